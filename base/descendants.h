@@ -1,0 +1,18 @@
+/* Finding and ending processes by ancestry, never by name or user. */
+#pragma once
+
+#include "base/os.h"
+
+/* The descendants of `root`, parents first, without the `spared` (may be NULL) and theirs. */
+struct os_processes descendants_list(struct arena *arena, pid_t root,
+                                     const struct os_processes *spared);
+
+/* This process's descendants as they are now, to be spared later. */
+struct os_processes descendants_present(struct arena *arena);
+
+/*
+ * Kills this process's descendants, except the `spared` (may be NULL) and theirs, and waits a
+ * bounded time for them to go. Returns those that were found running. It is complete only in a
+ * process that adopts orphans.
+ */
+struct os_processes descendants_end(struct arena *arena, const struct os_processes *spared);

@@ -1,0 +1,22 @@
+/* JSON as programs write it, through jansson. Files that people write go through document.h. */
+#pragma once
+
+#include "base/buffer.h"
+#include "base/value.h"
+
+enum { JSON_DEPTH_LIMIT = 100 };
+
+/*
+ * Parses strict JSON into a tree whose every node is at `origin`. A syntax error gives its own
+ * line and column, unless `origin` has a line: then the text is only a part of that file.
+ */
+const struct value *json_parse(struct arena *arena, const char *text, size_t length,
+                               struct position origin, struct error *error);
+
+enum json_layout { JSON_ONE_LINE, JSON_INDENTED };
+
+/* Adds valid JSON for any tree: broken UTF-8 is mended, and NaN and infinities become strings. */
+void json_add(struct buffer *buffer, const struct value *value, enum json_layout layout);
+
+/* The same on one line, as text that the arena owns. */
+char *json_text(struct arena *arena, const struct value *value);

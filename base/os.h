@@ -1,0 +1,38 @@
+/* The seam: all that gridci needs beyond POSIX. Another system is another os_*.c. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <sys/types.h>
+
+#include "base/array.h"
+
+/* The path by which this program can be executed again. */
+const char *os_program(void);
+
+/* The processors that this process may use, heeding its affinity and its container's quota. */
+int os_processor_count(void);
+const char *os_processor_name(struct arena *arena);
+uint64_t os_memory_size(void);
+
+uint64_t os_random(void);
+
+/* pipe(), with both ends closed on exec. */
+bool os_pipe(int ends[2]);
+
+/* Makes this process the parent of every descendant that loses its own. */
+void os_adopt_orphans(void);
+
+/* Has this process continued, should it be stopped, when its parent dies. */
+void os_continue_when_orphaned(void);
+
+struct os_process {
+    pid_t id;
+    pid_t parent;
+    bool ended; /* and not yet waited for */
+    const char *name;
+};
+struct os_processes ARRAY_OF(struct os_process);
+
+/* Every process that this user can see. */
+struct os_processes os_list_processes(struct arena *arena);

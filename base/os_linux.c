@@ -1,0 +1,120 @@
+#include "base/os.h"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <sched.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/auxv.h>
+#include <sys/prctl.h>
+#include <sys/random.h>
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "base/text.h"
+
+/* The start of a file under /proc or /sys; empty if it cannot be read. */
+static const char *read_start(const char *path, char *text, size_t size)
+{
+    SCOPED_DESCRIPTOR(file) = open(path, O_RDONLY | O_CLOEXEC);
+    ssize_t length = file < 0 ? 0 : read(file, text, size - 1);
+    text[length > 0 ? length : 0] = '\0';
+    return text;
+}
+
+const char *os_program(void)
+{
+    static char path[PATH_MAX];
+    if (*path || realpath("/proc/self/exe", path))
+        return path;
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr): the kernel passes this pointer as a number */
+    const char *started_as = (const char *)getauxval(AT_EXECFN);
+    return realpath(started_as, path) ? path : started_as;
+}
+
+int os_processor_count(void)
+{
+    cpu_set_t allowed;
+    long count = sched_getaffinity(0, sizeof allowed, &allowed) == 0
+                     ? CPU_COUNT(&allowed)
+                     : sysconf(_SC_NPROCESSORS_ONLN);
+
+    char text[64];
+    char *rest;
+    long quota = strtol(read_start("/sys/fs/cgroup/cpu.max", text, sizeof text), &rest, 10);
+    long period = strtol(rest, NULL, 10);
+    if (quota > 0 && period > 0 && quota / period < count)
+        count = (quota + period - 1) / period;
+    return count > 0 ? (int)count : 1;
+}
+
+const char *os_processor_name(struct arena *arena)
+{
+    char text[4096];
+    const char *line = strstr(read_start("/proc/cpuinfo", text, sizeof text), "model name");
+    const char *name = line ? strstr(line, ": ") : NULL;
+    return name ? arena_copy(arena, name + 2, strcspn(name + 2, "\n")) : "CPU";
+}
+
+uint64_t os_memory_size(void)
+{
+    return (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
+}
+
+uint64_t os_random(void)
+{
+    uint64_t bits;
+    if (getrandom(&bits, sizeof bits, 0) == sizeof bits)
+        return bits;
+    return (uint64_t)(clock_now() * 1e9) ^ (uint64_t)getpid() << 40;
+}
+
+bool os_pipe(int ends[2])
+{
+    return pipe2(ends, O_CLOEXEC) == 0;
+}
+
+void os_adopt_orphans(void)
+{
+    prctl(PR_SET_CHILD_SUBREAPER, 1);
+}
+
+void os_continue_when_orphaned(void)
+{
+    prctl(PR_SET_PDEATHSIG, SIGCONT);
+}
+
+/* The line is "id (name) state parent ...", and the name may hold anything. */
+static void add_process(struct arena *arena, struct os_processes *processes, pid_t id)
+{
+    char path[64];
+    char text[256];
+    snprintf(path, sizeof path, "/proc/%d/stat", id);
+    const char *open = strchr(read_start(path, text, sizeof text), '(');
+    const char *close = strrchr(text, ')');
+    if (!open || !close || strlen(close) < 5)
+        return;
+    struct os_process process = {
+        .id = id,
+        .parent = (pid_t)strtol(close + 4, NULL, 10),
+        .ended = close[2] == 'Z',
+        .name = arena_copy(arena, open + 1, (size_t)(close - open - 1)),
+    };
+    array_push(arena, processes, process);
+}
+
+struct os_processes os_list_processes(struct arena *arena)
+{
+    struct os_processes processes = {0};
+    DIR *entries = opendir("/proc");
+    if (!entries)
+        return processes;
+    for (struct dirent *entry; (entry = readdir(entries));) {
+        pid_t id = (pid_t)strtol(entry->d_name, NULL, 10);
+        if (id > 0)
+            add_process(arena, &processes, id);
+    }
+    closedir(entries);
+    return processes;
+}

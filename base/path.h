@@ -1,0 +1,16 @@
+/* File names as text. Only path_absolute and path_for_people ask the system anything. */
+#pragma once
+
+#include "base/arena.h"
+
+/* `path` as seen from `folder`: unchanged if it is absolute or the folder is ".". */
+const char *path_join(struct arena *arena, const char *folder, const char *path);
+
+/* The folder that holds `path`; "." if it names none. */
+const char *path_folder(struct arena *arena, const char *path);
+
+/* `path` from the root, taking the current folder as its start. */
+const char *path_absolute(struct arena *arena, const char *path);
+
+/* An absolute `path` from the current folder if it lies below it; otherwise as it is. */
+const char *path_for_people(const char *path);

@@ -1,0 +1,119 @@
+#include "base/spawn.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <sys/wait.h>
+
+#include "base/file.h"
+
+struct launch {
+    const char *program;
+    const struct command *command;
+    int input, output; /* -1 to keep this process's descriptors and group */
+    volatile int failure;
+};
+
+/* Runs in the vfork child, which shares its parent's memory: system calls only. */
+static _Noreturn void become(struct launch *launch)
+{
+    const struct command *command = launch->command;
+    bool ready = launch->output < 0 || (setpgid(0, 0) == 0 && dup2(launch->input, 0) == 0 &&
+                                        dup2(launch->output, 1) == 1 && dup2(1, 2) == 2);
+    if (ready && (!command->folder || chdir(command->folder) == 0))
+        execve(launch->program, (char *const *)command->arguments,
+               (char *const *)command->environment->entries.items);
+    launch->failure = errno;
+    _exit(127);
+}
+
+/* posix_spawn would do, but resets each of 64 signals by hand: a tenth of a short test's cost. */
+static pid_t launch_process(struct launch *launch)
+{
+    /* NOLINTBEGIN(clang-analyzer-security.insecureAPI.vfork,clang-analyzer-unix.Vfork) */
+    pid_t process = vfork();
+    if (process == 0)
+        become(launch);
+    /* NOLINTEND(clang-analyzer-security.insecureAPI.vfork,clang-analyzer-unix.Vfork) */
+    if (process < 0)
+        launch->failure = errno;
+    else if (launch->failure)
+        waitpid(process, NULL, 0);
+    return process;
+}
+
+static bool start(const struct command *command, int input, int output, pid_t *process,
+                  struct error *error)
+{
+    SCOPED_ARENA(scratch);
+    const char *name = command->arguments[0];
+    const char *folder = command->folder ? command->folder : ".";
+    struct launch launch = {
+        .program = environment_find_program(&scratch, command->environment, folder, name),
+        .command = command,
+        .input = input,
+        .output = output,
+    };
+    if (!launch.program)
+        return error_set(error, STATUS_FAILED, "cannot run %s: it is not on the PATH", name);
+    *process = launch_process(&launch);
+    int cause = launch.failure;
+    if (!cause)
+        return true;
+
+    if (!file_is_folder(folder))
+        return error_set(error, STATUS_FAILED, "cannot run in %s: no such folder", folder);
+    bool exhausted = cause == EAGAIN || cause == ENOMEM || cause == EMFILE || cause == ENFILE;
+    return error_set(error, exhausted || cause == EIO ? STATUS_MACHINE : STATUS_FAILED,
+                     "cannot run %s: %s", name, strerror(cause));
+}
+
+bool spawn(const struct command *command, int input, int output, pid_t *process,
+           struct error *error)
+{
+    static int nothing = -1;
+    if (nothing < 0 && (nothing = open("/dev/null", O_RDONLY | O_CLOEXEC)) < 0)
+        return error_system(error, "cannot open /dev/null");
+    return start(command, input < 0 ? nothing : input, output, process, error);
+}
+
+bool spawn_tool(const char *const *arguments, struct error *error)
+{
+    SCOPED_ARENA(scratch);
+    struct environment environment = environment_inherited(&scratch);
+    pid_t process = 0;
+    fflush(stdout);
+    if (!start(&(struct command){arguments, &environment, NULL}, -1, -1, &process, error)) {
+        error->status = STATUS_MACHINE;
+        return false;
+    }
+    int wait_status = 0;
+    while (waitpid(process, &wait_status, 0) < 0)
+        if (errno != EINTR)
+            return error_system(error, "cannot wait for %s", arguments[0]);
+    return wait_status == 0 ||
+           error_set(error, WIFEXITED(wait_status) ? STATUS_FAILED : STATUS_MACHINE, "%s: %s",
+                     arguments[0], spawn_describe_end(&scratch, wait_status));
+}
+
+const char *spawn_signal_name(int number)
+{
+#define NAMED(signal) [signal] = #signal
+    static const char *const names[] = {
+        NAMED(SIGHUP),  NAMED(SIGINT),  NAMED(SIGQUIT), NAMED(SIGILL),  NAMED(SIGTRAP),
+        NAMED(SIGABRT), NAMED(SIGBUS),  NAMED(SIGFPE),  NAMED(SIGKILL), NAMED(SIGUSR1),
+        NAMED(SIGSEGV), NAMED(SIGUSR2), NAMED(SIGPIPE), NAMED(SIGALRM), NAMED(SIGTERM),
+        NAMED(SIGXCPU), NAMED(SIGXFSZ), NAMED(SIGPROF), NAMED(SIGSYS),  NAMED(SIGVTALRM),
+    };
+#undef NAMED
+    return number > 0 && (size_t)number < COUNT_OF(names) ? names[number] : NULL;
+}
+
+const char *spawn_describe_end(struct arena *arena, int wait_status)
+{
+    if (WIFEXITED(wait_status))
+        return arena_format(arena, "exit status %d", WEXITSTATUS(wait_status));
+    const char *name = spawn_signal_name(WTERMSIG(wait_status));
+    return name ? arena_format(arena, "killed by %s", name)
+                : arena_format(arena, "killed by signal %d", WTERMSIG(wait_status));
+}

@@ -1,0 +1,27 @@
+/* Text in aligned columns. */
+#pragma once
+
+#include "base/array.h"
+#include "base/terminal.h"
+
+struct table_entry {
+    const char *text;
+    enum style style;
+};
+
+struct table_row ARRAY_OF(struct table_entry);
+
+/* Starts as `{.arena = arena}`. Rows may differ in length. */
+struct table {
+    struct arena *arena;
+    struct ARRAY_OF(struct table_row) rows;
+};
+
+void table_start_row(struct table *table);
+
+/* Adds an entry to the last row. Line breaks in it become spaces. */
+void table_add(struct table *table, enum style style, const char *text);
+
+/* The columns that table_print takes, without the indent. */
+size_t table_width(const struct table *table);
+void table_print(const struct table *table, struct terminal *terminal, const char *indent);

@@ -1,0 +1,71 @@
+/* One tree for YAML, JSON and the results of expressions. An arena owns every node. */
+#pragma once
+
+#include <stdint.h>
+
+#include "base/array.h"
+#include "base/error.h"
+
+enum value_type { VALUE_NULL, VALUE_BOOLEAN, VALUE_NUMBER, VALUE_STRING, VALUE_LIST, VALUE_MAP };
+
+struct member {
+    const char *key;
+    const struct value *value;
+    struct position at; /* of the key */
+    uint32_t hash;      /* of the key, whatever its letter case */
+};
+
+struct value {
+    enum value_type type;
+    struct position at;
+    bool exact_keys; /* a map whose keys heed letter case; GitHub's, `env` apart, do not */
+    bool filtered;   /* a list made by `.*`, through which further indexes reach each item */
+    bool boolean;
+    double number;
+    const char *text; /* a string, or the spelling of any other scalar that came from a file */
+    struct values ARRAY_OF(const struct value *) items;
+    struct members ARRAY_OF(struct member) members; /* in the order written */
+};
+
+extern const struct value value_null;
+
+const struct value *value_boolean(bool boolean);
+struct value *value_number(struct arena *arena, double number);
+struct value *value_list(struct arena *arena);
+struct value *value_map(struct arena *arena);
+
+/* Borrows `text`. NULL gives a null value. */
+struct value *value_string(struct arena *arena, const char *text);
+struct value *value_from_strings(struct arena *arena, const struct strings *strings);
+
+/* A copy that can be changed without changing the original; the children are shared. */
+struct value *value_copy(struct arena *arena, const struct value *value);
+
+void value_append(struct arena *arena, struct value *list, const struct value *item);
+
+/* Sets a key, which is borrowed. A key that is there already keeps its place and spelling. */
+struct member *value_put(struct arena *arena, struct value *map, const char *key,
+                         const struct value *value);
+
+/* Shorthands for building output. A NULL `text` leaves the key out. */
+void value_put_text(struct arena *arena, struct value *map, const char *key, const char *text);
+void value_put_number(struct arena *arena, struct value *map, const char *key, double number);
+
+/* NULL if there is no such key, or `map` is NULL or no map. */
+const struct member *value_member(const struct value *map, const char *key);
+const struct value *value_get(const struct value *map, const char *key);
+
+/* Shorthands for reading what a program wrote; the fallback also stands in for a wrong type. */
+const char *value_get_text(const struct value *map, const char *key, const char *fallback);
+double value_get_number(const struct value *map, const char *key, double fallback);
+
+/* The strings in the list at `key`, copied to the arena. */
+struct strings value_get_strings(struct arena *arena, const struct value *map, const char *key);
+
+static inline bool value_is_scalar(const struct value *value)
+{
+    return value->type != VALUE_LIST && value->type != VALUE_MAP;
+}
+
+/* For messages: "a list", "a map", "nothing", or a scalar in quotes. */
+const char *value_describe(struct arena *arena, const struct value *value);

@@ -1,0 +1,283 @@
+#include "base/yaml.h"
+
+#include <math.h>
+#include <sys/param.h>
+#include <yaml.h>
+
+#include "base/number.h"
+#include "base/text.h"
+
+#define TAG_PREFIX "tag:yaml.org,2002:"
+
+/* What a node would cost with every alias in it written out. */
+struct extent {
+    size_t nodes;
+    size_t text;
+    int depth;
+};
+
+struct anchor {
+    const char *name;
+    const struct value *value;
+    struct extent extent;
+};
+
+struct reader {
+    struct arena *arena;
+    const char *file;
+    const char *source;
+    yaml_parser_t parser;
+    yaml_event_t event;
+    struct ARRAY_OF(struct anchor) anchors;
+    struct extent total;
+    bool *syntax;
+    struct error *error;
+};
+
+static struct position position_of(const struct reader *reader, yaml_mark_t mark)
+{
+    return (struct position){reader->file, (int)mark.line + 1, (int)mark.column + 1};
+}
+
+static bool refuse_syntax(struct reader *reader)
+{
+    const yaml_parser_t *parser = &reader->parser;
+    *reader->syntax = true;
+    if (parser->error == YAML_MEMORY_ERROR)
+        out_of_memory();
+
+    /* A bad character is reported by its offset alone. */
+    yaml_mark_t mark = parser->problem_mark;
+    for (size_t i = 0; parser->error == YAML_READER_ERROR && i < parser->problem_offset; i++) {
+        mark.line += reader->source[i] == '\n';
+        mark.column = reader->source[i] == '\n' ? 0 : mark.column + 1;
+    }
+    struct position at = position_of(reader, mark);
+    if (parser->error == YAML_SCANNER_ERROR && *parser->buffer.pointer == '\t')
+        return error_at(reader->error, at, "a tab; YAML is indented with spaces");
+    if (!parser->context)
+        return error_at(reader->error, at, "invalid YAML: %s", parser->problem);
+    return error_at(reader->error, at, "invalid YAML: %s %s from line %zu", parser->problem,
+                    parser->context, parser->context_mark.line + 1);
+}
+
+static bool advance(struct reader *reader)
+{
+    yaml_event_delete(&reader->event);
+    return yaml_parser_parse(&reader->parser, &reader->event) || refuse_syntax(reader);
+}
+
+/* Counts something `depth` levels down against the limits. */
+static bool charge(struct reader *reader, struct extent extent, int depth)
+{
+    struct position at = position_of(reader, reader->event.start_mark);
+    reader->total.nodes += extent.nodes;
+    reader->total.text += extent.text;
+    reader->total.depth = MAX(reader->total.depth, depth + extent.depth);
+    if (reader->total.depth > YAML_DEPTH_LIMIT)
+        return error_at(reader->error, at, "nested deeper than the limit of %d", YAML_DEPTH_LIMIT);
+    if (reader->total.nodes > YAML_NODE_LIMIT)
+        return error_at(reader->error, at, "more than the limit of %d values, aliases included",
+                        YAML_NODE_LIMIT);
+    if (reader->total.text > YAML_TEXT_LIMIT)
+        return error_at(reader->error, at, "more than the limit of %d MiB, aliases included",
+                        YAML_TEXT_LIMIT >> 20);
+    return true;
+}
+
+#define IS_ONE_OF(text, ...) (text_index(text, (const char *const[]){__VA_ARGS__, NULL}) >= 0)
+
+static bool infer_type(struct value *value, struct error *error)
+{
+    const char *text = value->text;
+    enum number_syntax syntax = number_parse(text, &value->number);
+    if (syntax == NUMBER_TOO_WIDE)
+        return error_at(error, value->at, "%s is wider than 32 bits; quote it to make it text",
+                        text);
+
+    value->boolean = IS_ONE_OF(text, "true", "True", "TRUE");
+    if (syntax == NUMBER_VALID) {
+        value->type = VALUE_NUMBER;
+    } else if (IS_ONE_OF(text, "", "~", "null", "Null", "NULL")) {
+        value->type = VALUE_NULL;
+    } else if (value->boolean || IS_ONE_OF(text, "false", "False", "FALSE")) {
+        value->type = VALUE_BOOLEAN;
+    } else if (IS_ONE_OF(text + (*text == '+' || *text == '-'), ".inf", ".Inf", ".INF")) {
+        value->type = VALUE_NUMBER;
+        value->number = *text == '-' ? -INFINITY : INFINITY;
+    } else if (IS_ONE_OF(text, ".nan", ".NaN", ".NAN")) {
+        value->type = VALUE_NUMBER;
+        value->number = NAN;
+    }
+    return true;
+}
+
+static bool apply_tag(struct value *value, const char *tag, bool plain, struct error *error)
+{
+    static const char *const names[] = {"str", "int", "float", "bool", "null", NULL};
+    static const enum value_type types[] = {VALUE_STRING, VALUE_NUMBER, VALUE_NUMBER, VALUE_BOOLEAN,
+                                            VALUE_NULL};
+    int index =
+        text_starts_with(tag, TAG_PREFIX) ? text_index(tag + strlen(TAG_PREFIX), names) : -1;
+    if (index < 0)
+        return error_at(error, value->at,
+                        "unknown tag '%s' (choices: !!str, !!int, !!float, !!bool, !!null); "
+                        "text that starts with '!' needs quotes",
+                        tag);
+    if (types[index] == VALUE_STRING)
+        return true;
+    if (plain && !infer_type(value, error))
+        return false;
+    bool fraction = text_equal(names[index], "int") && strchr(value->text, '.');
+    return (value->type == types[index] && !fraction) ||
+           error_at(error, value->at, "'%s' is not an unquoted !!%s", value->text, names[index]);
+}
+
+static bool read_scalar(struct reader *reader, struct value *value)
+{
+    const __typeof__(reader->event.data.scalar) *scalar = &reader->event.data.scalar;
+    value->type = VALUE_STRING;
+    value->text = arena_copy(reader->arena, scalar->value, scalar->length);
+    if (strlen(value->text) != scalar->length)
+        return error_at(reader->error, value->at, "text cannot hold a NUL character");
+    if (!charge(reader, (struct extent){.text = scalar->length}, 0))
+        return false;
+
+    bool plain = scalar->style == YAML_PLAIN_SCALAR_STYLE;
+    if (scalar->tag)
+        return apply_tag(value, (const char *)scalar->tag, plain, reader->error);
+    return !plain || infer_type(value, reader->error);
+}
+
+static const struct value *read_node(struct reader *reader, int depth);
+
+static bool read_list(struct reader *reader, struct value *list, int depth)
+{
+    list->type = VALUE_LIST;
+    while (advance(reader)) {
+        if (reader->event.type == YAML_SEQUENCE_END_EVENT)
+            return true;
+        const struct value *item = read_node(reader, depth + 1);
+        if (!item)
+            break;
+        value_append(reader->arena, list, item);
+    }
+    return false;
+}
+
+static bool read_member(struct reader *reader, struct value *map, int depth)
+{
+    const struct value *key = read_node(reader, depth + 1);
+    if (!key)
+        return false;
+    if (!value_is_scalar(key))
+        return error_at(reader->error, key->at, "a key must be text, not %s",
+                        value_describe(reader->arena, key));
+    const struct member *earlier = value_member(map, key->text);
+    if (earlier)
+        return error_at(reader->error, key->at, "'%s' is given twice; '%s' is on line %d",
+                        key->text, earlier->key, earlier->at.line);
+
+    const struct value *value = advance(reader) ? read_node(reader, depth + 1) : NULL;
+    if (value)
+        value_put(reader->arena, map, key->text, value)->at = key->at;
+    return value != NULL;
+}
+
+static bool read_map(struct reader *reader, struct value *map, int depth)
+{
+    map->type = VALUE_MAP;
+    while (advance(reader)) {
+        if (reader->event.type == YAML_MAPPING_END_EVENT)
+            return true;
+        if (!read_member(reader, map, depth))
+            break;
+    }
+    return false;
+}
+
+static const struct value *read_alias(struct reader *reader, int depth)
+{
+    const char *name = (const char *)reader->event.data.alias.anchor;
+    for (size_t i = reader->anchors.count; i--;) {
+        const struct anchor *anchor = &reader->anchors.items[i];
+        if (text_equal(anchor->name, name))
+            return charge(reader, anchor->extent, depth) ? anchor->value : NULL;
+    }
+    error_at(reader->error, position_of(reader, reader->event.start_mark),
+             "no anchor &%s ends before this alias; text that starts with '*' needs quotes", name);
+    return NULL;
+}
+
+static const char *anchor_name(struct reader *reader)
+{
+    const yaml_event_t *event = &reader->event;
+    const yaml_char_t *name = event->data.mapping_start.anchor;
+    if (event->type == YAML_SCALAR_EVENT)
+        name = event->data.scalar.anchor;
+    else if (event->type == YAML_SEQUENCE_START_EVENT)
+        name = event->data.sequence_start.anchor;
+    return name ? arena_string(reader->arena, (const char *)name) : NULL;
+}
+
+/* Reads the node that the current event starts. */
+static const struct value *read_node(struct reader *reader, int depth)
+{
+    yaml_event_type_t type = reader->event.type;
+    if (type == YAML_ALIAS_EVENT)
+        return read_alias(reader, depth);
+
+    const char *name = anchor_name(reader);
+    struct extent before = reader->total;
+    struct value *value = arena_new(reader->arena, struct value);
+    value->at = position_of(reader, reader->event.start_mark);
+    reader->total.depth = depth;
+    if (!charge(reader, (struct extent){.nodes = 1}, depth) ||
+        (type == YAML_SCALAR_EVENT && !read_scalar(reader, value)) ||
+        (type == YAML_SEQUENCE_START_EVENT && !read_list(reader, value, depth)) ||
+        (type == YAML_MAPPING_START_EVENT && !read_map(reader, value, depth)))
+        return NULL;
+
+    struct extent extent = {reader->total.nodes - before.nodes, reader->total.text - before.text,
+                            reader->total.depth - depth};
+    if (name)
+        array_push(reader->arena, &reader->anchors, {name, value, extent});
+    reader->total.depth = MAX(reader->total.depth, before.depth);
+    return value;
+}
+
+static const struct value *read_stream(struct reader *reader)
+{
+    struct value *empty = arena_new(reader->arena, struct value);
+    empty->at = (struct position){reader->file, 1, 1};
+    const struct value *root = empty;
+    while (root && advance(reader)) {
+        if (reader->event.type == YAML_STREAM_END_EVENT)
+            return root;
+        if (reader->event.type != YAML_DOCUMENT_START_EVENT)
+            continue;
+        if (root != empty) {
+            error_at(reader->error, position_of(reader, reader->event.start_mark),
+                     "a second document; a file holds only one");
+            break;
+        }
+        root = advance(reader) ? read_node(reader, 0) : NULL;
+    }
+    return NULL;
+}
+
+const struct value *yaml_parse(struct arena *arena, const char *text, size_t length,
+                               const char *file, bool *syntax, struct error *error)
+{
+    struct reader reader = {
+        .arena = arena, .file = file, .source = text, .syntax = syntax, .error = error};
+    *syntax = false;
+    if (!yaml_parser_initialize(&reader.parser))
+        out_of_memory();
+    yaml_parser_set_encoding(&reader.parser, YAML_UTF8_ENCODING);
+    yaml_parser_set_input_string(&reader.parser, (const unsigned char *)text, length);
+    const struct value *root = read_stream(&reader);
+    yaml_event_delete(&reader.event);
+    yaml_parser_delete(&reader.parser);
+    return root;
+}
