@@ -1,0 +1,130 @@
+#include "matrix/cell.h"
+
+#include "base/glob.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "matrix/field.h"
+#include "matrix/reader.h"
+#include "matrix/template.h"
+
+/* What the job is called where the project names none, as in a workflow with a job `test`. */
+#define DEFAULT_NAME "test"
+
+static bool lay_settings(struct reader *reader, const struct value *map)
+{
+    if (!reader_settings(reader, map, &reader->cell->settings))
+        return false;
+    if (value_get(map, "env"))
+        reader_set_env(reader, reader->cell->settings.env);
+    return true;
+}
+
+static bool read_platform(struct reader *reader, const struct value *entry)
+{
+    static const char *const keys[] = {"if", NULL};
+    return reader_check_keys(reader, entry, "a platform", keys, LEVEL_CELL) &&
+           lay_settings(reader, entry);
+}
+
+static bool read_override(struct reader *reader, const struct value *written)
+{
+    static const char *const keys[] = {"tests", "if", NULL};
+    if (!reader_check_keys(reader, written, "an override", keys, LEVEL_TEST))
+        return false;
+    if (!field_is_given(value_get(written, "tests")))
+        return error_at(reader->error, written->at, "an override needs a pattern in 'tests'");
+
+    struct override override = {0};
+    const struct value *entry = reader_evaluate(reader, written, NULL);
+    if (!entry || !reader_settings(reader, written, &override.layer) ||
+        !field_strings(reader->arena, value_get(entry, "tests"), "tests", &override.tests,
+                       reader->error))
+        return false;
+    array_push(reader->arena, &reader->cell->overrides, override);
+    return true;
+}
+
+/* As on GitHub, a name with an expression stands as it is, and any other gets the cell's values. */
+static bool read_name(struct reader *reader, const struct value *written, const struct value *value,
+                      const struct combination *combination)
+{
+    const char *name = NULL;
+    if (!field_text(reader->arena, value, "name", &name, reader->error))
+        return false;
+    if (combination && !(name && template_has_expressions(written)))
+        name = expand_name(reader->arena, name ? name : DEFAULT_NAME, combination);
+    reader->cell->name = name;
+    return true;
+}
+
+static bool read_top_level(struct reader *reader, const struct value *root,
+                           const struct combination *combination)
+{
+    static const char *const keys[] = {"name", "runs-on", "container", "activate", "secrets", NULL};
+    struct cell *cell = reader->cell;
+    const struct value *top = reader_evaluate(reader, root, keys);
+    return top && read_name(reader, value_get(root, "name"), value_get(top, "name"), combination) &&
+           placement_read(reader->arena, value_get(top, "runs-on"), value_get(top, "container"),
+                          &cell->placement, reader->error) &&
+           step_read_activate(reader, value_get(top, "activate")) &&
+           field_strings(reader->arena, value_get(top, "secrets"), "secrets", &cell->secrets,
+                         reader->error);
+}
+
+bool cell_read(struct arena *arena, const struct value *root, const char *folder,
+               const struct combination *combination, const struct settings *options,
+               struct cell *cell, struct error *error)
+{
+    static const char *const keys[] = {"matrix",    "name",      "runs-on",  "container",
+                                       "platforms", "setup",     "activate", "checks",
+                                       "suites",    "overrides", "secrets",  NULL};
+    *cell = (struct cell){.folder = folder, .settings = settings_defaults};
+    cell->matrix = combination ? combination->values : NULL;
+    struct reader reader = {.arena = arena, .cell = cell, .options = options, .error = error};
+    reader_start(&reader, cell->matrix);
+    cell->contexts = reader.contexts;
+
+    if (!reader_check_keys(&reader, root, "a project file", keys, LEVEL_CELL) ||
+        !lay_settings(&reader, root) || !reader_each(&reader, root, "platforms", read_platform))
+        return false;
+    settings_apply(arena, &cell->settings, options);
+    return read_top_level(&reader, root, combination) &&
+           reader_each(&reader, root, "setup", step_read_setup) &&
+           reader_each(&reader, root, "checks", step_read_check) &&
+           reader_each(&reader, root, "suites", suite_read) &&
+           reader_each(&reader, root, "overrides", read_override);
+}
+
+struct cell cell_for_command(struct arena *arena, const char *kind, const struct strings *command,
+                             const struct settings *options)
+{
+    struct cell cell = {
+        .name = DEFAULT_NAME,
+        .matrix = &value_null,
+        .folder = path_absolute(arena, "."),
+        .settings = settings_defaults,
+    };
+    settings_apply(arena, &cell.settings, options);
+    struct suite suite = {.name = kind, .kind = kind, .folder = cell.folder};
+    suite.settings = cell.settings;
+    /* Files for the kinds that take patterns, and a command line for the others. */
+    suite.subjects = suite.command = *command;
+    array_push(arena, &cell.suites, suite);
+    return cell;
+}
+
+const struct settings *cell_test_settings(struct arena *arena, const struct cell *cell,
+                                          const struct settings *suite_settings, const char *id)
+{
+    struct settings *own = NULL;
+    array_each (override, &cell->overrides) {
+        if (!glob_match_any(&override->tests, id))
+            continue;
+        if (!own) {
+            own = arena_new(arena, struct settings);
+            *own = *suite_settings;
+        }
+        settings_apply(arena, own, &override->layer);
+    }
+    return own ? own : suite_settings;
+}

@@ -1,0 +1,150 @@
+/* Walks an expression's tree. */
+#include "matrix/coerce.h"
+#include "matrix/expr_tree.h"
+
+bool expr_can_afford(struct evaluation *evaluation, const struct buffer *text)
+{
+    return evaluation->text_made + text->length <= EXPR_MEMORY_LIMIT ||
+           error_at(evaluation->error, evaluation->at,
+                    "the expression makes more than the limit of %d MiB of text",
+                    EXPR_MEMORY_LIMIT >> 20);
+}
+
+const struct value *expr_make_string(struct evaluation *evaluation, const struct buffer *text)
+{
+    if (!expr_can_afford(evaluation, text))
+        return NULL;
+    evaluation->text_made += text->length;
+    return value_string(evaluation->arena, buffer_keep(text, evaluation->arena));
+}
+
+/* NULL if there is no such element. */
+static const struct value *element(struct arena *arena, const struct value *container,
+                                   const struct value *key)
+{
+    if (container->type == VALUE_MAP)
+        return value_is_scalar(key) ? value_get(container, coerce_text(arena, key)) : NULL;
+    double index = coerce_number(key);
+    bool within = index >= 0 && index < (double)container->items.count;
+    return within ? container->items.items[(size_t)index] : NULL;
+}
+
+static struct value *new_filtered(struct arena *arena)
+{
+    struct value *list = value_list(arena);
+    list->filtered = true;
+    return list;
+}
+
+static const struct value *index_into(struct arena *arena, const struct value *container,
+                                      const struct value *key)
+{
+    if (!container->filtered) {
+        const struct value *found = element(arena, container, key);
+        return found ? found : &value_null;
+    }
+    struct value *list = new_filtered(arena);
+    array_each (item, &container->items) {
+        const struct value *found = element(arena, *item, key);
+        if (found)
+            value_append(arena, list, found);
+    }
+    return list;
+}
+
+static void append_children(struct arena *arena, struct value *list, const struct value *container)
+{
+    array_each (item, &container->items)
+        value_append(arena, list, *item);
+    array_each (member, &container->members)
+        value_append(arena, list, member->value);
+}
+
+static const struct value *filter(struct arena *arena, const struct value *container)
+{
+    struct value *list = new_filtered(arena);
+    if (!container->filtered)
+        append_children(arena, list, container);
+    else
+        array_each (item, &container->items)
+            append_children(arena, list, *item);
+    return list;
+}
+
+/* Gives the operand that decided it, not a boolean. */
+static const struct value *evaluate_chain(struct evaluation *evaluation, const struct node *node)
+{
+    const struct value *value = NULL;
+    array_each (operand, &node->operands) {
+        value = expr_evaluate_node(evaluation, *operand);
+        if (!value || coerce_boolean(value) == (node->type == NODE_OR))
+            break;
+    }
+    return value;
+}
+
+static bool satisfies(enum node_type comparison, enum order order)
+{
+    switch (comparison) {
+    case NODE_EQUAL:
+        return order == ORDER_EQUAL;
+    case NODE_NOT_EQUAL:
+        return order != ORDER_EQUAL;
+    case NODE_LESS:
+        return order == ORDER_LESS;
+    case NODE_LESS_OR_EQUAL:
+        return order == ORDER_LESS || order == ORDER_EQUAL;
+    case NODE_GREATER:
+        return order == ORDER_GREATER;
+    default:
+        return order == ORDER_GREATER || order == ORDER_EQUAL;
+    }
+}
+
+/* Evaluates a node that needs the values of all its operands. */
+static const struct value *evaluate_strictly(struct evaluation *evaluation, const struct node *node)
+{
+    struct arena *arena = evaluation->arena;
+    struct values operands = {0};
+    array_each (operand, &node->operands) {
+        const struct value *value = expr_evaluate_node(evaluation, *operand);
+        if (!value)
+            return NULL;
+        array_push(arena, &operands, value);
+    }
+    if (!operands.count || node->type == NODE_CALL)
+        return node->function->call(evaluation, &operands);
+
+    const struct value *first = operands.items[0];
+    const struct value *second = operands.items[1];
+    switch (node->type) {
+    case NODE_INDEX:
+        return index_into(arena, first, second);
+    case NODE_FILTER:
+        return filter(arena, first);
+    case NODE_NOT:
+        return value_boolean(!coerce_boolean(first));
+    default:
+        return value_boolean(satisfies(node->type, coerce_compare(first, second)));
+    }
+}
+
+const struct value *expr_evaluate_node(struct evaluation *evaluation, const struct node *node)
+{
+    if (node->type == NODE_LITERAL)
+        return node->literal;
+    if (node->type == NODE_CONTEXT)
+        return value_get(evaluation->scope->contexts, node->context);
+    if (node->type == NODE_AND || node->type == NODE_OR)
+        return evaluate_chain(evaluation, node);
+    if (node->type == NODE_CALL && node->function->call_lazily)
+        return node->function->call_lazily(evaluation, node);
+    return evaluate_strictly(evaluation, node);
+}
+
+const struct value *expr_evaluate(struct arena *arena, const struct expr *expr,
+                                  const struct scope *scope, struct error *error)
+{
+    struct evaluation evaluation = {.arena = arena, .scope = scope, .at = expr->at, .error = error};
+    return expr_evaluate_node(&evaluation, expr->root);
+}

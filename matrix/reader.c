@@ -1,0 +1,112 @@
+#include "matrix/reader.h"
+
+#include "base/environment.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "matrix/coerce.h"
+#include "matrix/field.h"
+#include "matrix/template.h"
+
+void reader_start(struct reader *reader, const struct value *matrix)
+{
+    reader->checking = !matrix;
+    reader->contexts = value_map(reader->arena);
+    reader->scope = (struct scope){reader->contexts, reader->cell->folder};
+    value_put(reader->arena, reader->contexts, "matrix", matrix ? matrix : &value_null);
+    reader_set_env(reader, NULL);
+}
+
+void reader_set_env(struct reader *reader, const struct value *variables)
+{
+    struct environment environment = environment_inherited(reader->arena);
+    environment_set_all(reader->arena, &environment, variables);
+    value_put(reader->arena, reader->contexts, "env",
+              environment_to_value(reader->arena, &environment));
+}
+
+static const struct value *evaluate(struct reader *reader, const struct value *value)
+{
+    if (!reader->checking || !template_has_expressions(value))
+        return template_evaluate(reader->arena, value, &reader->scope, reader->error);
+    return template_check(value, &reader->scope, reader->error) ? &value_null : NULL;
+}
+
+const struct value *reader_evaluate(struct reader *reader, const struct value *map,
+                                    const char *const *keys)
+{
+    struct value *copy = value_copy(reader->arena, map);
+    array_each (member, &copy->members) {
+        bool wanted = keys ? text_index(member->key, keys) >= 0 : !text_equal(member->key, "if");
+        if (wanted && !(member->value = evaluate(reader, member->value)))
+            return NULL;
+    }
+    return copy;
+}
+
+bool reader_check_keys(struct reader *reader, const struct value *map, const char *name,
+                       const char *const *keys, enum setting_level level)
+{
+    array_each (member, &map->members) {
+        const struct setting *setting = settings_find(member->key);
+        if (setting && setting->level < level)
+            return error_at(reader->error, member->at, "%s is a setting of a whole %s, not of %s",
+                            member->key, setting->level == LEVEL_CELL ? "cell" : "suite", name);
+    }
+    struct strings all = {0};
+    for (; *keys; keys++)
+        array_push(reader->arena, &all, *keys);
+    settings_add_names(reader->arena, level, &all);
+    return field_check_keys(reader->arena, map, name, all.items, reader->error);
+}
+
+bool reader_settings(struct reader *reader, const struct value *map, struct settings *settings)
+{
+    array_each (member, &map->members) {
+        const struct setting *setting = settings_find(member->key);
+        if (!setting)
+            continue;
+        const struct value *value = evaluate(reader, member->value);
+        if (!value || !settings_set(reader->arena, settings, setting, value, reader->error))
+            return false;
+    }
+    return true;
+}
+
+static bool test_condition(struct reader *reader, const struct value *entry, bool *holds)
+{
+    const struct value *condition = value_get(entry, "if");
+    const struct value *result = value_boolean(true);
+    if (condition) {
+        condition = template_from_condition(reader->arena, condition, reader->error);
+        result = condition ? evaluate(reader, condition) : NULL;
+    }
+    *holds = result && (reader->checking || coerce_boolean(result));
+    return result != NULL;
+}
+
+bool reader_each(struct reader *reader, const struct value *root, const char *key,
+                 bool (*read)(struct reader *reader, const struct value *entry))
+{
+    const struct value *list = value_get(root, key);
+    if (!field_is_given(list))
+        return true;
+    if (list->type != VALUE_LIST)
+        return error_at(reader->error, list->at, "%s must be a list, not %s", key,
+                        value_describe(reader->arena, list));
+    array_each (entry, &list->items) {
+        bool holds;
+        if (!test_condition(reader, *entry, &holds) || (holds && !read(reader, *entry)))
+            return false;
+    }
+    return true;
+}
+
+bool reader_folder(struct reader *reader, const struct value *entry, const char **folder)
+{
+    const char *given = ".";
+    if (!field_text(reader->arena, value_get(entry, "working-directory"), "working-directory",
+                    &given, reader->error))
+        return false;
+    *folder = path_join(reader->arena, reader->cell->folder, given);
+    return true;
+}

@@ -1,0 +1,21 @@
+/* Values from a file that may hold ${{ }}. */
+#pragma once
+
+#include "matrix/expr.h"
+
+/* Whether there is an expression anywhere in the tree. */
+bool template_has_expressions(const struct value *value);
+
+/* Parses every expression in the tree without evaluating any. */
+bool template_check(const struct value *value, const struct scope *scope, struct error *error);
+
+/*
+ * A copy of the tree with its expressions evaluated. A string that is exactly one ${{ }} takes the
+ * result's type, and a list that it gives is spliced into a parent list; any other is text.
+ */
+const struct value *template_evaluate(struct arena *arena, const struct value *value,
+                                      const struct scope *scope, struct error *error);
+
+/* The value of an `if`, in which ${{ }} is optional, as a template. A blank one holds. */
+const struct value *template_from_condition(struct arena *arena, const struct value *condition,
+                                            struct error *error);
