@@ -1,0 +1,38 @@
+#include "device/backend.h"
+
+#include <stdio.h>
+
+#include "base/text.h"
+
+extern const struct backend cuda_backend, cpu_backend;
+
+const struct backend *const backends[] = {&cuda_backend, &cpu_backend, NULL};
+
+const struct backend *backend_find(enum device_kind kind)
+{
+    const struct backend *const *backend = backends;
+    while (*backend && (*backend)->kind != kind)
+        backend++;
+    return *backend;
+}
+
+const struct backend *backend_named(const char *name, struct error *error)
+{
+    int kind = name ? text_index(name, device_kind_names) : -1;
+    const struct backend *backend = kind < 0 ? NULL : backend_find((enum device_kind)kind);
+    if (!backend)
+        error_set(error, STATUS_USAGE, "no back end is named '%s'", name ? name : "");
+    return backend;
+}
+
+bool device_error(struct error *error, enum device_cause cause, const char *format, ...)
+{
+    SCOPED_ARENA(scratch);
+    va_list arguments;
+    va_start(arguments, format);
+    const char *message = arena_vformat(&scratch, format, arguments);
+    va_end(arguments);
+    error_set(error, cause == CAUSE_ABSENT ? STATUS_MACHINE : STATUS_FAILED, "%s", message);
+    error->cause = (int)cause;
+    return false;
+}

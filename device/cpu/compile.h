@@ -1,0 +1,8 @@
+/* Compiles CUDA C for the CPU, into a shared library, with the host's C++ compiler. */
+#pragma once
+
+#include "device/executor.h"
+
+const char *cpu_identify(struct arena *arena, struct hash *hash, struct error *error);
+bool cpu_compile(const struct kernel_source *source, const char *scratch, const char *output,
+                 struct error *error);

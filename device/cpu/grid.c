@@ -1,0 +1,283 @@
+#include "device/cpu/grid.h"
+
+#include <signal.h>
+
+#include "device/cpu/abi.h"
+#include "device/cpu/fiber.h"
+
+enum { MOST_THREADS = 1024, MOST_WARPS = MOST_THREADS / GRIDCI_WARP_SIZE };
+
+struct thread {
+    enum { READY, AT_BARRIER, AT_MEETING, DONE } state;
+    struct fiber *fiber;
+    struct gridci_index index;
+    unsigned mask; /* of the meeting that it is at */
+    struct gridci_meeting meeting;
+};
+
+struct warp {
+    unsigned alive;
+    unsigned waiting;
+    unsigned long long offered[GRIDCI_WARP_SIZE];
+};
+
+/* Kernels and signal handlers call back with no argument to find this by, so there is just one. */
+static struct {
+    struct gridci_machine *machine;
+    void (*function)(void **arguments);
+    void **arguments;
+    struct error *error;
+    bool failed;
+
+    struct fiber_context scheduler;
+    struct thread *running;
+    struct thread threads[MOST_THREADS];
+    struct warp warps[MOST_WARPS];
+    unsigned size, done;
+    struct {
+        unsigned waiting, votes, result;
+        const char *file;
+        int line;
+    } barrier;
+} block;
+
+static void yield(void)
+{
+    fiber_switch(&block.running->fiber->context, &block.scheduler);
+}
+
+static void stop(enum gridci_stop why, const char *what)
+{
+    struct gridci_index thread = block.machine->thread;
+    struct gridci_index where = block.machine->block;
+    if (why == GRIDCI_STOP_UNSUPPORTED)
+        device_error(block.error, CAUSE_UNSUPPORTED, "cpu cannot run %s", what);
+    else
+        device_error(block.error, CAUSE_FAULT, "%s in thread (%u, %u, %u) of block (%u, %u, %u)",
+                     what, thread.x, thread.y, thread.z, where.x, where.y, where.z);
+    block.failed = true;
+    yield();
+}
+
+/* Never returns to the kernel. A kernel holds no lock of the C library's unless it prints. */
+static void on_fault(int number)
+{
+    if (!block.running)
+        signal(number, SIG_DFL); /* the test's own code: it faults again, and is a plain crash */
+    else if (number == SIGFPE)
+        stop(GRIDCI_STOP_FAULT, "an integer division by zero");
+    else
+        stop(GRIDCI_STOP_FAULT, number == SIGILL ? "an illegal instruction" : "an illegal address");
+    raise(number);
+}
+
+static void catch_faults(void)
+{
+    static char stack[256 << 10];
+    static bool caught;
+    if (caught)
+        return;
+    caught = true;
+    sigaltstack(&(stack_t){.ss_sp = stack, .ss_size = sizeof stack}, NULL);
+    struct sigaction action = {.sa_handler = on_fault, .sa_flags = SA_ONSTACK | SA_NODEFER};
+    for (const int *number = (const int[]){SIGSEGV, SIGBUS, SIGILL, SIGFPE, 0}; *number; number++)
+        sigaction(*number, &action, NULL);
+}
+
+static unsigned barrier(int predicate, const char *file, int line)
+{
+    block.running->state = AT_BARRIER;
+    block.barrier.votes += predicate != 0;
+    block.barrier.file = file;
+    block.barrier.line = line;
+    if (++block.barrier.waiting == block.size) {
+        block.barrier.result = block.barrier.votes;
+        block.barrier.waiting = block.barrier.votes = 0;
+        for (unsigned i = 0; i < block.size; i++)
+            block.threads[i].state = READY;
+    }
+    yield();
+    return block.barrier.result;
+}
+
+/* Holds the meeting of `mask` in a warp if every living lane that it names has come. */
+static bool try_meeting(size_t number, unsigned mask)
+{
+    struct warp *warp = &block.warps[number];
+    struct thread *lanes = &block.threads[number * GRIDCI_WARP_SIZE];
+    if (mask & warp->alive & ~warp->waiting)
+        return false;
+    struct gridci_meeting meeting = {0};
+    for (unsigned lane = 0; lane < GRIDCI_WARP_SIZE; lane++) {
+        if (warp->waiting >> lane & 1 && lanes[lane].mask == mask) {
+            meeting.present |= 1U << lane;
+            meeting.values[lane] = warp->offered[lane];
+        }
+    }
+    if (mask & warp->alive & ~meeting.present)
+        return false;
+
+    warp->waiting &= ~meeting.present;
+    for (unsigned lane = 0; lane < GRIDCI_WARP_SIZE; lane++) {
+        if (meeting.present >> lane & 1) {
+            lanes[lane].meeting = meeting;
+            lanes[lane].state = READY;
+        }
+    }
+    return true;
+}
+
+static const struct gridci_meeting *meet(unsigned mask, unsigned long long value)
+{
+    struct thread *thread = block.running;
+    size_t number = (size_t)(thread - block.threads) / GRIDCI_WARP_SIZE;
+    unsigned lane = block.machine->lane;
+    if (mask && !(mask >> lane & 1))
+        stop(GRIDCI_STOP_FAULT, "a warp operation whose mask leaves out its own lane");
+    thread->state = AT_MEETING;
+    thread->mask = mask;
+    block.warps[number].waiting |= 1U << lane;
+    block.warps[number].offered[lane] = value;
+    if (mask)
+        try_meeting(number, mask);
+    yield();
+    return &thread->meeting;
+}
+
+/* When no thread can run: the meetings that waited on lanes which have since returned, or on none.
+ */
+static bool hold_late_meetings(void)
+{
+    bool held = false;
+    for (unsigned i = 0; i < block.size; i++)
+        if (block.threads[i].state == AT_MEETING)
+            held |= try_meeting(i / GRIDCI_WARP_SIZE, block.threads[i].mask);
+    return held;
+}
+
+static void thread_main(void)
+{
+    block.function(block.arguments);
+    block.running->state = DONE;
+    yield();
+}
+
+static bool resume(unsigned number)
+{
+    struct thread *thread = &block.threads[number];
+    if (!thread->fiber && !(thread->fiber = fiber_new(thread_main)))
+        return error_system(block.error, "cannot make a stack for a kernel's thread");
+    block.machine->thread = thread->index;
+    block.machine->lane = number % GRIDCI_WARP_SIZE;
+    block.running = thread;
+    fiber_switch(&block.scheduler, &thread->fiber->context);
+    block.running = NULL;
+
+    if (thread->state == DONE) {
+        fiber_free(thread->fiber);
+        thread->fiber = NULL;
+        block.warps[number / GRIDCI_WARP_SIZE].alive &= ~(1U << number % GRIDCI_WARP_SIZE);
+        block.done++;
+    }
+    return !block.failed;
+}
+
+static bool refuse_deadlock(void)
+{
+    struct gridci_index where = block.machine->block;
+    if (block.barrier.waiting + block.done < block.size)
+        return device_error(block.error, CAUSE_OTHER,
+                            "a warp operation in block (%u, %u, %u) waits for lanes of its mask "
+                            "that never come",
+                            where.x, where.y, where.z);
+    return device_error(
+        block.error, CAUSE_OTHER,
+        "only %u of the %u threads of block (%u, %u, %u) reach the barrier at %s:%d",
+        block.barrier.waiting, block.size, where.x, where.y, where.z, block.barrier.file,
+        block.barrier.line);
+}
+
+static bool run_block(void)
+{
+    block.done = block.barrier.waiting = block.barrier.votes = 0;
+    for (unsigned i = 0; i < MOST_WARPS; i++)
+        block.warps[i].alive = block.warps[i].waiting = 0;
+    for (unsigned i = 0; i < block.size; i++) {
+        block.threads[i].state = READY;
+        block.warps[i / GRIDCI_WARP_SIZE].alive |= 1U << i % GRIDCI_WARP_SIZE;
+    }
+
+    while (block.done < block.size) {
+        bool moved = false;
+        for (unsigned i = 0; i < block.size; i++) {
+            if (block.threads[i].state != READY)
+                continue;
+            moved = true;
+            if (!resume(i))
+                return false;
+        }
+        if (!moved && !hold_late_meetings())
+            return refuse_deadlock();
+    }
+    return true;
+}
+
+static struct gridci_index index_within(uint64_t number, const unsigned size[3])
+{
+    return (struct gridci_index){(unsigned)(number % size[0]),
+                                 (unsigned)(number / size[0] % size[1]),
+                                 (unsigned)(number / size[0] / size[1])};
+}
+
+/* CUDA's own limits, so that a launch which passes here is not refused there. */
+static bool check_shape(const struct launch *launch, struct error *error)
+{
+    const unsigned *size = launch->block;
+    if ((double)size[0] * size[1] * size[2] > MOST_THREADS || size[2] > 64)
+        return device_error(error, CAUSE_OTHER, "a block has at most %d threads, 64 of them in z",
+                            MOST_THREADS);
+    if (launch->grid[0] > INT32_MAX || launch->grid[1] > UINT16_MAX || launch->grid[2] > UINT16_MAX)
+        return device_error(error, CAUSE_OTHER,
+                            "a grid has at most 2^31 - 1 blocks in x, and "
+                            "65535 in y and in z");
+    return launch->shared <= GRIDCI_MOST_SHARED ||
+           device_error(error, CAUSE_OTHER, "a block has at most %d bytes of shared memory",
+                        GRIDCI_MOST_SHARED);
+}
+
+bool grid_launch(const struct kernel *kernel, const struct launch *launch, struct error *error)
+{
+    if (!check_shape(launch, error))
+        return false;
+    catch_faults();
+    const unsigned *grid = launch->grid;
+    const unsigned *size = launch->block;
+    block.machine = kernel->module;
+    *block.machine = (struct gridci_machine){
+        .block_size = {size[0], size[1], size[2]},
+        .grid_size = {grid[0], grid[1], grid[2]},
+        .barrier = barrier,
+        .meet = meet,
+        .yield = yield,
+        .stop = stop,
+    };
+    block.function = (void (*)(void **))kernel->function;
+    block.arguments = launch->arguments;
+    block.error = error;
+    block.failed = false;
+    block.size = size[0] * size[1] * size[2];
+    for (unsigned i = 0; i < block.size; i++)
+        block.threads[i].index = index_within(i, size);
+
+    bool ran = true;
+    for (uint64_t i = 0; ran && i < (uint64_t)grid[0] * grid[1] * grid[2]; i++) {
+        block.machine->block = index_within(i, grid);
+        ran = run_block();
+    }
+    for (struct thread *thread = block.threads; thread < block.threads + block.size; thread++) {
+        if (thread->fiber)
+            fiber_free(thread->fiber);
+        thread->fiber = NULL;
+    }
+    return ran;
+}

@@ -1,0 +1,167 @@
+// Comes before each kernel source on the CPU: CUDA's language extensions, as plain C++.
+#pragma once
+
+#include <float.h>
+#include <limits.h>
+#include <math.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+// As under NVRTC, so that one guard hides a file's host code from both.
+#define __CUDACC_RTC__ 1
+#define __CUDACC__ 1
+#define GRIDCI_CPU 1
+
+#define __global__
+#define __device__
+#define __host__
+#define __constant__
+#define __grid_constant__
+#define __forceinline__ inline
+#define __noinline__
+#define __launch_bounds__(...)
+#define __maxnreg__(...)
+#define __align__(bytes) __attribute__((aligned(bytes)))
+// Blocks run one at a time, so one copy serves. Unlike `static`, this may follow `static` or
+// `extern`.
+#define __shared__ thread_local
+
+#include <gridci/abi.h>
+#include <gridci/signature.h>
+
+#define GRIDCI_VISIBLE __attribute__((visibility("default")))
+
+extern "C" {
+GRIDCI_VISIBLE struct gridci_machine gridci_machine;
+}
+
+#define GRIDCI_VECTORS(name, type)                                                                 \
+    struct name##1                                                                                 \
+    {                                                                                              \
+        type x;                                                                                    \
+    };                                                                                             \
+    struct alignas(2 * sizeof(type)) name##2                                                       \
+    {                                                                                              \
+        type x, y;                                                                                 \
+    };                                                                                             \
+    struct name##3                                                                                 \
+    {                                                                                              \
+        type x, y, z;                                                                              \
+    };                                                                                             \
+    struct alignas(sizeof(type) < 4 ? 4 * sizeof(type) : 16) name##4                               \
+    {                                                                                              \
+        type x, y, z, w;                                                                           \
+    };                                                                                             \
+    inline name##1 make_##name##1(type x)                                                          \
+    {                                                                                              \
+        return {x};                                                                                \
+    }                                                                                              \
+    inline name##2 make_##name##2(type x, type y)                                                  \
+    {                                                                                              \
+        return {x, y};                                                                             \
+    }                                                                                              \
+    inline name##3 make_##name##3(type x, type y, type z)                                          \
+    {                                                                                              \
+        return {x, y, z};                                                                          \
+    }                                                                                              \
+    inline name##4 make_##name##4(type x, type y, type z, type w)                                  \
+    {                                                                                              \
+        return {x, y, z, w};                                                                       \
+    }
+GRIDCI_VECTORS(char, signed char)
+GRIDCI_VECTORS(uchar, unsigned char)
+GRIDCI_VECTORS(short, short)
+GRIDCI_VECTORS(ushort, unsigned short)
+GRIDCI_VECTORS(int, int)
+GRIDCI_VECTORS(uint, unsigned)
+GRIDCI_VECTORS(long, long)
+GRIDCI_VECTORS(ulong, unsigned long)
+GRIDCI_VECTORS(longlong, long long)
+GRIDCI_VECTORS(ulonglong, unsigned long long)
+GRIDCI_VECTORS(float, float)
+GRIDCI_VECTORS(double, double)
+
+struct dim3 {
+    unsigned x, y, z;
+    constexpr dim3(unsigned x = 1, unsigned y = 1, unsigned z = 1) : x(x), y(y), z(z)
+    {
+    }
+    constexpr dim3(uint3 v) : x(v.x), y(v.y), z(v.z)
+    {
+    }
+};
+
+static const uint3 &threadIdx = reinterpret_cast<const uint3 &>(gridci_machine.thread);
+static const uint3 &blockIdx = reinterpret_cast<const uint3 &>(gridci_machine.block);
+static const dim3 &blockDim = reinterpret_cast<const dim3 &>(gridci_machine.block_size);
+static const dim3 &gridDim = reinterpret_cast<const dim3 &>(gridci_machine.grid_size);
+constexpr int warpSize = GRIDCI_WARP_SIZE;
+
+namespace gridci
+{
+[[noreturn]] inline void stop(gridci_stop why, const char *what)
+{
+    gridci_machine.stop(why, what);
+    __builtin_unreachable();
+}
+
+[[noreturn]] inline void unsupported(const char *what)
+{
+    stop(GRIDCI_STOP_UNSUPPORTED, what);
+}
+
+alignas(1024) static char shared_memory[GRIDCI_MOST_SHARED];
+
+struct dynamic_shared {
+    template <class T>
+    operator T *() const
+    {
+        return reinterpret_cast<T *>(shared_memory);
+    }
+};
+
+// Peels one argument off at a time, until all have been read with their own types.
+template <class... Rest>
+struct caller {
+    template <class Kernel, class... Read>
+    static void call(Kernel kernel, void **, Read &...read)
+    {
+        kernel(read...);
+    }
+};
+template <class Next, class... Rest>
+struct caller<Next, Rest...> {
+    template <class Kernel, class... Read>
+    static void call(Kernel kernel, void **arguments, Read &...read)
+    {
+        caller<Rest...>::call(kernel, arguments + 1, read..., *static_cast<Next *>(*arguments));
+    }
+};
+
+template <class... P>
+void call(void (*kernel)(P...), void **arguments)
+{
+    caller<P...>::call(kernel, arguments);
+}
+} // namespace gridci
+
+#define GRIDCI_EXPORT(index, ...)                                                                  \
+    extern "C" {                                                                                   \
+    GRIDCI_VISIBLE gridci_signature gridci_signature_##index = GRIDCI_SIGNATURE(__VA_ARGS__);      \
+    GRIDCI_VISIBLE void gridci_entry_##index(void **gridci_arguments)                              \
+    {                                                                                              \
+        gridci::call(&__VA_ARGS__, gridci_arguments);                                              \
+    }                                                                                              \
+    }
+
+#define GRIDCI_TEXT(line) #line
+#define GRIDCI_PLACE(line) __FILE__ ":" GRIDCI_TEXT(line)
+#define assert(...)                                                                                \
+    ((__VA_ARGS__) ? void()                                                                        \
+                   : gridci::stop(GRIDCI_STOP_FAULT,                                               \
+                                  "assert(" #__VA_ARGS__ ") failed at " GRIDCI_PLACE(__LINE__)))
+
+#include <gridci/intrinsics.hpp>

@@ -1,0 +1,100 @@
+#include "device/cuda/driver.h"
+
+#include "base/library.h"
+
+struct cuda_driver cuda;
+
+#define SYMBOL(member, symbol, older, ...) {symbol, offsetof(struct cuda_driver, member), older},
+static const struct symbol symbols[] = {CUDA_FUNCTIONS(SYMBOL)};
+
+/* A code that is not listed is taken for the machine's fault. */
+static const struct meaning {
+    cuda_result code;
+    enum device_cause cause;
+} codes_of_the_code[] = {
+    {1, CAUSE_OTHER},         /* invalid value, such as a block that is too large */
+    {2, CAUSE_OUT_OF_MEMORY}, /* out of memory */
+    {200, CAUSE_OTHER},       /* invalid image */
+    {209, CAUSE_OTHER},       /* no binary for this GPU */
+    {218, CAUSE_OTHER},       /* invalid PTX */
+    {500, CAUSE_OTHER},       /* no such symbol */
+    {700, CAUSE_FAULT},       /* illegal address */
+    {701, CAUSE_OTHER},       /* too many resources for a launch */
+    {702, CAUSE_FAULT},       /* the display's watchdog */
+    {710, CAUSE_FAULT},       /* assert */
+    {714, CAUSE_FAULT},       /* stack error */
+    {715, CAUSE_FAULT},       /* illegal instruction */
+    {716, CAUSE_FAULT},       /* misaligned address */
+    {717, CAUSE_FAULT},       /* wrong address space */
+    {718, CAUSE_FAULT},       /* invalid program counter */
+    {719, CAUSE_FAULT},       /* launch failed, as after a trap */
+    {721, CAUSE_FAULT},       /* tensor memory leak */
+};
+
+static const struct start_failure {
+    cuda_result code;
+    bool absent;
+    const char *advice;
+} start_failures[] = {
+    {34, true, "this is the toolkit's link-time stub; take its folder off the library path"},
+    {100, true,
+     "check CUDA_VISIBLE_DEVICES (empty hides all), the container's --gpus option and any cgroup "
+     "device filter"},
+    {802, false, "on a machine with NVSwitch, start the Fabric Manager that matches the driver"},
+    {803, false,
+     "libcuda and the kernel module differ: remove a cuda-compat copy from the image, or reboot "
+     "after an upgrade"},
+    {804, false, "this card cannot use cuda-compat; remove it, or update the driver"},
+    {999, false, "check that nvidia_uvm is loaded and that /dev/nvidia-uvm can be opened"},
+};
+
+bool cuda_check(cuda_result result, const char *doing, struct error *error)
+{
+    if (result == CUDA_OK)
+        return true;
+    const char *name = NULL;
+    const char *text = NULL;
+    cuda.error_name(result, &name);
+    cuda.error_text(result, &text);
+    error_set(error, STATUS_MACHINE, "%s: %s (%s, %d)", doing, text ? text : "an unknown error",
+              name ? name : "CUDA error", result);
+    for (size_t i = 0; i < COUNT_OF(codes_of_the_code); i++)
+        if (codes_of_the_code[i].code == result)
+            device_error(error, codes_of_the_code[i].cause, "%s", error->message);
+    return false;
+}
+
+bool cuda_start(const char **advice, struct error *error)
+{
+    *advice = "install the NVIDIA driver, or start the container with --gpus all";
+    void *library = library_open((const char *const[]){"libcuda.so.1", NULL}, error);
+    if (!library)
+        return device_error(error, CAUSE_ABSENT, "no NVIDIA driver: libcuda.so.1 cannot be loaded");
+    *advice = "update the NVIDIA driver";
+    if (!library_bind(library, symbols, COUNT_OF(symbols), &cuda, error))
+        return false;
+
+    cuda_result result = cuda.init(0);
+    if (cuda_check(result, library_path((const void *)cuda.init), error))
+        return true;
+    error->status = STATUS_MACHINE;
+    *advice = "see what nvidia-smi and the kernel log say of the driver";
+    for (size_t i = 0; i < COUNT_OF(start_failures); i++) {
+        if (start_failures[i].code == result) {
+            *advice = start_failures[i].advice;
+            error->cause = start_failures[i].absent ? CAUSE_ABSENT : CAUSE_OTHER;
+        }
+    }
+    return false;
+}
+
+bool cuda_open(int index, struct error *error)
+{
+    const char *advice;
+    int handle;
+    void *context;
+    return cuda_start(&advice, error) &&
+           cuda_check(cuda.device(&handle, index), "finding the device", error) &&
+           cuda_check(cuda.retain_context(&context, handle), "opening the device", error) &&
+           cuda_check(cuda.set_context(context), "opening the device", error);
+}

@@ -1,0 +1,47 @@
+/* Floats narrower than 32 bits, in the IEEE 754 layout. Valid as C and, for kernels, as C++. */
+#pragma once
+
+#include <stdint.h>
+#include <string.h>
+
+enum { MINIFLOAT_DOUBLE_FRACTION = 52, MINIFLOAT_DOUBLE_BIAS = 1023 };
+
+/* Rounds to the nearest, ties to even. */
+static inline uint32_t minifloat_encode(double value, int exponent_bits, int fraction_bits)
+{
+    uint64_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    uint32_t sign = (uint32_t)(bits >> 63) << (exponent_bits + fraction_bits);
+    uint32_t infinity = ((1U << exponent_bits) - 1) << fraction_bits;
+    if (value != value)
+        return sign | infinity | 1U << (fraction_bits - 1);
+
+    const uint64_t hidden_bit = 1ULL << MINIFLOAT_DOUBLE_FRACTION;
+    uint64_t significand = (bits & (hidden_bit - 1)) | hidden_bit;
+    int exponent = (int)(bits >> MINIFLOAT_DOUBLE_FRACTION & 0x7FF) - MINIFLOAT_DOUBLE_BIAS +
+                   (1 << (exponent_bits - 1)) - 1;
+    int shift = MINIFLOAT_DOUBLE_FRACTION - fraction_bits + (exponent < 1 ? 1 - exponent : 0);
+    if (shift > MINIFLOAT_DOUBLE_FRACTION + 1)
+        return sign;
+
+    /* The hidden bit adds one to the exponent field, and so does a carry out of the fraction. */
+    uint64_t rounded =
+        (significand + (1ULL << (shift - 1)) - 1 + (significand >> shift & 1)) >> shift;
+    rounded += (uint64_t)(exponent < 1 ? 0 : exponent - 1) << fraction_bits;
+    return sign | (rounded < infinity ? (uint32_t)rounded : infinity);
+}
+
+static inline double minifloat_decode(uint32_t bits, int exponent_bits, int fraction_bits)
+{
+    uint32_t fraction = bits & ((1U << fraction_bits) - 1);
+    int largest = (1 << exponent_bits) - 1;
+    int exponent = (int)(bits >> fraction_bits) & largest;
+    double magnitude = fraction ? __builtin_nan("") : __builtin_inf();
+    if (exponent != largest) {
+        int power = (exponent ? exponent : 1) - largest / 2 - fraction_bits;
+        uint64_t scale = (uint64_t)(power + MINIFLOAT_DOUBLE_BIAS) << MINIFLOAT_DOUBLE_FRACTION;
+        memcpy(&magnitude, &scale, sizeof magnitude);
+        magnitude *= fraction | (exponent ? 1U << fraction_bits : 0);
+    }
+    return bits >> (exponent_bits + fraction_bits) & 1 ? -magnitude : magnitude;
+}

@@ -1,0 +1,89 @@
+/*
+ * A kernel's parameter types. The C++ half is compiled with each kernel source and records them;
+ * gridci reads the record, so that a launch converts its arguments as a C call would, and refuses
+ * a buffer of the wrong type.
+ */
+#pragma once
+
+enum { GRIDCI_MOST_PARAMETERS = 64 };
+
+enum gridci_class {
+    GRIDCI_OTHER, /* a struct, a vector type or void */
+    GRIDCI_SIGNED,
+    GRIDCI_UNSIGNED,
+    GRIDCI_BOOLEAN,
+    GRIDCI_FLOAT, /* IEEE 754 */
+    GRIDCI_BRAIN_FLOAT,
+};
+
+struct gridci_parameter {
+    unsigned char is_pointer;
+    unsigned char type_class; /* of the value, or of what it points at */
+    unsigned short size;      /* likewise; 0 for a pointer to GRIDCI_OTHER */
+};
+
+struct gridci_signature {
+    unsigned count;
+    struct gridci_parameter parameters[GRIDCI_MOST_PARAMETERS];
+};
+
+#ifdef __cplusplus
+struct __half;
+struct __nv_bfloat16;
+
+namespace gridci
+{
+template <class T>
+struct scalar {
+    static constexpr int type_class = GRIDCI_OTHER, size = 0;
+};
+template <class T>
+struct scalar<const T> : scalar<T> {
+};
+template <class T>
+struct scalar<volatile T> : scalar<T> {
+};
+template <class T>
+struct scalar<const volatile T> : scalar<T> {
+};
+
+#define GRIDCI_SCALAR(type, its_class, its_size)                                                   \
+    template <>                                                                                    \
+    struct scalar<type> {                                                                          \
+        static constexpr int type_class = its_class, size = its_size;                              \
+    };
+#define GRIDCI_INTEGERS(type)                                                                      \
+    GRIDCI_SCALAR(signed type, GRIDCI_SIGNED, sizeof(type))                                        \
+    GRIDCI_SCALAR(unsigned type, GRIDCI_UNSIGNED, sizeof(type))
+GRIDCI_INTEGERS(char)
+GRIDCI_INTEGERS(short)
+GRIDCI_INTEGERS(int)
+GRIDCI_INTEGERS(long)
+GRIDCI_INTEGERS(long long)
+GRIDCI_SCALAR(char, GRIDCI_SIGNED, 1)
+GRIDCI_SCALAR(bool, GRIDCI_BOOLEAN, 1)
+GRIDCI_SCALAR(double, GRIDCI_FLOAT, 8)
+GRIDCI_SCALAR(float, GRIDCI_FLOAT, 4)
+GRIDCI_SCALAR(__half, GRIDCI_FLOAT, 2)
+GRIDCI_SCALAR(__nv_bfloat16, GRIDCI_BRAIN_FLOAT, 2)
+
+template <class T>
+struct parameter {
+    static constexpr int is_pointer = 0, size = sizeof(T);
+    static constexpr int type_class = __is_enum(T) ? int(GRIDCI_SIGNED) : scalar<T>::type_class;
+};
+template <class T>
+struct parameter<T *> : scalar<T> {
+    static constexpr int is_pointer = 1;
+};
+
+template <class... P>
+__host__ __device__ constexpr gridci_signature signature_of(void (*)(P...))
+{
+    return {sizeof...(P),
+            {{parameter<P>::is_pointer, parameter<P>::type_class, parameter<P>::size}...}};
+}
+} // namespace gridci
+
+#define GRIDCI_SIGNATURE(...) gridci::signature_of(static_cast<decltype(&__VA_ARGS__)>(nullptr))
+#endif

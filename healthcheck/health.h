@@ -1,0 +1,62 @@
+/* Whether this machine is fit to test on. The devices are only ever touched by children. */
+#pragma once
+
+#include "base/environment.h"
+#include "base/loop.h"
+#include "base/terminal.h"
+#include "device/backend.h"
+
+#define HEALTH_PROBE_COMMAND "_probe"
+
+enum { HEALTH_DEFAULT_TIMEOUT = 60 };
+
+enum check_status { CHECK_PASS, CHECK_WARN, CHECK_FAIL, CHECK_NOT_CHECKED };
+extern const char *const check_status_names[];
+
+struct check {
+    const char *name;
+    int device; /* its index, or -1 for a check of the machine */
+    enum check_status status;
+    const char *detail;
+    const char *advice; /* unless it passed */
+};
+
+struct health {
+    enum device_kind kind; /* what `auto` came to */
+    bool absent;           /* the devices that were asked for are not here, rather than broken */
+    struct devices devices;
+    const char *driver;
+    struct ARRAY_OF(struct check) checks;
+};
+
+struct health_request {
+    enum device_kind kind;
+    int needed;
+    bool only_count; /* find the devices, and run nothing on them */
+    double timeout;  /* for each probe */
+    const struct environment *environment;
+};
+
+/* What a cell with these settings asks for. */
+struct health_request health_request_for(const struct settings *settings,
+                                         const struct environment *environment);
+
+/* Every way of going wrong is a check that failed. */
+struct health health_check(struct arena *arena, struct loop *loop,
+                           const struct health_request *request);
+
+/* The first check that failed, or NULL. */
+const struct check *health_failure(const struct health *health);
+
+/* "healthy", "degraded" or "unhealthy". */
+const char *health_verdict(const struct health *health);
+
+struct value *health_to_value(struct arena *arena, const struct health *health);
+struct value *health_device_to_value(struct arena *arena, const struct device *device);
+struct value *health_check_to_value(struct arena *arena, const struct check *check);
+
+/* One line on the devices, then the checks: all of them, or only those that did not pass. */
+void health_print(const struct health *health, struct terminal *terminal, bool all_checks);
+
+/* The child: `_probe KIND INDEX`, with an index of -1 to look and run nothing. */
+bool health_probe_main(const char *const *arguments, struct error *error);
