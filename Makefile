@@ -1,0 +1,80 @@
+# make          builds build/gridci and build/gridci-runner, and installs nothing
+# make run      runs the example matrix
+# make test     runs the tests, then runs them again under AddressSanitizer and UBSan
+# make lint     checks format, warnings, the order of includes, and Python
+# make bench    measures gridci beside its peers
+# make install  copies both programs to $(DESTDIR)$(PREFIX)/bin
+#
+# run, test, lint and bench first install the packages that they lack.
+
+PREFIX ?= /usr/local
+BUILD ?= build
+CFLAGS ?= -O2 -g
+
+WARNINGS := -Wall -Wextra -Wshadow -Wformat=2 -Wno-format-nonliteral -Wstrict-prototypes \
+    -Wno-missing-field-initializers
+LANGUAGE := -std=gnu11 -D_GNU_SOURCE -I. -I$(BUILD)/embedded
+COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) -fvisibility=hidden $(CPPFLAGS) $(CFLAGS)
+# Compiled kernel tests call the functions of gridci.h, which the programs themselves export.
+LINK = $(CC) $(CFLAGS) $(LDFLAGS) -rdynamic
+
+# In the order that they may include one another.
+LAYERS := base matrix device healthcheck runners orchestrator cli
+sources_in = $(sort $(foreach folder,$1,$(wildcard $(folder)/*.c $(folder)/*/*.c)))
+objects_of = $(patsubst %.c,$(BUILD)/objects/%.o,$1)
+
+SOURCES := $(call sources_in,$(LAYERS))
+LIBRARY := $(call objects_of,$(filter-out cli/%,$(SOURCES)))
+RUNNER := $(call objects_of,$(filter-out cli/% orchestrator/%,$(SOURCES)) \
+    $(addprefix cli/,main.c options.c command.c help.c health.c test.c gridci_runner.c))
+FULL := $(call objects_of,$(filter-out cli/gridci_runner.c,$(SOURCES)))
+
+BASE_LIBS := -lyaml -ljansson
+SYSTEM_LIBS := -lm -ldl
+LIBS := $(BASE_LIBS) $(SYSTEM_LIBS)
+
+# See base/embedded.h.
+EMBEDDED := $(addprefix $(BUILD)/embedded/, \
+    $(sort $(shell sed -n 's/^.include "\(.*\.bytes\)"/\1/p' $(SOURCES))))
+
+JOBS := $(if $(findstring -j,$(MAKEFLAGS)),,-j$(shell getconf _NPROCESSORS_ONLN))
+SUBMAKE = $(MAKE) --no-print-directory $(JOBS)
+SAY = $(if $(V),,@echo "  $1 $2";)
+
+.PHONY: all run install clean
+.DELETE_ON_ERROR:
+.SECONDARY:
+
+all: $(BUILD)/gridci $(BUILD)/gridci-runner
+
+$(BUILD)/gridci: $(FULL)
+	$(call SAY,link,$@) $(LINK) -o $@ $^ $(LIBS)
+
+# One file to drop into any container. A fully static program could not load vendors' libraries.
+$(BUILD)/gridci-runner: $(RUNNER)
+	$(call SAY,link,$@) $(LINK) -o $@ $^ -Wl,-Bstatic $(BASE_LIBS) -Wl,-Bdynamic \
+	    -Wl,--exclude-libs,ALL $(SYSTEM_LIBS)
+
+$(BUILD)/objects/%.o: %.c | $(EMBEDDED)
+	@mkdir -p $(@D)
+	$(call SAY,cc,$<) $(COMPILE) -MMD -MP -c -o $@ $<
+
+$(BUILD)/embedded/%.bytes: %
+	@mkdir -p $(@D)
+	@{ od -An -v -td1 $< | sed 's/[0-9]\{1,\}/&,/g'; echo 0; } >$@
+
+run:
+	@scripts/need run
+	@$(SUBMAKE) -s all
+	$(BUILD)/gridci run --config examples/gridci.yml
+
+install: all
+	install -d "$(DESTDIR)$(PREFIX)/bin"
+	install -m 755 $(BUILD)/gridci $(BUILD)/gridci-runner "$(DESTDIR)$(PREFIX)/bin"
+
+clean:
+	rm -rf $(BUILD)
+
+# Each folder's own targets. A release without them still builds.
+-include tests/*.mk bench/*.mk
+-include $(patsubst %.o,%.d,$(call objects_of,$(SOURCES)))

@@ -1,0 +1,53 @@
+/* What a command is, and what all of them share. */
+#pragma once
+
+#include "base/terminal.h"
+#include "cli/options.h"
+#include "matrix/project.h"
+
+struct invocation {
+    struct arena *arena;
+    const char *program; /* as the user called it */
+    struct options options;
+    struct terminal terminal; /* for people: stdout, or stderr with --json */
+    int status;               /* to exit with, unless the command returns an error */
+};
+
+struct cli_command {
+    const char *name;
+    unsigned bit; /* FOR_... */
+    const char *operands;
+    size_t most_operands;
+    bool takes_dashes;
+    const char *summary;
+    const char *examples; /* lines of arguments */
+    bool (*run)(struct invocation *invocation, struct error *error);
+};
+
+extern const struct cli_command plan_command, eval_command, health_command, test_command,
+    run_command;
+
+/* This program's commands; ends with NULL. Each of the two programs has its own list. */
+extern const struct cli_command *const commands[];
+
+/* The file that --config names, or else the nearest project file; NULL and an error if none. */
+const char *command_project_path(struct invocation *invocation, struct error *error);
+
+/* Loads that project, and picks the cells that --only allows. */
+bool command_load_cells(struct invocation *invocation, struct project *project, struct cells *cells,
+                        struct error *error);
+
+/* The one of those that --cell names. */
+const struct cell *command_load_cell(struct invocation *invocation, struct project *project,
+                                     struct error *error);
+
+bool command_print_json(const struct value *document, struct error *error);
+
+/* A command line that tests this cell again as it is tested now. `project` may be NULL. */
+const char *command_to_repeat(struct invocation *invocation, const struct project *project,
+                              const struct cell *cell);
+
+/* The default results folder of a cell, or under `parent` if that is not NULL. */
+const char *command_results_folder(struct invocation *invocation, const struct project *project,
+                                   const struct cell *cell, const char *parent,
+                                   struct error *error);

@@ -1,0 +1,4 @@
+/* The commands of gridci-runner, which links nothing from orchestrator/. */
+#include "cli/command.h"
+
+const struct cli_command *const commands[] = {&health_command, &test_command, NULL};

@@ -1,0 +1,7 @@
+/* --help, from the tables of commands and options. */
+#pragma once
+
+#include "cli/command.h"
+
+void help_print_overview(struct invocation *invocation);
+void help_print_command(struct invocation *invocation, const struct cli_command *command);

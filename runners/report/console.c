@@ -1,0 +1,209 @@
+#include "runners/report/console.h"
+
+#include "base/clock.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "runners/report/folder.h"
+#include "runners/report/progress.h"
+
+/* Of each end of a log, and of all logs together, beyond which the files must serve. */
+enum { SHOWN_END_SIZE = 3 << 10, SHOWN_BUDGET = 1 << 20, SKIP_REASONS_SHOWN = 5 };
+
+struct console {
+    struct terminal *terminal;
+    struct progress progress;
+    double suite_started;
+    const char *last_log;
+    size_t shown;
+};
+
+enum style console_verdict_style(enum verdict verdict)
+{
+    if (verdict == VERDICT_PASSED)
+        return STYLE_GREEN;
+    return verdict == VERDICT_FAILED ? STYLE_RED : STYLE_YELLOW;
+}
+
+enum style console_status_style(enum test_status status)
+{
+    static const enum style styles[] = {
+        [TEST_NOT_RUN] = STYLE_DIM, [TEST_PASSED] = STYLE_GREEN, [TEST_FLAKY] = STYLE_YELLOW,
+        [TEST_FAILED] = STYLE_RED,  [TEST_SKIPPED] = STYLE_DIM,
+    };
+    return styles[status];
+}
+
+void console_open(struct run *run)
+{
+    run->console = arena_new(run->arena, struct console);
+    run->console->terminal = run->options->terminal;
+    progress_start(&run->console->progress, run);
+}
+
+void console_close(struct run *run)
+{
+    progress_stop(&run->console->progress);
+}
+
+static void show_log(struct run *run, const char *log)
+{
+    struct console *console = run->console;
+    struct terminal *terminal = console->terminal;
+    if (!log || log == console->last_log)
+        return;
+    if (console->shown > SHOWN_BUDGET) {
+        terminal_print(terminal, STYLE_DIM, "    output: %s/%s\n",
+                       path_for_people(run->options->out), log);
+        return;
+    }
+    SCOPED_BUFFER(text);
+    folder_read_log(run, log, SHOWN_END_SIZE, &text);
+    console->last_log = log;
+    console->shown += text.length;
+    terminal_quote(terminal, "    | ", buffer_text(&text), text.length);
+}
+
+static void show_attempt(struct terminal *terminal, const struct attempt *attempt)
+{
+    SCOPED_ARENA(scratch);
+    terminal_print(terminal, STYLE_DIM, " (%s)", duration_text(&scratch, attempt->seconds));
+    if (attempt->outcome > OUTCOME_FAILED)
+        terminal_print(terminal, STYLE_PLAIN, ": %s", outcome_names[attempt->outcome]);
+    terminal_print(terminal, STYLE_PLAIN, "%s%s\n", attempt->message ? ": " : "",
+                   attempt->message ? attempt->message : "");
+}
+
+static void show_step(struct run *run, const struct event *event)
+{
+    struct terminal *terminal = run->console->terminal;
+    bool passed = event->attempt->outcome == OUTCOME_PASSED;
+    terminal_print(terminal, STYLE_PLAIN, "  %s: ", event->step->phase);
+    terminal_print(terminal, passed ? STYLE_GREEN : STYLE_YELLOW, "%s",
+                   passed ? "passed" : (event->again ? "will retry" : "failed"));
+    if (!text_equal(event->step->phase, event->step->step->name))
+        terminal_print(terminal, STYLE_PLAIN, ", %s", event->step->step->name);
+    show_attempt(terminal, event->attempt);
+}
+
+static void show_test(struct run *run, const struct event *event)
+{
+    struct terminal *terminal = run->console->terminal;
+    const struct run_options *options = run->options;
+    const struct test *test = event->test;
+    if (event->again || (test->status != TEST_FAILED && test->status != TEST_FLAKY)) {
+        if (!event->again && !options->verbose &&
+            (test->status != TEST_PASSED || !event->attempt->message))
+            return;
+        terminal_print(terminal, STYLE_DIM, "  %s ",
+                       event->again ? "rerunning" : test_status_names[test->status]);
+        terminal_print(terminal, STYLE_PLAIN, "%s", test->id);
+        show_attempt(terminal, event->attempt);
+        return;
+    }
+
+    const struct attempt *failure = &test->attempts.items[test->attempts.count - 1];
+    while (!outcome_is_failure(failure->outcome))
+        failure--;
+    terminal_print(terminal, console_status_style(test->status), "  %s ",
+                   test->status == TEST_FAILED ? "FAILED" : "FLAKY");
+    terminal_print(terminal, STYLE_BOLD, "%s", test->id);
+    /* Every case of a file that does not compile has the one log. */
+    if (failure->log && failure->log == run->console->last_log) {
+        terminal_print(terminal, STYLE_PLAIN, ": as above\n");
+        return;
+    }
+    show_attempt(terminal, failure);
+    show_log(run, failure->log);
+    SCOPED_ARENA(scratch);
+    terminal_print(terminal, STYLE_DIM, "    repeat: %s --tests %s%s\n", options->repeat_before,
+                   text_shell_quote(&scratch, test->id), options->repeat_after);
+}
+
+static void show_skip_reasons(struct run *run, const struct suite *suite)
+{
+    SCOPED_ARENA(scratch);
+    struct value *reasons = value_map(&scratch);
+    array_each (test, &run->result->tests) {
+        if ((*test)->suite != suite || (*test)->status != TEST_SKIPPED)
+            continue;
+        const char *reason = (*test)->attempts.items[(*test)->attempts.count - 1].message;
+        if (reason && (value_get(reasons, reason) || reasons->members.count < SKIP_REASONS_SHOWN))
+            value_put_number(&scratch, reasons, reason, value_get_number(reasons, reason, 0) + 1);
+    }
+    array_each (reason, &reasons->members)
+        terminal_print(run->console->terminal, STYLE_DIM, "    %.0f skipped: %s\n",
+                       reason->value->number, reason->key);
+}
+
+static void show_suite(struct run *run, const struct suite *suite)
+{
+    SCOPED_ARENA(scratch);
+    struct console *console = run->console;
+    struct tally tally = result_tally(run->result, suite);
+    terminal_print(console->terminal, STYLE_PLAIN, "  %s: %s", suite->name,
+                   tally_text(&scratch, &tally));
+    terminal_print(console->terminal, STYLE_DIM, " (%s)\n",
+                   duration_text(&scratch, clock_now() - console->suite_started));
+    show_skip_reasons(run, suite);
+}
+
+static void show_problem(struct run *run, const struct problem *problem)
+{
+    bool code = problem->blame == BLAME_CODE;
+    terminal_print(run->console->terminal, code ? STYLE_RED : STYLE_YELLOW, "  %s ",
+                   code ? "FAILED" : "MACHINE");
+    terminal_print(run->console->terminal, STYLE_PLAIN, "%s\n", problem->message);
+    show_log(run, problem->log);
+}
+
+static void show_verdict(struct run *run)
+{
+    SCOPED_ARENA(scratch);
+    struct terminal *terminal = run->console->terminal;
+    const struct result *result = run->result;
+    struct tally tally = result_tally(result, NULL);
+    terminal_print(terminal, STYLE_PLAIN, "  ");
+    terminal_print(terminal, console_verdict_style(result->verdict), "%s",
+                   result->verdict == VERDICT_MACHINE ? "the machine failed"
+                                                      : verdict_names[result->verdict]);
+    terminal_print(terminal, STYLE_PLAIN, " in %s: %s; results in %s\n",
+                   duration_text(&scratch, result->seconds), tally_text(&scratch, &tally),
+                   path_for_people(run->options->out));
+}
+
+void console_hear(struct run *run, const struct event *event)
+{
+    struct console *console = run->console;
+    progress_hear(&console->progress, event);
+    switch (event->type) {
+    case EVENT_CELL_STARTED:
+        terminal_print(console->terminal, STYLE_BOLD, "%s\n", run->cell->name);
+        break;
+    case EVENT_HEALTH:
+        health_print(run->result->health, console->terminal, run->options->verbose);
+        break;
+    case EVENT_STEP_ENDED:
+        show_step(run, event);
+        break;
+    case EVENT_SUITE_STARTED:
+        console->suite_started = clock_now();
+        break;
+    case EVENT_ATTEMPT_ENDED:
+        show_test(run, event);
+        break;
+    case EVENT_SUITE_ENDED:
+        show_suite(run, event->suite);
+        break;
+    case EVENT_PROBLEM:
+        show_problem(run, event->problem);
+        break;
+    case EVENT_NOTE:
+        terminal_print(console->terminal, STYLE_DIM, "  note: %s\n", event->note);
+        break;
+    case EVENT_CELL_ENDED:
+        show_verdict(run);
+        break;
+    default:
+        break;
+    }
+}

@@ -1,0 +1,102 @@
+#include "runners/report/result_json.h"
+
+#include <math.h>
+
+#include "base/json.h"
+
+double result_json_seconds(double seconds)
+{
+    return round(seconds * 1e6) / 1e6;
+}
+
+void result_json_put_origin(struct arena *arena, struct value *map, const struct result *result)
+{
+    struct value *cell = value_map(arena);
+    const struct value *matrix = result->cell->matrix;
+    value_put_text(arena, cell, "name", result->cell->name);
+    value_put(arena, cell, "matrix", matrix->type == VALUE_MAP ? matrix : value_map(arena));
+
+    value_put_number(arena, map, "format", RESULT_FORMAT);
+    value_put(arena, map, "cell", cell);
+    value_put_text(arena, map, "started", result->started);
+    value_put(arena, map, "commit", value_string(arena, result->commit));
+    value_put_text(arena, map, "runner", result->runner);
+}
+
+void result_json_put_attempt(struct arena *arena, struct value *map, const struct attempt *attempt)
+{
+    value_put_text(arena, map, "outcome", outcome_names[attempt->outcome]);
+    value_put_number(arena, map, "seconds", result_json_seconds(attempt->seconds));
+    value_put_text(arena, map, "message", attempt->message);
+    value_put_text(arena, map, "log", attempt->log);
+}
+
+void result_json_put_problem(struct arena *arena, struct value *map, const struct problem *problem)
+{
+    value_put_text(arena, map, "blame", blame_names[problem->blame]);
+    value_put_text(arena, map, "message", problem->message);
+    value_put_text(arena, map, "log", problem->log);
+}
+
+static struct value *append_map(struct arena *arena, struct value *list)
+{
+    struct value *map = value_map(arena);
+    value_append(arena, list, map);
+    return map;
+}
+
+static void put_attempts(struct arena *arena, struct value *map, const struct attempts *attempts)
+{
+    struct value *list = value_list(arena);
+    array_each (attempt, attempts)
+        result_json_put_attempt(arena, append_map(arena, list), attempt);
+    value_put(arena, map, "attempts", list);
+}
+
+/* All but the tests. */
+static struct value *summary(struct arena *arena, const struct result *result)
+{
+    struct value *steps = value_list(arena);
+    array_each (step, &result->steps) {
+        struct value *map = append_map(arena, steps);
+        value_put_text(arena, map, "phase", (*step)->phase);
+        value_put_text(arena, map, "name", (*step)->step->name);
+        put_attempts(arena, map, &(*step)->attempts);
+    }
+    struct value *problems = value_list(arena);
+    array_each (problem, &result->problems)
+        result_json_put_problem(arena, append_map(arena, problems), problem);
+
+    struct value *map = value_map(arena);
+    result_json_put_origin(arena, map, result);
+    value_put_number(arena, map, "seconds", result_json_seconds(result->seconds));
+    value_put_text(arena, map, "verdict", verdict_names[result->verdict]);
+    value_put(arena, map, "versions", result->versions);
+    value_put(arena, map, "health",
+              result->health ? health_to_value(arena, result->health) : &value_null);
+    value_put(arena, map, "steps", steps);
+    value_put(arena, map, "problems", problems);
+    return map;
+}
+
+/* A test to a line, made one at a time: as a single tree they would be most of gridci's memory. */
+void result_json_write(const struct run *run, FILE *stream)
+{
+    SCOPED_ARENA(scratch);
+    const struct value *head = summary(&scratch, run->result);
+    fputc('{', stream);
+    array_each (member, &head->members)
+        fprintf(stream, "\"%s\": %s,\n ", member->key, json_text(&scratch, member->value));
+
+    fputs("\"tests\": [", stream);
+    array_each (test, &run->result->tests) {
+        SCOPED_ARENA(arena);
+        struct value *map = value_map(&arena);
+        value_put_text(&arena, map, "id", (*test)->id);
+        value_put_text(&arena, map, "status", test_status_names[(*test)->status]);
+        put_attempts(&arena, map, &(*test)->attempts);
+        fprintf(stream, "%s\n  %s", test == run->result->tests.items ? "" : ",",
+                json_text(&arena, map));
+    }
+    fputs("\n ]}\n", stream);
+}

@@ -1,0 +1,102 @@
+/* What came of running one cell. */
+#pragma once
+
+#include "healthcheck/health.h"
+#include "matrix/cell.h"
+
+enum { RESULT_FORMAT = 1 };
+
+enum outcome {
+    OUTCOME_PASSED,
+    OUTCOME_SKIPPED,
+    OUTCOME_FAILED,
+    OUTCOME_TIMEOUT,
+    OUTCOME_CRASHED,
+    OUTCOME_DEVICE_FAULT,
+    OUTCOME_OUT_OF_MEMORY,
+    OUTCOME_MACHINE,
+    OUTCOME_INTERRUPTED,
+};
+
+enum test_status {
+    TEST_NOT_RUN,
+    TEST_PASSED,
+    TEST_FLAKY,
+    TEST_FAILED,
+    TEST_SKIPPED,
+    TEST_STATUSES
+};
+enum verdict { VERDICT_PASSED, VERDICT_FAILED, VERDICT_MACHINE, VERDICT_INTERRUPTED };
+
+/* Their names in files and messages; each list ends with NULL. */
+extern const char *const outcome_names[];
+extern const char *const test_status_names[];
+extern const char *const verdict_names[];
+
+struct attempt {
+    enum outcome outcome;
+    double seconds;
+    const char *message; /* one line on why, or NULL */
+    const char *log;     /* a path within the results folder, or NULL */
+};
+struct attempts ARRAY_OF(struct attempt);
+
+struct test {
+    const char *id;
+    const char *name; /* the id without its suite's name, unless that is all of it */
+    const struct suite *suite;
+    const struct settings *settings;
+    struct attempts attempts;
+    enum test_status status; /* not run until its last attempt has ended */
+};
+struct tests ARRAY_OF(struct test *);
+
+struct step_result {
+    const char *phase; /* "setup", "activate" or "check" */
+    const struct step *step;
+    struct attempts attempts;
+};
+
+/* A reason for the cell not to pass, other than a failed test. */
+struct problem {
+    enum blame blame;
+    const char *message;
+    const char *log; /* or NULL */
+};
+
+struct result {
+    const struct cell *cell;
+    const char *started;
+    double seconds;
+    const char *commit; /* or NULL */
+    const char *runner;
+    struct value *versions;      /* of drivers, toolkits and frameworks, by name */
+    const struct health *health; /* or NULL */
+    struct ARRAY_OF(struct step_result *) steps;
+    struct tests tests;
+    struct ARRAY_OF(struct problem) problems;
+    enum verdict verdict;
+    int signal; /* that interrupted it, or 0 */
+};
+
+/* Whether it counts against the code. */
+static inline bool outcome_is_failure(enum outcome outcome)
+{
+    return outcome >= OUTCOME_FAILED && outcome <= OUTCOME_OUT_OF_MEMORY;
+}
+
+/* The outcome of an attempt that ended in this error, which may be a back end's. */
+enum outcome outcome_of_error(const struct error *error);
+
+struct tally {
+    size_t of[TEST_STATUSES];
+};
+
+/* Counts the tests of one suite, or with NULL those of all. */
+struct tally result_tally(const struct result *result, const struct suite *suite);
+
+/* Such as "2 failed, 40 passed". */
+const char *tally_text(struct arena *arena, const struct tally *tally);
+
+enum verdict result_decide(const struct result *result);
+int result_exit_status(const struct result *result);

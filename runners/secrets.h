@@ -1,0 +1,16 @@
+/* Keeping secrets out of saved logs, which GitHub does not mask as it masks its own. */
+#pragma once
+
+#include "base/capture.h"
+#include "base/environment.h"
+
+/* The values of the variables that are `declared`, or whose names look secret; line by line. */
+struct strings secrets_find(struct arena *arena, const struct environment *environment,
+                            const struct strings *declared);
+
+/* Adds the bytes to `output`, with "***" for each secret. */
+void secrets_hide(const struct strings *secrets, const char *bytes, size_t length,
+                  struct buffer *output);
+
+/* Shortens two ends of some output by any piece of a secret that the gap has cut through. */
+void secrets_trim_cut(const struct strings *secrets, struct capture_ends *ends);

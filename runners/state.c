@@ -1,0 +1,67 @@
+#include "runners/state.h"
+
+#include <sys/stat.h>
+
+#include "runners/event.h"
+
+void run_problem(struct run *run, enum blame blame, const char *log, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    struct problem problem = {blame, arena_vformat(run->arena, format, arguments), log};
+    va_end(arguments);
+    run->halted = run->halted || blame == BLAME_MACHINE;
+    array_push(run->arena, &run->result->problems, problem);
+    event_emit(run, &(struct event){EVENT_PROBLEM, .problem = &problem});
+}
+
+void run_fail(struct run *run, const struct error *error)
+{
+    run_problem(run, error->status == STATUS_MACHINE ? BLAME_MACHINE : BLAME_CODE, NULL, "%s",
+                error->message);
+}
+
+void run_note(struct run *run, const char *format, ...)
+{
+    SCOPED_ARENA(scratch);
+    va_list arguments;
+    va_start(arguments, format);
+    const char *note = arena_vformat(&scratch, format, arguments);
+    va_end(arguments);
+    event_emit(run, &(struct event){EVENT_NOTE, .note = note});
+}
+
+const struct health *run_devices(struct run *run)
+{
+    struct result *result = run->result;
+    if (result->health)
+        return health_failure(result->health) ? NULL : result->health;
+
+    result->health = run->options->health;
+    if (!result->health) {
+        struct health *health = arena_new(run->arena, struct health);
+        struct health_request request = health_request_for(&run->cell->settings, &run->environment);
+        *health = health_check(run->arena, run->loop, &request);
+        if (run->loop->stop_signal)
+            return NULL; /* the probes were cut short, which says nothing of the devices */
+        result->health = health;
+    }
+    value_put_text(run->arena, result->versions, "driver", result->health->driver);
+    event_emit(run, &(struct event){EVENT_HEALTH});
+
+    const struct check *failure = health_failure(result->health);
+    if (failure)
+        run_problem(run, BLAME_MACHINE, NULL, "the health check '%s' failed: %s", failure->name,
+                    failure->detail);
+    return failure ? NULL : result->health;
+}
+
+const char *run_make_folder(struct run *run, struct arena *arena, struct error *error)
+{
+    static unsigned long made;
+    const char *path = arena_format(arena, "%s/%lu", run->scratch, ++made);
+    if (mkdir(path, S_IRWXU) == 0)
+        return path;
+    error_system(error, "cannot make the temporary folder %s", path);
+    return NULL;
+}

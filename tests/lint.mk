@@ -1,0 +1,37 @@
+# make lint. Each file is checked again only when it, or a header, has changed.
+
+find_files = $(sort $(shell find $1 -name .gridci -prune -o -type f \( $2 \) -print))
+LINT_FOLDERS := $(LAYERS) tests bench
+FORMATTED := $(call find_files,$(LINT_FOLDERS) examples,-name '*.[ch]' -o -name '*.cu' \
+    -o -name '*.cuh' -o -name '*.hpp' -o -name '*.cc')
+# Kernel tests are users' code, which gridci itself compiles with -Wall.
+TIDIED := $(filter-out examples/% $(shell grep -rl '<gridci\.h>' tests bench),$(filter %.c,$(FORMATTED)))
+SHIPPED_PYTHON := $(call find_files,$(LAYERS),-name '*.py')
+
+.PHONY: lint lint-c lint-python format
+
+lint:
+	@scripts/need lint
+	@$(SUBMAKE) lint-c lint-python
+	@echo "lint: clean"
+
+lint-c: $(TIDIED:%.c=$(BUILD)/lint/%.ok)
+	clang-format --dry-run --Werror $(FORMATTED)
+	scripts/check-includes $(LAYERS)
+
+lint-python:
+	ruff=$$(scripts/tool ruff) && "$$ruff" check --no-cache . && "$$ruff" format --no-cache --check .
+	$(if $(SHIPPED_PYTHON),mypy --strict --cache-dir $(BUILD)/mypy $(SHIPPED_PYTHON))
+
+$(BUILD)/lint/%.ok: %.c .clang-tidy | $(EMBEDDED)
+	@mkdir -p $(@D)
+	$(call SAY,lint,$<) $(COMPILE) -Werror -MMD -MP -MT $@ -MF $(@:.ok=.d) -c -o /dev/null $<
+	@clang-tidy --quiet $< -- $(LANGUAGE) $(WARNINGS) >$@.log 2>&1 || { cat $@.log; exit 1; }
+	@mv $@.log $@
+
+format:
+	clang-format -i $(FORMATTED)
+	ruff=$$(scripts/tool ruff) && "$$ruff" format --no-cache .
+
+.SILENT: lint-c
+-include $(TIDIED:%.c=$(BUILD)/lint/%.d)

@@ -1,0 +1,29 @@
+# make test and make test-integration. pytest drives both, and runs the cmocka programs too.
+
+UNITS := $(patsubst tests/%.c,$(BUILD)/tests/%,$(wildcard tests/*/*_unit.c))
+SANITIZED := $(BUILD)/sanitized
+SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
+PYTEST = pytest -q -p no:cacheprovider $(PYTEST_FLAGS)
+
+.PHONY: test test-integration test-programs
+
+test:
+	@scripts/need test
+	@$(SUBMAKE) -s test-programs
+	$(PYTEST) --build $(BUILD) --junitxml $(BUILD)/reports/plain.xml -m 'not integration' tests
+	@$(SUBMAKE) -s test-programs BUILD=$(SANITIZED) CFLAGS='-O1 -g $(SANITIZERS)'
+	$(PYTEST) --build $(SANITIZED) --junitxml $(BUILD)/reports/sanitized.xml -m 'not integration' tests
+
+# Tests against peers that are heavy, or that the distribution does not package.
+test-integration:
+	@scripts/need test integration
+	@$(SUBMAKE) -s all
+	$(PYTEST) --build $(BUILD) --junitxml $(BUILD)/reports/integration.xml -m integration tests
+
+test-programs: all $(UNITS)
+
+$(BUILD)/tests/%: $(BUILD)/objects/tests/%.o $(LIBRARY)
+	@mkdir -p $(@D)
+	$(call SAY,link,$@) $(LINK) -o $@ $^ -lcmocka $(LIBS)
+
+-include $(wildcard $(BUILD)/objects/tests/*/*.d)
