@@ -23,7 +23,10 @@ LAYERS := base matrix device healthcheck runners orchestrator cli
 sources_in = $(sort $(foreach folder,$1,$(wildcard $(folder)/*.c $(folder)/*/*.c)))
 objects_of = $(patsubst %.c,$(BUILD)/objects/%.o,$1)
 
-SOURCES := $(call sources_in,$(LAYERS))
+# See base/os.h.
+SYSTEM ?= $(shell uname -s | tr A-Z a-z)
+SOURCES := $(filter-out base/os_linux.c base/os_darwin.c,$(call sources_in,$(LAYERS))) \
+    base/os_$(SYSTEM).c
 LIBRARY := $(call objects_of,$(filter-out cli/%,$(SOURCES)))
 RUNNER := $(call objects_of,$(filter-out cli/% orchestrator/%,$(SOURCES)) \
     $(addprefix cli/,main.c options.c command.c help.c health.c test.c gridci_runner.c))
@@ -31,7 +34,7 @@ FULL := $(call objects_of,$(filter-out cli/gridci_runner.c,$(SOURCES)))
 
 BASE_LIBS := -lyaml -ljansson
 SYSTEM_LIBS := -lm -ldl
-LIBS := $(BASE_LIBS) $(SYSTEM_LIBS)
+LIBS := -lgit2 $(BASE_LIBS) $(SYSTEM_LIBS)
 
 # See base/embedded.h.
 EMBEDDED := $(addprefix $(BUILD)/embedded/, \

@@ -29,6 +29,7 @@ void os_continue_when_orphaned(void);
 struct os_process {
     pid_t id;
     pid_t parent;
+    pid_t group;
     bool ended; /* and not yet waited for */
     const char *name;
 };

@@ -85,7 +85,7 @@ void os_continue_when_orphaned(void)
     prctl(PR_SET_PDEATHSIG, SIGCONT);
 }
 
-/* The line is "id (name) state parent ...", and the name may hold anything. */
+/* The line is "id (name) state parent group ...", and the name may hold anything. */
 static void add_process(struct arena *arena, struct os_processes *processes, pid_t id)
 {
     char path[64];
@@ -95,9 +95,12 @@ static void add_process(struct arena *arena, struct os_processes *processes, pid
     const char *close = strrchr(text, ')');
     if (!open || !close || strlen(close) < 5)
         return;
+    char *rest;
+    pid_t parent = (pid_t)strtol(close + 4, &rest, 10);
     struct os_process process = {
         .id = id,
-        .parent = (pid_t)strtol(close + 4, NULL, 10),
+        .parent = parent,
+        .group = (pid_t)strtol(rest, NULL, 10),
         .ended = close[2] == 'Z',
         .name = arena_copy(arena, open + 1, (size_t)(close - open - 1)),
     };

@@ -7,8 +7,7 @@ static bool find_cell(struct invocation *invocation, struct cell *cell, struct e
 {
     const struct options *options = &invocation->options;
     if (!options->cell && !options->config && !options->only.count) {
-        *cell = (struct cell){.settings = settings_defaults};
-        settings_apply(invocation->arena, &cell->settings, &options->settings);
+        *cell = cell_without_project(invocation->arena, &options->settings);
         return true;
     }
     struct project project;

@@ -13,16 +13,36 @@ enum {
 };
 
 struct options {
-    const char *as;
-    const char *cell;
     const char *config;
-    const char *context;
-    const char *out;
+    const char *cell;
     struct strings only;
-    struct strings tests;
+    const char *changed;
     bool help;
     bool json;
     bool verbose;
+
+    const char *context;
+    const char *event;
+    const char *ref;
+    struct strings inputs;
+    struct strings set;
+    bool script;
+    bool github_output;
+
+    const char *level;
+    bool report_only;
+
+    const char *as;
+    const char *name;
+    const char *out;
+    struct strings tests;
+    const char *sequence;
+    const char *shard;
+    const char *timings;
+    const char *repeat;
+    bool fail_fast;
+    bool failed;
+    bool list;
 
     struct settings settings;
     struct strings setting_words; /* as they were given, for commands that repeat this one */

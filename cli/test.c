@@ -23,7 +23,11 @@ static const struct cell *cell_from_command(struct invocation *invocation, struc
         return NULL;
     }
     struct cell *cell = arena_new(arena, struct cell);
-    *cell = cell_for_command(arena, kind, &options->after_dashes, &options->settings);
+    *cell = cell_without_project(arena, &options->settings);
+    struct suite suite = {
+        .name = kind, .kind = kind, .folder = cell->folder, .settings = cell->settings};
+    suite.subjects = suite.command = options->after_dashes;
+    array_push(arena, &cell->suites, suite);
     return cell;
 }
 

@@ -95,8 +95,7 @@ bool cell_read(struct arena *arena, const struct value *root, const char *folder
            reader_each(&reader, root, "overrides", read_override);
 }
 
-struct cell cell_for_command(struct arena *arena, const char *kind, const struct strings *command,
-                             const struct settings *options)
+struct cell cell_without_project(struct arena *arena, const struct settings *options)
 {
     struct cell cell = {
         .name = DEFAULT_NAME,
@@ -105,11 +104,6 @@ struct cell cell_for_command(struct arena *arena, const char *kind, const struct
         .settings = settings_defaults,
     };
     settings_apply(arena, &cell.settings, options);
-    struct suite suite = {.name = kind, .kind = kind, .folder = cell.folder};
-    suite.settings = cell.settings;
-    /* Files for the kinds that take patterns, and a command line for the others. */
-    suite.subjects = suite.command = *command;
-    array_push(arena, &cell.suites, suite);
     return cell;
 }
 

@@ -48,6 +48,7 @@ struct cell {
     const char *folder;           /* the project's; absolute, as are those of steps and suites */
     struct placement placement;
     struct settings settings;
+    int shard; /* from 1 to settings.shards; 0 runs all the tests */
 
     struct steps setup;
     struct step activate; /* no script: none */
@@ -67,9 +68,8 @@ bool cell_read(struct arena *arena, const struct value *root, const char *folder
                const struct combination *combination, const struct settings *options,
                struct cell *cell, struct error *error);
 
-/* A cell in the current folder with one suite, for a command given without a project file. */
-struct cell cell_for_command(struct arena *arena, const char *kind, const struct strings *command,
-                             const struct settings *options);
+/* A cell in the current folder, with no suites yet, for commands that have no project file. */
+struct cell cell_without_project(struct arena *arena, const struct settings *options);
 
 /* The settings of one test: its suite's, or a copy of them with the overrides that match. */
 const struct settings *cell_test_settings(struct arena *arena, const struct cell *cell,

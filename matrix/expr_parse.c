@@ -121,7 +121,7 @@ static struct node *parse_call(struct parser *parser, const char *name)
     call->function = function;
     for (bool more = !token_is(&parser->token, ")"); call && more; more = accept(parser, ","))
         call = with_operand(parser, call, parse_binary(parser, 0));
-    if (!closed_by(parser, call, ")"))
+    if (!call || !closed_by(parser, call, ")"))
         return NULL;
 
     size_t count = call->operands.count;

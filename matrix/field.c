@@ -1,6 +1,9 @@
 #include "matrix/field.h"
 
+#include <ctype.h>
 #include <math.h>
+#include <stdlib.h>
+#include <strings.h>
 
 #include "base/clock.h"
 #include "base/text.h"
@@ -117,6 +120,23 @@ bool field_duration(struct arena *arena, const struct value *value, const char *
 {
     return !field_is_given(value) || duration_parse(coerce_text(arena, value), seconds) ||
            refuse(arena, value, name, "a time such as 500ms, 90s, 3m or 1h", error);
+}
+
+bool field_size(struct arena *arena, const struct value *value, const char *name, double *bytes,
+                struct error *error)
+{
+    static const char prefixes[] = "KMGT";
+    if (!field_is_given(value))
+        return true;
+    char *unit;
+    double amount = strtod(coerce_text(arena, value), &unit);
+    unit += strspn(unit, " ");
+    const char *prefix = *unit ? strchr(prefixes, toupper((unsigned char)*unit)) : NULL;
+    if (!prefix || !(amount > 0 && amount < 0x1p30) ||
+        (unit[1] && strcasecmp(unit + 1, "B") != 0 && strcasecmp(unit + 1, "iB") != 0))
+        return refuse(arena, value, name, "a size such as 512MiB or 20GiB", error);
+    *bytes = ceil(ldexp(amount, 10 * (int)(prefix - prefixes + 1)));
+    return true;
 }
 
 bool field_switch(struct arena *arena, const struct value *value, const char *name, bool *on,

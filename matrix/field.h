@@ -38,6 +38,10 @@ bool field_count(struct arena *arena, const struct value *value, const char *nam
 bool field_duration(struct arena *arena, const struct value *value, const char *name,
                     double *seconds, struct error *error);
 
+/* Such as "512MiB" or "1.5 GB". A unit is required, and each is a power of 1024, as for VRAM. */
+bool field_size(struct arena *arena, const struct value *value, const char *name, double *bytes,
+                struct error *error);
+
 /* true or false, also as on, off, yes or no. */
 bool field_switch(struct arena *arena, const struct value *value, const char *name, bool *on,
                   struct error *error);

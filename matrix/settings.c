@@ -11,11 +11,21 @@ const char *const device_kind_names[] = {
 
 static const char *const policy_names[] = {[POLICY_ALLOW] = "allow", [POLICY_FAIL] = "fail", NULL};
 
+static const char *const health_level_names[] = {
+    [HEALTH_QUICK] = "quick", [HEALTH_DEEP] = "deep", NULL};
+
+const char *const sanitizer_names[] = {[SANITIZE_OFF] = "off",
+                                       [SANITIZE_MEMCHECK] = "memcheck",
+                                       [SANITIZE_RACECHECK] = "racecheck",
+                                       NULL};
+
 const struct settings settings_defaults = {
     .devices = 1,
     .health = true,
+    .shards = 1,
     .timeout = 10 * 60,
     .compile_timeout = 10 * 60,
+    .guards = true,
 };
 
 #define FIELD(member)                                                                              \
@@ -25,25 +35,54 @@ const struct setting settings_table[SETTING_COUNT] = {
     [SETTING_DEVICE] = {"device", TYPE_CHOICE, LEVEL_SUITE, FIELD(device),
                         "the back end to test on", .choices = device_kind_names},
     [SETTING_DEVICES] = {"devices", TYPE_COUNT, LEVEL_SUITE, FIELD(devices),
-                         "how many devices the cell needs", .least = 1, .most = 1024},
+                         "how many devices the cell needs", .least = 1, .most = MOST_DEVICES},
+    [SETTING_MODEL] = {"model", TYPE_TEXT, LEVEL_CELL, FIELD(model),
+                       "words that each device's name must have"},
     [SETTING_HEALTH] = {"health", TYPE_SWITCH, LEVEL_CELL, FIELD(health),
                         "whether the devices are checked first"},
+    [SETTING_HEALTH_LEVEL] = {"health-level", TYPE_CHOICE, LEVEL_CELL, FIELD(health_level),
+                              "how thoroughly they are checked", .choices = health_level_names},
+    [SETTING_HEALTH_CHECKS] = {"health-checks", TYPE_VARIABLES, LEVEL_CELL, FIELD(health_checks),
+                               "single checks set to fail, warn or off"},
+    [SETTING_SHARDS] = {"shards", TYPE_COUNT, LEVEL_CELL, FIELD(shards),
+                        "how many cells share this one's tests", .least = 1, .most = 256},
     [SETTING_TIMEOUT] = {"timeout", TYPE_DURATION, LEVEL_TEST, FIELD(timeout),
                          "the deadline for one attempt of one test"},
-    [SETTING_COMPILE_TIMEOUT] = {"compile-timeout", TYPE_DURATION, LEVEL_SUITE,
-                                 FIELD(compile_timeout),
-                                 "the deadline for compiling one file or starting one worker"},
+    [SETTING_COMPILE_TIMEOUT] =
+        {"compile-timeout", TYPE_DURATION, LEVEL_SUITE, FIELD(compile_timeout),
+         "the deadline for a compile, a listing, or a worker's start or end"},
+    [SETTING_CELL_TIMEOUT] = {"cell-timeout", TYPE_DURATION, LEVEL_CELL, FIELD(cell_timeout),
+                              "the deadline for the whole cell"},
     [SETTING_RERUNS] = {"reruns", TYPE_COUNT, LEVEL_TEST, FIELD(reruns),
                         "further attempts after a failure, each in a new process", .most = 100},
     [SETTING_WORKERS] = {"workers", TYPE_COUNT, LEVEL_SUITE, FIELD(workers),
                          "the most tests that run at once", .least = 1, .most = 256},
+    [SETTING_ISOLATE] = {"isolate", TYPE_SWITCH, LEVEL_TEST, FIELD(isolate),
+                         "whether each test gets a new process"},
     [SETTING_EXCLUSIVE] = {"exclusive", TYPE_SWITCH, LEVEL_TEST, FIELD(exclusive),
                            "whether a test runs alone on its devices"},
+    [SETTING_DEVICES_PER_TEST] = {"devices-per-test", TYPE_COUNT, LEVEL_TEST,
+                                  FIELD(devices_per_test), "how many devices a test sees",
+                                  .least = 1, .most = MOST_DEVICES},
+    [SETTING_VRAM] = {"vram", TYPE_SIZE, LEVEL_TEST, FIELD(vram),
+                      "the memory that a test needs on each of its devices"},
     [SETTING_SKIPS] = {"skips", TYPE_CHOICE, LEVEL_TEST, FIELD(skips),
                        "whether a skipped test fails the cell", .choices = policy_names},
     [SETTING_FLAKY] = {"flaky", TYPE_CHOICE, LEVEL_TEST, FIELD(flaky),
                        "whether a test that passes on a rerun fails the cell",
                        .choices = policy_names},
+    [SETTING_QUARANTINE] = {"quarantine", TYPE_SWITCH, LEVEL_TEST, FIELD(quarantine),
+                            "whether a test may fail without failing the cell"},
+    [SETTING_MIN_TESTS] = {"min-tests", TYPE_COUNT, LEVEL_SUITE, FIELD(min_tests),
+                           "the fewest tests that must run", .most = 100000000},
+    [SETTING_GUARDS] = {"guards", TYPE_SWITCH, LEVEL_TEST, FIELD(guards),
+                        "whether kernel tests' buffers are fenced in"},
+    [SETTING_RELAUNCHES] = {"relaunches", TYPE_COUNT, LEVEL_TEST, FIELD(relaunches),
+                            "further launches of each kernel, which must give the same result",
+                            .most = 100000},
+    [SETTING_SANITIZE] = {"sanitize", TYPE_CHOICE, LEVEL_SUITE, FIELD(sanitize),
+                          "the tool of compute-sanitizer to run kernel tests under",
+                          .choices = sanitizer_names},
     [SETTING_ENV] = {"env", TYPE_VARIABLES, LEVEL_TEST, FIELD(env), "environment variables"},
 };
 
@@ -77,6 +116,10 @@ bool settings_set(struct arena *arena, struct settings *settings, const struct s
         return field_count(arena, value, name, setting->least, setting->most, field, error);
     case TYPE_DURATION:
         return field_duration(arena, value, name, field, error);
+    case TYPE_SIZE:
+        return field_size(arena, value, name, field, error);
+    case TYPE_TEXT:
+        return field_text(arena, value, name, field, error);
     case TYPE_SWITCH:
         return field_switch(arena, value, name, field, error);
     default:
@@ -109,11 +152,14 @@ static const struct value *setting_to_value(struct arena *arena, const struct se
     case TYPE_CHOICE:
         return value_string(arena, setting->choices[*(const int *)field]);
     case TYPE_COUNT:
-        /* A count below its least is one that gridci chooses on the machine. */
         return *(const int *)field < setting->least ? &value_null
                                                     : value_number(arena, *(const int *)field);
     case TYPE_DURATION:
-        return value_number(arena, *(const double *)field);
+    case TYPE_SIZE:
+        return *(const double *)field == 0 ? &value_null
+                                           : value_number(arena, *(const double *)field);
+    case TYPE_TEXT:
+        return value_string(arena, *(const char *const *)field);
     case TYPE_SWITCH:
         return value_boolean(*(const bool *)field);
     default:

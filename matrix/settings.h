@@ -9,14 +9,27 @@
 enum setting_id {
     SETTING_DEVICE,
     SETTING_DEVICES,
+    SETTING_MODEL,
     SETTING_HEALTH,
+    SETTING_HEALTH_LEVEL,
+    SETTING_HEALTH_CHECKS,
+    SETTING_SHARDS,
     SETTING_TIMEOUT,
     SETTING_COMPILE_TIMEOUT,
+    SETTING_CELL_TIMEOUT,
     SETTING_RERUNS,
     SETTING_WORKERS,
+    SETTING_ISOLATE,
     SETTING_EXCLUSIVE,
+    SETTING_DEVICES_PER_TEST,
+    SETTING_VRAM,
     SETTING_SKIPS,
     SETTING_FLAKY,
+    SETTING_QUARANTINE,
+    SETTING_MIN_TESTS,
+    SETTING_GUARDS,
+    SETTING_RELAUNCHES,
+    SETTING_SANITIZE,
     SETTING_ENV,
     SETTING_COUNT
 };
@@ -33,19 +46,43 @@ enum device_kind {
 };
 extern const char *const device_kind_names[];
 
-enum policy { POLICY_ALLOW, POLICY_FAIL };
+enum { MOST_DEVICES = 64 }; /* so that a set of them fits in a word */
 
+enum policy { POLICY_ALLOW, POLICY_FAIL };
+enum health_level { HEALTH_QUICK, HEALTH_DEEP };
+enum sanitizer { SANITIZE_OFF, SANITIZE_MEMCHECK, SANITIZE_RACECHECK };
+extern const char *const sanitizer_names[];
+
+/* Where the table gives a count a least value above 0, or for a time or size, 0 is "not set". */
 struct settings {
     enum device_kind device;
     int devices;
+    const char *model;
     bool health;
+    enum health_level health_level;
+    const struct value *health_checks; /* a map of strings, or NULL */
+    int shards;
+
     double timeout;
     double compile_timeout;
+    double cell_timeout;
     int reruns;
-    int workers; /* 0: as many as suit the machine */
+
+    int workers;
+    bool isolate;
     bool exclusive;
+    int devices_per_test;
+    double vram; /* in bytes */
+
     enum policy skips;
     enum policy flaky;
+    bool quarantine;
+    int min_tests;
+
+    bool guards;
+    int relaunches;
+    enum sanitizer sanitize;
+
     const struct value *env; /* a map of strings, or NULL */
 
     struct position given_at[SETTING_COUNT]; /* no file: not given */
@@ -56,7 +93,15 @@ enum setting_level { LEVEL_CELL, LEVEL_SUITE, LEVEL_TEST };
 
 struct setting {
     const char *name;
-    enum setting_type { TYPE_CHOICE, TYPE_COUNT, TYPE_DURATION, TYPE_SWITCH, TYPE_VARIABLES } type;
+    enum setting_type {
+        TYPE_CHOICE,
+        TYPE_COUNT,
+        TYPE_DURATION,
+        TYPE_SIZE,
+        TYPE_SWITCH,
+        TYPE_TEXT,
+        TYPE_VARIABLES
+    } type;
     enum setting_level level;
     size_t offset;
     size_t size;

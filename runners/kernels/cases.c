@@ -1,6 +1,7 @@
 #include "runners/kernels/cases.h"
 
 #include <ctype.h>
+#include <sys/param.h>
 
 #include "base/buffer.h"
 #include "base/library.h"
@@ -161,17 +162,21 @@ static void add_kernel(struct arena *arena, const struct gc_test_ *test, const g
 struct test_case cases_select(struct arena *arena, const struct gc_test_ *test, size_t number)
 {
     size_t clauses = 0;
-    size_t stride = 1;
-    for (; test->clauses[clauses].kind; clauses++)
-        stride *= count_of(&test->clauses[clauses]);
+    while (test->clauses[clauses].kind)
+        clauses++;
+    size_t *indexes = arena_new_array(arena, size_t, clauses);
+    for (size_t i = clauses; number && i--;) {
+        size_t count = MAX(count_of(&test->clauses[i]), 1);
+        indexes[i] = number % count;
+        number /= count;
+    }
 
     struct test_case test_case = {.values = arena_new_array(arena, const void *, clauses)};
     struct bindings bindings = {0};
     SCOPED_BUFFER(labels);
     for (size_t i = 0; i < clauses; i++) {
         const struct gc_clause_ *clause = &test->clauses[i];
-        stride /= count_of(clause);
-        size_t index = number / stride % count_of(clause);
+        size_t index = indexes[i];
         const void *value = (const char *)clause->values;
         if (clause->kind == gc_range_clause_)
             value = arena_copy(arena, &(int){*(const int *)value + (int)index}, sizeof(int));
