@@ -5,7 +5,9 @@
 struct cuda_driver cuda;
 
 #define SYMBOL(member, symbol, older, ...) {symbol, offsetof(struct cuda_driver, member), older},
-static const struct symbol symbols[] = {CUDA_FUNCTIONS(SYMBOL)};
+#define OPTIONAL(member, symbol, older, ...)                                                       \
+    {symbol, offsetof(struct cuda_driver, member), older, true},
+static const struct symbol symbols[] = {CUDA_FUNCTIONS(SYMBOL) CUDA_OPTIONAL_FUNCTIONS(OPTIONAL)};
 
 /* A code that is not listed is taken for the machine's fault. */
 static const struct meaning {

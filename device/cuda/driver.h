@@ -7,9 +7,43 @@ typedef int cuda_result;
 
 enum {
     CUDA_OK = 0,
+    CUDA_NO_MEMORY = 2,
+    CUDA_PEER_ALREADY_ENABLED = 704,
+
+    CUDA_ATTRIBUTE_MULTIPROCESSORS = 16,
+    CUDA_ATTRIBUTE_INTEGRATED = 18,
+    CUDA_ATTRIBUTE_COMPUTE_MODE = 20,
+    CUDA_ATTRIBUTE_MEMORY_KILOHERTZ = 36,
+    CUDA_ATTRIBUTE_MEMORY_BUS_BITS = 37,
     CUDA_ATTRIBUTE_CAPABILITY_MAJOR = 75,
     CUDA_ATTRIBUTE_CAPABILITY_MINOR = 76,
+    CUDA_ATTRIBUTE_VIRTUAL_MEMORY = 102,
+
     CUDA_FUNCTION_MAX_DYNAMIC_SHARED = 8,
+    CUDA_STREAM_NON_BLOCKING = 1,
+
+    CUDA_ALLOCATION_PINNED = 1,
+    CUDA_LOCATION_DEVICE = 1,
+    CUDA_ACCESS_READ_WRITE = 3,
+    CUDA_GRANULARITY_MINIMUM = 0,
+};
+
+struct cuda_location {
+    int type;
+    int device;
+};
+
+struct cuda_allocation {
+    int type;
+    int handle_types;
+    struct cuda_location location;
+    void *windows_metadata;
+    unsigned char flags[8];
+};
+
+struct cuda_access {
+    struct cuda_location location;
+    int flags;
 };
 
 /* Member, exact symbol, older symbol, parameters. A bare name would give the oldest ABI. */
@@ -39,11 +73,52 @@ enum {
       int value)                                                                                   \
     X(launch, "cuLaunchKernel", NULL, void *function, unsigned grid_x, unsigned grid_y,            \
       unsigned grid_z, unsigned block_x, unsigned block_y, unsigned block_z, unsigned shared,      \
-      void *stream, void **arguments, void **extra)
+      void *stream, void **arguments, void **extra)                                                \
+    X(unload_module, "cuModuleUnload", NULL, void *module)                                         \
+    X(memory_left, "cuMemGetInfo_v2", NULL, size_t *free, size_t *total)                           \
+    X(fill_bytes, "cuMemsetD8_v2", NULL, device_address to, unsigned char byte, size_t count)      \
+    X(fill_words, "cuMemsetD32_v2", NULL, device_address to, unsigned word, size_t count)          \
+    X(copy, "cuMemcpyDtoD_v2", NULL, device_address to, device_address from, size_t size)          \
+    X(allocate_pinned, "cuMemAllocHost_v2", NULL, void **address, size_t size)                     \
+    X(release_pinned, "cuMemFreeHost", NULL, void *address)                                        \
+    X(upload_async, "cuMemcpyHtoDAsync_v2", NULL, device_address to, const void *from,             \
+      size_t size, void *stream)                                                                   \
+    X(download_async, "cuMemcpyDtoHAsync_v2", NULL, void *to, device_address from, size_t size,    \
+      void *stream)                                                                                \
+    X(create_stream, "cuStreamCreate", NULL, void **stream, unsigned flags)                        \
+    X(wait_stream, "cuStreamSynchronize", NULL, void *stream)                                      \
+    X(create_event, "cuEventCreate", NULL, void **event, unsigned flags)                           \
+    X(record_event, "cuEventRecord", NULL, void *event, void *stream)                              \
+    X(wait_event, "cuEventSynchronize", NULL, void *event)                                         \
+    X(event_time, "cuEventElapsedTime_v2", "cuEventElapsedTime", float *milliseconds, void *start, \
+      void *end)                                                                                   \
+    X(can_reach_peer, "cuDeviceCanAccessPeer", NULL, int *can, int device, int peer)               \
+    X(enable_peer, "cuCtxEnablePeerAccess", NULL, void *context, unsigned flags)                   \
+    X(copy_peer, "cuMemcpyPeer", NULL, device_address to, void *to_context, device_address from,   \
+      void *from_context, size_t size)
+
+/* These are NULL with a driver that is too old for them. */
+#define CUDA_OPTIONAL_FUNCTIONS(X)                                                                 \
+    X(parameter, "cuFuncGetParamInfo", NULL, void *function, size_t index, size_t *offset,         \
+      size_t *size)                                                                                \
+    X(granularity, "cuMemGetAllocationGranularity", NULL, size_t *size,                            \
+      const struct cuda_allocation *kind, int which)                                               \
+    X(reserve_addresses, "cuMemAddressReserve", NULL, device_address *address, size_t size,        \
+      size_t alignment, device_address wanted, unsigned long long flags)                           \
+    X(release_addresses, "cuMemAddressFree", NULL, device_address address, size_t size)            \
+    X(create_pages, "cuMemCreate", NULL, unsigned long long *pages, size_t size,                   \
+      const struct cuda_allocation *kind, unsigned long long flags)                                \
+    X(release_pages, "cuMemRelease", NULL, unsigned long long pages)                               \
+    X(map, "cuMemMap", NULL, device_address address, size_t size, size_t offset,                   \
+      unsigned long long pages, unsigned long long flags)                                          \
+    X(unmap, "cuMemUnmap", NULL, device_address address, size_t size)                              \
+    X(set_access, "cuMemSetAccess", NULL, device_address address, size_t size,                     \
+      const struct cuda_access *access, size_t count)
 
 #define CUDA_MEMBER(member, symbol, older, ...) cuda_result (*member)(__VA_ARGS__);
 extern struct cuda_driver {
     CUDA_FUNCTIONS(CUDA_MEMBER)
+    CUDA_OPTIONAL_FUNCTIONS(CUDA_MEMBER)
 } cuda;
 
 /* Loads and initialises the driver. On failure `*advice` says what to do about it. */
