@@ -42,6 +42,8 @@ static ssize_t read_some(struct child *child)
         close_watch(&child->reading);
     else if (child->on_message)
         message_reader_add(&child->messages, chunk, (size_t)length);
+    else if (child->on_output)
+        child->on_output(child, chunk, (size_t)length);
     else
         keep_output(child, chunk, (size_t)length);
     return length;
@@ -130,10 +132,33 @@ void child_stop(struct child *child)
     loop_set_timer(child->loop, &child->escalation, GRACE_SECONDS);
 }
 
+void child_kill(struct child *child)
+{
+    if (!child->running || child->killed)
+        return;
+    child->stopping = true;
+    loop_cancel_timer(&child->deadline);
+    escalate(child);
+}
+
+/* So that a slow compiler, say, is not taken for a hung kernel. */
+static void note_company(struct child *child)
+{
+    SCOPED_ARENA(scratch);
+    SCOPED_BUFFER(names);
+    struct os_processes all = os_list_processes(&scratch);
+    array_each (process, &all)
+        if (process->group == child->exit.process && process->id != process->group &&
+            !process->ended)
+            buffer_join(&names, ", ", process->name);
+    snprintf(child->company, sizeof child->company, "%s", buffer_text(&names));
+}
+
 static void deadline_passed(void *owner)
 {
     struct child *child = owner;
     child->timed_out = true;
+    note_company(child);
     child_stop(child);
 }
 
@@ -218,8 +243,8 @@ void child_heed_stop_requests(struct child *child)
     if (!child->running || !child->loop->stop_requests)
         return;
     child_stop(child);
-    if (child->loop->stop_requests > 1 && !child->killed)
-        escalate(child);
+    if (child->loop->stop_requests > 1)
+        child_kill(child);
 }
 
 void child_wait(struct child *child)

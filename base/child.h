@@ -11,6 +11,8 @@ struct child {
     void *owner;
     /* With this set the child speaks as message.h says, and its input is what child_send writes. */
     void (*on_message)(struct child *child, const struct value *message);
+    /* For a child that does not speak: gets its output, which is then not captured. */
+    void (*on_output)(struct child *child, const char *bytes, size_t length);
     /* The last call, after all output and messages. It may release and free the child. */
     void (*on_exit)(struct child *child);
     /* What it starts in the background goes on after it, as a set-up step's services do. */
@@ -23,6 +25,7 @@ struct child {
     bool timed_out; /* the deadline passed */
     bool leaked;    /* it left processes in its group, which were killed */
     int wait_status;
+    char company[200]; /* what else was running in its group when the deadline passed */
 
     struct loop *loop;
     struct watch reading, writing;
@@ -51,6 +54,9 @@ void child_end_input(struct child *child);
  * One that even this does not end is given up on, so on_exit always comes.
  */
 void child_stop(struct child *child);
+
+/* The same without the grace. */
+void child_kill(struct child *child);
 
 /* Runs the loop until the child has ended. A stop signal stops it; a second one kills it. */
 void child_wait(struct child *child);

@@ -72,9 +72,11 @@ static void read_signals(void *owner)
     struct loop *loop = owner;
     char numbers[256];
     ssize_t count = read(signal_pipe[0], numbers, sizeof numbers);
-    for (ssize_t i = 0; i < count; i++)
-        if (numbers[i] != SIGCHLD && !loop->stop_requests++)
+    for (ssize_t i = 0; i < count; i++) {
+        loop->stop_requests += numbers[i] != SIGCHLD;
+        if (numbers[i] != SIGCHLD && !loop->stop_signal)
             loop->stop_signal = (unsigned char)numbers[i];
+    }
     reap(loop);
 }
 
@@ -151,7 +153,7 @@ void loop_pause(struct loop *loop, double seconds)
 {
     struct timer timer = {0};
     loop_set_timer(loop, &timer, seconds);
-    while (timer.active && !loop->stop_signal)
+    while (timer.active && !loop->stop_requests)
         loop_step(loop);
     loop_cancel_timer(&timer);
 }

@@ -39,7 +39,7 @@ struct exit_watch {
 
 struct loop {
     int stop_signal;   /* the first SIGINT, SIGTERM, SIGHUP or SIGQUIT, or 0 */
-    int stop_requests; /* how many of them came; a second one means "now" */
+    int stop_requests; /* one for each of those, and any that the owner adds; two mean "now" */
 
     struct watch signals;
     LIST_HEAD(, watch) watches;

@@ -118,6 +118,35 @@ void terminal_quote(struct terminal *terminal, const char *margin, const char *b
     }
 }
 
+static void add_escaped(struct buffer *line, const char *text, const char *special)
+{
+    SCOPED_BUFFER(printable);
+    unicode_add_printable(&printable, text, strlen(text));
+    for (const char *c = buffer_text(&printable); *c; c++) {
+        if (would_make_command(line, *c))
+            buffer_add_byte(line, ' ');
+        if (strchr(special, *c))
+            buffer_format(line, "%%%02X", *c);
+        else
+            buffer_add_byte(line, *c);
+    }
+}
+
+void terminal_command(struct terminal *terminal, const char *name, const struct strings *properties,
+                      const char *message)
+{
+    SCOPED_BUFFER(line);
+    buffer_format(&line, "::%s", name);
+    array_each (property, properties) {
+        buffer_add_byte(&line, property == properties->items ? ' ' : ',');
+        add_escaped(&line, *property, "%\n:,");
+    }
+    buffer_add_text(&line, "::");
+    add_escaped(&line, message, "%\n");
+    buffer_add_byte(&line, '\n');
+    emit(terminal, line.bytes);
+}
+
 void terminal_show_progress(struct terminal *terminal, const char *text)
 {
     if (!terminal->live)

@@ -6,6 +6,7 @@
 
 #include <stdbool.h>
 
+#include "base/array.h"
 #include "base/buffer.h"
 
 enum style { STYLE_PLAIN, STYLE_BOLD, STYLE_DIM, STYLE_RED, STYLE_GREEN, STYLE_YELLOW };
@@ -32,6 +33,10 @@ void terminal_write(struct terminal *terminal, enum style style, const char *byt
 /* Shows a program's output, with `margin` before each line. */
 void terminal_quote(struct terminal *terminal, const char *margin, const char *bytes,
                     size_t length);
+
+/* The one way to give GitHub's runner a command: `::name KEY=VALUE,...::message`, all escaped. */
+void terminal_command(struct terminal *terminal, const char *name, const struct strings *properties,
+                      const char *message);
 
 /* On a screen, shows one line that the next output replaces. In a log, does nothing. */
 void terminal_show_progress(struct terminal *terminal, const char *text);

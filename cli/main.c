@@ -11,6 +11,8 @@
 #include "runners/kernels/children.h"
 #include "runners/prepare.h"
 
+__attribute__((weak)) bool pytest_attach_main(const char *const *arguments, struct error *error);
+
 /* gridci's own children are this same program, started with one of these. */
 static const struct child_command {
     const char *name;
@@ -21,6 +23,7 @@ static const struct child_command {
     {KERNELS_LIST_COMMAND, kernels_list_main, true},
     {KERNELS_COMPILE_COMMAND, kernels_compile_main, true},
     {KERNELS_WORK_COMMAND, kernels_work_main, true},
+    {"_pytest-attach", pytest_attach_main, false},
     {PREPARE_ENVIRONMENT_COMMAND, prepare_environment_main, false},
 };
 

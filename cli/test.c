@@ -1,34 +1,99 @@
 /* gridci test */
+#include "cli/test.h"
+
+#include <stdlib.h>
+
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "cli/command.h"
+#include "matrix/field.h"
 #include "runners/report/folder.h"
 #include "runners/suite.h"
 
-static const struct cell *cell_from_command(struct invocation *invocation, struct error *error)
+enum { MOST_REPEATS = 1000000 };
+
+bool run_options_from(struct invocation *invocation, struct run_options *run_options,
+                      struct error *error)
+{
+    const struct options *options = &invocation->options;
+    *run_options = (struct run_options){
+        .tests = options->tests,
+        .failed = options->failed,
+        .sequence = options->sequence,
+        .timings = options->timings,
+        .list = options->list,
+        .fail_fast = options->fail_fast,
+        .terminal = &invocation->terminal,
+        .verbose = options->verbose,
+        .repeat_after = "",
+    };
+    return field_count(invocation->arena, value_string(invocation->arena, options->repeat),
+                       "--repeat", 1, MOST_REPEATS, &run_options->repeat, error);
+}
+
+/* A kind with no command line of its own takes the words as its files, when it is asked for. */
+static bool suite_from_command(struct invocation *invocation, struct suite *suite,
+                               struct error *error)
 {
     struct arena *arena = invocation->arena;
     const struct options *options = &invocation->options;
-    const char *kind = options->as ? options->as : "run";
-    struct strings kinds = suite_kind_names(arena);
-    if (options->config || options->cell || options->only.count) {
-        error_set(
+    struct strings names = {0};
+    for (size_t i = 0; i < 7; i++) {
+        const struct suite_kind *const *kind = &suite_kinds[i];
+        if (!*kind)
+            continue;
+        array_push(arena, &names, (*kind)->name);
+        if (options->as ? !text_equal(options->as, (*kind)->name) : !(*kind)->from_command)
+            continue;
+        struct suite candidate = *suite;
+        candidate.name = candidate.kind = (*kind)->name;
+        if (!(*kind)->from_command)
+            candidate.subjects = options->after_dashes;
+        else if (!(*kind)->from_command(arena, &options->after_dashes, options->as != NULL,
+                                        &candidate))
+            continue;
+        *suite = candidate;
+        return true;
+    }
+    if (options->as && text_index(options->as, names.items) >= 0)
+        return error_set(error, STATUS_USAGE, "%s cannot be run as %s",
+                         options->after_dashes.items[0], options->as);
+    return error_choice(error, (struct position){.file = "--as"}, "kind",
+                        options->as ? options->as : "", names.items);
+}
+
+static bool cell_from_command(struct invocation *invocation, struct cell *cell, struct error *error)
+{
+    const struct options *options = &invocation->options;
+    if (options->config || options->cell || options->only.count)
+        return error_set(
             error, STATUS_USAGE,
             "a command after -- runs without a project, so without --config, --cell or --only");
-        return NULL;
-    }
-    if (text_index(kind, kinds.items) < 0) {
-        error_choice(error, (struct position){.file = "--as"}, "kind", kind, kinds.items);
-        return NULL;
-    }
-    struct cell *cell = arena_new(arena, struct cell);
-    *cell = cell_without_project(arena, &options->settings);
-    struct suite suite = {
-        .name = kind, .kind = kind, .folder = cell->folder, .settings = cell->settings};
-    suite.subjects = suite.command = options->after_dashes;
-    array_push(arena, &cell->suites, suite);
-    return cell;
+    *cell = cell_without_project(invocation->arena, &options->settings);
+    struct suite suite = {.folder = cell->folder, .settings = cell->settings};
+    if (!suite_from_command(invocation, &suite, error))
+        return false;
+    array_push(invocation->arena, &cell->suites, suite);
+    return true;
+}
+
+static bool apply_shard(struct arena *arena, const char *text, struct cell *cell,
+                        struct error *error)
+{
+    char *slash, *end = NULL;
+    long index = strtol(text, &slash, 10);
+    long count = *slash == '/' ? strtol(slash + 1, &end, 10) : 0;
+    if (!end || *end || index < 1 || index > count || count > settings_table[SETTING_SHARDS].most)
+        return error_set(error, STATUS_USAGE,
+                         "--shard must be I/N with I from 1 to N, as in 2/4, not '%s'", text);
+    if (cell->shard && (cell->shard != index || cell->settings.shards != count))
+        return error_set(error, STATUS_USAGE, "--shard is %s, but the cell '%s' is shard %d/%d",
+                         text, cell->name, cell->shard, cell->settings.shards);
+    if (!cell->shard)
+        cell->name = arena_format(arena, "%s %ld/%ld", cell->name, index, count);
+    cell->shard = (int)index;
+    cell->settings.shards = (int)count;
+    return true;
 }
 
 static const char *spell_command(struct arena *arena, const struct strings *words)
@@ -39,6 +104,36 @@ static const char *spell_command(struct arena *arena, const struct strings *word
     return buffer_keep(&text, arena);
 }
 
+static bool plan_run(struct invocation *invocation, struct cell *cell,
+                     struct run_options *run_options, struct error *error)
+{
+    struct arena *arena = invocation->arena;
+    const struct options *options = &invocation->options;
+    struct project *project = options->after_dashes.count ? NULL : arena_new(arena, struct project);
+    if (project && options->as)
+        return error_set(error, STATUS_USAGE, "--as needs a command after --");
+    const struct cell *chosen = project ? command_load_cell(invocation, project, error) : cell;
+    if (!chosen || (!project && !cell_from_command(invocation, cell, error)) ||
+        !run_options_from(invocation, run_options, error))
+        return false;
+    *cell = *chosen;
+    run_options->repeat_before = command_to_repeat(invocation, project, cell);
+    run_options->repeat_after = spell_command(arena, &options->after_dashes);
+
+    if (options->name)
+        cell->name = options->name;
+    if (options->shard && !apply_shard(arena, options->shard, cell, error))
+        return false;
+    run_options->out = options->out
+                           ? options->out
+                           : command_results_folder(invocation, project, cell, NULL, error);
+    /* The sequence lies among the results of the run that it repeats, which must outlast this one.
+     */
+    if (run_options->out && options->sequence && !options->out)
+        run_options->out = arena_format(arena, "%s+sequence", run_options->out);
+    return run_options->out != NULL;
+}
+
 static bool print_result(struct arena *arena, const char *out, struct error *error)
 {
     SCOPED_BUFFER(text);
@@ -47,33 +142,42 @@ static bool print_result(struct arena *arena, const char *out, struct error *err
             error_system(error, "cannot write to stdout"));
 }
 
+static bool print_list(struct invocation *invocation, const struct result *result,
+                       struct error *error)
+{
+    struct arena *arena = invocation->arena;
+    struct strings ids = {0};
+    array_each (test, &result->tests)
+        array_push(arena, &ids, (*test)->id);
+    if (invocation->options.json) {
+        struct value *document = value_map(arena);
+        value_put(arena, document, "tests", value_from_strings(arena, &ids));
+        return command_print_json(document, error);
+    }
+    terminal_close(&invocation->terminal);
+    invocation->terminal = terminal_open(STDOUT_FILENO);
+    array_each (id, &ids)
+        terminal_print(&invocation->terminal, STYLE_PLAIN, "%s\n", *id);
+    return true;
+}
+
 static bool run(struct invocation *invocation, struct error *error)
 {
     struct arena *arena = invocation->arena;
     const struct options *options = &invocation->options;
-    struct project *project = options->after_dashes.count ? NULL : arena_new(arena, struct project);
-    if (project && options->as)
-        return error_set(error, STATUS_USAGE, "--as needs a command after --");
-    const struct cell *cell = project ? command_load_cell(invocation, project, error)
-                                      : cell_from_command(invocation, error);
-    if (!cell)
-        return false;
-
-    struct run_options run_options = {
-        .out = options->out ? options->out
-                            : command_results_folder(invocation, project, cell, NULL, error),
-        .tests = options->tests,
-        .terminal = &invocation->terminal,
-        .verbose = options->verbose,
-        .repeat_before = command_to_repeat(invocation, project, cell),
-        .repeat_after = spell_command(arena, &options->after_dashes),
-    };
+    struct cell cell;
+    struct run_options run_options;
     struct supervisor supervisor;
     struct result result;
-    if (!run_options.out || !guardian_start(arena, &supervisor, error) ||
-        !run_cell(arena, &supervisor, cell, &run_options, &result, error))
+    if (options->list)
+        invocation->terminal = terminal_open(STDERR_FILENO);
+    if (!plan_run(invocation, &cell, &run_options, error) ||
+        !guardian_start(arena, &supervisor, error) ||
+        !run_cell(arena, &supervisor, &cell, &run_options, &result, error))
         return false;
     invocation->status = result_exit_status(&result);
+    if (options->list)
+        return print_list(invocation, &result, error);
     return !options->json || print_result(arena, run_options.out, error);
 }
 
@@ -85,7 +189,8 @@ const struct cli_command test_command = {
     .summary = "Runs one cell here: health, set-up, checks and suites",
     .examples = "test --cell cpu-f32\n"
                 "test --cell '{\"device\": \"cuda\", \"dtype\": \"f16\"}' --tests '*softmax*'\n"
-                "test --timeout 60s --reruns 2 -- ./build/smoke --quick\n"
+                "test --timeout 60s --reruns 2 -- pytest tests/\n"
+                "test --shard 2/4 -- ctest --test-dir build\n"
                 "test --as kernels -- add_test.c",
     .run = run,
 };

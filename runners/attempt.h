@@ -15,9 +15,13 @@ void attempt_complete(struct run *run, struct attempt *attempt, const char *name
                       struct capture *output, const struct environment *environment,
                       bool always_log);
 
-/* Completes and records an attempt of the job's test. True if the job is to be run again. */
-bool attempt_record(struct job *job, struct attempt attempt, struct capture *output,
-                    const struct environment *environment, bool after_others);
+enum sequel { SEQUEL_NONE, SEQUEL_IN_ANY_WORKER, SEQUEL_IN_NEW_PROCESS };
+
+/* Completes and records an attempt that a worker has made, and says what is to follow it. */
+enum sequel attempt_record(struct worker *worker, struct job *job, struct attempt attempt);
 
 /* Records a complete attempt as the test's last, as when the test could not be built. */
 void attempt_settle(struct job *job, struct attempt attempt);
+
+/* The status that the test's attempts come to if there is no further one. */
+enum test_status attempt_conclude(const struct test *test);

@@ -49,7 +49,7 @@ static void exited(struct child *child)
     struct arena *arena = errand->suite->run->arena;
     if (!errand->reported || child->stopping) {
         struct attempt *attempt = &errand->attempt;
-        *attempt = shell_judge(arena, child, errand->suite->suite->settings.compile_timeout);
+        *attempt = shell_judge(arena, child, errand->suite->settings->compile_timeout);
         if (attempt->outcome <= OUTCOME_SKIPPED)
             *attempt = (struct attempt){OUTCOME_FAILED, .message = "it exited before it was done"};
         if (attempt->message)
@@ -78,7 +78,7 @@ static void start(struct suite_run *suite, const char *command, struct errand *e
         finish(errand);
         return;
     }
-    child_set_deadline(&errand->child, suite->suite->settings.compile_timeout);
+    child_set_deadline(&errand->child, suite->settings->compile_timeout);
     child_send(&errand->child, errand->request);
     child_end_input(&errand->child);
 }

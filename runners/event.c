@@ -1,12 +1,14 @@
 #include "runners/event.h"
 
 #include "runners/report/console.h"
+#include "runners/report/github.h"
 #include "runners/report/journal.h"
 
 /* The journal is first, so that whatever a person has seen is already on disk. */
 static void (*const listeners[])(struct run *, const struct event *) = {
     journal_hear,
     console_hear,
+    github_hear,
 };
 
 void event_emit(struct run *run, const struct event *event)

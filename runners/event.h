@@ -13,6 +13,7 @@ enum event_type {
     EVENT_SUITE_LISTED,
     EVENT_ATTEMPT_STARTED,
     EVENT_ATTEMPT_ENDED,
+    EVENT_TEST_EXCUSED, /* its failures on a device that has gone bad are now the machine's */
     EVENT_SUITE_ENDED,
     EVENT_PROBLEM,
     EVENT_NOTE,

@@ -1,7 +1,7 @@
 /* `programs`: each executable is one test, named by its path. */
 #include "base/file.h"
 #include "base/path.h"
-#include "runners/suite.h"
+#include "runners/worker.h"
 
 static bool list(struct suite_run *suite_run, struct error *error)
 {
@@ -15,16 +15,17 @@ static bool list(struct suite_run *suite_run, struct error *error)
     return true;
 }
 
-static struct strings command(struct arena *arena, const struct job *job)
+static bool start(struct worker *worker, struct error *error)
 {
-    const struct suite *suite = job->suite->suite;
+    struct arena *arena = &worker->arena;
+    const struct suite *suite = worker->suite->suite;
     struct strings words = {0};
     array_each (word, &suite->wrapper)
         array_push(arena, &words, *word);
-    array_push(arena, &words, path_join(arena, suite->folder, job->test->name));
+    array_push(arena, &words, path_join(arena, suite->folder, worker->first->test->name));
     array_each (word, &suite->arguments)
         array_push(arena, &words, *word);
-    return words;
+    return worker_spawn(worker, words.items, NULL, error);
 }
 
-const struct suite_kind programs_kind = {.name = "programs", .list = list, .command = command};
+const struct suite_kind programs_kind = {.name = "programs", .list = list, .start = start};

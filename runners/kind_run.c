@@ -1,6 +1,15 @@
 /* `run`: one shell command, or one command line, as one test. */
 #include "runners/shell.h"
-#include "runners/suite.h"
+#include "runners/worker.h"
+
+static bool from_command(struct arena *arena, const struct strings *words, bool insisted,
+                         struct suite *suite)
+{
+    (void)arena;
+    (void)insisted;
+    suite->command = *words;
+    return true;
+}
 
 static bool list(struct suite_run *suite_run, struct error *error)
 {
@@ -9,13 +18,19 @@ static bool list(struct suite_run *suite_run, struct error *error)
     return true;
 }
 
-static struct strings command(struct arena *arena, const struct job *job)
+static bool start(struct worker *worker, struct error *error)
 {
-    const struct suite *suite = job->suite->suite;
-    if (suite->command.count)
-        return suite->command;
-    return shell_command(arena, &job->suite->environment, suite->subjects.items[0]);
+    const struct suite *suite = worker->suite->suite;
+    struct strings words = suite->command;
+    if (!words.count)
+        words = shell_command(&worker->arena, &worker->environment, suite->subjects.items[0]);
+    return worker_spawn(worker, words.items, NULL, error);
 }
 
 const struct suite_kind run_kind = {
-    .name = "run", .one_test = true, .list = list, .command = command};
+    .name = "run",
+    .one_test = true,
+    .from_command = from_command,
+    .list = list,
+    .start = start,
+};

@@ -139,7 +139,7 @@ static void run_step(struct run *run, struct preparation *preparation, const str
         if (!again || run_is_over(run))
             break;
     }
-    if (attempt.outcome == OUTCOME_PASSED || run->loop->stop_signal)
+    if (attempt.outcome == OUTCOME_PASSED || run->loop->stop_requests)
         return;
     run_problem(run, attempt.outcome == OUTCOME_MACHINE ? BLAME_MACHINE : step->blame, attempt.log,
                 "%s '%s' failed: %s", phase->name, step->name, attempt.message);

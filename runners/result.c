@@ -40,11 +40,30 @@ enum outcome outcome_of_error(const struct error *error)
     }
 }
 
+const struct attempt *test_last_failure(const struct test *test)
+{
+    bool has_one = test->status == TEST_FAILED || test->status == TEST_FLAKY;
+    for (size_t i = test->attempts.count; has_one && i--;)
+        if (outcome_is_failure(test->attempts.items[i].outcome))
+            return &test->attempts.items[i];
+    return NULL;
+}
+
+bool test_turns_cell_red(const struct test *test)
+{
+    bool forbidden = test->status == TEST_FLAKY && test->settings->flaky == POLICY_FAIL;
+    return (test->status == TEST_FAILED || forbidden) && !test->settings->quarantine;
+}
+
 struct tally result_tally(const struct result *result, const struct suite *suite)
 {
     struct tally tally = {0};
-    array_each (test, &result->tests)
-        tally.of[(*test)->status] += !suite || (*test)->suite == suite;
+    array_each (test, &result->tests) {
+        if (suite && (*test)->suite != suite)
+            continue;
+        tally.of[(*test)->status]++;
+        tally.quarantined += (*test)->status == TEST_FAILED && (*test)->settings->quarantine;
+    }
     return tally;
 }
 
@@ -53,10 +72,13 @@ const char *tally_text(struct arena *arena, const struct tally *tally)
     static const enum test_status order[] = {TEST_FAILED, TEST_FLAKY, TEST_PASSED, TEST_SKIPPED,
                                              TEST_NOT_RUN};
     SCOPED_BUFFER(text);
-    for (size_t i = 0; i < COUNT_OF(order); i++)
+    for (size_t i = 0; i < COUNT_OF(order); i++) {
         if (tally->of[order[i]])
             buffer_format(&text, "%s%zu %s", text.length ? ", " : "", tally->of[order[i]],
                           order[i] == TEST_NOT_RUN ? "not run" : test_status_names[order[i]]);
+        if (order[i] == TEST_FAILED && tally->quarantined)
+            buffer_format(&text, " (%zu in quarantine)", tally->quarantined);
+    }
     return text.length ? buffer_keep(&text, arena) : "no tests";
 }
 
@@ -64,7 +86,8 @@ enum verdict result_decide(const struct result *result)
 {
     if (result->signal)
         return VERDICT_INTERRUPTED;
-    bool failed = result_tally(result, NULL).of[TEST_FAILED] > 0;
+    struct tally tally = result_tally(result, NULL);
+    bool failed = tally.of[TEST_FAILED] > tally.quarantined;
     array_each (problem, &result->problems)
         failed = failed || problem->blame == BLAME_CODE;
     if (failed)

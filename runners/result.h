@@ -1,7 +1,7 @@
 /* What came of running one cell. */
 #pragma once
 
-#include "healthcheck/health.h"
+#include "healthcheck/watch.h"
 #include "matrix/cell.h"
 
 enum { RESULT_FORMAT = 1 };
@@ -33,19 +33,42 @@ extern const char *const outcome_names[];
 extern const char *const test_status_names[];
 extern const char *const verdict_names[];
 
+/* The cases that a worker had run before one failed in it. */
+struct predecessors {
+    size_t count;
+    struct strings latest; /* the ids of the last few */
+    const char *sequence;  /* a file in the results folder with them all, for --sequence */
+};
+
 struct attempt {
     enum outcome outcome;
     double seconds;
     const char *message; /* one line on why, or NULL */
     const char *log;     /* a path within the results folder, or NULL */
+    device_set devices;
+    size_t serial; /* its place among the run's failures, for blame.c */
+    bool crowded;  /* it ran out of memory beside other workers, which does not count */
+    const struct predecessors *predecessors; /* or NULL */
 };
 struct attempts ARRAY_OF(struct attempt);
+
+struct metric {
+    const char *name;
+    const char *unit;
+    double value;
+    double spread; /* NaN if it was not given */
+    bool higher_is_better;
+};
+struct metrics ARRAY_OF(struct metric);
 
 struct test {
     const char *id;
     const char *name; /* the id without its suite's name, unless that is all of it */
     const struct suite *suite;
     const struct settings *settings;
+    const char *file; /* where it failed, or else where it is, from its suite's folder; or NULL */
+    int line;         /* or 0 */
+    struct metrics metrics;
     struct attempts attempts;
     enum test_status status; /* not run until its last attempt has ended */
 };
@@ -88,8 +111,14 @@ static inline bool outcome_is_failure(enum outcome outcome)
 /* The outcome of an attempt that ended in this error, which may be a back end's. */
 enum outcome outcome_of_error(const struct error *error);
 
+/* The attempt that makes a test failed or flaky; NULL for any other test. */
+const struct attempt *test_last_failure(const struct test *test);
+
+bool test_turns_cell_red(const struct test *test);
+
 struct tally {
     size_t of[TEST_STATUSES];
+    size_t quarantined; /* among the failed */
 };
 
 /* Counts the tests of one suite, or with NULL those of all. */

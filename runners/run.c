@@ -6,13 +6,16 @@
 #include "base/clock.h"
 #include "base/descendants.h"
 #include "base/file.h"
-#include "base/text.h"
+#include "base/path.h"
 #include "base/version.h"
+#include "runners/blame.h"
 #include "runners/event.h"
+#include "runners/gates.h"
 #include "runners/prepare.h"
 #include "runners/report/console.h"
 #include "runners/report/folder.h"
 #include "runners/schedule.h"
+#include "runners/selection.h"
 
 enum { GIT_TIMEOUT = 10 };
 
@@ -59,13 +62,13 @@ static void end_strays(struct run *run, const struct os_processes *spared)
     struct os_processes strays = descendants_end(&scratch, spared);
     for (size_t i = 0; i < strays.count && i < 5; i++)
         buffer_join(&names, ", ", strays.items[i].name);
-    if (strays.count && !run->loop->stop_signal)
+    if (strays.count && !run->loop->stop_requests)
         run_note(run, "killed %zu process%s that tests left running: %s", strays.count,
                  strays.count == 1 ? "" : "es", names.bytes);
 }
 
 /* Runs the suite at `first` with the neighbours that may run beside it; returns how many. */
-static size_t run_group(struct run *run, size_t first)
+static size_t run_group(struct run *run, size_t first, size_t *other_shards)
 {
     const struct suites *suites = &run->cell->suites;
     size_t count = 1;
@@ -77,59 +80,55 @@ static size_t run_group(struct run *run, size_t first)
     struct suite_run *group = arena_new_array(run->arena, struct suite_run, count);
     for (size_t i = 0; i < count; i++)
         suite_list(run, &suites->items[first + i], &group[i]);
-    schedule_run(run, group, count);
-    for (size_t i = 0; i < count; i++)
+    if (!run->options->list)
+        schedule_run(run, group, count);
+    for (size_t i = 0; i < count; i++) {
         suite_finish(&group[i]);
+        if (!run->options->list)
+            gates_check_suite(&group[i]);
+        *other_shards += group[i].other_shards;
+    }
     end_strays(run, &services);
     return count;
 }
 
-static void apply_policy(struct run *run, enum test_status status, const char *setting)
+static void out_of_time(void *owner)
 {
-    size_t count = 0;
-    const struct test *first = NULL;
-    array_each (test, &run->result->tests) {
-        const struct settings *settings = (*test)->settings;
-        enum policy policy = status == TEST_SKIPPED ? settings->skips : settings->flaky;
-        if ((*test)->status == status && policy == POLICY_FAIL && !count++)
-            first = *test;
-    }
-    if (first)
-        run_problem(run, BLAME_CODE, NULL, "%s is 'fail', and %zu test%s %s: %s%s", setting, count,
-                    count == 1 ? " was" : "s were", test_status_names[status], first->id,
-                    count > 1 ? ", ..." : "");
-}
-
-/* A cell that tested nothing is never green. */
-static void apply_gates(struct run *run)
-{
-    apply_policy(run, TEST_SKIPPED, "skips");
-    apply_policy(run, TEST_FLAKY, "flaky");
-    struct tally tally = result_tally(run->result, NULL);
-    if (run_is_over(run) || tally.of[TEST_PASSED] || tally.of[TEST_FLAKY] || tally.of[TEST_FAILED])
-        return;
-    const char *why = "the cell has none";
-    if (tally.of[TEST_SKIPPED])
-        why = "all were skipped";
-    else if (run->options->tests.count)
-        why = "none matches --tests";
-    run_problem(run, BLAME_CODE, NULL, "no test ran: %s", why);
+    SCOPED_ARENA(scratch);
+    struct run *run = owner;
+    run_problem(run, BLAME_CODE, NULL, "the cell did not end within its cell-timeout of %s",
+                duration_text(&scratch, run->cell->settings.cell_timeout));
+    run->loop->stop_requests++;
 }
 
 static void run_stages(struct run *run)
 {
     const struct cell *cell = run->cell;
-    if (cell->settings.health || run->options->health)
+    bool listing = run->options->list;
+    run->deadline = (struct timer){.expired = out_of_time, .owner = run};
+    if (cell->settings.cell_timeout != 0)
+        loop_set_timer(run->loop, &run->deadline, cell->settings.cell_timeout);
+    if ((cell->settings.health && !listing) || run->options->health)
         run_devices(run);
+    if (!listing)
+        blame_start(run);
+
     struct preparation preparation = {0};
     prepare_run(run, &preparation);
+    size_t other_shards = 0;
     for (size_t next = 0; next < cell->suites.count;)
-        next += run_group(run, next);
-    apply_gates(run);
+        next += run_group(run, next, &other_shards);
+    if (!listing)
+        gates_check_cell(run, other_shards);
 
     SCOPED_ARENA(scratch);
+    loop_cancel_timer(&run->deadline);
+    blame_stop(run);
     descendants_end(&scratch, NULL);
     prepare_release(&preparation);
+    /* The deadline's request to stop was for this cell alone. */
+    if (!run->loop->stop_signal)
+        run->loop->stop_requests = 0;
 }
 
 static bool can_run(const struct cell *cell, struct error *error)
@@ -161,7 +160,8 @@ bool run_cell(struct arena *arena, struct supervisor *supervisor, const struct c
         .versions = value_map(arena),
     };
     value_put_text(arena, result->versions, "gridci", GRIDCI_VERSION);
-    if (!can_run(cell, error) || !folder_open(&run, error))
+    const char *out = options->list ? path_join(arena, run.scratch, "list") : options->out;
+    if (!can_run(cell, error) || !selection_open(&run, error) || !folder_open(&run, out, error))
         return false;
     result->commit = find_commit(&run);
     console_open(&run);

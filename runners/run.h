@@ -6,14 +6,23 @@
 #include "runners/result.h"
 
 struct run_options {
-    const char *out;             /* the results folder */
-    struct strings tests;        /* patterns for ids; none selects all */
+    const char *out;      /* the results folder */
+    struct strings tests; /* patterns for ids; none selects all */
+    bool failed;          /* only what failed in the run before this one in `out` */
+    const char *sequence; /* a file of ids, to run in its order and in one worker; or NULL */
+    const char *timings;  /* a file as record.h reads it, or NULL */
+    int repeat;           /* how often each test must pass; 0 is once */
+    bool list;            /* list the tests and run none, leaving `out` as it is */
+    bool fail_fast;
     const struct health *health; /* already checked, or NULL */
     struct terminal *terminal;
     bool verbose;
     /* `repeat_before --tests ID repeat_after` runs one test of this cell again. */
     const char *repeat_before, *repeat_after;
 };
+
+/* The `cause` of the error when `failed` is set and there is nothing to run again. */
+enum { RUN_NOTHING_FAILED = 1 };
 
 /*
  * False only if the run could not start or its result could not be saved; all else that goes wrong

@@ -1,188 +1,303 @@
 #include "runners/schedule.h"
 
+#include <math.h>
 #include <sys/param.h>
 
-#include "base/clock.h"
-#include "base/json.h"
 #include "base/os.h"
-#include "base/text.h"
-#include "runners/worker.h"
-
-/* A warm worker is kept this far ahead, so that it never waits for the supervisor between cases. */
-#define LEAD_SECONDS 0.002
-enum { LONGEST_LEAD = 16 };
+#include "runners/attempt.h"
+#include "runners/blame.h"
+#include "runners/pace.h"
+#include "runners/selection.h"
+#include "runners/share.h"
 
 /* While cases run and another worker does not pay yet, how often to think again. */
 #define REVIEW_SECONDS 0.05
 
-/* The device memory that a worker is assumed to need when `workers` is not set. */
-#define MEMORY_PER_WORKER (8ULL << 30)
-
 struct schedule {
     struct run *run;
     struct backlog backlog;
-    LIST_HEAD(, worker) workers;
-    int default_workers;
+    struct workers workers;
+    int processors;
     struct timer review;
 };
 
-static int default_workers(const struct health *health)
+static int limit_of(const struct schedule *schedule, const struct job *job)
 {
-    int cores = os_processor_count();
-    if (!health || health->kind == DEVICE_CPU || !health->devices.count)
-        return cores;
-    return (int)MIN((uint64_t)cores, MAX(1, health->devices.items[0].memory / MEMORY_PER_WORKER));
-}
-
-static int limit_of(const struct schedule *schedule, const struct settings *settings)
-{
-    if (settings->exclusive)
+    int workers = job->test->settings->workers;
+    if (schedule->run->options->sequence)
         return 1;
-    return settings->workers ? settings->workers : schedule->default_workers;
+    return workers ? workers : schedule->processors;
 }
 
 /* Each worker's limit holds for as long as it lives. */
-static bool has_room_for(const struct schedule *schedule, const struct job *job)
+static enum room find_room(const struct schedule *schedule, const struct job *job,
+                           device_set *devices)
 {
-    int limit = limit_of(schedule, job->test->settings);
+    int limit = limit_of(schedule, job);
     int alive = 0;
     const struct worker *worker;
     LIST_FOREACH (worker, &schedule->workers, link) {
-        if (worker->gone)
-            continue;
-        limit = MIN(limit, limit_of(schedule, worker->settings));
-        alive++;
+        limit = worker->gone ? limit : MIN(limit, limit_of(schedule, worker->first));
+        alive += !worker->gone;
     }
-    return alive < limit;
+    return alive < limit ? share_pick(schedule->run, &schedule->workers, job, devices) : ROOM_LATER;
 }
 
-static bool suits(const struct worker *worker, const struct job *job)
-{
-    const struct settings *its = worker->settings;
-    const struct settings *wanted = job->test->settings;
-    if (worker->retiring || worker->suite != job->suite || its->exclusive != wanted->exclusive)
-        return false;
-    SCOPED_ARENA(scratch);
-    return its->env == wanted->env ||
-           (its->env && wanted->env &&
-            text_equal(json_text(&scratch, its->env), json_text(&scratch, wanted->env)));
-}
-
-static size_t lead_of(const struct suite_run *suite)
-{
-    double mean = suite->pace.cases ? suite->pace.case_seconds / (double)suite->pace.cases : 1;
-    return (size_t)MIN(1 + LEAD_SECONDS / mean, LONGEST_LEAD);
-}
-
-/* The least busy of the warm workers that can take the job now, or NULL. */
-static struct worker *find_worker(const struct schedule *schedule, const struct job *job)
-{
-    struct worker *best = NULL;
-    struct worker *worker;
-    LIST_FOREACH (worker, &schedule->workers, link)
-        if (suits(worker, job) && worker->job_count < lead_of(job->suite) &&
-            (!best || worker->job_count < best->job_count))
-            best = worker;
-    return best;
-}
-
-/* Opening a device takes as long as a thousand small cases, so more workers are often slower. */
+/* Whether the job is better off in a new worker than in one of those that could take it. */
 static bool another_worker_pays(struct schedule *schedule, const struct job *job)
 {
-    double seconds = job->suite->pace.case_seconds;
-    size_t cases = job->suite->pace.cases;
     int serving = 0;
     const struct worker *worker;
-    LIST_FOREACH (worker, &schedule->workers, link) {
-        if (!suits(worker, job))
-            continue;
-        serving++;
-        seconds += worker->in_case ? clock_now() - worker->since : 0;
-        cases += worker->in_case;
-    }
-    if (!serving)
-        return true;
-    double left = cases ? seconds / (double)cases * (double)schedule->backlog.count : 0;
-    if (cases && left / serving > 2 * job->suite->pace.start_seconds)
+    LIST_FOREACH (worker, &schedule->workers, link)
+        serving += jobs_can_share(worker->first, job) &&
+                   (worker->feeding == FEED_STREAM ? !worker->retiring : worker->job_count > 1);
+    if (!serving || pace_seconds_left(job->suite, &schedule->workers) / serving >
+                        2 * pace_worthwhile_seconds(job->suite))
         return true;
     if (!schedule->review.active)
         loop_set_timer(schedule->run->loop, &schedule->review, REVIEW_SECONDS);
     return false;
 }
 
-static struct job *take(struct schedule *schedule, struct job_queue *queue)
+static void move(struct job *job, struct job_queue *from, struct job_queue *to)
 {
-    struct job *job = TAILQ_FIRST(queue);
-    TAILQ_REMOVE(queue, job, link);
-    schedule->backlog.count--;
-    return job;
+    TAILQ_REMOVE(from, job, link);
+    TAILQ_INSERT_TAIL(to, job, link);
 }
 
-static void start_worker(struct schedule *schedule, struct job_queue *queue)
+static bool claim(struct job *job)
 {
-    struct worker *worker = worker_start(&schedule->backlog, take(schedule, queue));
+    const struct suite_kind *kind = job->suite->kind;
+    bool claimed = !kind->claim || kind->claim(job);
+    if (claimed && job->settled && kind->release)
+        kind->release(job);
+    return claimed && !job->settled;
+}
+
+/* Moves a waiting job, and those after it in its group, to a stream's reserve. */
+static void reserve_group(struct schedule *schedule, struct job *job, struct job_queue *reserve)
+{
+    for (const struct job *first = job;
+         job && (job == first || (jobs_are_grouped(first, job) && jobs_can_share(first, job)));) {
+        struct job *next = TAILQ_NEXT(job, link);
+        move(job, &schedule->backlog.waiting, reserve);
+        job = next;
+    }
+}
+
+/* All that can share the process, until the suite is known to be slow; then one worker's part. */
+static void fill_batch(struct schedule *schedule, struct job_queue *batch)
+{
+    const struct job *first = TAILQ_FIRST(batch);
+    double left = pace_seconds_left(first->suite, &schedule->workers);
+    double part = fmax(left / limit_of(schedule, first), pace_worthwhile_seconds(first->suite));
+    double room =
+        left > part ? ceil((double)first->suite->pace.jobs_left * part / left) - 1 : INFINITY;
+    for (struct job *job = TAILQ_FIRST(&schedule->backlog.waiting), *next; job && room > 0;
+         job = next) {
+        next = TAILQ_NEXT(job, link);
+        if (!job->settled && jobs_can_share(first, job) && claim(job)) {
+            move(job, &schedule->backlog.waiting, batch);
+            room--;
+        }
+    }
+}
+
+static void start_worker(struct schedule *schedule, struct job *job, struct job_queue *queue,
+                         device_set devices)
+{
+    struct job_queue jobs = TAILQ_HEAD_INITIALIZER(jobs);
+    bool is_rerun = queue == &schedule->backlog.reruns;
+    if (job->feeding == FEED_STREAM && !is_rerun)
+        reserve_group(schedule, job, &jobs);
+    else
+        move(job, queue, &jobs);
+    /* A batch picks its own order, so a rerun in one might not be its first case. */
+    if (job->feeding == FEED_BATCH && !is_rerun)
+        fill_batch(schedule, &jobs);
+
+    struct worker *worker = worker_start(&schedule->backlog, &jobs, devices);
+    struct worker *other;
+    LIST_FOREACH (other, &schedule->workers, link)
+        if (!other->gone && (other->devices & devices || other->devices == devices))
+            other->shared = worker->shared = true;
     LIST_INSERT_HEAD(&schedule->workers, worker, link);
 }
 
-/* Places one job, if any can be. A rerun has the first claim on a new process. */
-static bool place_job(struct schedule *schedule)
+static void refuse_job(struct schedule *schedule, struct job *job, enum room room)
 {
-    struct backlog *backlog = &schedule->backlog;
-    struct job *rerun = TAILQ_FIRST(&backlog->reruns);
-    struct job *job = TAILQ_FIRST(&backlog->first_attempts);
-    struct worker *worker = job ? find_worker(schedule, job) : NULL;
-    if (rerun && has_room_for(schedule, rerun))
-        start_worker(schedule, &backlog->reruns);
-    else if (worker)
-        worker_assign(worker, take(schedule, &backlog->first_attempts));
-    else if (job && !rerun && has_room_for(schedule, job) && another_worker_pays(schedule, job))
-        start_worker(schedule, &backlog->first_attempts);
+    struct run *run = schedule->run;
+    if (room == ROOM_LOST)
+        run_problem(run, BLAME_MACHINE, NULL, "too few healthy devices are left for %s",
+                    job->test->id);
     else
-        return false;
-    return true;
+        attempt_settle(job, (struct attempt){OUTCOME_SKIPPED, .message = arena_format(
+                                                                  run->arena, "it needs %d devices",
+                                                                  job_device_count(job))});
+}
+
+enum progress { PROGRESS_MADE, PROGRESS_MUST_WAIT, PROGRESS_NO_JOB };
+
+/* Starts a worker for the queue's first job that is ready. None overtakes one that lacks room. */
+static enum progress start_from(struct schedule *schedule, struct job_queue *queue)
+{
+    struct job *job;
+    TAILQ_FOREACH (job, queue, link) {
+        device_set devices = 0;
+        enum room room = job->settled ? ROOM_NOW : find_room(schedule, job, &devices);
+        bool may_join = job->feeding == FEED_STREAM && queue == &schedule->backlog.waiting;
+        if (room == ROOM_LATER || (may_join && !another_worker_pays(schedule, job)))
+            return PROGRESS_MUST_WAIT;
+        if (room != ROOM_NOW)
+            refuse_job(schedule, job, room);
+        else if (!job->settled && claim(job))
+            start_worker(schedule, job, queue, devices);
+        else if (!job->settled)
+            continue;
+        else
+            TAILQ_REMOVE(queue, job, link);
+        return PROGRESS_MADE;
+    }
+    return PROGRESS_NO_JOB;
+}
+
+static size_t spare_jobs(const struct worker *worker)
+{
+    if (worker->feeding == FEED_BATCH)
+        return worker->in_case ? worker->job_count - 1 : 0;
+    size_t count = 0;
+    const struct job *job;
+    TAILQ_FOREACH (job, &worker->reserved, link)
+        count++;
+    return count;
+}
+
+/* Has the worker with the most jobs to spare, among those like `like`, put some back to wait. */
+static bool take_back(struct schedule *schedule, const struct job *like)
+{
+    struct worker *busiest = NULL;
+    size_t most = 0;
+    struct worker *worker;
+    LIST_FOREACH (worker, &schedule->workers, link) {
+        size_t spare = jobs_can_share(worker->first, like) ? spare_jobs(worker) : 0;
+        busiest = spare > most ? worker : busiest;
+        most = MAX(most, spare);
+    }
+    if (busiest && busiest->feeding == FEED_BATCH)
+        worker_recall(busiest);
+    else if (busiest)
+        worker_unreserve(busiest, (most + 1) / 2);
+    return busiest != NULL;
+}
+
+/* With nothing waiting, finds a worker that has more than it should do alone. */
+static bool split_work(struct schedule *schedule)
+{
+    struct worker *worker;
+    LIST_FOREACH (worker, &schedule->workers, link) {
+        device_set devices;
+        bool has_more =
+            worker->feeding == FEED_BATCH ? worker->job_count > 1 : !TAILQ_EMPTY(&worker->reserved);
+        if (has_more && find_room(schedule, worker->first, &devices) == ROOM_NOW &&
+            another_worker_pays(schedule, worker->first) && take_back(schedule, worker->first))
+            return start_from(schedule, &schedule->backlog.waiting) == PROGRESS_MADE;
+    }
+    return false;
+}
+
+static bool start_one(struct schedule *schedule)
+{
+    enum progress progress = start_from(schedule, &schedule->backlog.reruns);
+    if (progress == PROGRESS_NO_JOB)
+        progress = start_from(schedule, &schedule->backlog.waiting);
+    return progress == PROGRESS_NO_JOB ? split_work(schedule) : progress == PROGRESS_MADE;
+}
+
+static bool reserve_next(struct schedule *schedule, struct worker *worker)
+{
+    struct job *job = TAILQ_FIRST(&schedule->backlog.waiting);
+    while (job && (job->settled || !jobs_can_share(worker->first, job)))
+        job = TAILQ_NEXT(job, link);
+    if (job)
+        reserve_group(schedule, job, &worker->reserved);
+    return job != NULL;
+}
+
+static void feed(struct schedule *schedule, struct worker *worker)
+{
+    while (!worker->retiring && worker->job_count < pace_lead(worker->suite)) {
+        bool starving = worker->job_count <= worker->suite->kind->reads_ahead;
+        if (!TAILQ_EMPTY(&worker->reserved) || reserve_next(schedule, worker))
+            worker_feed(worker);
+        else if (!starving)
+            break;
+        else if (!take_back(schedule, worker->first))
+            worker_retire(worker);
+    }
 }
 
 static void tend_workers(struct schedule *schedule)
 {
-    const struct job *next = TAILQ_FIRST(&schedule->backlog.first_attempts);
-    for (struct worker *worker = LIST_FIRST(&schedule->workers), *after; worker; worker = after) {
-        after = LIST_NEXT(worker, link);
+    struct run *run = schedule->run;
+    for (struct worker *worker = LIST_FIRST(&schedule->workers), *next; worker; worker = next) {
+        next = LIST_NEXT(worker, link);
         if (worker->gone) {
             LIST_REMOVE(worker, link);
             worker_free(worker);
             continue;
         }
         child_heed_stop_requests(&worker->child);
-        if (run_is_over(schedule->run) || !next || (!worker->job_count && !suits(worker, next)))
+        if (worker->devices & run->lost)
+            child_stop(&worker->child);
+        if (!run_is_over(run) && !worker->child.stopping)
+            feed(schedule, worker);
+        else if (worker->feeding == FEED_BATCH)
+            worker_recall(worker);
+        else
             worker_retire(worker);
+    }
+}
+
+static void enqueue(struct schedule *schedule, struct suite_run *suite)
+{
+    SCOPED_ARENA(scratch);
+    struct jobs ordered = selection_order(&scratch, suite);
+    array_each (job, &ordered) {
+        const struct settings *settings = (*job)->test->settings;
+        if ((settings->devices_per_test || settings->vram != 0) && !run_is_over(schedule->run))
+            run_devices(schedule->run);
+        TAILQ_INSERT_TAIL(&schedule->backlog.waiting, *job, link);
+        suite->pace.expected_seconds += (*job)->estimate;
+        suite->pace.jobs_left++;
     }
 }
 
 void schedule_run(struct run *run, struct suite_run *suites, size_t count)
 {
-    struct schedule schedule = {
-        .run = run,
-        .default_workers = default_workers(run->result->health),
-    };
+    struct schedule schedule = {.run = run, .processors = os_processor_count()};
     struct backlog *backlog = &schedule.backlog;
-    TAILQ_INIT(&backlog->first_attempts);
+    TAILQ_INIT(&backlog->waiting);
     TAILQ_INIT(&backlog->reruns);
-    for (struct suite_run *suite = suites; suite < suites + count; suite++) {
-        array_each (job, &suite->jobs) {
-            if ((*job)->settled)
-                continue;
-            TAILQ_INSERT_TAIL(&backlog->first_attempts, *job, link);
-            backlog->count++;
-        }
-    }
+    for (size_t i = 0; i < count; i++)
+        enqueue(&schedule, &suites[i]);
 
     for (;;) {
-        while (!run_is_over(run) && place_job(&schedule))
+        blame_review(run, suites, count, backlog);
+        do
             tend_workers(&schedule);
-        tend_workers(&schedule);
-        if (LIST_EMPTY(&schedule.workers))
+        while (!run_is_over(run) && !blame_is_pending(run) && start_one(&schedule));
+
+        if (blame_is_pending(run))
+            continue;
+        if (!LIST_EMPTY(&schedule.workers))
+            loop_step(run->loop);
+        else if (!blame_confirm(run))
             break;
-        loop_step(run->loop);
     }
     loop_cancel_timer(&schedule.review);
+
+    const struct job *stuck = TAILQ_FIRST(&backlog->waiting);
+    if (stuck && !run_is_over(run))
+        run_problem(run, BLAME_CODE, NULL, "%s waits for a test or a resource that never comes",
+                    stuck->test->id);
 }

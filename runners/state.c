@@ -35,17 +35,15 @@ const struct health *run_devices(struct run *run)
 {
     struct result *result = run->result;
     if (result->health)
-        return health_failure(result->health) ? NULL : result->health;
+        return run->lost || !health_failure(result->health) ? result->health : NULL;
 
-    result->health = run->options->health;
-    if (!result->health) {
-        struct health *health = arena_new(run->arena, struct health);
-        struct health_request request = health_request_for(&run->cell->settings, &run->environment);
-        *health = health_check(run->arena, run->loop, &request);
-        if (run->loop->stop_signal)
-            return NULL; /* the probes were cut short, which says nothing of the devices */
-        result->health = health;
-    }
+    struct health *health = arena_new(run->arena, struct health);
+    struct health_request request = health_request_for(&run->cell->settings, &run->environment);
+    *health = run->options->health ? *run->options->health
+                                   : health_check(run->arena, run->loop, &request);
+    if (run->loop->stop_requests)
+        return NULL; /* the probes were cut short, which says nothing of the devices */
+    result->health = run->health = health;
     value_put_text(run->arena, result->versions, "driver", result->health->driver);
     event_emit(run, &(struct event){EVENT_HEALTH});
 

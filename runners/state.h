@@ -14,14 +14,21 @@ struct run {
     double started;
     bool halted; /* nothing more is started: the machine failed, or a step did */
 
+    bool failing_fast;     /* likewise, because of --fail-fast, unless the failure is excused */
+    struct health *health; /* the result's, to which later probes add their findings */
+    device_set lost;       /* devices that have failed since the health check */
+    struct timer deadline;
+
+    struct selection *selection;
+    struct blame_state *blame; /* NULL if no device is watched */
     struct results_folder *folder;
     struct console *console;
 };
 
-/* Whether to start nothing more, because the run was halted or a signal came. */
+/* Whether to start nothing more: the run was halted, is out of time, or has had a signal. */
 static inline bool run_is_over(const struct run *run)
 {
-    return run->halted || run->loop->stop_signal;
+    return run->halted || run->failing_fast || run->loop->stop_requests;
 }
 
 /* Records a problem. One of the machine's also halts the run. */

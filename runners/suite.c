@@ -1,29 +1,28 @@
 #include "runners/suite.h"
 
-#include "base/file.h"
+#include <sys/param.h>
+
 #include "base/glob.h"
-#include "base/path.h"
 #include "base/text.h"
+#include "runners/attempt.h"
 #include "runners/event.h"
+#include "runners/selection.h"
 
 extern const struct suite_kind run_kind, programs_kind, kernels_kind;
+extern const struct suite_kind __attribute__((weak)) pytest_kind, gtest_kind, catch2_kind,
+    ctest_kind;
 
-static const struct suite_kind *const kinds[] = {&run_kind, &programs_kind, &kernels_kind};
+const struct suite_kind *const suite_kinds[] = {
+    &pytest_kind,  &ctest_kind,    &gtest_kind, &catch2_kind,
+    &kernels_kind, &programs_kind, &run_kind,   NULL,
+};
 
 const struct suite_kind *suite_kind_of(const struct suite *suite)
 {
-    for (size_t i = 0; i < COUNT_OF(kinds); i++)
-        if (text_equal(kinds[i]->name, suite->kind))
-            return kinds[i];
+    for (size_t i = 0; i < COUNT_OF(suite_kinds); i++)
+        if (suite_kinds[i] && text_equal(suite_kinds[i]->name, suite->kind))
+            return suite_kinds[i];
     return NULL;
-}
-
-struct strings suite_kind_names(struct arena *arena)
-{
-    struct strings names = {0};
-    for (size_t i = 0; i < COUNT_OF(kinds); i++)
-        array_push(arena, &names, kinds[i]->name);
-    return names;
 }
 
 static const char *id_of(const struct suite_run *suite_run, const char *name)
@@ -41,21 +40,21 @@ static struct job *add(struct suite_run *suite_run, const char *id)
         .id = id,
         .name = id == suite->name ? id : id + strlen(suite->name) + strlen("::"),
         .suite = suite,
-        .settings = cell_test_settings(run->arena, run->cell, &suite->settings, id),
+        .settings = cell_test_settings(run->arena, run->cell, suite_run->settings, id),
     };
     struct job *job = arena_new(run->arena, struct job);
     *job = (struct job){.test = test, .suite = suite_run};
-    array_push(run->arena, &run->result->tests, test);
+    if (suite_run->kind->request || suite_run->kind->read)
+        job->feeding = suite_run->kind->request ? FEED_STREAM : FEED_BATCH;
     array_push(run->arena, &suite_run->jobs, job);
     return job;
 }
 
 struct job *suite_add(struct suite_run *suite_run, const char *name, void *detail)
 {
-    const struct strings *patterns = &suite_run->run->options->tests;
     const char *id = id_of(suite_run, name);
     suite_run->found++;
-    if (patterns->count && !glob_match_any(patterns, id))
+    if (!selection_wants(suite_run->run, id))
         return NULL;
     struct job *job = add(suite_run, id);
     job->detail = detail;
@@ -64,8 +63,40 @@ struct job *suite_add(struct suite_run *suite_run, const char *name, void *detai
 
 struct job *suite_add_unlisted(struct suite_run *suite_run, const char *name)
 {
+    struct job *job = add(suite_run, id_of(suite_run, name));
     suite_run->found++;
-    return add(suite_run, id_of(suite_run, name));
+    job->unlisted = true;
+    return job;
+}
+
+/* Whether the suite's own entry, or an option, which has no line, gives the setting. */
+static bool is_own(const struct suite_run *suite_run, enum setting_id id)
+{
+    struct position own = suite_run->suite->settings.given_at[id];
+    struct position cells = suite_run->run->cell->settings.given_at[id];
+    return own.file && (!own.line || own.line != cells.line || own.column != cells.column);
+}
+
+void suite_adopt(struct suite_run *suite_run, const struct settings *layer)
+{
+    struct arena *arena = suite_run->run->arena;
+    struct settings weaker = *layer;
+    for (int id = 0; id < SETTING_COUNT; id++)
+        if (is_own(suite_run, (enum setting_id)id))
+            weaker.given_at[id].file = NULL;
+    struct settings *settings = arena_new(arena, struct settings);
+    *settings = *suite_run->settings;
+    settings_apply(arena, settings, &weaker);
+    suite_run->settings = settings;
+}
+
+void suite_declare(struct job *job, const struct settings *layer)
+{
+    struct run *run = job->suite->run;
+    struct settings *settings = arena_new(run->arena, struct settings);
+    *settings = *job->suite->settings;
+    settings_apply(run->arena, settings, layer);
+    job->test->settings = cell_test_settings(run->arena, run->cell, settings, job->test->id);
 }
 
 struct strings suite_files(struct suite_run *suite_run)
@@ -88,24 +119,30 @@ struct strings suite_files(struct suite_run *suite_run)
     return files;
 }
 
-/* Whether a pattern of --tests could match an id of this suite, judging by its fixed start. */
-static bool may_be_selected(const struct suite_run *suite_run)
+static void list_cases(struct suite_run *suite_run)
 {
-    const struct strings *patterns = &suite_run->run->options->tests;
-    const char *prefix = id_of(suite_run, suite_run->kind->one_test ? NULL : "");
-    array_each (pattern, patterns) {
-        size_t fixed = strcspn(*pattern, "*?");
-        if (strncmp(*pattern, prefix, fixed < strlen(prefix) ? fixed : strlen(prefix)) == 0)
-            return true;
+    struct run *run = suite_run->run;
+    const struct suite *suite = suite_run->suite;
+    struct error error;
+    suite_run->listing = true;
+    if (!suite_run->kind->list(suite_run, &error) && !run->loop->stop_requests) {
+        error_wrap(&error, "suite '%s'", suite->name);
+        run_fail(run, &error);
+    } else if (!suite_run->found && !run_is_over(run)) {
+        run_problem(run, BLAME_CODE, NULL, "suite '%s' has no tests: none found in %s", suite->name,
+                    suite->subjects.count ? text_join(run->arena, &suite->subjects, " ") : ".");
     }
-    return !patterns->count;
+    suite_run->listing = false;
 }
 
 void suite_list(struct run *run, const struct suite *suite, struct suite_run *suite_run)
 {
-    *suite_run = (struct suite_run){.run = run, .suite = suite, .kind = suite_kind_of(suite)};
+    *suite_run = (struct suite_run){
+        .run = run, .suite = suite, .kind = suite_kind_of(suite), .settings = &suite->settings};
+    bool one_test = suite_run->kind->one_test;
     /* A single test is known without asking, so even a run that is over can name it as not run. */
-    if (!may_be_selected(suite_run) || (run_is_over(run) && !suite_run->kind->one_test))
+    if (!selection_may_want(run, id_of(suite_run, one_test ? NULL : "")) ||
+        (run_is_over(run) && !one_test))
         return;
     suite_run->environment = environment_copy(run->arena, &run->environment);
     suite_set_variables(run->arena, &suite_run->environment, suite->settings.env,
@@ -113,26 +150,28 @@ void suite_list(struct run *run, const struct suite *suite, struct suite_run *su
     environment_set(run->arena, &suite_run->environment, "PWD", suite->folder);
     suite_run->started = true;
     event_emit(run, &(struct event){EVENT_SUITE_STARTED, .suite = suite});
+    list_cases(suite_run);
+    selection_keep_shard(suite_run);
 
-    struct error error;
-    if (!suite_run->kind->list(suite_run, &error)) {
-        error_wrap(&error, "suite '%s'", suite->name);
-        run_fail(run, &error);
-    } else if (!suite_run->found && !run_is_over(run)) {
-        run_problem(run, BLAME_CODE, NULL, "suite '%s' has no tests: none found in %s", suite->name,
-                    text_join(run->arena, &suite->subjects, ", "));
-    }
     SCOPED_ARENA(scratch);
     struct tests listed = {0};
-    array_each (job, &suite_run->jobs)
+    array_each (job, &suite_run->jobs) {
         array_push(&scratch, &listed, (*job)->test);
+        array_push(run->arena, &run->result->tests, (*job)->test);
+    }
     event_emit(run, &(struct event){EVENT_SUITE_LISTED, .suite = suite, &listed});
+    array_each (job, &suite_run->jobs)
+        if ((*job)->ruling)
+            attempt_settle(*job, *(*job)->ruling);
 }
 
 void suite_finish(struct suite_run *suite_run)
 {
-    if (suite_run->started)
-        event_emit(suite_run->run, &(struct event){EVENT_SUITE_ENDED, .suite = suite_run->suite});
+    if (!suite_run->started)
+        return;
+    if (suite_run->kind->finish)
+        suite_run->kind->finish(suite_run);
+    event_emit(suite_run->run, &(struct event){EVENT_SUITE_ENDED, .suite = suite_run->suite});
 }
 
 void suite_set_variables(struct arena *arena, struct environment *environment,

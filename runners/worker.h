@@ -6,47 +6,79 @@
 
 /* The jobs that wait for a worker. */
 struct backlog {
-    struct job_queue first_attempts;
+    struct job_queue waiting;
     struct job_queue reruns; /* each needs a new process */
-    size_t count;
 };
 
 struct worker {
     struct suite_run *suite;
-    const struct settings
-        *settings;         /* of its first job; later ones agree on what a process fixes */
-    struct job_queue jobs; /* that it has been given, the current one first */
+    enum feeding feeding;
+    const struct job *first; /* later jobs agree with it on all that a process fixes */
+    bool exclusive;
+    device_set devices;
+    bool shared; /* another worker has been on its devices */
+
+    struct job_queue jobs; /* that the process knows of, the current one first */
     size_t job_count;
-    size_t cases_ended;
+    struct job_queue reserved; /* the rest of a stream's group, not yet sent */
+    struct tests ended;        /* the cases that it has run */
     bool in_case;
     bool retiring; /* it takes no more jobs */
+    bool recalled; /* it is to be killed when its current case ends */
     bool spoiled;  /* a case failed in it, so nothing that it says or does counts any more */
     bool gone;     /* all that is left is to free it */
-    double since;  /* the start of the current case, or of the process */
+    double born;
+    double since; /* the start of the current case */
+
+    void *state;        /* the kind's own */
+    struct arena arena; /* lasts as long as the worker */
+    struct environment environment;
+    const char *folder; /* temporary; the jobs of a stream have their own as well */
+    struct child child;
 
     struct backlog *backlog;
-    struct arena arena;
-    struct environment environment;
-    struct child child;
     LIST_ENTRY(worker) link;
 };
+LIST_HEAD(workers, worker);
 
-/* Starts a worker with a job that is in no queue. Jobs that it does not finish go to `backlog`. */
-struct worker *worker_start(struct backlog *backlog, struct job *job);
+/*
+ * Starts a worker on `devices`, and empties `jobs` into it. Those that it does not finish go to
+ * `backlog`. If the process cannot start, the worker is `gone` at once.
+ */
+struct worker *worker_start(struct backlog *backlog, struct job_queue *jobs, device_set devices);
 
-/* Gives a warm worker one more job. */
-void worker_assign(struct worker *worker, struct job *job);
+/* Sends a stream the first of its reserved jobs. */
+void worker_feed(struct worker *worker);
 
-/* Lets it finish the jobs that it has, and exit. */
+/* Puts the last `count` of a stream's reserved jobs back to wait. */
+void worker_unreserve(struct worker *worker, size_t count);
+
+/* Lets it finish the jobs that it has been sent, and exit. */
 void worker_retire(struct worker *worker);
+
+/* Takes back the jobs that a batch has not begun; its process ends with its current case. */
+void worker_recall(struct worker *worker);
 
 void worker_free(struct worker *worker);
 
-static inline bool worker_is_warm(const struct worker *worker)
-{
-    return worker->suite->kind->hear != NULL;
-}
+/* The rest is for kinds. */
 
-/* For kinds. Both are about the worker's first job, and `message` may be NULL. */
+/* Starts the process, in the suite's folder unless `folder` names another (absolute) one. */
+bool worker_spawn(struct worker *worker, const char *const *arguments, const char *folder,
+                  struct error *error);
+
+/* For a batch that picks its own order: makes this job the first. False if it is not its job. */
+bool worker_choose(struct worker *worker, struct job *job);
+
+/*
+ * Both are about the worker's first job, and `message` may be NULL. After a failure the worker has
+ * a short time to exit, and whatever else it reports is ignored; a batch that would run on instead
+ * should be given worker_kill.
+ */
 void worker_case_started(struct worker *worker);
 void worker_case_ended(struct worker *worker, enum outcome outcome, const char *message);
+
+void worker_keep_output(struct worker *worker, const char *bytes, size_t length);
+
+/* Between cases: ends the process now, blaming nobody. */
+void worker_kill(struct worker *worker);

@@ -1,5 +1,7 @@
 #include "runners/report/console.h"
 
+#include <math.h>
+
 #include "base/clock.h"
 #include "base/path.h"
 #include "base/text.h"
@@ -8,6 +10,7 @@
 
 /* Of each end of a log, and of all logs together, beyond which the files must serve. */
 enum { SHOWN_END_SIZE = 3 << 10, SHOWN_BUDGET = 1 << 20, SKIP_REASONS_SHOWN = 5 };
+enum { UNFOLDED_SIZE = 400 };
 
 struct console {
     struct terminal *terminal;
@@ -53,14 +56,20 @@ static void show_log(struct run *run, const char *log)
         return;
     if (console->shown > SHOWN_BUDGET) {
         terminal_print(terminal, STYLE_DIM, "    output: %s/%s\n",
-                       path_for_people(run->options->out), log);
+                       path_for_people(run->folder->path), log);
         return;
     }
     SCOPED_BUFFER(text);
     folder_read_log(run, log, SHOWN_END_SIZE, &text);
     console->last_log = log;
     console->shown += text.length;
+    /* A long one is folded away on GitHub, so that the failures can be seen together. */
+    bool folded = environment_is_github_actions() && text.length > UNFOLDED_SIZE;
+    if (folded)
+        terminal_command(terminal, "group", &(struct strings){0}, "    output");
     terminal_quote(terminal, "    | ", buffer_text(&text), text.length);
+    if (folded)
+        terminal_command(terminal, "endgroup", &(struct strings){0}, "");
 }
 
 static void show_attempt(struct terminal *terminal, const struct attempt *attempt)
@@ -83,29 +92,55 @@ static void show_step(struct run *run, const struct event *event)
     if (!text_equal(event->step->phase, event->step->step->name))
         terminal_print(terminal, STYLE_PLAIN, ", %s", event->step->step->name);
     show_attempt(terminal, event->attempt);
+    if (passed && (run->options->verbose || environment_is_github_actions()))
+        show_log(run, event->attempt->log);
 }
 
-static void show_test(struct run *run, const struct event *event)
+static void show_metrics(struct terminal *terminal, const struct test *test)
+{
+    terminal_print(terminal, STYLE_DIM, "  measured ");
+    terminal_print(terminal, STYLE_PLAIN, "%s", test->id);
+    array_each (metric, &test->metrics) {
+        terminal_print(terminal, STYLE_PLAIN, "%s %s %.4g",
+                       metric == test->metrics.items ? ":" : ",", metric->name, metric->value);
+        if (!isnan(metric->spread))
+            terminal_print(terminal, STYLE_DIM, " +/- %.2g", metric->spread);
+        terminal_print(terminal, STYLE_PLAIN, "%s%s", *metric->unit ? " " : "", metric->unit);
+    }
+    terminal_print(terminal, STYLE_PLAIN, "\n");
+}
+
+static void show_repeat(struct run *run, const char *option, const char *value)
+{
+    SCOPED_ARENA(scratch);
+    terminal_print(run->console->terminal, STYLE_DIM, "    repeat: %s %s %s%s\n",
+                   run->options->repeat_before, option, text_shell_quote(&scratch, value),
+                   run->options->repeat_after);
+}
+
+/* A test that fails only after others most likely fails because of one of them. */
+static void show_predecessors(struct run *run, const struct predecessors *predecessors)
+{
+    SCOPED_ARENA(scratch);
+    terminal_print(run->console->terminal, STYLE_PLAIN,
+                   "    it passed in a new process, having failed after %zu other case%s: %s%s\n",
+                   predecessors->count, text_plural(predecessors->count),
+                   predecessors->count > predecessors->latest.count ? "..., " : "",
+                   text_join(&scratch, &predecessors->latest, ", "));
+    if (predecessors->sequence)
+        show_repeat(
+            run, "--sequence",
+            path_join(&scratch, path_for_people(run->folder->path), predecessors->sequence));
+}
+
+static void show_failure(struct run *run, const struct test *test, const struct attempt *failure)
 {
     struct terminal *terminal = run->console->terminal;
-    const struct run_options *options = run->options;
-    const struct test *test = event->test;
-    if (event->again || (test->status != TEST_FAILED && test->status != TEST_FLAKY)) {
-        if (!event->again && !options->verbose &&
-            (test->status != TEST_PASSED || !event->attempt->message))
-            return;
-        terminal_print(terminal, STYLE_DIM, "  %s ",
-                       event->again ? "rerunning" : test_status_names[test->status]);
-        terminal_print(terminal, STYLE_PLAIN, "%s", test->id);
-        show_attempt(terminal, event->attempt);
-        return;
-    }
-
-    const struct attempt *failure = &test->attempts.items[test->attempts.count - 1];
-    while (!outcome_is_failure(failure->outcome))
-        failure--;
-    terminal_print(terminal, console_status_style(test->status), "  %s ",
-                   test->status == TEST_FAILED ? "FAILED" : "FLAKY");
+    if (test->status == TEST_FLAKY || test->settings->quarantine)
+        terminal_print(terminal, STYLE_YELLOW, "  %s ",
+                       test->status == TEST_FLAKY ? "FLAKY" : "QUARANTINED");
+    else
+        terminal_print(terminal, STYLE_RED, "  FAILED ");
     terminal_print(terminal, STYLE_BOLD, "%s", test->id);
     /* Every case of a file that does not compile has the one log. */
     if (failure->log && failure->log == run->console->last_log) {
@@ -114,9 +149,28 @@ static void show_test(struct run *run, const struct event *event)
     }
     show_attempt(terminal, failure);
     show_log(run, failure->log);
-    SCOPED_ARENA(scratch);
-    terminal_print(terminal, STYLE_DIM, "    repeat: %s --tests %s%s\n", options->repeat_before,
-                   text_shell_quote(&scratch, test->id), options->repeat_after);
+    if (test->status == TEST_FLAKY && failure->predecessors)
+        show_predecessors(run, failure->predecessors);
+    else
+        show_repeat(run, "--tests", test->id);
+}
+
+static void show_test(struct run *run, const struct event *event)
+{
+    struct terminal *terminal = run->console->terminal;
+    const struct test *test = event->test;
+    const struct attempt *attempt = event->attempt;
+    bool passed = attempt->outcome == OUTCOME_PASSED;
+    if (test_last_failure(test)) {
+        show_failure(run, test, test_last_failure(test));
+    } else if (run->options->verbose || (passed ? attempt->message != NULL : event->again)) {
+        terminal_print(terminal, STYLE_DIM, "  %s ",
+                       event->again && !passed ? "rerunning" : outcome_names[attempt->outcome]);
+        terminal_print(terminal, STYLE_PLAIN, "%s", test->id);
+        show_attempt(terminal, attempt);
+    }
+    if (test->metrics.count && !event->again)
+        show_metrics(terminal, test);
 }
 
 static void show_skip_reasons(struct run *run, const struct suite *suite)
@@ -168,13 +222,16 @@ static void show_verdict(struct run *run)
                                                       : verdict_names[result->verdict]);
     terminal_print(terminal, STYLE_PLAIN, " in %s: %s; results in %s\n",
                    duration_text(&scratch, result->seconds), tally_text(&scratch, &tally),
-                   path_for_people(run->options->out));
+                   path_for_people(run->folder->path));
 }
 
 void console_hear(struct run *run, const struct event *event)
 {
     struct console *console = run->console;
     progress_hear(&console->progress, event);
+    bool is_trouble = event->problem || event->attempt;
+    if (run->options->list && !is_trouble)
+        return;
     switch (event->type) {
     case EVENT_CELL_STARTED:
         terminal_print(console->terminal, STYLE_BOLD, "%s\n", run->cell->name);
@@ -190,6 +247,9 @@ void console_hear(struct run *run, const struct event *event)
         break;
     case EVENT_ATTEMPT_ENDED:
         show_test(run, event);
+        break;
+    case EVENT_TEST_EXCUSED:
+        terminal_print(console->terminal, STYLE_DIM, "  not its fault: %s\n", event->test->id);
         break;
     case EVENT_SUITE_ENDED:
         show_suite(run, event->suite);

@@ -17,6 +17,7 @@
 
 /* Once the logs of a run come to this much, each further one keeps only short ends. */
 enum { LOG_BUDGET = 32 << 20, SHORT_END_SIZE = 2 << 10 };
+enum { PREDECESSORS_NAMED = 5 };
 
 /* The result is last: whoever finds it knows that the others are whole. */
 static const struct report {
@@ -72,19 +73,20 @@ static bool lock(struct run *run, struct error *error)
     }
     return error_set(error, STATUS_USAGE,
                      "another gridci is writing its results to %s; give this one its own --out",
-                     run->options->out);
+                     run->folder->path);
 }
 
-bool folder_open(struct run *run, struct error *error)
+bool folder_open(struct run *run, const char *out, struct error *error)
 {
-    const char *path = path_join(run->arena, run->options->out, FOLDER_JOURNAL);
-    if (!file_make_folders(run->options->out, error))
+    const char *path = path_join(run->arena, out, FOLDER_JOURNAL);
+    if (!file_make_folders(out, error))
         return false;
     run->folder = arena_new(run->arena, struct results_folder);
+    run->folder->path = out;
     run->folder->journal = open(path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
     if (run->folder->journal < 0)
         return error_system(error, "cannot write %s", path);
-    if (lock(run, error) && remove_reports(run->options->out, error) &&
+    if (lock(run, error) && remove_reports(run->folder->path, error) &&
         (ftruncate(run->folder->journal, 0) == 0 || error_system(error, "cannot write %s", path)))
         return true;
     descriptor_close(&run->folder->journal);
@@ -97,7 +99,7 @@ bool folder_close(struct run *run, struct error *error)
     for (size_t i = 0; written && i < COUNT_OF(reports); i++) {
         struct draft draft;
         written =
-            draft_open(&draft, path_join(run->arena, run->options->out, reports[i].name), error);
+            draft_open(&draft, path_join(run->arena, run->folder->path, reports[i].name), error);
         if (written) {
             reports[i].write(run, draft.stream);
             written = draft_commit(&draft, error);
@@ -105,6 +107,23 @@ bool folder_close(struct run *run, struct error *error)
     }
     descriptor_close(&run->folder->journal);
     return written;
+}
+
+static const char *save(struct run *run, const char *name, const struct buffer *text)
+{
+    SCOPED_ARENA(scratch);
+    struct results_folder *folder = run->folder;
+    struct error error;
+    const char *log = arena_format(run->arena, LOG_PREFIX "%04zu-%s.log", ++folder->logs,
+                                   text_slug(&scratch, name));
+    const char *path = path_join(&scratch, folder->path, log);
+    folder->log_bytes += text->length;
+    if (file_make_folders(path_folder(&scratch, path), &error) &&
+        file_write(path, text->bytes, text->length, &error))
+        return log;
+    if (!run->halted)
+        run_fail(run, &error);
+    return NULL;
 }
 
 const char *folder_save_log(struct run *run, const char *name, struct capture *output,
@@ -119,19 +138,23 @@ const char *folder_save_log(struct run *run, const char *name, struct capture *o
     if (ends.omitted)
         buffer_format(&text, "\n[... %" PRIu64 " bytes left out ...]\n", ends.omitted);
     secrets_hide(secrets, ends.tail, ends.tail_length, &text);
-    folder->log_bytes += text.length;
+    return save(run, name, &text);
+}
 
-    SCOPED_ARENA(scratch);
-    struct error error;
-    const char *log = arena_format(run->arena, LOG_PREFIX "%04zu-%s.log", ++folder->logs,
-                                   text_slug(&scratch, name));
-    const char *path = path_join(&scratch, run->options->out, log);
-    if (file_make_folders(path_folder(&scratch, path), &error) &&
-        file_write(path, text.bytes, text.length, &error))
-        return log;
-    if (!run->halted)
-        run_fail(run, &error);
-    return NULL;
+const struct predecessors *folder_save_sequence(struct run *run, const struct tests *before,
+                                                const struct test *test)
+{
+    struct predecessors *predecessors = arena_new(run->arena, struct predecessors);
+    SCOPED_BUFFER(text);
+    for (size_t i = 0; i < before->count; i++) {
+        buffer_format(&text, "%s\n", before->items[i]->id);
+        if (i + PREDECESSORS_NAMED >= before->count)
+            array_push(run->arena, &predecessors->latest, before->items[i]->id);
+    }
+    buffer_format(&text, "%s\n", test->id);
+    predecessors->count = before->count;
+    predecessors->sequence = save(run, arena_format(run->arena, "sequence %s", test->id), &text);
+    return predecessors;
 }
 
 void folder_read_log(const struct run *run, const char *log, size_t end_size, struct buffer *text)
@@ -139,7 +162,7 @@ void folder_read_log(const struct run *run, const char *log, size_t end_size, st
     SCOPED_ARENA(scratch);
     SCOPED_BUFFER(whole);
     struct error error;
-    const char *path = log ? path_join(&scratch, run->options->out, log) : NULL;
+    const char *path = log ? path_join(&scratch, run->folder->path, log) : NULL;
     if (!path || !file_read(path, LOG_BUDGET, &whole, &error))
         return;
     if (whole.length <= 2 * end_size) {

@@ -8,6 +8,7 @@
 #define FOLDER_RESULT "result.json"
 
 struct results_folder {
+    const char *path;
     int journal; /* open for appending, and locked */
     bool journal_failed;
     size_t logs;
@@ -15,7 +16,7 @@ struct results_folder {
 };
 
 /* Takes the folder, and clears what an earlier run left in it and nothing else. */
-bool folder_open(struct run *run, struct error *error);
+bool folder_open(struct run *run, const char *path, struct error *error);
 
 /* Removes an earlier run's results, so that they are not taken for those of a cell not run. */
 bool folder_forget(const char *out, struct error *error);
@@ -26,6 +27,10 @@ bool folder_close(struct run *run, struct error *error);
 /* Returns the log's path within the folder; NULL, with a problem, if it cannot be written. */
 const char *folder_save_log(struct run *run, const char *name, struct capture *output,
                             const struct strings *secrets);
+
+/* Saves the ids of the cases that ran `before` a test in its worker, and its own. */
+const struct predecessors *folder_save_sequence(struct run *run, const struct tests *before,
+                                                const struct test *test);
 
 /* Adds a saved log to `text`: whole, or its two ends if it is longer than two of `end_size`. */
 void folder_read_log(const struct run *run, const char *log, size_t end_size, struct buffer *text);

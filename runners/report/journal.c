@@ -15,6 +15,7 @@ static const char *const event_names[] = {
     [EVENT_SUITE_LISTED] = "suite-listed",
     [EVENT_ATTEMPT_STARTED] = "attempt-started",
     [EVENT_ATTEMPT_ENDED] = "attempt-ended",
+    [EVENT_TEST_EXCUSED] = "test-excused",
     [EVENT_SUITE_ENDED] = "suite-ended",
     [EVENT_PROBLEM] = "problem",
     [EVENT_NOTE] = "note",
@@ -46,8 +47,10 @@ static void describe(struct arena *arena, const struct result *result, const str
         value_put_text(arena, line, "id", event->test->id);
     if (event->attempt)
         result_json_put_attempt(arena, line, event->attempt);
-    if (event->test && event->attempt && !event->again)
+    if (event->test && event->type != EVENT_ATTEMPT_STARTED && !event->again)
         value_put_text(arena, line, "status", test_status_names[event->test->status]);
+    if (event->test && event->attempt && !event->again)
+        result_json_put_details(arena, line, event->test);
     if (event->problem)
         result_json_put_problem(arena, line, event->problem);
     value_put_text(arena, line, "message", event->note);
@@ -70,7 +73,7 @@ void journal_hear(struct run *run, const struct event *event)
         return;
 
     struct error error;
-    error_system(&error, "cannot write %s/%s", run->options->out, FOLDER_JOURNAL);
+    error_system(&error, "cannot write %s/%s", run->folder->path, FOLDER_JOURNAL);
     folder->journal_failed = true;
     run_fail(run, &error);
 }

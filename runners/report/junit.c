@@ -56,6 +56,17 @@ static double seconds_of(const struct test *test)
     return seconds;
 }
 
+/* JUnit has no other way to say that a test does not count. NULL if it does. */
+static const char *skip_reason(const struct test *test)
+{
+    if (test->status == TEST_FAILED && test->settings->quarantine)
+        return "failed in quarantine";
+    if (test->status != TEST_SKIPPED)
+        return test->status == TEST_NOT_RUN ? "not run" : NULL;
+    const char *message = test->attempts.items[test->attempts.count - 1].message;
+    return message ? message : "";
+}
+
 static void write_test(const struct run *run, FILE *stream, const struct test *test)
 {
     fputs("    <testcase", stream);
@@ -63,18 +74,16 @@ static void write_test(const struct run *run, FILE *stream, const struct test *t
     write_attribute(stream, "name", test->name);
     fprintf(stream, " time=\"%.6f\">", seconds_of(test));
 
-    if (test->status == TEST_SKIPPED || test->status == TEST_NOT_RUN) {
-        bool skipped = test->status == TEST_SKIPPED;
+    const char *why_skipped = skip_reason(test);
+    if (why_skipped) {
         fputs("\n      <skipped", stream);
-        write_attribute(stream, "message",
-                        skipped ? test->attempts.items[test->attempts.count - 1].message
-                                : "not run");
+        write_attribute(stream, "message", why_skipped);
         fputs("/>", stream);
     }
     const char *tag = test->status == TEST_FLAKY ? "flakyFailure" : "rerunFailure";
-    bool first = test->status == TEST_FAILED;
+    bool first = test->status == TEST_FAILED && !why_skipped;
     array_each (attempt, &test->attempts) {
-        if (!outcome_is_failure(attempt->outcome))
+        if (!outcome_is_failure(attempt->outcome) || attempt->crowded)
             continue;
         write_failure(run, stream, first ? "failure" : tag, outcome_names[attempt->outcome],
                       attempt->message, attempt->log);
@@ -90,8 +99,8 @@ static void write_counts(FILE *stream, const struct tally *tally, size_t errors,
         total += tally->of[status];
     fprintf(stream,
             " tests=\"%zu\" failures=\"%zu\" errors=\"%zu\" skipped=\"%zu\" time=\"%.6f\">\n",
-            total, tally->of[TEST_FAILED], errors,
-            tally->of[TEST_SKIPPED] + tally->of[TEST_NOT_RUN], seconds);
+            total, tally->of[TEST_FAILED] - tally->quarantined, errors,
+            tally->of[TEST_SKIPPED] + tally->of[TEST_NOT_RUN] + tally->quarantined, seconds);
 }
 
 static void write_suite(const struct run *run, FILE *stream, const struct suite *suite)

@@ -9,12 +9,23 @@ double result_json_seconds(double seconds)
     return round(seconds * 1e6) / 1e6;
 }
 
+static struct value *append_map(struct arena *arena, struct value *list)
+{
+    struct value *map = value_map(arena);
+    value_append(arena, list, map);
+    return map;
+}
+
 void result_json_put_origin(struct arena *arena, struct value *map, const struct result *result)
 {
     struct value *cell = value_map(arena);
     const struct value *matrix = result->cell->matrix;
     value_put_text(arena, cell, "name", result->cell->name);
     value_put(arena, cell, "matrix", matrix->type == VALUE_MAP ? matrix : value_map(arena));
+    if (result->cell->shard)
+        value_put_text(
+            arena, cell, "shard",
+            arena_format(arena, "%d/%d", result->cell->shard, result->cell->settings.shards));
 
     value_put_number(arena, map, "format", RESULT_FORMAT);
     value_put(arena, map, "cell", cell);
@@ -29,6 +40,42 @@ void result_json_put_attempt(struct arena *arena, struct value *map, const struc
     value_put_number(arena, map, "seconds", result_json_seconds(attempt->seconds));
     value_put_text(arena, map, "message", attempt->message);
     value_put_text(arena, map, "log", attempt->log);
+    if (attempt->outcome == OUTCOME_PASSED)
+        return;
+
+    struct value *devices = value_list(arena);
+    for (int device = 0; device < MOST_DEVICES; device++)
+        if (attempt->devices >> device & 1)
+            value_append(arena, devices, value_number(arena, device));
+    if (attempt->devices)
+        value_put(arena, map, "devices", devices);
+    if (attempt->predecessors) {
+        value_put(arena, map, "after", value_from_strings(arena, &attempt->predecessors->latest));
+        value_put_text(arena, map, "sequence", attempt->predecessors->sequence);
+    }
+}
+
+void result_json_put_details(struct arena *arena, struct value *map, const struct test *test)
+{
+    if (test->file && test_last_failure(test)) {
+        value_put_text(arena, map, "file", test->file);
+        value_put_number(arena, map, "line", test->line);
+    }
+    if (test->settings->quarantine)
+        value_put(arena, map, "quarantined", value_boolean(true));
+    if (!test->metrics.count)
+        return;
+    struct value *metrics = value_list(arena);
+    array_each (metric, &test->metrics) {
+        struct value *entry = append_map(arena, metrics);
+        value_put_text(arena, entry, "name", metric->name);
+        value_put_number(arena, entry, "value", metric->value);
+        value_put_text(arena, entry, "unit", metric->unit);
+        value_put_text(arena, entry, "better", metric->higher_is_better ? "higher" : "lower");
+        if (!isnan(metric->spread))
+            value_put_number(arena, entry, "spread", metric->spread);
+    }
+    value_put(arena, map, "metrics", metrics);
 }
 
 void result_json_put_problem(struct arena *arena, struct value *map, const struct problem *problem)
@@ -36,13 +83,6 @@ void result_json_put_problem(struct arena *arena, struct value *map, const struc
     value_put_text(arena, map, "blame", blame_names[problem->blame]);
     value_put_text(arena, map, "message", problem->message);
     value_put_text(arena, map, "log", problem->log);
-}
-
-static struct value *append_map(struct arena *arena, struct value *list)
-{
-    struct value *map = value_map(arena);
-    value_append(arena, list, map);
-    return map;
 }
 
 static void put_attempts(struct arena *arena, struct value *map, const struct attempts *attempts)
@@ -95,6 +135,7 @@ void result_json_write(const struct run *run, FILE *stream)
         value_put_text(&arena, map, "id", (*test)->id);
         value_put_text(&arena, map, "status", test_status_names[(*test)->status]);
         put_attempts(&arena, map, &(*test)->attempts);
+        result_json_put_details(&arena, map, *test);
         fprintf(stream, "%s\n  %s", test == run->result->tests.items ? "" : ",",
                 json_text(&arena, map));
     }

@@ -1,0 +1,154 @@
+#include "runners/blame.h"
+
+#include "runners/attempt.h"
+#include "runners/event.h"
+
+struct blame_state {
+    struct health_request request;
+    struct environment environment;
+    struct device_watch *watch;
+    device_set failed_on;         /* whose events and counters have not been read since */
+    device_set accused;           /* that are to be probed */
+    size_t failures;              /* so far; each attempt that is noticed gets the next number */
+    size_t cleared[MOST_DEVICES]; /* how many there were when each one's last clean probe began */
+};
+
+void blame_start(struct run *run)
+{
+    const struct health *health = run->result->health;
+    if (!run->cell->settings.health || !health || run_is_over(run))
+        return;
+    struct blame_state *blame = run->blame = arena_new(run->arena, struct blame_state);
+    blame->environment = run_environment(run->arena, run->cell);
+    blame->request = health_request_for(&run->cell->settings, &blame->environment);
+    blame->request.kind = health->kind;
+    blame->watch = watch_start(run->arena, run->loop, &blame->request, health);
+}
+
+void blame_stop(struct run *run)
+{
+    if (run->blame)
+        watch_stop(run->blame->watch);
+}
+
+bool blame_notice(struct run *run, struct attempt *attempt)
+{
+    struct blame_state *blame = run->blame;
+    if (!blame || !attempt->devices)
+        return false;
+    attempt->serial = ++blame->failures;
+    blame->failed_on |= attempt->devices;
+    if (attempt->outcome == OUTCOME_MACHINE)
+        blame->accused |= attempt->devices;
+    return true;
+}
+
+bool blame_is_pending(const struct run *run)
+{
+    return run->blame && !run->loop->stop_requests &&
+           (run->blame->failed_on | run->blame->accused) & ~run->lost;
+}
+
+static bool is_doubtful(const struct run *run, const struct attempt *attempt, int device)
+{
+    return outcome_is_failure(attempt->outcome) && attempt->devices >> device & 1 &&
+           attempt->serial > run->blame->cleared[device];
+}
+
+static void excuse_failures(struct run *run, struct test *test, int device)
+{
+    bool excused = false;
+    array_each (attempt, &test->attempts) {
+        if (!is_doubtful(run, attempt, device))
+            continue;
+        attempt->outcome = OUTCOME_MACHINE;
+        excused = true;
+    }
+    if (excused && test->status != TEST_NOT_RUN)
+        test->status = attempt_conclude(test);
+    if (excused)
+        event_emit(run, &(struct event){EVENT_TEST_EXCUSED, .test = test});
+}
+
+static void lose_device(struct run *run, int device, const char *why)
+{
+    run->lost |= (device_set)1 << device;
+    size_t left = run->result->health->devices.count - (size_t)__builtin_popcountll(run->lost);
+    if (left < (size_t)run->cell->settings.devices)
+        run_problem(run, BLAME_MACHINE, NULL, "device %d failed during the run: %s", device, why);
+    else
+        run_note(run, "device %d failed during the run, and its tests move to the others: %s",
+                 device, why);
+    bool still_red = false;
+    array_each (test, &run->result->tests) {
+        excuse_failures(run, *test, device);
+        still_red = still_red || test_turns_cell_red(*test);
+    }
+    run->failing_fast = run->failing_fast && still_red;
+}
+
+/* Jobs that were settled by a failure which no longer counts. */
+static void reopen(struct suite_run *suite, struct backlog *backlog)
+{
+    array_each (job, &suite->jobs) {
+        const struct attempts *attempts = &(*job)->test->attempts;
+        if (!(*job)->settled || !attempts->count ||
+            !(attempts->items[attempts->count - 1].devices & suite->run->lost) ||
+            attempts->items[attempts->count - 1].outcome != OUTCOME_MACHINE)
+            continue;
+        (*job)->settled = false;
+        suite->pace.jobs_left++;
+        TAILQ_INSERT_TAIL(&backlog->reruns, *job, link);
+    }
+}
+
+/* True if the device is fit. A probe that was cut short says nothing against it. */
+static bool probe(struct run *run, int device)
+{
+    struct health findings = {0};
+    size_t failures = run->blame->failures;
+    bool fit = watch_probe(run->blame->watch, device, &findings);
+    if (run->loop->stop_requests)
+        return true;
+    array_each (check, &findings.checks)
+        array_push(run->arena, &run->health->checks, *check);
+    if (findings.checks.count)
+        event_emit(run, &(struct event){EVENT_HEALTH});
+
+    const struct check *failure = health_failure(&findings);
+    if (fit)
+        run->blame->cleared[device] = failures;
+    else
+        lose_device(run, device, failure ? failure->detail : "it failed its probe");
+    return fit;
+}
+
+void blame_review(struct run *run, struct suite_run *suites, size_t count, struct backlog *backlog)
+{
+    if (!blame_is_pending(run))
+        return;
+    struct blame_state *blame = run->blame;
+    device_set failed_on = blame->failed_on & ~run->lost;
+    device_set accused = blame->accused;
+    blame->failed_on = blame->accused = 0;
+    if (failed_on)
+        accused |= watch_suspects(blame->watch, failed_on);
+    for (int device = 0; device < MOST_DEVICES; device++)
+        if ((accused & ~run->lost) >> device & 1 && !probe(run, device))
+            for (size_t i = 0; i < count; i++)
+                reopen(&suites[i], backlog);
+}
+
+bool blame_confirm(struct run *run)
+{
+    if (!run->blame)
+        return false;
+    array_each (test, &run->result->tests) {
+        if (!test_turns_cell_red(*test))
+            continue;
+        array_each (attempt, &(*test)->attempts)
+            for (int device = 0; device < MOST_DEVICES; device++)
+                run->blame->accused |= (device_set)is_doubtful(run, attempt, device) << device;
+    }
+    return blame_is_pending(run);
+}

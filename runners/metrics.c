@@ -1,0 +1,57 @@
+#include "runners/metrics.h"
+
+#include <math.h>
+
+#include "base/file.h"
+#include "base/json.h"
+#include "base/path.h"
+#include "base/text.h"
+
+enum { LARGEST_FILE = 1 << 20 };
+
+static bool read_metric(struct arena *arena, const char *line, struct metric *metric)
+{
+    SCOPED_ARENA(scratch);
+    struct error error;
+    const struct value *map =
+        json_parse(&scratch, line, strlen(line), (struct position){0}, &error);
+    const char *better = value_get_text(map, "better", "");
+    *metric = (struct metric){
+        .name = arena_string(arena, value_get_text(map, "name", "")),
+        .unit = arena_string(arena, value_get_text(map, "unit", "")),
+        .value = value_get_number(map, "value", NAN),
+        .spread = value_get_number(map, "spread", NAN),
+        .higher_is_better = text_equal(better, "higher"),
+    };
+    return *metric->name && !isnan(metric->value) &&
+           (metric->higher_is_better || text_equal(better, "lower"));
+}
+
+void metrics_read(struct run *run, const char *folder, struct test *test, bool keep)
+{
+    SCOPED_ARENA(scratch);
+    SCOPED_BUFFER(text);
+    struct error error;
+    const char *path = path_join(&scratch, folder, METRICS_FILE);
+    if (!file_exists(path))
+        return;
+    if (keep && !file_read(path, LARGEST_FILE, &text, &error))
+        run_note(run, "%s: its metrics were left out: %s", test->id, error.message);
+    unlink(path);
+
+    test->metrics = (struct metrics){0};
+    size_t refused = 0;
+    struct strings lines = text_split(&scratch, buffer_text(&text), "\r\n");
+    array_each (line, &lines) {
+        struct metric metric;
+        if (read_metric(run->arena, *line, &metric))
+            array_push(run->arena, &test->metrics, metric);
+        else
+            refused++;
+    }
+    if (refused)
+        run_note(run,
+                 "%s: %zu line%s of its metrics left out; each must be like "
+                 "{\"name\": \"time\", \"value\": 1.5, \"unit\": \"us\", \"better\": \"lower\"}",
+                 test->id, refused, refused == 1 ? " was" : "s were");
+}

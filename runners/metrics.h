@@ -1,0 +1,10 @@
+/* Measurements that a test hands in, as lines of JSON in a file of its temporary folder. */
+#pragma once
+
+#include "runners/state.h"
+
+#define METRICS_VARIABLE "GRIDCI_METRICS"
+#define METRICS_FILE "metrics.jsonl"
+
+/* Consumes the folder's file, if there is one. With `keep`, its lines become the test's metrics. */
+void metrics_read(struct run *run, const char *folder, struct test *test, bool keep);

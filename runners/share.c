@@ -1,0 +1,90 @@
+#include "runners/share.h"
+
+#include <sys/param.h>
+
+/* What a worker is taken to need without `vram`: a bare context if the user has set `workers`. */
+#define CONTEXT_MEMORY 0x1p30
+#define USUAL_MEMORY 0x1p33
+
+static double memory_of(const struct job *job)
+{
+    const struct settings *settings = job->test->settings;
+    if (settings->vram != 0)
+        return settings->vram;
+    return settings->workers ? CONTEXT_MEMORY : USUAL_MEMORY;
+}
+
+/*
+ * How many workers are on a device, or with NULL on none; -1 if the job cannot join them. An idle
+ * device takes any job, as waiting would not help it.
+ */
+static int load_if_joined(const struct health *health, const struct device *device,
+                          const struct workers *workers, const struct job *job)
+{
+    int load = 0;
+    double memory = memory_of(job);
+    const struct worker *worker;
+    LIST_FOREACH (worker, workers, link) {
+        if (worker->gone ||
+            (device ? !(worker->devices >> device->index & 1) : worker->devices != 0))
+            continue;
+        if (worker->exclusive || job_is_exclusive(job))
+            return -1;
+        memory += memory_of(worker->first);
+        load++;
+    }
+    bool limited =
+        device && device->memory && (health->kind != DEVICE_CPU || job->test->settings->vram != 0);
+    if (load && limited &&
+        memory > (double)(device->free_memory ? device->free_memory : device->memory))
+        return -1;
+    return load;
+}
+
+enum room share_pick(const struct run *run, const struct workers *workers, const struct job *job,
+                     device_set *devices)
+{
+    const struct health *health = run->result->health;
+    *devices = 0;
+    if (!health || !health->devices.count ||
+        (job->test->settings->device == DEVICE_CPU && health->kind != DEVICE_CPU))
+        return load_if_joined(health, NULL, workers, job) < 0 ? ROOM_LATER : ROOM_NOW;
+
+    int present = (int)MIN(health->devices.count, MOST_DEVICES);
+    int wanted = job_device_count(job);
+    if (wanted > present)
+        return ROOM_TOO_FEW;
+    if (wanted > present - __builtin_popcountll(run->lost))
+        return ROOM_LOST;
+
+    int loads[MOST_DEVICES];
+    for (int i = 0; i < present; i++)
+        loads[i] = run->lost >> i & 1
+                       ? -1
+                       : load_if_joined(health, &health->devices.items[i], workers, job);
+    for (; wanted; wanted--) {
+        int best = -1;
+        for (int i = 0; i < present; i++)
+            if (loads[i] >= 0 && !(*devices >> i & 1) && (best < 0 || loads[i] < loads[best]))
+                best = i;
+        if (best < 0)
+            return ROOM_LATER;
+        *devices |= (device_set)1 << best;
+    }
+    return ROOM_NOW;
+}
+
+void share_restrict(const struct run *run, device_set devices, struct arena *arena,
+                    struct environment *environment)
+{
+    const struct health *health = run->result->health;
+    const struct backend *backend = devices ? backend_find(health->kind) : NULL;
+    if (!backend || !backend->restrict_to ||
+        (size_t)__builtin_popcountll(devices) == health->devices.count)
+        return;
+    struct devices chosen = {0};
+    for (int i = 0; i < MOST_DEVICES; i++)
+        if (devices >> i & 1)
+            array_push(arena, &chosen, health->devices.items[i]);
+    backend->restrict_to(arena, environment, &chosen);
+}
