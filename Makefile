@@ -32,9 +32,9 @@ RUNNER := $(call objects_of,$(filter-out cli/% orchestrator/%,$(SOURCES)) \
     $(addprefix cli/,main.c options.c command.c help.c health.c test.c gridci_runner.c))
 FULL := $(call objects_of,$(filter-out cli/gridci_runner.c,$(SOURCES)))
 
-BASE_LIBS := -lyaml -ljansson
-SYSTEM_LIBS := -lm -ldl
-LIBS := -lgit2 $(BASE_LIBS) $(SYSTEM_LIBS)
+BASE_LIBS := -lyaml -ljansson -lexpat
+SYSTEM_LIBS := -lm -ldl -pthread
+LIBS := -lgit2 -lcurl -lsqlite3 -lzip $(BASE_LIBS) $(SYSTEM_LIBS)
 
 # See base/embedded.h.
 EMBEDDED := $(addprefix $(BUILD)/embedded/, \

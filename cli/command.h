@@ -27,8 +27,9 @@ struct cli_command {
 extern const struct cli_command plan_command, eval_command, health_command, test_command,
     run_command;
 
-/* This program's commands; ends with NULL. Each of the two programs has its own list. */
+/* This program's commands. Each of the two programs has its own list. */
 extern const struct cli_command *const commands[];
+extern const size_t command_count;
 
 /* The file that --config names, or else the nearest project file; NULL and an error if none. */
 const char *command_project_path(struct invocation *invocation, struct error *error);

@@ -31,7 +31,10 @@ static const struct cli_command *find_command(struct arena *arena, const char *n
                                               struct error *error)
 {
     struct strings names = {0};
-    for (const struct cli_command *const *command = commands; *command; command++) {
+    for (const struct cli_command *const *command = commands; command < commands + command_count;
+         command++) {
+        if (!*command)
+            continue;
         if (text_equal((*command)->name, name))
             return *command;
         array_push(arena, &names, (*command)->name);

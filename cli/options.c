@@ -8,34 +8,40 @@
 enum {
     FOR_TESTS = FOR_TEST | FOR_RUN,
     FOR_CELLS = FOR_TESTS | FOR_PLAN | FOR_HEALTH,
-    FOR_ALL = FOR_CELLS | FOR_EVAL,
+    FOR_FOLLOWING = FOR_DISPATCH | FOR_WATCH,
+    FOR_ALL = FOR_CELLS | FOR_EVAL | FOR_INIT | FOR_FOLLOWING | FOR_REPORT | FOR_AGENT,
 };
 
 static const struct option table[] = {
-    {"config", OPTION_TEXT, AT(config), FOR_ALL, "FILE", "the project file; default gridci.yml"},
-    {"cell", OPTION_TEXT, AT(cell), FOR_ALL & ~FOR_RUN, "CELL",
+    {"config", OPTION_TEXT, AT(config), FOR_ALL & ~FOR_INIT, "FILE",
+     "the project file; default gridci.yml"},
+    {"cell", OPTION_TEXT, AT(cell), FOR_PLAN | FOR_EVAL | FOR_HEALTH | FOR_TEST, "CELL",
      "a cell's name, or its matrix values as JSON"},
-    {"only", OPTION_LIST, AT(only), FOR_CELLS, "EXPR",
+    {"only", OPTION_LIST, AT(only), FOR_CELLS | FOR_DISPATCH, "EXPR",
      "only the cells for which an expression, or KEY=GLOB, holds"},
-    {"changed", OPTION_TEXT, AT(changed), FOR_PLAN | FOR_RUN, "BASE",
+    {"changed", OPTION_TEXT, AT(changed), FOR_PLAN | FOR_RUN | FOR_DISPATCH, "BASE",
      "only the cells that the changes since BASE need"},
 
     {"context", OPTION_TEXT, AT(context), FOR_EVAL, "FILE", "a file whose keys are the contexts"},
     {"event", OPTION_TEXT, AT(event), FOR_PLAN, "NAME", "the event that starts the workflow"},
-    {"ref", OPTION_TEXT, AT(ref), FOR_PLAN, "REF", "the branch or tag that it runs on"},
-    {"field", OPTION_LIST, AT(inputs), FOR_PLAN, "NAME=VALUE", "an input of the workflow", 'f'},
+    {"ref", OPTION_TEXT, AT(ref), FOR_PLAN | FOR_DISPATCH, "REF",
+     "the branch or tag that it runs on"},
+    {"field", OPTION_LIST, AT(inputs), FOR_PLAN | FOR_DISPATCH, "NAME=VALUE",
+     "an input of the workflow", 'f'},
     {"set", OPTION_LIST, AT(set), FOR_PLAN, "PATH=TEXT",
      "a value that cannot be known yet; PATH=@FILE reads it"},
     {"script", OPTION_FLAG, AT(script), FOR_PLAN, NULL, "print one cell's run steps as a script"},
     {"github-output", OPTION_FLAG, AT(github_output), FOR_PLAN, NULL,
      "write the cells as a step's outputs"},
+    {"runners", OPTION_FLAG, AT(runners), FOR_PLAN, NULL,
+     "show the cells that no online runner can serve"},
 
     {"level", OPTION_TEXT, AT(level), FOR_HEALTH, "quick|deep", "how thoroughly to check"},
     {"report-only", OPTION_FLAG, AT(report_only), FOR_HEALTH, NULL, "exit 0 whatever is found"},
 
     {"as", OPTION_TEXT, AT(as), FOR_TEST, "KIND", "the kind of suite that follows --"},
     {"name", OPTION_TEXT, AT(name), FOR_TEST, "NAME", "what to call the cell in its results"},
-    {"tests", OPTION_LIST, AT(tests), FOR_TESTS, "GLOB",
+    {"tests", OPTION_LIST, AT(tests), FOR_TESTS | FOR_DISPATCH, "GLOB",
      "only the tests whose ids match; * and ? are special"},
     {"failed", OPTION_FLAG, AT(failed), FOR_TESTS, NULL, "only the tests that failed last time"},
     {"sequence", OPTION_TEXT, AT(sequence), FOR_TEST, "FILE",
@@ -47,14 +53,83 @@ static const struct option table[] = {
     {"repeat", OPTION_TEXT, AT(repeat), FOR_TESTS, "N",
      "run each test until it has passed N times"},
     {"fail-fast", OPTION_FLAG, AT(fail_fast), FOR_TESTS, NULL, "stop at the first failed test"},
-    {"out", OPTION_TEXT, AT(out), FOR_TESTS | FOR_HEALTH, "DIR",
+    {"out", OPTION_TEXT, AT(out), FOR_TESTS | FOR_HEALTH | FOR_FOLLOWING | FOR_REPORT, "DIR",
      "where results go; default under .gridci/"},
+
+    {"static", OPTION_FLAG, AT(static_cells), FOR_INIT, NULL,
+     "write the cells out in the workflow, as Gitea needs"},
+    {"source", OPTION_TEXT, AT(source), FOR_INIT, "URL@REF", "where the workflows get gridci from"},
+    {"pages", OPTION_FLAG, AT(pages), FOR_INIT, NULL, "publish the nightly report to GitHub Pages"},
+
+    {"repo", OPTION_TEXT, AT(repo), FOR_PLAN | FOR_FOLLOWING | FOR_REPORT | FOR_AGENT, "OWNER/NAME",
+     "the repository on GitHub"},
+    {"workflow", OPTION_TEXT, AT(workflow), FOR_DISPATCH | FOR_REPORT, "FILE",
+     "the workflow, by its file's name"},
+    {"poll", OPTION_TEXT, AT(poll), FOR_FOLLOWING | FOR_AGENT, "TIME", "how often to ask GitHub"},
+    {"no-wait", OPTION_FLAG, AT(no_wait), FOR_FOLLOWING, NULL, "do not follow the run to its end"},
+    {"cancel", OPTION_FLAG, AT(cancel), FOR_FOLLOWING, NULL, "cancel the run"},
+    {"retry", OPTION_FLAG, AT(retry), FOR_WATCH, NULL, "run again the cells that machines broke"},
+
+    {"db", OPTION_TEXT, AT(db), FOR_RUN | FOR_FOLLOWING | FOR_REPORT, "FILE",
+     "the history; default .gridci/history.db"},
+    {"import", OPTION_WORDS, AT(imports), FOR_REPORT, "PATH...",
+     "first record these result folders or JUnit files"},
+    {"fetch", OPTION_FLAG, AT(fetch), FOR_REPORT, NULL, "first record past runs from GitHub"},
+    {"compare", OPTION_WORDS, AT(compare), FOR_REPORT, "A B",
+     "what changed from one run to another"},
+    {"format", OPTION_TEXT, AT(format), FOR_REPORT, "FORMAT",
+     "terminal, json, markdown, html or timings"},
+    {"check", OPTION_FLAG, AT(check), FOR_REPORT, NULL, "exit with the run's verdict"},
+    {"needs", OPTION_TEXT, AT(needs), FOR_REPORT, "JSON",
+     "the needs context: the plan, and how each job ended"},
+
+    {"org", OPTION_TEXT, AT(org), FOR_AGENT | FOR_PLAN, "NAME",
+     "the organisation that has the runners"},
+    {"runner-dir", OPTION_TEXT, AT(runner_dir), FOR_AGENT, "DIR",
+     "where GitHub's runner program is"},
+    {"state-dir", OPTION_TEXT, AT(state_dir), FOR_AGENT, "DIR", "where the agent keeps its state"},
+    {"token-file", OPTION_TEXT, AT(token_file), FOR_AGENT, "FILE", "a file that holds the token"},
+    {"token-command", OPTION_TEXT, AT(token_command), FOR_AGENT, "COMMAND",
+     "a command that prints a fresh token"},
+    {"user", OPTION_LIST, AT(users), FOR_AGENT, "NAME",
+     "who jobs run as; once for all slots, or once for each"},
+    {"devices-per-runner", OPTION_TEXT, AT(devices_per_runner), FOR_AGENT, "N",
+     "the size of a slot; default 1"},
+    {"label", OPTION_LIST, AT(labels), FOR_AGENT, "NAME", "a label besides those of the hardware"},
+    {"runner-group", OPTION_TEXT, AT(runner_group), FOR_AGENT, "ID", "the group that runners join"},
+    {"gate-label", OPTION_TEXT, AT(gate_label), FOR_AGENT, "NAME",
+     "keep this label on a registered runner while it is healthy"},
+    {"recheck", OPTION_TEXT, AT(recheck), FOR_AGENT, "TIME", "how often an idle slot is checked"},
+    {"on-change", OPTION_TEXT, AT(on_change), FOR_AGENT, "COMMAND",
+     "a command to run when a slot changes state"},
 
     {"json", OPTION_FLAG, AT(json), FOR_ALL, NULL,
      "one JSON document on stdout, all else on stderr"},
-    {"verbose", OPTION_FLAG, AT(verbose), FOR_TESTS | FOR_PLAN, NULL, "say more", 'v'},
+    {"verbose", OPTION_FLAG, AT(verbose),
+     FOR_TESTS | FOR_PLAN | FOR_HEALTH | FOR_FOLLOWING | FOR_REPORT | FOR_AGENT, NULL, "say more",
+     'v'},
     {"help", OPTION_FLAG, AT(help), FOR_ALL, NULL, "show this text", 'h'},
 };
+
+/* The commands that take a setting as an option. */
+static unsigned commands_of(enum setting_id id)
+{
+    switch (id) {
+    case SETTING_DEVICE:
+    case SETTING_MODEL:
+    case SETTING_TIMEOUT:
+        return FOR_CELLS | FOR_AGENT;
+    case SETTING_DEVICES:
+        return FOR_CELLS;
+    case SETTING_QUEUE_TIMEOUT:
+    case SETTING_MACHINE_RETRIES:
+        return FOR_FOLLOWING;
+    case SETTING_KEEP_LOGS:
+        return FOR_RUN | FOR_FOLLOWING | FOR_REPORT;
+    default:
+        return settings_table[id].type == TYPE_VARIABLES ? 0 : FOR_TESTS | FOR_PLAN;
+    }
+}
 
 static void add_setting(struct arena *arena, enum setting_id id, unsigned command,
                         struct option_list *list)
@@ -65,14 +140,11 @@ static void add_setting(struct arena *arena, enum setting_id id, unsigned comman
                                                [TYPE_SWITCH] = "on|off",
                                                [TYPE_TEXT] = "TEXT"};
     const struct setting *setting = &settings_table[id];
-    bool of_health = id == SETTING_DEVICE || id == SETTING_DEVICES || id == SETTING_MODEL ||
-                     id == SETTING_TIMEOUT;
-    if (setting->type == TYPE_VARIABLES || !(command & FOR_CELLS) ||
-        (command == FOR_HEALTH && !of_health))
+    if (!(command & commands_of(id)))
         return;
 
     struct option option = {setting->name, OPTION_SETTING, .help = setting->help};
-    if (command == FOR_HEALTH && id == SETTING_TIMEOUT)
+    if (command & (FOR_HEALTH | FOR_AGENT) && id == SETTING_TIMEOUT)
         option.help = "the deadline for each probe";
     SCOPED_BUFFER(choices);
     for (const char *const *choice = setting->choices; choice && *choice; choice++)
@@ -121,7 +193,7 @@ static bool store(struct arena *arena, const struct option *option, const char *
                          option->placeholder);
     if (option->type == OPTION_TEXT)
         *(const char **)field = text;
-    if (option->type == OPTION_LIST)
+    if (option->type == OPTION_LIST || option->type == OPTION_WORDS)
         array_push(arena, (struct strings *)field, text);
     if (option->type != OPTION_SETTING)
         return true;
@@ -152,6 +224,9 @@ bool options_parse(struct arena *arena, unsigned command, const char *const *wor
             text = *words++;
         if (!store(arena, option, text, options, error))
             return false;
+        while (option->type == OPTION_WORDS && *words && **words != '-')
+            if (!store(arena, option, *words++, options, error))
+                return false;
     }
     while (*words && *++words)
         array_push(arena, &options->after_dashes, *words);

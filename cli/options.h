@@ -10,6 +10,11 @@ enum {
     FOR_HEALTH = 1 << 2,
     FOR_TEST = 1 << 3,
     FOR_RUN = 1 << 4,
+    FOR_INIT = 1 << 5,
+    FOR_DISPATCH = 1 << 6,
+    FOR_WATCH = 1 << 7,
+    FOR_REPORT = 1 << 8,
+    FOR_AGENT = 1 << 9,
 };
 
 struct options {
@@ -28,6 +33,7 @@ struct options {
     struct strings set;
     bool script;
     bool github_output;
+    bool runners;
 
     const char *level;
     bool report_only;
@@ -44,6 +50,38 @@ struct options {
     bool failed;
     bool list;
 
+    bool static_cells;
+    const char *source;
+    bool pages;
+
+    const char *repo;
+    const char *workflow;
+    const char *poll;
+    bool no_wait;
+    bool cancel;
+    bool retry;
+
+    const char *db;
+    struct strings imports;
+    bool fetch;
+    struct strings compare;
+    const char *format;
+    bool check;
+    const char *needs;
+
+    const char *org;
+    const char *runner_dir;
+    const char *state_dir;
+    const char *token_file;
+    const char *token_command;
+    struct strings users;
+    const char *devices_per_runner;
+    struct strings labels;
+    const char *runner_group;
+    const char *gate_label;
+    const char *recheck;
+    const char *on_change;
+
     struct settings settings;
     struct strings setting_words; /* as they were given, for commands that repeat this one */
     struct strings operands;
@@ -52,7 +90,13 @@ struct options {
 
 struct option {
     const char *name;
-    enum { OPTION_FLAG, OPTION_TEXT, OPTION_LIST, OPTION_SETTING } type;
+    enum {
+        OPTION_FLAG,
+        OPTION_TEXT,
+        OPTION_LIST,  /* it may be given again */
+        OPTION_WORDS, /* likewise, and it takes all the words up to the next option */
+        OPTION_SETTING
+    } type;
     size_t offset; /* in struct options */
     unsigned commands;
     const char *placeholder; /* for its value */

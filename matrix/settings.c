@@ -26,6 +26,9 @@ const struct settings settings_defaults = {
     .timeout = 10 * 60,
     .compile_timeout = 10 * 60,
     .guards = true,
+    .queue_timeout = 30 * 60,
+    .machine_retries = 2,
+    .keep_logs = 30,
 };
 
 #define FIELD(member)                                                                              \
@@ -83,6 +86,13 @@ const struct setting settings_table[SETTING_COUNT] = {
     [SETTING_SANITIZE] = {"sanitize", TYPE_CHOICE, LEVEL_SUITE, FIELD(sanitize),
                           "the tool of compute-sanitizer to run kernel tests under",
                           .choices = sanitizer_names},
+    [SETTING_QUEUE_TIMEOUT] = {"queue-timeout", TYPE_DURATION, LEVEL_CELL, FIELD(queue_timeout),
+                               "how long a cell may wait for a runner before that is reported"},
+    [SETTING_MACHINE_RETRIES] = {"machine-retries", TYPE_COUNT, LEVEL_CELL, FIELD(machine_retries),
+                                 "how often a cell is sent again after a machine's fault",
+                                 .most = 10},
+    [SETTING_KEEP_LOGS] = {"keep-logs", TYPE_COUNT, LEVEL_CELL, FIELD(keep_logs),
+                           "how many days the history keeps logs for", .most = 36500},
     [SETTING_ENV] = {"env", TYPE_VARIABLES, LEVEL_TEST, FIELD(env), "environment variables"},
 };
 

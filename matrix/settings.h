@@ -30,6 +30,9 @@ enum setting_id {
     SETTING_GUARDS,
     SETTING_RELAUNCHES,
     SETTING_SANITIZE,
+    SETTING_QUEUE_TIMEOUT,
+    SETTING_MACHINE_RETRIES,
+    SETTING_KEEP_LOGS,
     SETTING_ENV,
     SETTING_COUNT
 };
@@ -82,6 +85,10 @@ struct settings {
     bool guards;
     int relaunches;
     enum sanitizer sanitize;
+
+    double queue_timeout;
+    int machine_retries;
+    int keep_logs; /* in days */
 
     const struct value *env; /* a map of strings, or NULL */
 
