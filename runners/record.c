@@ -28,6 +28,17 @@ const struct record *records_find(const struct records *records, const char *id)
                    compare_records);
 }
 
+/* A test whose failure turned out to be the machine's has a later line, which replaces its first.
+ */
+static void drop_excused(struct records *records, const char *id)
+{
+    size_t kept = 0;
+    array_each (record, records)
+        if (!text_equal(record->id, id))
+            records->items[kept++] = *record;
+    records->count = kept;
+}
+
 struct records records_from_journal(struct arena *arena, const char *path)
 {
     struct records records = {0};
@@ -45,6 +56,8 @@ struct records records_from_journal(struct arena *arena, const char *path)
         const struct value *event =
             json_parse(&scratch, line, (size_t)length, (struct position){0}, &error);
         const char *id = value_get_text(event, "id", NULL);
+        if (id && !value_get(event, "outcome"))
+            drop_excused(&records, id);
         if (id)
             array_push(arena, &records,
                        {arena_string(arena, id), value_get_number(event, "seconds", 0),

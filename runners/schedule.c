@@ -9,6 +9,7 @@
 #include "runners/pace.h"
 #include "runners/selection.h"
 #include "runners/share.h"
+#include "runners/warm_up.h"
 
 /* While cases run and another worker does not pay yet, how often to think again. */
 #define REVIEW_SECONDS 0.05
@@ -85,14 +86,24 @@ static void reserve_group(struct schedule *schedule, struct job *job, struct job
     }
 }
 
-/* All that can share the process, until the suite is known to be slow; then one worker's part. */
+/*
+ * Every job, until the suite is known to be slow; then one worker's part. Batches that cannot be
+ * divided later are divided at once among the workers that the user has asked for.
+ */
+static double batch_size(const struct schedule *schedule, const struct job *first)
+{
+    const struct suite_run *suite = first->suite;
+    if (suite->undivided && first->test->settings->workers)
+        return ceil((double)suite->jobs.count / limit_of(schedule, first));
+    double left = pace_seconds_left(suite, &schedule->workers);
+    double part = fmax(left / limit_of(schedule, first), pace_worthwhile_seconds(suite));
+    return left > part ? ceil((double)suite->pace.jobs_left * part / left) : INFINITY;
+}
+
 static void fill_batch(struct schedule *schedule, struct job_queue *batch)
 {
     const struct job *first = TAILQ_FIRST(batch);
-    double left = pace_seconds_left(first->suite, &schedule->workers);
-    double part = fmax(left / limit_of(schedule, first), pace_worthwhile_seconds(first->suite));
-    double room =
-        left > part ? ceil((double)first->suite->pace.jobs_left * part / left) - 1 : INFINITY;
+    double room = batch_size(schedule, first) - 1;
     for (struct job *job = TAILQ_FIRST(&schedule->backlog.waiting), *next; job && room > 0;
          job = next) {
         next = TAILQ_NEXT(job, link);
@@ -164,7 +175,7 @@ static enum progress start_from(struct schedule *schedule, struct job_queue *que
 static size_t spare_jobs(const struct worker *worker)
 {
     if (worker->feeding == FEED_BATCH)
-        return worker->in_case ? worker->job_count - 1 : 0;
+        return worker->in_case && !worker->suite->undivided ? worker->job_count - 1 : 0;
     size_t count = 0;
     const struct job *job;
     TAILQ_FOREACH (job, &worker->reserved, link)
@@ -270,6 +281,7 @@ static void enqueue(struct schedule *schedule, struct suite_run *suite)
         suite->pace.expected_seconds += (*job)->estimate;
         suite->pace.jobs_left++;
     }
+    warm_up_join(suite, &schedule->backlog, &schedule->workers);
 }
 
 void schedule_run(struct run *run, struct suite_run *suites, size_t count)

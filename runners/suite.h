@@ -59,7 +59,9 @@ struct suite_run {
     size_t found;        /* cases, whether or not they are selected */
     size_t other_shards; /* cases that were left to them */
     bool started, listing;
-    void *state; /* the kind's own */
+    bool undivided;      /* the kind's to set: a batch is never cut short to share out its jobs */
+    struct worker *warm; /* see warm_up.h */
+    void *state;         /* the kind's own */
 
     /* What has been measured of warm workers. */
     struct {

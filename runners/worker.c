@@ -12,6 +12,7 @@
 #include "runners/pace.h"
 #include "runners/share.h"
 #include "runners/shell.h"
+#include "runners/temporary.h"
 
 /* For a worker whose case failed to tear down, write its reports, and leave. */
 enum { SPOILED_EXIT_SECONDS = 30 };
@@ -21,7 +22,7 @@ static void remove_job(struct worker *worker, struct job *job)
     TAILQ_REMOVE(&worker->jobs, job, link);
     worker->job_count--;
     if (job->folder && job->folder != worker->folder)
-        file_remove_tree(job->folder);
+        temporary_return(&worker->arena, &worker->spare_folders, job->folder);
     job->folder = NULL;
     if (worker->suite->kind->release)
         worker->suite->kind->release(job);
@@ -179,7 +180,7 @@ static void exited(struct child *child)
     /* A worker that never got going is charged to its first job, or the queue would not shrink. */
     if (worker->in_case || (counts && !worker->ended.count && worker->job_count))
         end_attempt(worker, attempt);
-    else if (counts && attempt.outcome > OUTCOME_SKIPPED &&
+    else if (counts && worker->ended.count && attempt.outcome > OUTCOME_SKIPPED &&
              !(worker->devices & worker->suite->run->lost))
         report_bad_exit(worker, attempt);
     finish(worker);
@@ -230,16 +231,16 @@ static void send_request(struct worker *worker, struct job *job)
 {
     SCOPED_ARENA(scratch);
     struct error error;
-    job->folder = run_make_folder(worker->suite->run, &worker->arena, &error);
+    job->folder =
+        temporary_take(worker->suite->run, &worker->arena, &worker->spare_folders, &error);
     if (job->folder)
         child_send(&worker->child, worker->suite->kind->request(&scratch, job));
     else
         run_fail(worker->suite->run, &error);
 }
 
-struct worker *worker_start(struct backlog *backlog, struct job_queue *jobs, device_set devices)
+static struct worker *make_worker(const struct job *first, device_set devices)
 {
-    struct job *first = TAILQ_FIRST(jobs);
     struct worker *worker = malloc(sizeof *worker);
     if (!worker)
         out_of_memory();
@@ -252,13 +253,31 @@ struct worker *worker_start(struct backlog *backlog, struct job_queue *jobs, dev
         .retiring = first->feeding != FEED_STREAM,
         .born = clock_now(),
         .since = clock_now(),
-        .backlog = backlog,
         .child = {.owner = worker, .on_exit = exited},
     };
     worker->child.on_message = worker->feeding == FEED_STREAM ? hear : NULL;
     worker->child.on_output = worker->feeding == FEED_BATCH ? read_output : NULL;
     TAILQ_INIT(&worker->jobs);
     TAILQ_INIT(&worker->reserved);
+    return worker;
+}
+
+struct worker *worker_start_idle(const struct job *model, device_set devices)
+{
+    struct worker *worker = make_worker(model, devices);
+    struct error error; /* the next worker will meet it again, with a job to charge it to */
+    if (start_process(worker, &error))
+        set_idle_deadline(worker);
+    else
+        finish(worker);
+    return worker;
+}
+
+struct worker *worker_start(struct backlog *backlog, struct job_queue *jobs, device_set devices)
+{
+    struct job *first = TAILQ_FIRST(jobs);
+    struct worker *worker = make_worker(first, devices);
+    worker->backlog = backlog;
     do
         take_job(worker, jobs);
     while (worker->feeding == FEED_BATCH && !TAILQ_EMPTY(jobs));
@@ -295,6 +314,7 @@ void worker_retire(struct worker *worker)
 void worker_kill(struct worker *worker)
 {
     worker->spoiled = worker->retiring = true;
+    worker->in_case = false;
     child_kill(&worker->child);
 }
 
@@ -312,6 +332,8 @@ void worker_free(struct worker *worker)
 {
     if (worker->folder)
         file_remove_tree(worker->folder);
+    array_each (folder, &worker->spare_folders)
+        file_remove_tree(*folder);
     child_release(&worker->child);
     arena_release(&worker->arena);
     free(worker);

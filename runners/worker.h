@@ -34,6 +34,7 @@ struct worker {
     struct arena arena; /* lasts as long as the worker */
     struct environment environment;
     const char *folder; /* temporary; the jobs of a stream have their own as well */
+    struct strings spare_folders;
     struct child child;
 
     struct backlog *backlog;
@@ -46,6 +47,9 @@ LIST_HEAD(workers, worker);
  * `backlog`. If the process cannot start, the worker is `gone` at once.
  */
 struct worker *worker_start(struct backlog *backlog, struct job_queue *jobs, device_set devices);
+
+/* Starts a stream that will get jobs like `model`, once it has been given a backlog. */
+struct worker *worker_start_idle(const struct job *model, device_set devices);
 
 /* Sends a stream the first of its reserved jobs. */
 void worker_feed(struct worker *worker);
@@ -80,5 +84,5 @@ void worker_case_ended(struct worker *worker, enum outcome outcome, const char *
 
 void worker_keep_output(struct worker *worker, const char *bytes, size_t length);
 
-/* Between cases: ends the process now, blaming nobody. */
+/* Ends the process now, blaming nobody: a case that it is in goes back to wait, with no attempt. */
 void worker_kill(struct worker *worker);

@@ -71,10 +71,10 @@ void progress_hear(struct progress *progress, const struct event *event)
         progress->activity = arena_format(arena, "preparing %s", event->suite->name);
     else if (event->type == EVENT_SUITE_LISTED)
         progress->activity = "waiting for a worker";
-    else if (event->type == EVENT_ATTEMPT_STARTED)
+    else if (event->test)
+        remove_running(progress, event->test); /* an attempt that is called off has no end */
+    if (event->type == EVENT_ATTEMPT_STARTED)
         array_push(arena, &progress->running, event->test);
-    else if (event->type == EVENT_ATTEMPT_ENDED)
-        remove_running(progress, event->test);
 }
 
 void progress_stop(struct progress *progress)
