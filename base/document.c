@@ -128,22 +128,34 @@ static const struct value *parse_text(struct arena *arena, const struct buffer *
     return syntax ? json : placed;
 }
 
+static bool decode_or_refuse(const char *bytes, size_t length, const char *name,
+                             struct buffer *text, struct error *error)
+{
+    return decode(bytes, length, text) ||
+           error_at(error, position_at_end(name, text),
+                    "this is not UTF-8 or UTF-16 text; save the file as UTF-8");
+}
+
 const struct value *document_parse(struct arena *arena, const char *bytes, size_t length,
                                    const char *name, struct error *error)
 {
     SCOPED_BUFFER(text);
-    if (decode(bytes, length, &text))
-        return parse_text(arena, &text, name, error);
-    error_at(error, position_at_end(name, &text),
-             "this is not UTF-8 or UTF-16 text; save the file as UTF-8");
-    return NULL;
+    return decode_or_refuse(bytes, length, name, &text, error)
+               ? parse_text(arena, &text, name, error)
+               : NULL;
+}
+
+bool document_read_text(const char *path, struct buffer *text, struct error *error)
+{
+    SCOPED_BUFFER(bytes);
+    if (file_read(path, DOCUMENT_SIZE_LIMIT, &bytes, error))
+        return decode_or_refuse(buffer_text(&bytes), bytes.length, path, text, error);
+    error->status = STATUS_USAGE;
+    return false;
 }
 
 const struct value *document_load(struct arena *arena, const char *path, struct error *error)
 {
-    SCOPED_BUFFER(bytes);
-    if (file_read(path, DOCUMENT_SIZE_LIMIT, &bytes, error))
-        return document_parse(arena, buffer_text(&bytes), bytes.length, path, error);
-    error->status = STATUS_USAGE;
-    return NULL;
+    SCOPED_BUFFER(text);
+    return document_read_text(path, &text, error) ? parse_text(arena, &text, path, error) : NULL;
 }

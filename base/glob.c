@@ -43,6 +43,48 @@ bool glob_match_any(const struct strings *patterns, const char *text)
     return false;
 }
 
+/* `reached[i]` says whether the pattern so far can end before `path[i]`. Takes in one more item. */
+static const char *advance(const char *pattern, const char *path, size_t length, bool *reached)
+{
+    size_t stars = strspn(pattern, "*");
+    if (!stars) {
+        for (size_t i = length; i; i--)
+            reached[i] =
+                reached[i - 1] && (*pattern == '?' ? path[i - 1] != '/' : path[i - 1] == *pattern);
+        reached[0] = false;
+        for (size_t i = 1; *pattern == '?' && i < length; i++)
+            reached[i + 1] |= reached[i] && (path[i] & 0xC0) == 0x80;
+        return pattern + 1;
+    }
+    bool folders = stars > 1 && pattern[stars] == '/';
+    bool open = false;
+    for (size_t i = 0; i < length; i++) {
+        open = (open || reached[i]) && (stars > 1 || path[i] != '/');
+        reached[i + 1] |= open && (!folders || path[i] == '/');
+    }
+    return pattern + stars + folders;
+}
+
+bool glob_match_path(const char *pattern, const char *path)
+{
+    while (text_starts_with(pattern, "./"))
+        pattern += strlen("./");
+    for (; text_starts_with(path, "../"); path += strlen("../"), pattern += strlen("../"))
+        if (!text_starts_with(pattern, "../"))
+            return false;
+
+    SCOPED_ARENA(scratch);
+    size_t length = strlen(path);
+    bool *reached = arena_new_array(&scratch, bool, length + 1);
+    reached[0] = true;
+    while (*pattern && !text_equal(pattern, "/"))
+        pattern = advance(pattern, path, length, reached);
+    for (size_t i = 0; i < length; i++)
+        if (reached[i] && path[i] == '/')
+            return true;
+    return reached[length];
+}
+
 struct search {
     struct arena *arena;
     const char *folder;

@@ -1,5 +1,6 @@
 #include "base/json.h"
 
+#include <ctype.h>
 #include <jansson.h>
 #include <math.h>
 #include <stdlib.h>
@@ -62,6 +63,61 @@ const struct value *json_parse(struct arena *arena, const char *text, size_t len
     return value;
 }
 
+/* Adds the string at `text`, in either kind of quotes, as a JSON one. Returns what follows it. */
+static const char *add_requoted(struct buffer *strict, const char *text)
+{
+    char quote = *text++;
+    buffer_add_byte(strict, '"');
+    for (; *text && *text != quote; text++) {
+        bool escape = *text == '\\' && text[1];
+        text += escape;
+        if ((unsigned char)*text < ' ')
+            buffer_format(strict, "\\u%04x", *text);
+        else
+            buffer_format(strict, "%s%c", *text == '"' || (escape && *text != '\'') ? "\\" : "",
+                          *text);
+    }
+    if (*text)
+        buffer_add_byte(strict, '"');
+    return text + (*text != '\0');
+}
+
+static char next_mark(const char *text)
+{
+    return text[strspn(text, " \t\r\n")];
+}
+
+static void make_strict(struct buffer *strict, const char *text)
+{
+    while (*text) {
+        int word = 0;
+        while (isalnum((unsigned char)text[word]) || text[word] == '_' || text[word] == '$')
+            word++;
+        if (word) {
+            buffer_format(strict, next_mark(text + word) == ':' ? "\"%.*s\"" : "%.*s", word, text);
+            text += word;
+        } else if (*text == '"' || *text == '\'') {
+            text = add_requoted(strict, text);
+        } else {
+            if (*text != ',' || (next_mark(text + 1) != ']' && next_mark(text + 1) != '}'))
+                buffer_add_byte(strict, *text);
+            text++;
+        }
+    }
+}
+
+const struct value *json_parse_leniently(struct arena *arena, const char *text,
+                                         struct position origin, struct error *error)
+{
+    const struct value *value = json_parse(arena, text, strlen(text), origin, error);
+    if (value || (next_mark(text) != '[' && next_mark(text) != '{'))
+        return value;
+    SCOPED_BUFFER(strict);
+    make_strict(&strict, text);
+    struct error ignored; /* the first one speaks of the text as it was written */
+    return json_parse(arena, buffer_text(&strict), strict.length, origin, &ignored);
+}
+
 static json_t *number_to_jansson(double number, int *digits)
 {
     if (isnan(number))
@@ -94,6 +150,7 @@ static json_t *to_jansson(const struct value *value, int *digits)
     json_t *json = NULL;
     switch (value->type) {
     case VALUE_NULL:
+    case VALUE_UNKNOWN:
         return json_null();
     case VALUE_BOOLEAN:
         return json_boolean(value->boolean);

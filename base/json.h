@@ -13,6 +13,13 @@ enum { JSON_DEPTH_LIMIT = 100 };
 const struct value *json_parse(struct arena *arena, const char *text, size_t length,
                                struct position origin, struct error *error);
 
+/*
+ * The same, but a list or map may also have what Newtonsoft's reader lets pass: single quotes, keys
+ * without quotes, and a comma after the last item.
+ */
+const struct value *json_parse_leniently(struct arena *arena, const char *text,
+                                         struct position origin, struct error *error);
+
 enum json_layout { JSON_ONE_LINE, JSON_INDENTED };
 
 /* Adds valid JSON for any tree: broken UTF-8 is mended, and NaN and infinities become strings. */

@@ -106,6 +106,12 @@ struct member *value_put(struct arena *arena, struct value *map, const char *key
     return member;
 }
 
+void value_put_all(struct arena *arena, struct value *map, const struct value *additions)
+{
+    array_each (member, &additions->members)
+        value_put(arena, map, member->key, member->value);
+}
+
 void value_put_text(struct arena *arena, struct value *map, const char *key, const char *text)
 {
     if (text)
@@ -126,6 +132,15 @@ const struct value *value_get(const struct value *map, const char *key)
 {
     const struct member *member = value_member(map, key);
     return member ? member->value : NULL;
+}
+
+struct strings value_keys(struct arena *arena, const struct value *map)
+{
+    struct strings keys = {0};
+    if (map)
+        array_each (member, &map->members)
+            array_push(arena, &keys, member->key);
+    return keys;
 }
 
 const char *value_get_text(const struct value *map, const char *key, const char *fallback)
@@ -165,7 +180,9 @@ const char *value_describe(struct arena *arena, const struct value *value)
         return arena_format(arena, "'%.200s'", value->text);
     case VALUE_LIST:
         return "a list";
-    default:
+    case VALUE_MAP:
         return "a map";
+    default:
+        return "an unknown value";
     }
 }

@@ -6,7 +6,15 @@
 #include "base/array.h"
 #include "base/error.h"
 
-enum value_type { VALUE_NULL, VALUE_BOOLEAN, VALUE_NUMBER, VALUE_STRING, VALUE_LIST, VALUE_MAP };
+enum value_type {
+    VALUE_NULL,
+    VALUE_BOOLEAN,
+    VALUE_NUMBER,
+    VALUE_STRING,
+    VALUE_LIST,
+    VALUE_MAP,
+    VALUE_UNKNOWN, /* only while a workflow is planned; null in JSON */
+};
 
 struct member {
     const char *key;
@@ -25,6 +33,7 @@ struct value {
     const char *text; /* a string, or the spelling of any other scalar that came from a file */
     struct values ARRAY_OF(const struct value *) items;
     struct members ARRAY_OF(struct member) members; /* in the order written */
+    struct unknown *unknown;                        /* see matrix/unknown.h */
 };
 
 extern const struct value value_null;
@@ -47,6 +56,9 @@ void value_append(struct arena *arena, struct value *list, const struct value *i
 struct member *value_put(struct arena *arena, struct value *map, const char *key,
                          const struct value *value);
 
+/* Sets each key of `additions`, which has none if it is no map. */
+void value_put_all(struct arena *arena, struct value *map, const struct value *additions);
+
 /* Shorthands for building output. A NULL `text` leaves the key out. */
 void value_put_text(struct arena *arena, struct value *map, const char *key, const char *text);
 void value_put_number(struct arena *arena, struct value *map, const char *key, double number);
@@ -54,6 +66,9 @@ void value_put_number(struct arena *arena, struct value *map, const char *key, d
 /* NULL if there is no such key, or `map` is NULL or no map. */
 const struct member *value_member(const struct value *map, const char *key);
 const struct value *value_get(const struct value *map, const char *key);
+
+/* The keys of a map, which may be NULL. */
+struct strings value_keys(struct arena *arena, const struct value *map);
 
 /* Shorthands for reading what a program wrote; the fallback also stands in for a wrong type. */
 const char *value_get_text(const struct value *map, const char *key, const char *fallback);

@@ -71,6 +71,8 @@ const char *coerce_text(struct arena *arena, const struct value *value)
         return number_to_text(arena, value->number);
     case VALUE_STRING:
         return value->text;
+    case VALUE_UNKNOWN:
+        return value->text ? value->text : "${{ }}";
     case VALUE_LIST:
         return "Array";
     default:

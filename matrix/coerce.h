@@ -8,7 +8,7 @@ bool coerce_boolean(const struct value *value);
 /* NaN for what is no number. */
 double coerce_number(const struct value *value);
 
-/* Null is "", a list is "Array" and a map is "Object". */
+/* Null is "", a list is "Array", a map is "Object", and what is unknown keeps its ${{ }}. */
 const char *coerce_text(struct arena *arena, const struct value *value);
 
 enum order { ORDER_LESS, ORDER_EQUAL, ORDER_GREATER, ORDER_NONE };

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "base/unicode.h"
 #include "matrix/coerce.h"
+#include "matrix/warnings.h"
 
 enum { NAME_LIMIT = 100 };
 
@@ -10,6 +11,7 @@ enum { NAME_LIMIT = 100 };
 struct entry {
     const struct value *test;      /* its keys that name an axis */
     const struct value *additions; /* the others */
+    struct position at;
     bool used;
 };
 struct entries ARRAY_OF(struct entry);
@@ -59,14 +61,6 @@ static bool read_axes(struct expansion *expansion)
     return true;
 }
 
-static bool refuse_exclude_key(struct expansion *expansion, const struct member *member)
-{
-    struct strings names = {0};
-    array_each (axis, &expansion->axes->members)
-        array_push(expansion->arena, &names, axis->key);
-    return error_choice(expansion->error, member->at, "axis in exclude", member->key, names.items);
-}
-
 static bool read_entries(struct expansion *expansion, const char *key, struct entries *entries)
 {
     struct arena *arena = expansion->arena;
@@ -86,18 +80,13 @@ static bool read_entries(struct expansion *expansion, const char *key, struct en
         array_each (member, &(*item)->members) {
             bool is_axis = value_get(expansion->axes, member->key) != NULL;
             if (!is_axis && entries == &expansion->excludes)
-                return refuse_exclude_key(expansion, member);
+                return error_choice(expansion->error, member->at, "axis in exclude", member->key,
+                                    value_keys(arena, expansion->axes).items);
             value_put(arena, is_axis ? test : additions, member->key, member->value);
         }
-        array_push(arena, entries, {test, additions});
+        array_push(arena, entries, {test, additions, (*item)->at});
     }
     return true;
-}
-
-static void put_all(struct arena *arena, struct value *map, const struct value *additions)
-{
-    array_each (member, &additions->members)
-        value_put(arena, map, member->key, member->value);
 }
 
 static bool add(struct expansion *expansion, struct combination combination)
@@ -110,15 +99,18 @@ static bool add(struct expansion *expansion, struct combination combination)
 
 static bool add_point(struct expansion *expansion, const struct value *point)
 {
+    bool excluded = false;
     array_each (exclude, &expansion->excludes)
-        if (fits(exclude->test, point))
-            return true;
+        if (!(excluded && exclude->used) && fits(exclude->test, point))
+            excluded = exclude->used = true;
+    if (excluded)
+        return true;
 
     struct value *values = value_copy(expansion->arena, point);
     array_each (include, &expansion->includes) {
         if (fits(include->test, point)) {
             include->used = true;
-            put_all(expansion->arena, values, include->additions);
+            value_put_all(expansion->arena, values, include->additions);
         }
     }
     return add(expansion, (struct combination){values, value_copy(expansion->arena, point)});
@@ -147,7 +139,8 @@ static bool add_product(struct expansion *expansion)
 }
 
 bool expand_matrix(struct arena *arena, const struct value *matrix,
-                   struct combinations *combinations, struct error *error)
+                   struct combinations *combinations, struct warnings *warnings,
+                   struct error *error)
 {
     struct expansion expansion = {arena, matrix, value_map(arena), .combinations = combinations,
                                   .error = error};
@@ -161,12 +154,16 @@ bool expand_matrix(struct arena *arena, const struct value *matrix,
         return error_at(error, matrix->at, "a matrix needs an axis or an include");
     if (!add_product(&expansion))
         return false;
+    array_each (exclude, &expansion.excludes)
+        if (!exclude->used)
+            warn_at(warnings, exclude->at, "this exclude matches no combination of the axes%s",
+                    expansion.includes.count ? "; it cannot remove what include adds" : "");
 
     array_each (include, &expansion.includes) {
         if (include->used)
             continue;
         struct value *values = value_copy(arena, include->test);
-        put_all(arena, values, include->additions);
+        value_put_all(arena, values, include->additions);
         if (!add(&expansion, (struct combination){values, values}))
             return false;
     }

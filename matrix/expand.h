@@ -14,9 +14,12 @@ struct combination {
 };
 struct combinations ARRAY_OF(struct combination);
 
-/* A matrix whose every combination is excluded gives none. */
+struct warnings;
+
+/* A matrix whose every combination is excluded gives none. `warnings` may be NULL. */
 bool expand_matrix(struct arena *arena, const struct value *matrix,
-                   struct combinations *combinations, struct error *error);
+                   struct combinations *combinations, struct warnings *warnings,
+                   struct error *error);
 
 /* "base (h100, 3.12)", cut as GitHub cuts it. */
 const char *expand_name(struct arena *arena, const char *base,

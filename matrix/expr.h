@@ -6,16 +6,36 @@
 enum {
     EXPR_LENGTH_LIMIT = 21000,
     EXPR_DEPTH_LIMIT = 50,
+    EXPR_ARGUMENT_LIMIT = 255,
     EXPR_MEMORY_LIMIT = 10 << 20, /* the text that one evaluation may make */
 };
+
+/* What the expressions parsed in a scope turned out to use. */
+struct usage {
+    struct arena *arena;
+    bool status;               /* success(), failure(), cancelled() or always() */
+    struct values matrix_keys; /* the KEY of each matrix.KEY, as a string with its place */
+};
+
+/* The functions that only some places in a workflow may call. */
+enum { CALLS_HASH_FILES = 1 << 0, CALLS_STATUS = 1 << 1 };
 
 /* What an expression can see. */
 struct scope {
     const struct value *contexts; /* a map; any other name is an error when it is parsed */
-    const char *workspace;        /* where hashFiles looks */
+    const char *workspace;        /* where hashFiles looks; with NULL its result is unknown */
+    unsigned barred;              /* CALLS_... */
+    bool of_job;                  /* success() and failure() may name jobs in `needs` */
+    struct usage *usage;          /* or NULL */
+
+    /* What the functions of these names give. With NULL, all that came before succeeded. */
+    const struct value *success, *failure;
 };
 
 struct expr;
+
+/* The length of `text` as EXPR_LENGTH_LIMIT counts it: in UTF-16 units. */
+size_t expr_length(const char *text);
 
 /* `at` is where the text was written; errors and the values that it makes are placed there. */
 const struct expr *expr_parse(struct arena *arena, const char *text, struct position at,

@@ -1,6 +1,7 @@
 /* Walks an expression's tree. */
 #include "matrix/coerce.h"
 #include "matrix/expr_tree.h"
+#include "matrix/unknown.h"
 
 bool expr_can_afford(struct evaluation *evaluation, const struct buffer *text)
 {
@@ -22,8 +23,9 @@ const struct value *expr_make_string(struct evaluation *evaluation, const struct
 static const struct value *element(struct arena *arena, const struct value *container,
                                    const struct value *key)
 {
-    if (container->type == VALUE_MAP)
-        return value_is_scalar(key) ? value_get(container, coerce_text(arena, key)) : NULL;
+    if (container->type == VALUE_MAP || container->type == VALUE_UNKNOWN)
+        return value_is_scalar(key) ? unknown_member(arena, container, coerce_text(arena, key))
+                                    : NULL;
     double index = coerce_number(key);
     bool within = index >= 0 && index < (double)container->items.count;
     return within ? container->items.items[(size_t)index] : NULL;
@@ -54,6 +56,8 @@ static const struct value *index_into(struct arena *arena, const struct value *c
 
 static void append_children(struct arena *arena, struct value *list, const struct value *container)
 {
+    if (container->unknown)
+        value_append(arena, list, unknown_from(arena, &container->unknown->awaited));
     array_each (item, &container->items)
         value_append(arena, list, *item);
     array_each (member, &container->members)
@@ -74,10 +78,15 @@ static const struct value *filter(struct arena *arena, const struct value *conta
 /* Gives the operand that decided it, not a boolean. */
 static const struct value *evaluate_chain(struct evaluation *evaluation, const struct node *node)
 {
-    const struct value *value = NULL;
+    bool is_or = node->type == NODE_OR;
+    const struct value *value = value_boolean(!is_or);
     array_each (operand, &node->operands) {
-        value = expr_evaluate_node(evaluation, *operand);
-        if (!value || coerce_boolean(value) == (node->type == NODE_OR))
+        const struct value *next = expr_evaluate_node(evaluation, *operand);
+        /* An operand that the run may never reach is no error yet. */
+        if (!next)
+            return unknown_truth(value) == TRUTH_MAYBE ? value : NULL;
+        value = (is_or ? unknown_or : unknown_and)(evaluation->arena, value, next);
+        if (unknown_truth(value) == (is_or ? TRUTH_YES : TRUTH_NO))
             break;
     }
     return value;
@@ -101,6 +110,18 @@ static bool satisfies(enum node_type comparison, enum order order)
     }
 }
 
+/* The result if its operands leave it unknown, or NULL. Only functions look inside theirs. */
+static const struct value *unknown_result(struct arena *arena, const struct node *node,
+                                          const struct values *operands)
+{
+    struct strings awaited = {0};
+    bool unknown = false;
+    array_each (operand, operands)
+        if (node->type == NODE_CALL || (*operand)->type == VALUE_UNKNOWN)
+            unknown |= unknown_collect(arena, *operand, &awaited);
+    return unknown ? unknown_from(arena, &awaited) : NULL;
+}
+
 /* Evaluates a node that needs the values of all its operands. */
 static const struct value *evaluate_strictly(struct evaluation *evaluation, const struct node *node)
 {
@@ -112,20 +133,24 @@ static const struct value *evaluate_strictly(struct evaluation *evaluation, cons
             return NULL;
         array_push(arena, &operands, value);
     }
+    const struct value *unknown = unknown_result(arena, node, &operands);
     if (!operands.count || node->type == NODE_CALL)
-        return node->function->call(evaluation, &operands);
+        return unknown ? unknown : node->function->call(evaluation, &operands);
 
     const struct value *first = operands.items[0];
     const struct value *second = operands.items[1];
     switch (node->type) {
     case NODE_INDEX:
-        return index_into(arena, first, second);
+        return second->type == VALUE_UNKNOWN ? unknown : index_into(arena, first, second);
     case NODE_FILTER:
         return filter(arena, first);
     case NODE_NOT:
-        return value_boolean(!coerce_boolean(first));
+        return unknown_truth(first) == TRUTH_MAYBE
+                   ? unknown
+                   : value_boolean(unknown_truth(first) == TRUTH_NO);
     default:
-        return value_boolean(satisfies(node->type, coerce_compare(first, second)));
+        return unknown ? unknown
+                       : value_boolean(satisfies(node->type, coerce_compare(first, second)));
     }
 }
 

@@ -7,8 +7,7 @@
 #include "base/unicode.h"
 #include "matrix/coerce.h"
 #include "matrix/expr_tree.h"
-
-enum { MOST_ARGUMENTS = 255 };
+#include "matrix/unknown.h"
 
 static bool text_contains(const char *text, const char *part)
 {
@@ -47,9 +46,16 @@ static const struct value *ends_with(struct evaluation *evaluation, const struct
     return test_texts(evaluation, arguments, text_ends_with);
 }
 
+struct formatting {
+    struct buffer *text;
+    const struct value **arguments; /* each evaluated when first named, and only then */
+    struct strings awaited;
+    bool unknown;
+};
+
 /* Adds the argument that the "{N}" at `field` names, and returns what follows it. */
 static const char *add_field(struct evaluation *evaluation, const struct node *call,
-                             const char *pattern, const char *field, struct buffer *text)
+                             const char *pattern, const char *field, struct formatting *formatting)
 {
     char *end = NULL;
     size_t index =
@@ -64,11 +70,15 @@ static const char *add_field(struct evaluation *evaluation, const struct node *c
                  index, pattern);
         return NULL;
     }
-    const struct value *argument = expr_evaluate_node(evaluation, call->operands.items[index + 1]);
-    if (!argument)
+    const struct value **argument = &formatting->arguments[index];
+    if (!*argument &&
+        !(*argument = expr_evaluate_node(evaluation, call->operands.items[index + 1])))
         return NULL;
-    buffer_add_text(text, coerce_text(evaluation->arena, argument));
-    return expr_can_afford(evaluation, text) ? end + 1 : NULL;
+    if ((*argument)->type == VALUE_UNKNOWN)
+        formatting->unknown = unknown_collect(evaluation->arena, *argument, &formatting->awaited);
+    else
+        buffer_add_text(formatting->text, coerce_text(evaluation->arena, *argument));
+    return expr_can_afford(evaluation, formatting->text) ? end + 1 : NULL;
 }
 
 /* An argument that the pattern does not name is never evaluated, so it cannot fail. */
@@ -77,18 +87,24 @@ static const struct value *format(struct evaluation *evaluation, const struct no
     const struct value *first = expr_evaluate_node(evaluation, call->operands.items[0]);
     if (!first)
         return NULL;
-    const char *pattern = coerce_text(evaluation->arena, first);
+    struct arena *arena = evaluation->arena;
+    if (first->type == VALUE_UNKNOWN)
+        return unknown_from(arena, &first->unknown->awaited);
+    const char *pattern = coerce_text(arena, first);
     SCOPED_BUFFER(text);
+    struct formatting formatting = {
+        &text, arena_new_array(arena, const struct value *, call->operands.count)};
     for (const char *cursor = pattern; *cursor;) {
         bool brace = *cursor == '{' || *cursor == '}';
         if (!brace || cursor[1] == *cursor) {
             buffer_add_byte(&text, *cursor);
             cursor += brace ? 2 : 1;
-        } else if (!(cursor = add_field(evaluation, call, pattern, cursor, &text))) {
+        } else if (!(cursor = add_field(evaluation, call, pattern, cursor, &formatting))) {
             return NULL;
         }
     }
-    return expr_make_string(evaluation, &text);
+    return formatting.unknown ? unknown_from(arena, &formatting.awaited)
+                              : expr_make_string(evaluation, &text);
 }
 
 static const struct value *join(struct evaluation *evaluation, const struct values *arguments)
@@ -144,7 +160,7 @@ static const struct value *from_json(struct evaluation *evaluation, const struct
 {
     const char *text = coerce_text(evaluation->arena, arguments->items[0]);
     const struct value *value =
-        json_parse(evaluation->arena, text, strlen(text), evaluation->at, evaluation->error);
+        json_parse_leniently(evaluation->arena, text, evaluation->at, evaluation->error);
     if (!value)
         error_set(evaluation->error, STATUS_USAGE, "%s, in fromJSON('%.200s')",
                   evaluation->error->message, text);
@@ -159,39 +175,68 @@ static const struct value *choose_case(struct evaluation *evaluation, const stru
         const struct value *predicate = expr_evaluate_node(evaluation, operands[i]);
         if (!predicate)
             return NULL;
-        if (predicate->type != VALUE_BOOLEAN) {
+        if (unknown_truth(predicate) == TRUTH_MAYBE)
+            return unknown_from(evaluation->arena, &predicate->unknown->awaited);
+        if (predicate->type != VALUE_BOOLEAN && predicate->type != VALUE_UNKNOWN) {
             error_at(evaluation->error, evaluation->at,
                      "case: a predicate must be a boolean, not %s",
                      value_describe(evaluation->arena, predicate));
             return NULL;
         }
-        if (predicate->boolean)
+        if (unknown_truth(predicate) == TRUTH_YES)
             return expr_evaluate_node(evaluation, operands[i + 1]);
     }
     return expr_evaluate_node(evaluation, operands[last]);
 }
 
-/* Expressions are evaluated ahead of the run, so all that came before is taken to succeed. */
-static const struct value *status_holds(struct evaluation *evaluation, const struct node *call)
+/* Whether the job that `id` names in `needs` ended with `result`. */
+static const struct value *job_ended(struct evaluation *evaluation, const struct value *id,
+                                     const char *result)
+{
+    const struct value *needs = value_get(evaluation->scope->contexts, "needs");
+    const struct value *job = value_get(needs, coerce_text(evaluation->arena, id));
+    return job ? unknown_equals(evaluation->arena, value_get(job, "result"), result)
+               : value_boolean(false);
+}
+
+static const struct value *success(struct evaluation *evaluation, const struct values *jobs)
+{
+    const struct value *so_far = evaluation->scope->success;
+    const struct value *all = so_far && !jobs->count ? so_far : value_boolean(true);
+    array_each (id, jobs)
+        all = unknown_and(evaluation->arena, all, job_ended(evaluation, *id, "success"));
+    return all;
+}
+
+static const struct value *failure(struct evaluation *evaluation, const struct values *jobs)
+{
+    const struct value *so_far = evaluation->scope->failure;
+    const struct value *any = so_far && !jobs->count ? so_far : value_boolean(false);
+    array_each (id, jobs)
+        any = unknown_or(evaluation->arena, any, job_ended(evaluation, *id, "failure"));
+    return any;
+}
+
+/* always() and cancelled(): expressions are evaluated for a run that nobody cancels. */
+static const struct value *is_always(struct evaluation *evaluation, const struct node *call)
 {
     (void)evaluation;
-    const char *name = call->function->name;
-    return value_boolean(text_equal(name, "success") || text_equal(name, "always"));
+    return value_boolean(text_equal(call->function->name, "always"));
 }
 
 const struct function expr_functions[] = {
     {"contains", 2, 2, .call = contains},
     {"startsWith", 2, 2, .call = starts_with},
     {"endsWith", 2, 2, .call = ends_with},
-    {"format", 1, MOST_ARGUMENTS, .call_lazily = format},
+    {"format", 1, EXPR_ARGUMENT_LIMIT, .call_lazily = format},
     {"join", 1, 2, .call = join},
     {"toJSON", 1, 1, .call = to_json},
     {"fromJSON", 1, 1, .call = from_json},
-    {"case", 3, MOST_ARGUMENTS, .call_lazily = choose_case},
-    {"hashFiles", 1, MOST_ARGUMENTS, .call = expr_hash_files},
-    {"success", 0, 0, .call_lazily = status_holds},
-    {"failure", 0, 0, .call_lazily = status_holds},
-    {"cancelled", 0, 0, .call_lazily = status_holds},
-    {"always", 0, 0, .call_lazily = status_holds},
+    {"case", 3, EXPR_ARGUMENT_LIMIT, .call_lazily = choose_case},
+    {"hashFiles", 1, EXPR_ARGUMENT_LIMIT, .call = expr_hash_files, .calls = CALLS_HASH_FILES},
+    {"success", 0, EXPR_ARGUMENT_LIMIT, .call = success, .calls = CALLS_STATUS},
+    {"failure", 0, EXPR_ARGUMENT_LIMIT, .call = failure, .calls = CALLS_STATUS},
+    {"cancelled", 0, 0, .call_lazily = is_always, .calls = CALLS_STATUS},
+    {"always", 0, 0, .call_lazily = is_always, .calls = CALLS_STATUS},
     {0},
 };

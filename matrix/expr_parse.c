@@ -104,9 +104,16 @@ static const struct function *find_function(struct parser *parser, const char *n
 {
     struct strings names = {0};
     for (const struct function *function = expr_functions; function->name; function++) {
-        if (strcasecmp(function->name, name) == 0)
+        bool barred = function->calls & parser->scope->barred;
+        if (strcasecmp(function->name, name) != 0) {
+            array_push(parser->arena, &names, function->name);
+        } else if (barred) {
+            error_at(parser->error, parser->at, "%s() can be called only in %s", function->name,
+                     function->calls == CALLS_STATUS ? "an if" : "a step");
+            return NULL;
+        } else {
             return function;
-        array_push(parser->arena, &names, function->name);
+        }
     }
     error_choice(parser->error, parser->at, "function", name, names.items);
     return NULL;
@@ -124,12 +131,16 @@ static struct node *parse_call(struct parser *parser, const char *name)
     if (!call || !closed_by(parser, call, ")"))
         return NULL;
 
+    const struct scope *scope = parser->scope;
+    if (scope->usage && function->calls == CALLS_STATUS)
+        scope->usage->status = true;
     size_t count = call->operands.count;
-    if (count < function->fewest || count > function->most)
+    size_t most = function->calls == CALLS_STATUS && !scope->of_job ? 0 : function->most;
+    size_t bound = count < function->fewest ? function->fewest : most;
+    if (count < function->fewest || count > most)
         error_at(parser->error, parser->at, "%s takes at %s %zu argument%s, not %zu",
-                 function->name, count < function->fewest ? "least" : "most",
-                 MIN(MAX(count, function->fewest), function->most),
-                 text_plural(MIN(MAX(count, function->fewest), function->most)), count);
+                 function->name, count < function->fewest ? "least" : "most", bound,
+                 text_plural(bound), count);
     else if (text_equal(function->name, "case") && count % 2 == 0)
         error_at(parser->error, parser->at, "case takes pairs and then a default: an odd count");
     else
@@ -141,9 +152,7 @@ static struct node *parse_context(struct parser *parser, const char *name)
 {
     const struct value *contexts = parser->scope->contexts;
     if (!value_get(contexts, name)) {
-        struct strings names = {0};
-        array_each (context, &contexts->members)
-            array_push(parser->arena, &names, context->key);
+        struct strings names = value_keys(parser->arena, contexts);
         error_choice(parser->error, parser->at, "context", name, names.items);
         return NULL;
     }
@@ -152,18 +161,40 @@ static struct node *parse_context(struct parser *parser, const char *name)
     return node;
 }
 
+static void note_matrix_key(struct parser *parser, const struct node *container,
+                            const struct node *key)
+{
+    struct usage *usage = parser->scope->usage;
+    if (!usage || container->type != NODE_CONTEXT ||
+        strcasecmp(container->context, "matrix") != 0 || key->type != NODE_LITERAL ||
+        key->literal->type != VALUE_STRING)
+        return;
+    struct value *noted =
+        value_string(usage->arena, arena_string(usage->arena, key->literal->text));
+    noted->at = parser->at;
+    array_push(usage->arena, &usage->matrix_keys, noted);
+}
+
+static struct node *parse_property(struct parser *parser)
+{
+    if (parser->token.type != TOKEN_NAME)
+        return unexpected(parser);
+    struct node *key = new_literal(parser, value_string(parser->arena, parser->token.text));
+    advance(parser);
+    return key;
+}
+
 /* Parses what follows a "." or a "[". */
 static struct node *parse_index(struct parser *parser, struct node *container, bool dotted)
 {
     if (accept(parser, "*"))
         return with_operand(parser, new_node(parser, NODE_FILTER), container);
     struct node *index = with_operand(parser, new_node(parser, NODE_INDEX), container);
-    if (!index || !dotted)
-        return index ? with_operand(parser, index, parse_binary(parser, 0)) : NULL;
-    if (parser->token.type != TOKEN_NAME)
-        return unexpected(parser);
-    struct node *key = new_literal(parser, value_string(parser->arena, parser->token.text));
-    advance(parser);
+    if (!index)
+        return NULL;
+    struct node *key = dotted ? parse_property(parser) : parse_binary(parser, 0);
+    if (key)
+        note_matrix_key(parser, container, key);
     return with_operand(parser, index, key);
 }
 
@@ -232,13 +263,18 @@ static struct node *parse_binary(struct parser *parser, int precedence)
     return left;
 }
 
+size_t expr_length(const char *text)
+{
+    size_t units = 0;
+    for (const unsigned char *byte = (const unsigned char *)text; *byte; byte++)
+        units += ((*byte & 0xC0) != 0x80) + (*byte >= 0xF0);
+    return units;
+}
+
 const struct expr *expr_parse(struct arena *arena, const char *text, struct position at,
                               const struct scope *scope, struct error *error)
 {
-    size_t characters = 0;
-    for (const char *c = text; *c; c++)
-        characters += (*c & 0xC0) != 0x80;
-    if (characters > EXPR_LENGTH_LIMIT) {
+    if (expr_length(text) > EXPR_LENGTH_LIMIT) {
         error_at(error, at, "the expression is longer than the limit of %d characters",
                  EXPR_LENGTH_LIMIT);
         return NULL;

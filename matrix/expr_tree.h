@@ -49,6 +49,7 @@ struct function {
     /* One of these two is set: the second decides for itself which arguments to evaluate. */
     const struct value *(*call)(struct evaluation *evaluation, const struct values *arguments);
     const struct value *(*call_lazily)(struct evaluation *evaluation, const struct node *call);
+    unsigned calls; /* CALLS_..., if it is one of those */
 };
 
 /* Ends with an entry that has no name. */

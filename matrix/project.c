@@ -57,7 +57,7 @@ static bool list_combinations(struct arena *arena, const struct project *project
         }
         matrix = load_matrix(arena, project, written, error);
     }
-    return matrix && expand_matrix(arena, matrix, combinations, error) &&
+    return matrix && expand_matrix(arena, matrix, combinations, NULL, error) &&
            (combinations->count || error_at(error, matrix->at, "every cell is excluded"));
 }
 

@@ -3,15 +3,23 @@
 
 #include "matrix/expr.h"
 
-/* Whether there is an expression anywhere in the tree. */
+/* Whether there is an expression anywhere in the tree, its keys included. */
 bool template_has_expressions(const struct value *value);
+
+/* Whether `value` is a string with both an expression and text outside any. */
+bool template_has_text_around(const struct value *value);
+
+/* Whether it needs evaluating: GitHub reads a lone ${{ 'text' }} as if it were that text. */
+bool template_is_computed(const struct value *value);
 
 /* Parses every expression in the tree without evaluating any. */
 bool template_check(const struct value *value, const struct scope *scope, struct error *error);
 
 /*
  * A copy of the tree with its expressions evaluated. A string that is exactly one ${{ }} takes the
- * result's type, and a list that it gives is spliced into a parent list; any other is text.
+ * result's type, and a list that it gives is spliced into a parent list; any other is text. The
+ * key ${{ insert }} splices a map into its parent.
+ * The `text` of an unknown result is the string with all that is known filled in.
  */
 const struct value *template_evaluate(struct arena *arena, const struct value *value,
                                       const struct scope *scope, struct error *error);

@@ -1,0 +1,99 @@
+#include "matrix/workflow/planner.h"
+
+#include "matrix/coerce.h"
+#include "matrix/template.h"
+#include "matrix/unknown.h"
+
+/* Calls under matrices multiply; this is far beyond any run that GitHub would finish. */
+enum { WORK_LIMIT = 200000 };
+
+void planner_fail(struct planner *planner, const struct error *error)
+{
+    if (!planner->failed)
+        *planner->error = *error;
+    planner->failed = true;
+}
+
+bool planner_afford(struct planner *planner, size_t work, struct position at)
+{
+    if ((planner->work += work) > WORK_LIMIT) {
+        struct error error;
+        error_at(&error, at, "the plan grows past the limit of %d cells and steps", WORK_LIMIT);
+        planner_fail(planner, &error);
+    }
+    return !planner->failed;
+}
+
+struct site site_within(const struct site *outer)
+{
+    struct site site = *outer;
+    site.contexts = value_copy(outer->planner->arena, outer->contexts);
+    return site;
+}
+
+struct value *site_fail(const struct site *site, const struct error *error)
+{
+    if (site->reach == REACH_SURELY)
+        planner_fail(site->planner, error);
+    else if (site->reach == REACH_MAYBE)
+        warn_at(site->planner->warnings, (struct position){0}, "%s", error->message);
+    return unknown_from(site->planner->arena, &(struct strings){0});
+}
+
+static const struct value *evaluate(const struct site *site, const struct value *written,
+                                    struct usage *usage)
+{
+    /* What each place may use was checked when the workflow was read. */
+    struct scope scope = {.contexts = site->contexts,
+                          .of_job = true,
+                          .usage = usage,
+                          .success = site->success,
+                          .failure = site->failure};
+    struct error error;
+    const struct value *value = template_evaluate(site->planner->arena, written, &scope, &error);
+    if (value)
+        return value;
+    struct value *unknown = site_fail(site, &error);
+    unknown->text = written->text;
+    unknown->at = written->at;
+    return unknown;
+}
+
+const struct value *site_evaluate(const struct site *site, const struct value *written)
+{
+    return written ? evaluate(site, written, NULL) : NULL;
+}
+
+const struct value *site_variables(const struct site *site, const struct value *written)
+{
+    struct arena *arena = site->planner->arena;
+    const struct value *map = written ? evaluate(site, written, NULL) : &value_null;
+    if (map->type == VALUE_UNKNOWN)
+        return map;
+    struct value *variables = value_map(arena);
+    array_each (member, &map->members) {
+        struct value *text = value_string(arena, coerce_text(arena, member->value));
+        text->at = member->value->at;
+        value_put(arena, variables, member->key,
+                  member->value->type == VALUE_UNKNOWN ? member->value : text);
+    }
+    return variables;
+}
+
+const struct value *site_condition(const struct site *site, const struct value *condition)
+{
+    struct arena *arena = site->planner->arena;
+    if (!condition)
+        return site->success;
+    struct error checked_already;
+    const struct value *template = template_from_condition(arena, condition, &checked_already);
+    struct usage usage = {.arena = arena};
+    /* With no status function in it, a condition is not evaluated unless success() holds. */
+    struct site guarded = *site;
+    if (unknown_truth(site->success) != TRUTH_YES && site->reach == REACH_SURELY)
+        guarded.reach = REACH_MAYBE;
+    const struct value *holds = evaluate(&guarded, template, &usage);
+    const struct value *runs = usage.status ? holds : unknown_and(arena, site->success, holds);
+    return unknown_truth(runs) == TRUTH_MAYBE ? runs
+                                              : value_boolean(unknown_truth(runs) == TRUTH_YES);
+}

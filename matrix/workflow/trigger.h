@@ -1,0 +1,26 @@
+/* What starts a run, and the contexts that follow from it: github, inputs, vars and secrets. */
+#pragma once
+
+#include "matrix/workflow/workflow.h"
+
+/* What a repository says. Each is NULL where it says nothing. */
+struct repository {
+    const char *name;   /* OWNER/REPOSITORY */
+    const char *ref;    /* in full, such as refs/heads/main */
+    const char *commit; /* that the ref is at */
+};
+
+struct trigger {
+    const char *event;     /* or NULL: the workflow's only event, if it has just one */
+    const char *ref;       /* or NULL: the one checked out */
+    struct strings inputs; /* NAME=VALUE */
+    struct strings set;    /* PATH=TEXT or PATH=@FILE */
+
+    /* Describes the repository around `folder`. Called only if an expression needs it. */
+    struct repository (*describe)(struct arena *arena, const char *folder, const char *ref);
+};
+
+/* `supplied` is what supplied_read made of `trigger->set`. */
+struct value *trigger_contexts(struct arena *arena, const struct workflow *workflow,
+                               const struct trigger *trigger, const struct value *supplied,
+                               struct warnings *warnings, struct error *error);
