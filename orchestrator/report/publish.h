@@ -1,0 +1,24 @@
+/* What `run`, `dispatch` and `watch` do with a run that has ended. */
+#pragma once
+
+#include "base/terminal.h"
+#include "orchestrator/history/matrix_run.h"
+
+struct publication {
+    const char *project_folder; /* or "."; git is asked for commits there */
+    const char *config;         /* --config as it was given, or NULL; for commands in the report */
+    const char *database;       /* --db, or NULL for the project's .gridci/history.db */
+    const char *folder;         /* gets report.html, report.json and junit.xml; NULL: .gridci */
+    int keep_logs;              /* the setting */
+    struct terminal *terminal;  /* gets what needs a person, and last the page's path; or NULL */
+
+    /* Set by report_publish. */
+    const char *page;
+    const struct value *document; /* what report.json holds */
+};
+
+/*
+ * Records the run in the history, and writes its reports. Doing so again, with more tries or the
+ * same, is harmless. A history that cannot be used is a warning: the run is then reported alone.
+ */
+bool report_publish(struct matrix_run *run, struct publication *publication, struct error *error);
