@@ -62,6 +62,10 @@ $(BUILD)/objects/%.o: %.c | $(EMBEDDED)
 	@mkdir -p $(@D)
 	$(call SAY,cc,$<) $(COMPILE) -MMD -MP -c -o $@ $<
 
+# Where the workflows that `gridci init` writes get gridci from, unless it is told: URL@REF.
+ORIGIN ?= $(shell git remote get-url origin 2>/dev/null)@$(shell git rev-parse HEAD 2>/dev/null)
+$(BUILD)/objects/cli/init.o: CPPFLAGS += -DGRIDCI_ORIGIN='"$(ORIGIN)"'
+
 $(BUILD)/embedded/%.bytes: %
 	@mkdir -p $(@D)
 	@{ od -An -v -td1 $< | sed 's/[0-9]\{1,\}/&,/g'; echo 0; } >$@

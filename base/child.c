@@ -113,7 +113,8 @@ static void escalate(void *owner)
     }
     child->killed = true;
     SCOPED_ARENA(scratch);
-    struct os_processes below = descendants_list(&scratch, child->exit.process, NULL);
+    struct os_processes below =
+        descendants_list(&scratch, child->deputy ? child->deputy : child->exit.process, NULL);
     kill(-child->exit.process, SIGKILL);
     kill(child->exit.process, SIGKILL);
     array_each (process, &below)
@@ -149,7 +150,7 @@ static void note_company(struct child *child)
     struct os_processes all = os_list_processes(&scratch);
     array_each (process, &all)
         if (process->group == child->exit.process && process->id != process->group &&
-            !process->ended)
+            process->id != child->deputy && !process->ended)
             buffer_join(&names, ", ", process->name);
     snprintf(child->company, sizeof child->company, "%s", buffer_text(&names));
 }

@@ -17,6 +17,8 @@ struct child {
     void (*on_exit)(struct child *child);
     /* What it starts in the background goes on after it, as a set-up step's services do. */
     bool leaves_services;
+    /* A process in its group, but not below it, that does its work; or 0. Set at any time. */
+    pid_t deputy;
 
     /* For the owner to read. */
     struct capture output;

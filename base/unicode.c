@@ -66,6 +66,16 @@ static bool is_printable(uint32_t c)
     return (c < 0x7F || c > 0x9F) && c != 0xFFFE && c != 0xFFFF;
 }
 
+/* Such as a title or a link. It ends with BEL or ESC \, and is not let swallow further lines. */
+static const char *skip_system_command(const char *bytes, const char *end)
+{
+    while (bytes < end && *bytes != '\a' && *bytes != ESCAPE && *bytes != '\n')
+        bytes++;
+    if (end - bytes >= 2 && bytes[0] == ESCAPE && bytes[1] == '\\')
+        return bytes + 2;
+    return bytes + (bytes < end && *bytes == '\a');
+}
+
 void unicode_add_printable(struct buffer *buffer, const char *bytes, size_t length)
 {
     for (const char *end = bytes + length; bytes < end;) {
@@ -73,6 +83,8 @@ void unicode_add_printable(struct buffer *buffer, const char *bytes, size_t leng
         char next = (char)(bytes < end ? *bytes : '\0');
         if (character == ESCAPE && next == '[')
             bytes = skip_control_sequence(bytes, end);
+        else if (character == ESCAPE && next == ']')
+            bytes = skip_system_command(bytes, end);
         else if (character != '\r')
             unicode_add(buffer, is_printable(character) ? character : UNICODE_REPLACEMENT);
         else if (next != '\n')

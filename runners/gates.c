@@ -10,7 +10,9 @@ static void check_policy(struct run *run, enum test_status status, const char *s
     array_each (test, &run->result->tests) {
         const struct settings *settings = (*test)->settings;
         enum policy policy = status == TEST_SKIPPED ? settings->skips : settings->flaky;
-        if ((*test)->status == status && policy == POLICY_FAIL && !settings->quarantine && !count++)
+        bool excused =
+            settings->quarantine || (status == TEST_SKIPPED && (*test)->expected_to_fail);
+        if ((*test)->status == status && policy == POLICY_FAIL && !excused && !count++)
             first = *test;
     }
     if (first)
@@ -23,8 +25,8 @@ static void check_policy(struct run *run, enum test_status status, const char *s
 static void check_count(struct run *run, const struct suite *suite, int least, size_t other_shards)
 {
     struct tally tally = result_tally(run->result, suite);
-    size_t ran =
-        tally.of[TEST_PASSED] + tally.of[TEST_FLAKY] + tally.of[TEST_FAILED] + other_shards;
+    size_t ran = tally.of[TEST_PASSED] + tally.of[TEST_FLAKY] + tally.of[TEST_FAILED] +
+                 tally.expected_failures + other_shards;
     if (ran < (size_t)least && !run_is_over(run) && !selection_is_narrow(run))
         run_problem(run, BLAME_CODE, NULL, "min-tests is %d%s%s, and only %zu test%s ran", least,
                     suite ? " for " : "", suite ? suite->name : "", ran, text_plural(ran));
@@ -45,7 +47,7 @@ void gates_check_cell(struct run *run, size_t other_shards)
 
     struct tally tally = result_tally(run->result, NULL);
     if (run_is_over(run) || tally.of[TEST_PASSED] || tally.of[TEST_FLAKY] ||
-        tally.of[TEST_FAILED] > tally.quarantined)
+        tally.expected_failures || tally.of[TEST_FAILED] > tally.quarantined)
         return;
     const char *why = "the cell has none";
     if (tally.quarantined)

@@ -51,7 +51,7 @@ void metrics_read(struct run *run, const char *folder, struct test *test, bool k
     }
     if (refused)
         run_note(run,
-                 "%s: %zu line%s of its metrics left out; each must be like "
+                 "%s: %zu line%s of its metrics %s left out; each must be like "
                  "{\"name\": \"time\", \"value\": 1.5, \"unit\": \"us\", \"better\": \"lower\"}",
-                 test->id, refused, refused == 1 ? " was" : "s were");
+                 test->id, refused, text_plural(refused), refused == 1 ? "was" : "were");
 }

@@ -63,6 +63,7 @@ struct tally result_tally(const struct result *result, const struct suite *suite
             continue;
         tally.of[(*test)->status]++;
         tally.quarantined += (*test)->status == TEST_FAILED && (*test)->settings->quarantine;
+        tally.expected_failures += (*test)->status == TEST_SKIPPED && (*test)->expected_to_fail;
     }
     return tally;
 }

@@ -68,6 +68,7 @@ struct test {
     const struct settings *settings;
     const char *file; /* where it failed, or else where it is, from its suite's folder; or NULL */
     int line;         /* or 0 */
+    bool expected_to_fail; /* it did, so although its status is skipped, it ran */
     struct metrics metrics;
     struct attempts attempts;
     enum test_status status; /* not run until its last attempt has ended */
@@ -93,6 +94,7 @@ struct result {
     double seconds;
     const char *commit; /* or NULL */
     const char *runner;
+    bool partial;                /* the user chose to run only some of its tests */
     struct value *versions;      /* of drivers, toolkits and frameworks, by name */
     const struct health *health; /* or NULL */
     struct ARRAY_OF(struct step_result *) steps;
@@ -118,7 +120,8 @@ bool test_turns_cell_red(const struct test *test);
 
 struct tally {
     size_t of[TEST_STATUSES];
-    size_t quarantined; /* among the failed */
+    size_t quarantined;       /* among the failed */
+    size_t expected_failures; /* among the skipped */
 };
 
 /* Counts the tests of one suite, or with NULL those of all. */

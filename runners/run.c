@@ -164,6 +164,7 @@ bool run_cell(struct arena *arena, struct supervisor *supervisor, const struct c
     if (!can_run(cell, error) || !selection_open(&run, error) || !folder_open(&run, out, error))
         return false;
     result->commit = find_commit(&run);
+    result->partial = selection_is_narrow(&run) || options->fail_fast;
     console_open(&run);
 
     event_emit(&run, &(struct event){EVENT_CELL_STARTED});

@@ -180,7 +180,7 @@ static size_t spare_jobs(const struct worker *worker)
     const struct job *job;
     TAILQ_FOREACH (job, &worker->reserved, link)
         count++;
-    return count;
+    return count && TAILQ_FIRST(&worker->reserved)->indivisible ? 0 : count;
 }
 
 /* Has the worker with the most jobs to spare, among those like `like`, put some back to wait. */

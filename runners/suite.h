@@ -29,6 +29,7 @@ struct job {
     enum feeding feeding; /* a stream if the kind has `request`, else a batch if it has `read` */
     const void *program;  /* only jobs with the same one share a worker */
     const char *group;    /* its file or class: neighbours that share one are kept together */
+    bool indivisible;     /* its group is never split between workers */
 
     bool unlisted;          /* from suite_add_unlisted */
     bool settled;           /* it needs no further attempt */

@@ -17,7 +17,7 @@
 
 /* Once the logs of a run come to this much, each further one keeps only short ends. */
 enum { LOG_BUDGET = 32 << 20, SHORT_END_SIZE = 2 << 10 };
-enum { PREDECESSORS_NAMED = 5 };
+enum { PREDECESSORS_NAMED = 5, LEAST_ROOM = 16 << 10 };
 
 /* The result is last: whoever finds it knows that the others are whole. */
 static const struct report {
@@ -76,6 +76,18 @@ static bool lock(struct run *run, struct error *error)
                      run->folder->path);
 }
 
+/* So that a run which could save nothing does not first remove what the one before it saved. */
+static bool has_room(const char *out, struct error *error)
+{
+    static const char trial[LEAST_ROOM];
+    SCOPED_ARENA(scratch);
+    const char *path = path_join(&scratch, out, ".room");
+    if (!file_write(path, trial, sizeof trial, error))
+        return error_wrap(error, "no room for results");
+    unlink(path);
+    return true;
+}
+
 bool folder_open(struct run *run, const char *out, struct error *error)
 {
     const char *path = path_join(run->arena, out, FOLDER_JOURNAL);
@@ -86,7 +98,7 @@ bool folder_open(struct run *run, const char *out, struct error *error)
     run->folder->journal = open(path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
     if (run->folder->journal < 0)
         return error_system(error, "cannot write %s", path);
-    if (lock(run, error) && remove_reports(run->folder->path, error) &&
+    if (lock(run, error) && has_room(out, error) && remove_reports(out, error) &&
         (ftruncate(run->folder->journal, 0) == 0 || error_system(error, "cannot write %s", path)))
         return true;
     descriptor_close(&run->folder->journal);

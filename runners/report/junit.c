@@ -1,36 +1,23 @@
 #include "runners/report/junit.h"
 
-#include "base/unicode.h"
+#include "base/xml.h"
 #include "runners/report/folder.h"
 
 /* Of each log's two ends, while the file is small and once it has grown past its budget. */
 enum { END_SIZE = 8 << 10, SHORT_END_SIZE = 512, FILE_BUDGET = 8 << 20 };
 
-static void write_escaped(FILE *stream, const char *bytes, size_t length, bool in_attribute)
+static void write_text(FILE *stream, const struct buffer *text)
 {
-    SCOPED_BUFFER(text);
-    unicode_add_printable(&text, bytes, length);
-    for (const char *c = buffer_text(&text); *c; c++) {
-        if (*c == '&')
-            fputs("&amp;", stream);
-        else if (*c == '<')
-            fputs("&lt;", stream);
-        else if (*c == '>')
-            fputs("&gt;", stream);
-        else if (in_attribute && strchr("\"\n\t", *c))
-            fprintf(stream, "&#%d;", *c);
-        else
-            putc(*c, stream);
-    }
+    SCOPED_BUFFER(escaped);
+    xml_add_text(&escaped, buffer_text(text), text->length);
+    fputs(buffer_text(&escaped), stream);
 }
 
 static void write_attribute(FILE *stream, const char *name, const char *value)
 {
-    if (!value)
-        return;
-    fprintf(stream, " %s=\"", name);
-    write_escaped(stream, value, strlen(value), true);
-    putc('"', stream);
+    SCOPED_BUFFER(escaped);
+    xml_add_attribute(&escaped, name, value);
+    fputs(buffer_text(&escaped), stream);
 }
 
 /* The log of a <failure> or <error> is its text; that of the others goes in <system-out>. */
@@ -44,7 +31,7 @@ static void write_failure(const struct run *run, FILE *stream, const char *tag, 
     write_attribute(stream, "type", type);
     write_attribute(stream, "message", message);
     fputs(nested ? "><system-out>" : ">", stream);
-    write_escaped(stream, buffer_text(&text), text.length, false);
+    write_text(stream, &text);
     fprintf(stream, "%s</%s>", nested ? "</system-out>" : "", tag);
 }
 

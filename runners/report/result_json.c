@@ -1,7 +1,9 @@
 #include "runners/report/result_json.h"
 
 #include <math.h>
+#include <stdlib.h>
 
+#include "base/environment.h"
 #include "base/json.h"
 
 double result_json_seconds(double seconds)
@@ -13,6 +15,26 @@ static struct value *append_map(struct arena *arena, struct value *list)
 {
     struct value *map = value_map(arena);
     value_append(arena, list, map);
+    return map;
+}
+
+static const char *variable(const char *name, const char *fallback)
+{
+    const char *value = getenv(name);
+    return value && *value ? value : fallback;
+}
+
+static struct value *workflow_run(struct arena *arena)
+{
+    struct value *map = value_map(arena);
+    const char *id = variable("GITHUB_RUN_ID", "");
+    value_put_text(arena, map, "id", id);
+    value_put_number(arena, map, "attempt", strtod(variable("GITHUB_RUN_ATTEMPT", "1"), NULL));
+    value_put_text(arena, map, "branch", variable("GITHUB_HEAD_REF", getenv("GITHUB_REF_NAME")));
+    value_put_text(arena, map, "url",
+                   arena_format(arena, "%s/%s/actions/runs/%s",
+                                variable("GITHUB_SERVER_URL", "https://github.com"),
+                                variable("GITHUB_REPOSITORY", ""), id));
     return map;
 }
 
@@ -32,6 +54,10 @@ void result_json_put_origin(struct arena *arena, struct value *map, const struct
     value_put_text(arena, map, "started", result->started);
     value_put(arena, map, "commit", value_string(arena, result->commit));
     value_put_text(arena, map, "runner", result->runner);
+    if (environment_is_github_actions() && variable("GITHUB_RUN_ID", NULL))
+        value_put(arena, map, "run", workflow_run(arena));
+    if (result->partial)
+        value_put(arena, map, "partial", value_boolean(true));
 }
 
 void result_json_put_attempt(struct arena *arena, struct value *map, const struct attempt *attempt)
