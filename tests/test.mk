@@ -3,7 +3,9 @@
 UNITS := $(patsubst tests/%.c,$(BUILD)/tests/%,$(wildcard tests/*/*_unit.c))
 SANITIZED := $(BUILD)/sanitized
 SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
-PYTEST = pytest -q -p no:cacheprovider $(PYTEST_FLAGS)
+# Debian's own pytest sees Debian's Python packages. Many tests mostly wait, hence the extra workers.
+PYTEST = $(firstword $(wildcard /usr/bin/pytest) pytest) -q -p no:cacheprovider \
+    -n $$(($$(getconf _NPROCESSORS_ONLN) + 2)) --dist loadfile $(PYTEST_FLAGS)
 
 .PHONY: test test-integration test-programs
 

@@ -1,0 +1,67 @@
+"""What turns a cell red besides a failed test, and what does not."""
+
+import pytest
+
+SHAKY = "test -e mark || { touch mark; exit 1; }"
+
+
+@pytest.mark.parametrize(
+    "suites, options, why",
+    [
+        ({"t": "exit 77"}, [], "no test ran: all were skipped"),
+        ({"t": "true"}, ["--tests", "other"], "no test ran: none matches"),
+        ({"t": "false"}, ["--quarantine", "on"], "no test ran: all that ran are in quarantine"),
+        ({"t": "true"}, ["--shard", "2/2"], "no test ran: there are more shards than tests"),
+        ([{"name": "t", "run": "true", "if": "false"}], [], "no test ran: the cell has none"),
+        ([{"name": "t", "programs": "bin/*"}], [], "suite 't' has no tests: none found in bin/*"),
+    ],
+)
+def test_a_cell_that_tested_nothing_is_red(project, suites, options, why):
+    project.configure(suites)
+    run = project.test(*options, status=1)
+    assert run.problems[0].startswith(why)
+    assert run.junit.find(".//error").get("message").startswith(why)
+
+
+def test_an_empty_suite_is_red_beside_a_passing_one(project):
+    project.configure([{"name": "none", "programs": "bin/*"}, {"name": "t", "run": "true"}])
+    assert project.test(status=1).statuses == {"t": "passed"}
+
+
+@pytest.mark.parametrize(
+    "policy, script, status", [("skips", "exit 77", "skipped"), ("flaky", SHAKY, "flaky")]
+)
+def test_a_policy_changes_the_verdict_and_not_the_status(project, policy, script, status):
+    project.configure({"t": script, "good": "true"}, reruns=1, **{policy: "fail"})
+    run = project.test(status=1)
+    assert run.not_passed == {"t": status}
+    assert run.problems == [f"{policy} is 'fail', and 1 test was {status}: t"]
+
+
+def test_an_override_allows_one_skip(project):
+    overrides = [{"tests": "t", "skips": "allow"}]
+    project.configure({"t": "exit 77", "good": "true"}, skips="fail", overrides=overrides)
+    assert project.test().not_passed == {"t": "skipped"}
+
+
+def test_a_quarantined_failure_is_reported_and_leaves_the_cell_green(project):
+    overrides = [{"tests": "known", "quarantine": True}]
+    project.configure({"known": "false", "good": "true"}, overrides=overrides)
+    run = project.test()
+    assert run.not_passed == {"known": "failed"} and run.tests["known"]["quarantined"]
+    assert "QUARANTINED known" in run.output
+    assert run.junit.get("failures") == "0"
+
+
+def test_min_tests_counts_those_that_ran(project):
+    project.configure({"a": "true", "b": "true", "c": "exit 77"}, min_tests=3)
+    assert project.test(status=1).problems == ["min-tests is 3, and only 2 tests ran"]
+    project.test("--min-tests", 2)
+    project.test("--tests", "a")
+
+
+def test_min_tests_of_a_suite(project):
+    project.script("bin/one", "true")
+    suites = [{"name": "bins", "programs": "bin/*", "min-tests": 2}, {"name": "t", "run": "true"}]
+    project.configure(suites)
+    assert project.test(status=1).problems == ["min-tests is 2 for bins, and only 1 test ran"]
