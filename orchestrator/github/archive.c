@@ -1,0 +1,93 @@
+#include "orchestrator/github/archive.h"
+
+#include <fcntl.h>
+#include <zip.h>
+
+#include "base/file.h"
+#include "base/path.h"
+#include "base/text.h"
+
+bool archive_is_zip(const char *path)
+{
+    char magic[4];
+    SCOPED_DESCRIPTOR(file) = open(path, O_RDONLY | O_CLOEXEC);
+    return file >= 0 && read(file, magic, sizeof magic) == sizeof magic &&
+           (!memcmp(magic, "PK\3\4", sizeof magic) || !memcmp(magic, "PK\5\6", sizeof magic));
+}
+
+static bool stays_inside(struct arena *arena, const char *name)
+{
+    struct strings parts = text_split(arena, name, "/\\");
+    return *name != '/' && parts.count && text_index("..", parts.items) < 0;
+}
+
+/* Nothing is written until every name and size has been found acceptable. */
+static bool check_entries(zip_t *zip, zip_uint64_t count, struct error *error)
+{
+    if (count > ARCHIVE_ENTRY_LIMIT)
+        return error_set(error, STATUS_MACHINE, "it has more than %d files", ARCHIVE_ENTRY_LIMIT);
+    zip_uint64_t room = ARCHIVE_SIZE_LIMIT;
+    for (zip_uint64_t index = 0; index < count; index++) {
+        SCOPED_ARENA(arena);
+        zip_stat_t entry;
+        if (zip_stat_index(zip, index, 0, &entry) < 0)
+            return error_set(error, STATUS_MACHINE, "%s", zip_strerror(zip));
+        if (!stays_inside(&arena, entry.name))
+            return error_set(error, STATUS_MACHINE, "'%.200s' lies outside its folder", entry.name);
+        if (entry.size > room)
+            return error_set(error, STATUS_MACHINE, "it unpacks to more than %d MiB",
+                             ARCHIVE_SIZE_LIMIT >> 20);
+        room -= entry.size;
+    }
+    return true;
+}
+
+static bool copy_out(zip_file_t *source, const zip_stat_t *entry, const char *path,
+                     struct error *error)
+{
+    SCOPED_DESCRIPTOR(file) = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    if (file < 0)
+        return error_system(error, "cannot write '%.200s'", entry->name);
+    char chunk[1 << 16];
+    zip_uint64_t room = entry->size;
+    for (zip_int64_t length; (length = zip_fread(source, chunk, sizeof chunk)); room -= length) {
+        if (length < 0 || (zip_uint64_t)length > room)
+            return error_set(error, STATUS_MACHINE, "'%.200s': %s", entry->name,
+                             length < 0 ? zip_file_strerror(source) : "larger than it claims");
+        if (!descriptor_write(file, chunk, (size_t)length))
+            return error_system(error, "cannot write '%.200s'", entry->name);
+    }
+    return true;
+}
+
+static bool unpack_entry(zip_t *zip, zip_uint64_t index, const char *folder, struct error *error)
+{
+    SCOPED_ARENA(arena);
+    zip_stat_t entry;
+    if (zip_stat_index(zip, index, 0, &entry) < 0)
+        return error_set(error, STATUS_MACHINE, "%s", zip_strerror(zip));
+    const char *path = path_join(&arena, folder, entry.name);
+    if (text_ends_with(entry.name, "/"))
+        return file_make_folders(path, error);
+    if (!file_make_folders(path_folder(&arena, path), error))
+        return false;
+    zip_file_t *source = zip_fopen_index(zip, index, 0);
+    if (!source)
+        return error_set(error, STATUS_MACHINE, "'%.200s': %s", entry.name, zip_strerror(zip));
+    bool copied = copy_out(source, &entry, path, error);
+    zip_fclose(source);
+    return copied;
+}
+
+bool archive_unpack(const char *path, const char *folder, struct error *error)
+{
+    zip_t *zip = zip_open(path, ZIP_RDONLY, NULL);
+    if (!zip)
+        return error_set(error, STATUS_MACHINE, "it is a damaged zip file");
+    zip_uint64_t count = (zip_uint64_t)zip_get_num_entries(zip, 0);
+    bool unpacked = check_entries(zip, count, error) && file_make_folders(folder, error);
+    for (zip_uint64_t index = 0; unpacked && index < count; index++)
+        unpacked = unpack_entry(zip, index, folder, error);
+    zip_discard(zip);
+    return unpacked;
+}

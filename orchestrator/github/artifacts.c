@@ -1,0 +1,168 @@
+#include "orchestrator/github/artifacts.h"
+
+#include <stdlib.h>
+
+#include "base/file.h"
+#include "base/hash.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "orchestrator/github/archive.h"
+
+#define DIGEST_PREFIX "sha256:"
+
+enum { MOST_AT_ONCE = 8, DOWNLOAD_SIZE_LIMIT = 512 << 20, TRIES_FOR_A_MATCH = 3 };
+
+/* One of the places that downloads pass through. */
+struct lane {
+    struct download *download; /* NULL when it is free */
+    struct github_call call;
+    struct arena arena;
+    int tries;
+};
+
+static int by_id(const void *left, const void *right)
+{
+    const struct artifact *a = left, *b = right;
+    return (a->id > b->id) - (a->id < b->id);
+}
+
+bool artifacts_list(struct github *github, struct arena *arena, int64_t run,
+                    struct artifacts *artifacts, struct error *error)
+{
+    struct github_listing listing = {
+        .path = github_path(github, arena, "/actions/runs/%" PRId64 "/artifacts", run),
+        .key = "artifacts",
+        .needs = "actions: read",
+    };
+    struct values items = {0};
+    if (!github_list(github, arena, &listing, &items, error))
+        return false;
+    array_each (item, &items)
+        array_push(arena, artifacts,
+                   {
+                       .id = github_number(*item, "id"),
+                       .name = value_get_text(*item, "name", ""),
+                       .digest = value_get_text(*item, "digest", NULL),
+                       .created = github_time(*item, "created_at"),
+                       .expired = (value_get(*item, "expired") ?: &value_null)->boolean,
+                   });
+    if (artifacts->count)
+        qsort(artifacts->items, artifacts->count, sizeof *artifacts->items, by_id);
+    return true;
+}
+
+static bool matches_digest(struct lane *lane, struct error *error)
+{
+    const char *digest = lane->download->artifact->digest;
+    if (!digest || !text_starts_with(digest, DIGEST_PREFIX))
+        return true;
+    struct hash hash = hash_start();
+    return hash_add_file(&hash, lane->call.save_as, error) &&
+           (text_equal(hash_finish_hex(&hash, &lane->arena), digest + strlen(DIGEST_PREFIX)) ||
+            error_set(error, STATUS_MACHINE, "it does not match its digest"));
+}
+
+static bool keep_as_file(struct lane *lane, const char *folder, struct error *error)
+{
+    const char *name = lane->download->artifact->name;
+    if (strchr(name, '/') || !name[strspn(name, ".")])
+        name = "artifact";
+    return file_make_folders(folder, error) &&
+           (rename(lane->call.save_as, path_join(&lane->arena, folder, name)) == 0 ||
+            error_system(error, "cannot write in %s", folder));
+}
+
+static bool put_in_place(struct lane *lane, struct error *error)
+{
+    const char *folder = lane->download->folder;
+    const char *draft = arena_format(&lane->arena, "%s.unpacked", lane->call.save_as);
+    bool placed = archive_is_zip(lane->call.save_as)
+                      ? archive_unpack(lane->call.save_as, draft, error)
+                      : keep_as_file(lane, draft, error);
+    if (placed) {
+        file_remove_tree(folder);
+        placed = rename(draft, folder) == 0 || error_system(error, "cannot replace %s", folder);
+    }
+    file_remove_tree(draft);
+    return placed;
+}
+
+static bool enter(struct github *github, struct lane *lane, struct download *download,
+                  struct error *error)
+{
+    *lane = (struct lane){.download = download};
+    struct arena *arena = &lane->arena;
+    lane->call = (struct github_call){
+        .path = github_path(github, arena, "/actions/artifacts/%" PRId64 "/zip",
+                            download->artifact->id),
+        .save_as = arena_format(arena, "%s.%d.part", download->folder, (int)getpid()),
+        .size_limit = DOWNLOAD_SIZE_LIMIT,
+        .needs = "actions: read",
+        .arena = arena,
+    };
+    github_start(github, &lane->call);
+    return file_make_folders(path_folder(arena, download->folder), error);
+}
+
+static void leave(struct lane *lane)
+{
+    if (!lane->download)
+        return;
+    github_abandon(&lane->call);
+    unlink(lane->call.save_as);
+    arena_release(&lane->arena);
+    lane->download = NULL;
+}
+
+/* Deals with a call that has ended: the lane is then free, or trying again. */
+static bool settle(struct github *github, struct arena *arena, struct lane *lane,
+                   struct error *error)
+{
+    struct error problem = lane->call.error;
+    bool arrived = lane->call.reply;
+    if (!arrived && problem.cause && problem.cause != 404 && problem.cause != 410) {
+        *error = problem;
+        return false;
+    }
+    bool intact = arrived && matches_digest(lane, &problem);
+    if (arrived && !intact && ++lane->tries < TRIES_FOR_A_MATCH) {
+        github_start(github, &lane->call);
+        return true;
+    }
+    if (!intact || !put_in_place(lane, &problem))
+        lane->download->problem = arena_format(arena, "the artifact %s: %s",
+                                               lane->download->artifact->name, problem.message);
+    leave(lane);
+    return true;
+}
+
+static bool run_lanes(struct github *github, struct arena *arena, struct downloads *downloads,
+                      struct lane lanes[MOST_AT_ONCE], struct error *error)
+{
+    int stop_requests = github->loop->stop_requests;
+    for (size_t started = 0; github->loop->stop_requests == stop_requests;
+         loop_step(github->loop)) {
+        bool busy = false;
+        for (struct lane *lane = lanes; lane < lanes + MOST_AT_ONCE; lane++) {
+            if (lane->download && !lane->call.running && !settle(github, arena, lane, error))
+                return false;
+            if (!lane->download && started < downloads->count &&
+                !enter(github, lane, &downloads->items[started++], error))
+                return false;
+            busy |= lane->download != NULL;
+        }
+        if (!busy)
+            return true;
+    }
+    return github_interrupted(error);
+}
+
+bool artifacts_fetch(struct github *github, struct arena *arena, struct downloads *downloads,
+                     struct error *error)
+{
+    struct lane lanes[MOST_AT_ONCE] = {0};
+    bool fetched = run_lanes(github, arena, downloads, lanes, error);
+    for (size_t i = 0; i < MOST_AT_ONCE; i++)
+        leave(&lanes[i]);
+    return fetched;
+}

@@ -1,0 +1,69 @@
+#include "orchestrator/github/contract.h"
+
+#include <stdlib.h>
+
+#include "base/text.h"
+
+enum { PLAN_FORMAT = 1, JOB_NAME_LIMIT = 100 };
+
+/* Artifacts' names, like some systems' files, ignore letter case. */
+const char *contract_cell_id(struct arena *arena, const struct project *project,
+                             const struct cell *cell)
+{
+    const char *slug = text_slug(arena, cell->name);
+    size_t sharing = 0;
+    size_t place = 0;
+    array_each (other, &project->cells) {
+        SCOPED_ARENA(scratch);
+        sharing += strcasecmp(text_slug(&scratch, other->name), slug) == 0;
+        if (other->matrix == cell->matrix && other->shard == cell->shard)
+            place = (size_t)(other - project->cells.items) + 1;
+    }
+    return sharing > 1 ? arena_format(arena, "%s+%zu", slug, place) : slug;
+}
+
+static bool can_name_a_job(const struct project *project, const char *name)
+{
+    size_t sharing = 0;
+    array_each (other, &project->cells)
+        sharing += text_equal(other->name, name);
+    return sharing <= 1 && strlen(name) <= JOB_NAME_LIMIT && !text_equal(name, CONTRACT_JOB_PLAN) &&
+           !text_equal(name, CONTRACT_JOB_VERDICT);
+}
+
+struct value *contract_plan(struct arena *arena, const struct project *project,
+                            const struct cells *cells, const char *commit)
+{
+    struct value *list = value_list(arena);
+    array_each (cell, cells) {
+        const char *id = contract_cell_id(arena, project, cell);
+        struct value *entry = value_map(arena);
+        value_put_text(arena, entry, "id", id);
+        value_put_text(arena, entry, "job", can_name_a_job(project, cell->name) ? cell->name : id);
+        value_put_text(arena, entry, "name", cell->name);
+        value_put(arena, entry, "matrix",
+                  cell->matrix->type == VALUE_MAP ? cell->matrix : value_map(arena));
+        value_put(arena, entry, "runs-on", value_from_strings(arena, &cell->placement.labels));
+        value_put_number(arena, entry, "queue-timeout", cell->settings.queue_timeout);
+        value_put_number(arena, entry, "machine-retries", cell->settings.machine_retries);
+        value_append(arena, list, entry);
+    }
+    struct value *plan = value_map(arena);
+    value_put_number(arena, plan, "format", PLAN_FORMAT);
+    value_put_text(arena, plan, "commit", commit);
+    value_put(arena, plan, "cells", list);
+    return plan;
+}
+
+const char *contract_read_result_name(struct arena *arena, const char *name, int *attempt)
+{
+    if (!text_starts_with(name, CONTRACT_ARTIFACT_RESULT))
+        return NULL;
+    const char *id = name + strlen(CONTRACT_ARTIFACT_RESULT);
+    const char *dash = strrchr(id, '-');
+    /* Gitea may give no attempt at all. */
+    if (!dash || dash == id || dash[1 + strspn(dash + 1, "0123456789")] || strlen(dash) > 6)
+        return NULL;
+    *attempt = (int)strtol(dash + 1, NULL, 10);
+    return arena_copy(arena, id, (size_t)(dash - id));
+}

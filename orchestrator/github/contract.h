@@ -1,0 +1,69 @@
+/*
+ * What the workflows that `gridci init` writes and `gridci dispatch` and `watch` agree on. A
+ * workflow that keeps to only part of this gets that part's benefit; any other is followed by jobs.
+ */
+#pragma once
+
+#include "matrix/project.h"
+
+#define CONTRACT_WORKFLOW "gridci.yml" /* in .github/workflows */
+
+/*
+ * Inputs of workflow_dispatch: optional strings, with "" as the default. With all but `tests`, a
+ * cell that a machine broke is sent again at once.
+ */
+#define CONTRACT_INPUT_CELLS "cells"   /* a JSON list of cells' ids; "" is every cell */
+#define CONTRACT_INPUT_TESTS "tests"   /* patterns for --tests, one to a line */
+#define CONTRACT_INPUT_COMMIT "commit" /* what every job checks out; "" is the event's own */
+#define CONTRACT_INPUT_NONCE "nonce"   /* `run-name` must show it, whole, when it is not "" */
+
+/* The names of jobs. That of a cell's job is its `job` in the plan. */
+#define CONTRACT_JOB_PLAN "gridci plan"
+#define CONTRACT_JOB_VERDICT "gridci verdict" /* the required check */
+
+/*
+ * The names of steps in a cell's job. A job that failed is put down to the first of these to fit:
+ *
+ *   its result's verdict is "failed"                                   the code
+ *   its result's verdict is "machine", as gridci's exit status 3 leaves it   the machine
+ *   the first step to fail is a job hook, or CONTRACT_STEP_UPLOAD      the machine
+ *   that step is one of the other two, and has exit status 3           the machine
+ *   no step failed, or an annotation says that the runner was lost     the machine
+ *   anything else                                                      the code
+ *
+ * The health step should leave a result when it fails, since not every token can read the
+ * annotation that holds a step's exit status, and Gitea shows neither steps nor annotations.
+ */
+#define CONTRACT_STEP_HEALTH "gridci health"
+#define CONTRACT_STEP_TEST "gridci test"
+#define CONTRACT_STEP_UPLOAD "gridci upload"
+#define CONTRACT_STEP_STARTED_HOOK "Set up runner" /* GitHub's runner names these two */
+#define CONTRACT_STEP_COMPLETED_HOOK "Complete runner"
+
+/* The plan job's artifact. Its one file is what contract_plan gives. The newest one counts. */
+#define CONTRACT_ARTIFACT_PLAN "gridci-plan"
+#define CONTRACT_PLAN_FILE "plan.json"
+
+/*
+ * A results folder is uploaded as this, the cell's id, "-" and github.run_attempt, with result.json
+ * at its top. In a workflow with no plan, the id is any word that differs from job to job.
+ */
+#define CONTRACT_ARTIFACT_RESULT "gridci-result-"
+
+/* Unique among the project's cells, and fit to be part of a file's or an artifact's name. */
+const char *contract_cell_id(struct arena *arena, const struct project *project,
+                             const struct cell *cell);
+
+/*
+ * The cells that a run is to test, which may be none:
+ *
+ *     {"format": 1, "commit": "SHA", "cells": [{"id": "a100", "job": "a100", "name": "a100",
+ *      "matrix": {}, "runs-on": ["gpu"], "queue-timeout": 1800, "machine-retries": 2}]}
+ *
+ * `job` is the cell's name, or its id where the name is shared or too long for a job.
+ */
+struct value *contract_plan(struct arena *arena, const struct project *project,
+                            const struct cells *cells, const char *commit);
+
+/* The id and attempt in a result's artifact name; NULL for any other name. */
+const char *contract_read_result_name(struct arena *arena, const char *name, int *attempt);

@@ -1,0 +1,216 @@
+#include "orchestrator/github/http.h"
+
+#include <curl/curl.h>
+#include <errno.h>
+#include <math.h>
+#include <poll.h>
+#include <stdlib.h>
+
+#include "base/file.h"
+#include "base/version.h"
+
+enum { CONNECT_SECONDS = 10, LONGEST_DOWNLOAD_SECONDS = 3600 };
+
+struct connection {
+    struct http *http;
+    struct watch watch;
+};
+
+static void note_outcome(struct http_exchange *exchange, CURLcode outcome)
+{
+    long status = 0;
+    long bytes_sent = 0;
+    curl_easy_getinfo(exchange->easy, CURLINFO_RESPONSE_CODE, &status);
+    curl_easy_getinfo(exchange->easy, CURLINFO_REQUEST_SIZE, &bytes_sent);
+    exchange->status = outcome == CURLE_OK ? (int)status : 0;
+    if (outcome == CURLE_OK || exchange->failure)
+        return;
+    exchange->failure = bytes_sent ? HTTP_NO_ANSWER : HTTP_NOT_SENT;
+    snprintf(exchange->reason, sizeof exchange->reason, "%s", curl_easy_strerror(outcome));
+}
+
+static void advance(struct http *http, curl_socket_t socket)
+{
+    int count;
+    curl_multi_socket_action(http->multi, socket, 0, &count);
+    for (CURLMsg *message; (message = curl_multi_info_read(http->multi, &count));) {
+        char *private;
+        curl_easy_getinfo(message->easy_handle, CURLINFO_PRIVATE, &private);
+        struct http_exchange *exchange = (struct http_exchange *)private;
+        note_outcome(exchange, message->data.result);
+        exchange->on_done(exchange->owner);
+    }
+}
+
+static void connection_ready(void *owner)
+{
+    struct connection *connection = owner;
+    advance(connection->http, connection->watch.descriptor);
+}
+
+static void timer_expired(void *owner)
+{
+    advance(owner, CURL_SOCKET_TIMEOUT);
+}
+
+static int watch_socket(CURL *easy, curl_socket_t socket, int wanted, void *owner, void *assigned)
+{
+    (void)easy;
+    struct http *http = owner;
+    struct connection *connection = assigned;
+    if (wanted == CURL_POLL_REMOVE) {
+        if (connection)
+            loop_unwatch(&connection->watch);
+        free(connection);
+        return 0;
+    }
+    if (!connection) {
+        if (!(connection = malloc(sizeof *connection)))
+            out_of_memory();
+        *connection = (struct connection){http, {socket, 0, connection_ready, connection}};
+        curl_multi_assign(http->multi, socket, connection);
+    }
+    connection->watch.events =
+        (wanted & CURL_POLL_IN ? POLLIN : 0) | (wanted & CURL_POLL_OUT ? POLLOUT : 0);
+    loop_watch(http->loop, &connection->watch);
+    return 0;
+}
+
+static int set_timer(CURLM *multi, long milliseconds, void *owner)
+{
+    (void)multi;
+    struct http *http = owner;
+    if (milliseconds < 0)
+        loop_cancel_timer(&http->timer);
+    else
+        loop_set_timer(http->loop, &http->timer, milliseconds / 1e3);
+    return 0;
+}
+
+bool http_open(struct http *http, struct loop *loop, struct error *error)
+{
+    *http = (struct http){.loop = loop, .timer = {timer_expired, http}};
+    if (curl_global_init(CURL_GLOBAL_DEFAULT) != CURLE_OK || !(http->multi = curl_multi_init()))
+        return error_set(error, STATUS_MACHINE, "libcurl cannot start");
+    curl_multi_setopt(http->multi, CURLMOPT_SOCKETFUNCTION, watch_socket);
+    curl_multi_setopt(http->multi, CURLMOPT_SOCKETDATA, http);
+    curl_multi_setopt(http->multi, CURLMOPT_TIMERFUNCTION, set_timer);
+    curl_multi_setopt(http->multi, CURLMOPT_TIMERDATA, http);
+    return true;
+}
+
+void http_close(struct http *http)
+{
+    if (!http->multi)
+        return;
+    curl_multi_cleanup(http->multi);
+    curl_global_cleanup();
+    loop_cancel_timer(&http->timer);
+    http->multi = NULL;
+}
+
+static size_t receive(char *bytes, size_t one, size_t length, void *owner)
+{
+    (void)one;
+    struct http_exchange *exchange = owner;
+    long status = 0;
+    curl_easy_getinfo(exchange->easy, CURLINFO_RESPONSE_CODE, &status);
+    exchange->received += length;
+    if (exchange->received > exchange->limit) {
+        exchange->failure = HTTP_TOO_LARGE;
+        snprintf(exchange->reason, sizeof exchange->reason, "the reply is larger than %zu MiB",
+                 exchange->limit >> 20);
+    } else if (exchange->file < 0 || status != 200) {
+        buffer_add(&exchange->body, bytes, length);
+    } else if (!descriptor_write(exchange->file, bytes, length)) {
+        exchange->failure = HTTP_CANNOT_SAVE;
+        snprintf(exchange->reason, sizeof exchange->reason, "cannot save it: %s", strerror(errno));
+    }
+    return exchange->failure ? 0 : length;
+}
+
+static void set_deadlines(CURL *easy, const struct http_exchange *exchange)
+{
+    double whole = exchange->file < 0 ? exchange->timeout : LONGEST_DOWNLOAD_SECONDS;
+    curl_easy_setopt(easy, CURLOPT_CONNECTTIMEOUT, (long)CONNECT_SECONDS);
+    curl_easy_setopt(easy, CURLOPT_TIMEOUT_MS, (long)ceil(whole * 1000));
+    curl_easy_setopt(easy, CURLOPT_LOW_SPEED_LIMIT, 1L);
+    curl_easy_setopt(easy, CURLOPT_LOW_SPEED_TIME, (long)ceil(exchange->timeout));
+}
+
+static void set_body(CURL *easy, const struct http_exchange *exchange)
+{
+    curl_easy_setopt(easy, CURLOPT_CUSTOMREQUEST, exchange->method);
+    if (!exchange->request)
+        return;
+    curl_easy_setopt(easy, CURLOPT_COPYPOSTFIELDS, exchange->request);
+    /* When a kept connection dies without a word, libcurl sends the request again, unasked. */
+    curl_easy_setopt(easy, CURLOPT_FRESH_CONNECT, 1L);
+}
+
+void http_start(struct http *http, struct http_exchange *exchange)
+{
+    CURL *easy = curl_easy_init();
+    if (!easy)
+        out_of_memory();
+    exchange->http = http;
+    exchange->easy = easy;
+    array_each (header, &exchange->headers)
+        if (!(exchange->header_list = curl_slist_append(exchange->header_list, *header)))
+            out_of_memory();
+
+    curl_easy_setopt(easy, CURLOPT_URL, exchange->url);
+    curl_easy_setopt(easy, CURLOPT_PROTOCOLS_STR, "http,https");
+    curl_easy_setopt(easy, CURLOPT_HTTPHEADER, exchange->header_list);
+    curl_easy_setopt(easy, CURLOPT_USERAGENT, "gridci/" GRIDCI_VERSION);
+    curl_easy_setopt(easy, CURLOPT_ACCEPT_ENCODING, exchange->file < 0 ? "" : NULL);
+    curl_easy_setopt(easy, CURLOPT_NOSIGNAL, 1L);
+    curl_easy_setopt(easy, CURLOPT_PRIVATE, exchange);
+    curl_easy_setopt(easy, CURLOPT_WRITEFUNCTION, receive);
+    curl_easy_setopt(easy, CURLOPT_WRITEDATA, exchange);
+    set_deadlines(easy, exchange);
+    set_body(easy, exchange);
+    if (curl_multi_add_handle(http->multi, easy) != CURLM_OK)
+        out_of_memory();
+}
+
+const char *http_header(struct arena *arena, const struct http_exchange *exchange, const char *name)
+{
+    struct curl_header *header;
+    if (curl_easy_header(exchange->easy, name, 0, CURLH_HEADER, -1, &header) != CURLHE_OK)
+        return NULL;
+    return arena_string(arena, header->value);
+}
+
+const char *http_location(const struct http_exchange *exchange)
+{
+    char *url = NULL;
+    curl_easy_getinfo(exchange->easy, CURLINFO_REDIRECT_URL, &url);
+    return url;
+}
+
+void http_release(struct http_exchange *exchange)
+{
+    if (exchange->easy) {
+        curl_multi_remove_handle(exchange->http->multi, exchange->easy);
+        curl_easy_cleanup(exchange->easy);
+    }
+    curl_slist_free_all(exchange->header_list);
+    buffer_release(&exchange->body);
+    *exchange = (struct http_exchange){0};
+}
+
+double http_parse_date(const char *text)
+{
+    return text ? fmax((double)curl_getdate(text, NULL), 0) : 0;
+}
+
+const char *http_escape(struct arena *arena, const char *text)
+{
+    char *escaped = curl_easy_escape(NULL, text, 0);
+    if (!escaped)
+        out_of_memory();
+    const char *kept = arena_string(arena, escaped);
+    curl_free(escaped);
+    return kept;
+}
