@@ -22,13 +22,20 @@ const char *contract_cell_id(struct arena *arena, const struct project *project,
     return sharing > 1 ? arena_format(arena, "%s+%zu", slug, place) : slug;
 }
 
-static bool can_name_a_job(const struct project *project, const char *name)
+static const char *shard_of(struct arena *arena, const struct cell *cell)
 {
-    size_t sharing = 0;
+    return cell->shard ? arena_format(arena, "%d/%d", cell->shard, cell->settings.shards) : NULL;
+}
+
+static const char *job_name(struct arena *arena, const struct project *project,
+                            const struct cell *cell, const char *id)
+{
+    const char *shard = shard_of(arena, cell);
+    const char *name = shard ? arena_format(arena, "%s (%s)", cell->name, shard) : cell->name;
+    size_t sharing = text_equal(name, CONTRACT_JOB_PLAN) || text_equal(name, CONTRACT_JOB_VERDICT);
     array_each (other, &project->cells)
-        sharing += text_equal(other->name, name);
-    return sharing <= 1 && strlen(name) <= JOB_NAME_LIMIT && !text_equal(name, CONTRACT_JOB_PLAN) &&
-           !text_equal(name, CONTRACT_JOB_VERDICT);
+        sharing += text_equal(other->name, cell->name) && other->shard == cell->shard;
+    return sharing > 1 || strlen(name) > JOB_NAME_LIMIT ? arena_format(arena, "cell %s", id) : name;
 }
 
 struct value *contract_plan(struct arena *arena, const struct project *project,
@@ -39,8 +46,9 @@ struct value *contract_plan(struct arena *arena, const struct project *project,
         const char *id = contract_cell_id(arena, project, cell);
         struct value *entry = value_map(arena);
         value_put_text(arena, entry, "id", id);
-        value_put_text(arena, entry, "job", can_name_a_job(project, cell->name) ? cell->name : id);
+        value_put_text(arena, entry, "job", job_name(arena, project, cell, id));
         value_put_text(arena, entry, "name", cell->name);
+        value_put_text(arena, entry, "shard", shard_of(arena, cell));
         value_put(arena, entry, "matrix",
                   cell->matrix->type == VALUE_MAP ? cell->matrix : value_map(arena));
         value_put(arena, entry, "runs-on", value_from_strings(arena, &cell->placement.labels));

@@ -6,7 +6,7 @@
 
 #include "matrix/project.h"
 
-#define CONTRACT_WORKFLOW "gridci.yml" /* in .github/workflows */
+#define CONTRACT_WORKFLOW "gridci-test.yml" /* in .github/workflows */
 
 /*
  * Inputs of workflow_dispatch: optional strings, with "" as the default. With all but `tests`, a
@@ -17,26 +17,25 @@
 #define CONTRACT_INPUT_COMMIT "commit" /* what every job checks out; "" is the event's own */
 #define CONTRACT_INPUT_NONCE "nonce"   /* `run-name` must show it, whole, when it is not "" */
 
-/* The names of jobs. That of a cell's job is its `job` in the plan. */
-#define CONTRACT_JOB_PLAN "gridci plan"
-#define CONTRACT_JOB_VERDICT "gridci verdict" /* the required check */
+/* The names of jobs, after any "CALLER / ". That of a cell's job is its `job` in the plan. */
+#define CONTRACT_JOB_PLAN "plan"
+#define CONTRACT_JOB_VERDICT "gridci" /* the required check */
 
 /*
- * The names of steps in a cell's job. A job that failed is put down to the first of these to fit:
+ * The names of steps in a cell's job. The first of these that fits says why a job failed:
  *
- *   its result's verdict is "failed"                                   the code
- *   its result's verdict is "machine", as gridci's exit status 3 leaves it   the machine
- *   the first step to fail is a job hook, or CONTRACT_STEP_UPLOAD      the machine
- *   that step is one of the other two, and has exit status 3           the machine
- *   no step failed, or an annotation says that the runner was lost     the machine
- *   anything else                                                      the code
+ *   the code      its result's verdict is "failed"
+ *   the machine   its result's verdict is "machine", as after exit status 3
+ *   the machine   the first step to fail is the health step, the upload or a job hook
+ *   the machine   the fault step failed, which it does after exit status 3 of the tests
+ *   the machine   no step failed, or an annotation says that the runner was lost
+ *   the code      anything else
  *
- * The health step should leave a result when it fails, since not every token can read the
- * annotation that holds a step's exit status, and Gitea shows neither steps nor annotations.
+ * Gitea shows neither steps nor annotations, so there a health step should leave a result.
  */
-#define CONTRACT_STEP_HEALTH "gridci health"
-#define CONTRACT_STEP_TEST "gridci test"
-#define CONTRACT_STEP_UPLOAD "gridci upload"
+#define CONTRACT_STEP_HEALTH "Check the machine"
+#define CONTRACT_STEP_FAULT "Machine fault"
+#define CONTRACT_STEP_UPLOAD "Upload the results"
 #define CONTRACT_STEP_STARTED_HOOK "Set up runner" /* GitHub's runner names these two */
 #define CONTRACT_STEP_COMPLETED_HOOK "Complete runner"
 
@@ -60,7 +59,8 @@ const char *contract_cell_id(struct arena *arena, const struct project *project,
  *     {"format": 1, "commit": "SHA", "cells": [{"id": "a100", "job": "a100", "name": "a100",
  *      "matrix": {}, "runs-on": ["gpu"], "queue-timeout": 1800, "machine-retries": 2}]}
  *
- * `job` is the cell's name, or its id where the name is shared or too long for a job.
+ * A shard also has `shard`, such as "2/4". `job` is the cell's name, and its shard in brackets; or
+ * "cell ID" where that is shared or too long for a job.
  */
 struct value *contract_plan(struct arena *arena, const struct project *project,
                             const struct cells *cells, const char *commit);

@@ -5,8 +5,8 @@
 
 #include "base/child.h"
 #include "base/document.h"
-#include "base/file.h"
 #include "base/text.h"
+#include "orchestrator/git.h"
 
 #define PUBLIC_HOST "github.com"
 #define NAME_CHARACTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789._-"
@@ -24,42 +24,47 @@ static bool is_name(const char *text)
     return !text[strspn(text, NAME_CHARACTERS)] && text[strspn(text, ".")];
 }
 
-/* The host of "USER@HOST:PORT", in lower case. The port of an SSH server is not the API's. */
-static const char *host_of(struct arena *arena, const char *authority, bool keep_port)
+static const char *lower_case(struct arena *arena, const char *text, size_t length)
 {
-    const char *user_end = strrchr(authority, '@');
-    const char *start = user_end ? user_end + 1 : authority;
-    char *host = arena_copy(arena, start, strcspn(start, keep_port ? "" : ":"));
-    for (char *letter = host; *letter; letter++)
+    char *copy = arena_copy(arena, text, length);
+    for (char *letter = copy; *letter; letter++)
         *letter = (char)tolower((unsigned char)*letter);
-    return text_equal(host, "ssh." PUBLIC_HOST) ? PUBLIC_HOST : host;
+    return copy;
 }
 
-/* Reads "OWNER/NAME", "HOST/OWNER/NAME", "SCHEME://HOST/OWNER/NAME.git" or "USER@HOST:OWNER/NAME".
- */
+static bool take_repository(struct arena *arena, const char *host, const char *repository,
+                            struct github_site *site)
+{
+    struct strings parts = text_split(arena, repository ?: "", "/");
+    if (parts.count != 2 || !is_name(parts.items[0]) || !is_name(parts.items[1]))
+        return false;
+    site->repository = text_join(arena, &parts, "/");
+    site->host = host ? lower_case(arena, host, strlen(host)) : NULL;
+    if (site->host && text_equal(site->host, "ssh." PUBLIC_HOST))
+        site->host = PUBLIC_HOST;
+    return true;
+}
+
+/* Reads "OWNER/NAME", "HOST/OWNER/NAME" or any of git's forms of URL. */
 static bool read_repository(struct arena *arena, const char *text, struct github_site *site)
 {
-    const char *scheme_end = strstr(text, "://");
-    char *rest = arena_string(arena, scheme_end ? scheme_end + strlen("://") : text);
-    char *separator = rest + strcspn(rest, ":/");
-    bool like_scp = !scheme_end && *separator == ':' && !isdigit((unsigned char)separator[1]);
-    if (like_scp)
-        *separator = '/';
-    if (text_ends_with(rest, ".git"))
-        rest[strlen(rest) - strlen(".git")] = '\0';
+    if (take_repository(arena, NULL, text, site))
+        return true;
+    if (!strstr(text, "://") && !strchr(text, '@'))
+        text = arena_format(arena, "https://%s", text);
+    struct remote remote = remote_from_url(arena, text);
+    return remote.host && *remote.host &&
+           take_repository(arena, remote.host, remote.repository, site);
+}
 
-    struct strings parts = text_split(arena, rest, "/");
-    bool has_host = parts.count == 3;
-    if (*rest == '/' || (!has_host && (parts.count != 2 || scheme_end || like_scp)))
-        return false;
-    const char *owner = parts.items[has_host];
-    const char *name = parts.items[has_host + 1];
-    if (!is_name(owner) || !is_name(name))
-        return false;
-    site->repository = arena_format(arena, "%s/%s", owner, name);
-    if (has_host)
-        site->host = host_of(arena, parts.items[0], !scheme_end || text_starts_with(text, "http"));
-    return true;
+static bool read_remote(struct arena *arena, const char *folder, struct github_site *site)
+{
+    SCOPED_CHECKOUT(checkout);
+    struct remote remote;
+    struct error ignored;
+    return folder && checkout_open(arena, folder, &checkout, &ignored) &&
+           checkout_remote(&checkout, &remote) &&
+           take_repository(arena, remote.host, remote.repository, site);
 }
 
 /* Whether GitHub itself runs the host, which then has its API under "api.". */
@@ -79,14 +84,14 @@ static bool read_api_url(struct arena *arena, const char *url, struct github_sit
         length--;
     site->api = arena_copy(arena, url, length);
     const char *authority = strstr(url, "://") + strlen("://");
-    site->host = host_of(arena, arena_copy(arena, authority, strcspn(authority, "/")), true);
+    site->host = lower_case(arena, authority, strcspn(authority, "/"));
     if (text_starts_with(site->host, "api.") && is_hosted(site->host + strlen("api.")))
         site->host += strlen("api.");
     site->named = true;
     return true;
 }
 
-bool github_find_site(struct arena *arena, const char *option, const char *remote,
+bool github_find_site(struct arena *arena, const char *option, const char *folder,
                       struct github_site *site, struct error *error)
 {
     *site = (struct github_site){0};
@@ -94,17 +99,16 @@ bool github_find_site(struct arena *arena, const char *option, const char *remot
     if (given && !read_repository(arena, given, site))
         return error_set(error, STATUS_USAGE, "%s: '%.200s' is not OWNER/NAME or HOST/OWNER/NAME",
                          option ? "--repo" : "GH_REPO", given);
-    /* A remote with no host is a folder. */
-    if (!given && remote && (!strchr(remote, ':') || !read_repository(arena, remote, site)))
-        remote = NULL;
+    bool from_remote = !given && read_remote(arena, folder, site);
     if (!site->repository && variable("GITHUB_REPOSITORY"))
         read_repository(arena, variable("GITHUB_REPOSITORY"), site);
     if (variable("GITHUB_API_URL"))
         return read_api_url(arena, variable("GITHUB_API_URL"), site, error);
 
-    const char *fallback = host_of(arena, variable("GH_HOST") ?: PUBLIC_HOST, true);
+    const char *fallback = variable("GH_HOST") ?: PUBLIC_HOST;
+    fallback = lower_case(arena, fallback, strlen(fallback));
     site->host = site->host ?: fallback;
-    site->named = given || !remote || text_equal(site->host, fallback);
+    site->named = !from_remote || text_equal(site->host, fallback);
     site->api = arena_format(arena, is_hosted(site->host) ? "https://api.%s" : "https://%s/api/v3",
                              site->host);
     return true;

@@ -11,11 +11,11 @@ struct github_site {
 };
 
 /*
- * The repository is the first of: `option` ("[HOST/]OWNER/NAME" or a URL), GH_REPO, `remote` (a git
- * remote's URL) and GITHUB_REPOSITORY; both arguments may be NULL. The server is GITHUB_API_URL, or
+ * The repository is the first of: `option` ("[HOST/]OWNER/NAME" or a URL), GH_REPO, the git remote
+ * of `folder`, and GITHUB_REPOSITORY; both arguments may be NULL. The server is GITHUB_API_URL, or
  * else that repository's host, GH_HOST or github.com.
  */
-bool github_find_site(struct arena *arena, const char *option, const char *remote,
+bool github_find_site(struct arena *arena, const char *option, const char *folder,
                       struct github_site *site, struct error *error);
 
 /* For commands that need a repository: says how to name one if there is none. */
