@@ -1,0 +1,98 @@
+"""The conversation with gridci, as base/message.h describes it."""
+
+from __future__ import annotations
+
+import faulthandler
+import json
+import os
+import signal
+import sys
+from contextlib import suppress
+from typing import Any, Dict, Mapping
+
+Message = Dict[str, Any]
+MARK_VARIABLE = "GRIDCI_MARK"
+
+
+class Channel:
+    """Holds private copies of the standard descriptors, which pytest and tests redirect."""
+
+    @staticmethod
+    def is_offered() -> bool:
+        return MARK_VARIABLE in os.environ
+
+    def __init__(self) -> None:
+        self._mark = "\x1e" + os.environ.pop(MARK_VARIABLE)
+        self._unread = bytearray()
+        self.requests = os.dup(0)
+        self.output = os.dup(1)
+        with open(os.devnull) as nothing:
+            os.dup2(nothing.fileno(), 0)
+
+    def receive(self) -> Message | None:
+        """The next request, or None when there are no more."""
+        while b"\n" not in self._unread:
+            chunk = os.read(self.requests, 1 << 16)
+            if not chunk:
+                return None
+            self._unread += chunk
+        end = self._unread.index(b"\n") + 1
+        request: Message = json.loads(self._unread[:end])
+        del self._unread[:end]
+        return request
+
+    def greeting(self) -> Message:
+        """The first request. Without one, gridci has gone."""
+        return self.receive() or os._exit(1)
+
+    def print(self, text: str) -> None:
+        """Adds to the log of whatever gridci hears of next."""
+        unwritten = memoryview(text.encode(errors="replace"))
+        while unwritten:
+            unwritten = unwritten[os.write(self.output, unwritten) :]
+
+    def send(self, **message: object) -> None:
+        flush_standard_streams()
+        # gridci's strings can hold neither a NUL nor, which print sees to, half a surrogate pair.
+        for key, value in message.items():
+            if isinstance(value, str):
+                message[key] = value.replace("\0", "\\x00")
+        self.print(f"{self._mark}{json.dumps(message, ensure_ascii=False)}\n")
+
+    def show_stack_when_stopped(self) -> None:
+        """This works without the GIL. A test that restores "the default" has undone it."""
+        if signal.getsignal(signal.SIGTERM) == signal.SIG_DFL:
+            faulthandler.unregister(signal.SIGTERM)
+            faulthandler.register(signal.SIGTERM, self.output, chain=True)
+
+    def move_to(self, requests: int, output: int) -> None:
+        """After a fork: puts these in place of the old pipes, whoever holds a copy of them."""
+        old_output = os.fstat(self.output)
+        for descriptor, status in open_descriptors().items():
+            if os.path.samestat(status, old_output):
+                os.dup2(output, descriptor, os.get_inheritable(descriptor))
+        os.dup2(requests, self.requests, inheritable=False)
+        os.close(requests)
+        os.close(output)
+
+
+def flush_standard_streams() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        with suppress(AttributeError, OSError, ValueError):  # a test may have closed it
+            stream.flush()
+
+
+def open_descriptors() -> dict[int, os.stat_result]:
+    found = {}
+    for descriptor in map(int, os.listdir("/dev/fd")):
+        with suppress(OSError):  # one was the listing's own
+            found[descriptor] = os.fstat(descriptor)
+    return found
+
+
+def set_variables(variables: Mapping[str, str | None]) -> None:
+    for name, value in variables.items():
+        if value is None:
+            os.environ.pop(name, None)
+        else:
+            os.environ[name] = value

@@ -1,0 +1,130 @@
+"""The process that collects the suite, and stands to its workers as xdist's controller does."""
+
+from __future__ import annotations
+
+import io
+import os
+import platform
+import sys
+from typing import Any, Generator
+
+import pytest
+
+from . import fork_server, options, peers, reports
+from .channel import Channel, Message
+from .collection import Collection
+from .fork_safety import ForkSafety
+from .records import replay
+from .worker import work_in_inherited_session
+
+FRAMEWORKS = ("torch", "triton", "jax", "cupy")
+LONGEST_SUMMARY = 1 << 18
+
+
+class Host:
+    def __init__(
+        self,
+        channel: Channel,
+        greeting: Message,
+        collection: Collection,
+        takeover: options.Takeover,
+    ) -> None:
+        self._channel = channel
+        self._folder: str = greeting["folder"]
+        self._collection = collection
+        self._takeover = takeover
+        self._listed = False
+        self._safety = ForkSafety(greeting["session"])
+        self._first_environment = dict(os.environ)
+        # With this, torch.cuda.is_available() leaves CUDA as it was, and forking possible.
+        os.environ.setdefault("PYTORCH_NVML_BASED_CUDA_CHECK", "1")
+
+    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
+    def pytest_sessionstart(self, session: pytest.Session) -> Generator[None, Any, None]:
+        peers.redirect_terminal(session.config, io.StringIO())
+        self._channel.show_stack_when_stopped()
+        yield
+
+    def pytest_internalerror(self, excrepr: object) -> None:
+        self._channel.print(f"{excrepr}\n")
+
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_make_collect_report(self, collector: pytest.Collector) -> Generator[None, Any, None]:
+        is_file = isinstance(collector, pytest.File)
+        if is_file:
+            self._channel.send(type="importing", file=collector.nodeid)
+        yield
+        if is_file:
+            self._channel.send(type="importing")
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtestloop(self, session: pytest.Session) -> bool:
+        self._list_cases(session.config)
+        self._listed = True
+        peers.prepare_for_workers(session.config, self._folder)
+        obstacle = self._safety.find_obstacle(session.config)
+        if obstacle:
+            fork_server.advise_template(self._folder, self._first_environment)
+            self._channel.send(type="ready", obstacle=obstacle)
+        else:
+            greeting = fork_server.serve(self._channel, self._folder)
+            if greeting:
+                work_in_inherited_session(self._channel, greeting, self._collection, session)
+
+        results = iter(self._channel.receive, None)
+        replay(session, self._folder, self._collection, results)
+        status = 1 if session.testsfailed else 0 if session.testscollected else 5
+        self._channel.send(status=status)
+        return True
+
+    def _list_cases(self, config: pytest.Config) -> None:
+        send = self._channel.send
+        items = self._collection.items
+        declared = {name: options.declared_settings(item) for name, item in items.items()}
+        send(
+            type="suite",
+            settings=self._takeover.settings,
+            most_failures=self._takeover.most_failures,
+            versions=versions(),
+        )
+        for name, report in self._collection.uncollected.items():
+            if report.failed:
+                self._channel.print(reports.sections_text(report.sections))
+                self._channel.print(report.longreprtext + "\n")
+            send(
+                type="uncollected",
+                name=name,
+                outcome=report.outcome,
+                message=reports.why(report),
+                **reports.place_of_collector(report, config),
+            )
+        for name, item in items.items():
+            send(
+                type="case",
+                name=name,
+                group=options.group_of(item),
+                settings=declared[name],
+                **reports.place_of(item),
+            )
+
+    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
+    def pytest_sessionfinish(self, session: pytest.Session) -> Generator[None, Any, None]:
+        """Passes on what only pytest can say, such as warnings and coverage."""
+        summary = io.StringIO()
+        peers.redirect_terminal(session.config, summary)
+        peers.omit_failures_from_summary(session.config)
+        yield
+        text = summary.getvalue().strip("\n")[-LONGEST_SUMMARY:]
+        if self._listed:
+            self._channel.send(summary=text or None)
+        else:
+            self._channel.print(text + "\n")
+
+
+def versions() -> dict[str, str]:
+    found = {"python": platform.python_version(), "pytest": pytest.__version__}
+    for name in FRAMEWORKS:
+        version = getattr(sys.modules.get(name), "__version__", None)
+        if version:
+            found[name] = str(version)
+    return found

@@ -1,0 +1,155 @@
+"""Turns what pytest-xdist, -timeout and -rerunfailures would do into gridci's settings."""
+
+from __future__ import annotations
+
+import argparse
+import os
+import sys
+from typing import Any, Generator
+
+import pytest
+from _pytest.skipping import evaluate_condition
+
+VALUE: dict[str, Any] = {}
+NUMBER: dict[str, Any] = {"type": float}
+COUNT: dict[str, Any] = {"type": int}
+SWITCH: dict[str, Any] = {"action": "store_true"}
+
+# By each plugin's module: the options that must be understood when it is not installed.
+OPTIONS = {
+    "xdist.plugin": {
+        "-n --numprocesses": VALUE,
+        "--maxprocesses": COUNT,
+        "--max-worker-restart": VALUE,
+        "--dist": VALUE,
+    },
+    "pytest_timeout": {
+        "--timeout": NUMBER,
+        "--timeout-method --timeout_method": VALUE,
+        "--timeout-disable-debugger-detection": SWITCH,
+    },
+    "pytest_rerunfailures": {"--reruns": COUNT, "--reruns-delay": NUMBER},
+}
+INI_KEYS = ("timeout", "timeout_method", "timeout_func_only", "reruns", "reruns_delay")
+MARKERS = (
+    "timeout(seconds): the deadline for one attempt of this test",
+    "flaky(reruns=1, condition=True): try this test again, in a new process, if it fails",
+    "xdist_group(name): keep these tests in one worker",
+)
+UNSUPPORTED = {
+    "usepdb": "--pdb needs a terminal; run pytest itself",
+    "trace": "--trace needs a terminal; run pytest itself",
+    "looponfail": "--looponfail needs a terminal; run pytest itself",
+    "collectonly": "--collect-only runs no test; use gridci test --list",
+}
+
+# To pytest-timeout 0 means no deadline, which gridci has no word for.
+A_WEEK = 7 * 24 * 3600
+
+
+class Takeover:
+    def __init__(self) -> None:
+        self.settings: dict[str, float] = {}
+        self.most_failures = 0
+        self._projects_own: set[str] = set()
+
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_load_initial_conftests(
+        self, early_config: pytest.Config, parser: pytest.Parser
+    ) -> Generator[None, Any, None]:
+        stop_distribution(early_config.known_args_namespace)
+        yield
+        groups = [parser._anonymous, *parser._groups]
+        taken = {name for group in groups for option in group.options for name in option.names()}
+        ours = parser.getgroup("gridci")
+        for module, options in OPTIONS.items():
+            if early_config.pluginmanager.is_registered(sys.modules.get(module, module)):
+                continue
+            for names, attributes in options.items():
+                # A conftest may have given the name a meaning of its own.
+                self._projects_own |= taken.intersection(names.split())
+                free = [name for name in names.split() if name not in taken]
+                if free:
+                    ours._addoption(*free, **attributes)
+        for key in INI_KEYS:
+            if key not in parser._inidict:
+                parser.addini(key, "read by gridci")
+
+    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
+    def pytest_cmdline_main(self, config: pytest.Config) -> Generator[None, Any, None]:
+        for name, complaint in UNSUPPORTED.items():
+            if config.getoption(name, False):
+                raise pytest.UsageError(complaint)
+        self._read_settings(config)
+        self.most_failures, config.option.maxfail = config.option.maxfail or 0, 0
+        stop_distribution(config.option)
+        for module in ("pytest_timeout", "pytest_rerunfailures"):
+            if config.pluginmanager.is_registered(sys.modules.get(module, module)):
+                config.pluginmanager.unregister(sys.modules[module])
+        for marker in MARKERS:
+            config.addinivalue_line("markers", marker)
+        yield
+
+    def _read_settings(self, config: pytest.Config) -> None:
+        def given(name: str, *fallbacks: object) -> Any:
+            if f"--{name}" in self._projects_own:
+                return None
+            values = (config.getoption(name, None), *fallbacks)
+            return next((value for value in values if value not in (None, "")), None)
+
+        timeout = given("timeout", os.environ.get("PYTEST_TIMEOUT"), config.getini("timeout"))
+        reruns = given("reruns", config.getini("reruns"))
+        workers = given("numprocesses")
+        if workers in ("auto", "logical"):
+            workers = given("maxprocesses")
+        if timeout is not None:
+            self.settings["timeout"] = number(timeout, "the timeout") or A_WEEK
+        if reruns is not None:
+            self.settings["reruns"] = number(reruns, "reruns")
+        if workers is not None:
+            count = max(1, number(workers, "-n"))
+            self.settings["workers"] = min(count, given("maxprocesses") or count)
+
+
+def stop_distribution(options: argparse.Namespace) -> None:
+    """xdist stays loaded for its fixtures, with nothing to do."""
+    vars(options).update(numprocesses=None, dist="no", distload=False, tx=[])
+
+
+def number(value: Any, what: str) -> float:
+    try:
+        if 0 <= float(value) < float("inf"):
+            return float(value)
+    except (TypeError, ValueError):
+        pass
+    raise pytest.UsageError(f"{what} must be a number from 0 up, not {value!r}")
+
+
+def first_argument(marker: pytest.Mark, name: str, default: object = None) -> Any:
+    return marker.kwargs.get(name, marker.args[0] if marker.args else default)
+
+
+def declared_settings(item: pytest.Item) -> dict[str, float]:
+    settings = {}
+    timeout = item.get_closest_marker("timeout")
+    seconds = first_argument(timeout, "timeout") if timeout else None
+    if seconds is not None:
+        settings["timeout"] = number(seconds, f"{item.nodeid}: the timeout") or A_WEEK
+    flaky = item.get_closest_marker("flaky")
+    if flaky and holds(flaky.kwargs.get("condition", True), item):
+        settings["reruns"] = number(first_argument(flaky, "reruns", 1), f"{item.nodeid}: reruns")
+    return settings
+
+
+def holds(condition: object, item: pytest.Item) -> bool:
+    """As for skipif, a condition may be Python in a string."""
+    marker = pytest.mark.flaky(reason="").mark
+    return evaluate_condition(item, marker, condition)[0]
+
+
+def group_of(item: pytest.Item) -> str:
+    marker = item.get_closest_marker("xdist_group")
+    if marker:
+        return str(first_argument(marker, "name", "default"))
+    holder = item.getparent(pytest.Class) or item.getparent(pytest.File)
+    return holder.nodeid if holder else ""

@@ -1,0 +1,45 @@
+"""What pytest loads. The first request that a process reads says which part it plays."""
+
+from __future__ import annotations
+
+import os
+import sys
+
+import pytest
+
+from . import fork_server, options
+from .channel import Channel
+from .collection import Collection
+from .host import Host
+from .worker import OwnSession
+
+
+def pytest_addoption(pluginmanager: pytest.PytestPluginManager) -> None:
+    """The earliest hook: nothing is captured yet, and no conftest has been loaded."""
+    if not Channel.is_offered():
+        return
+    channel = Channel()
+    greeting = channel.greeting()
+    withdraw_offer()
+    if greeting["role"] == "template":
+        greeting = fork_server.serve_as_template(channel, greeting)
+
+    collection = Collection(greeting["fatal_files"])
+    takeover = options.Takeover()
+    role = (
+        Host(channel, greeting, collection, takeover)
+        if greeting["role"] == "host"
+        else OwnSession(channel, greeting, collection)
+    )
+    for plugin in (collection, takeover, role):
+        pluginmanager.register(plugin)
+
+
+def withdraw_offer() -> None:
+    """A test may run pytest itself, and that one is not for gridci to drive."""
+    home = os.path.dirname(os.path.dirname(__file__))
+    sys.path[:] = [folder for folder in sys.path if folder != home]
+    for name, separator, ours in (("PYTHONPATH", ":", home), ("PYTEST_PLUGINS", ",", __name__)):
+        others = [entry for entry in os.environ.pop(name, ours).split(separator) if entry != ours]
+        if others:
+            os.environ[name] = separator.join(others)

@@ -1,0 +1,147 @@
+/* `pytest`: its workers, as the supervisor sees them. */
+#include <fcntl.h>
+
+#include "base/file.h"
+#include "base/os.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "runners/errand.h"
+#include "runners/metrics.h"
+#include "runners/pytest/session.h"
+#include "runners/worker.h"
+
+/* In these a worker's pytest captures the current test's output, where a crash cannot lose it. */
+static const char *const capture_files[] = {"captured-stdout", "captured-stderr"};
+
+/* A copy has imported what its original did, and so with the same variables and as many devices. */
+static bool can_fork(const struct pytest_session *session, const struct job *job)
+{
+    return session->fork_server && session->fork_server->running &&
+           job->test->settings->env == session->suite->settings->env &&
+           job_device_count(job) == session->device_count;
+}
+
+/* What a forked worker must set in order to have the variables that a spawned one starts with. */
+static const struct value *changed_variables(struct arena *arena, const struct environment *before,
+                                             const struct environment *after)
+{
+    struct value *changes = value_map(arena);
+    changes->exact_keys = true;
+    struct value *variables = environment_to_value(arena, after);
+    array_each (variable, &variables->members) {
+        const char *old = environment_get(before, variable->key);
+        if (!old || !text_equal(old, variable->value->text))
+            value_put(arena, changes, variable->key, variable->value);
+    }
+    return changes;
+}
+
+static const struct value *greet(struct worker *worker)
+{
+    struct arena *arena = &worker->arena;
+    struct pytest_session *session = worker->suite->state;
+    struct value *paths = value_list(arena);
+    for (size_t i = 0; i < COUNT_OF(capture_files); i++)
+        value_append(arena, paths,
+                     value_string(arena, path_join(arena, worker->folder, capture_files[i])));
+
+    int workers = worker->suite->settings->workers;
+    struct value *greeting = pytest_greeting(session, arena, "worker");
+    value_put_text(arena, greeting, "id", arena_format(arena, "gw%d", session->workers_started++));
+    value_put_number(arena, greeting, "workers", workers ? workers : os_processor_count());
+    value_put(arena, greeting, "capture_files", paths);
+    value_put(arena, greeting, "variables",
+              changed_variables(arena, &session->environment, &worker->environment));
+    return greeting;
+}
+
+static bool start(struct worker *worker, struct error *error)
+{
+    struct pytest_session *session = worker->suite->state;
+    /* Tests have tmp_path, and compilers keep caches here that should outlast a worker. */
+    environment_set(&worker->arena, &worker->environment, "TMPDIR",
+                    environment_get(&session->environment, "TMPDIR"));
+    const struct value *greeting = greet(worker);
+
+    const char *proxy[] = {os_program(), PYTEST_ATTACH_COMMAND, session->folder, NULL};
+    bool forks = can_fork(session, worker->first);
+    if (!forks)
+        pytest_plugin_offer(session, &worker->arena, &worker->environment);
+    if (!worker_spawn(worker, forks ? proxy : session->command.items, NULL, error))
+        return false;
+    child_send(&worker->child, greeting);
+    return true;
+}
+
+static const struct value *request(struct arena *arena, const struct job *job)
+{
+    struct value *variables = value_map(arena);
+    value_put_text(arena, variables, "TEST_TMPDIR", job->folder);
+    value_put_text(arena, variables, METRICS_VARIABLE, path_join(arena, job->folder, METRICS_FILE));
+    struct value *map = value_map(arena);
+    value_put_text(arena, map, "name", job->test->name);
+    value_put_number(arena, map, "attempt", (double)job->test->attempts.count);
+    value_put(arena, map, "variables", variables);
+    return map;
+}
+
+static bool is_set(const struct value *message, const char *key)
+{
+    const struct value *value = value_get(message, key);
+    return value && value->boolean;
+}
+
+static void hear(struct worker *worker, const struct value *message)
+{
+    struct job *job = TAILQ_FIRST(&worker->jobs);
+    int outcome = errand_reported_outcome(message);
+    if (outcome < 0 || !job) {
+        worker_case_started(worker);
+        return;
+    }
+    pytest_place_test(job, message);
+    worker_case_ended(worker, (enum outcome)outcome, value_get_text(message, "message", NULL));
+    /* An expected failure can ruin the device's context as well as any other. */
+    if (is_set(message, "spoiled")) {
+        worker->spoiled = true;
+        worker_retire(worker);
+    }
+}
+
+static void keep_captured_output(struct worker *worker, const char *name)
+{
+    SCOPED_DESCRIPTOR(file) =
+        open(path_join(&worker->arena, worker->folder, name), O_RDONLY | O_CLOEXEC);
+    char chunk[1 << 16];
+    for (ssize_t length; file >= 0 && (length = read(file, chunk, sizeof chunk)) > 0;)
+        worker_keep_output(worker, chunk, (size_t)length);
+}
+
+static void judge(struct worker *worker, struct attempt *attempt)
+{
+    (void)attempt;
+    for (size_t i = 0; i < COUNT_OF(capture_files); i++)
+        keep_captured_output(worker, capture_files[i]);
+}
+
+/* pytest's -x and --maxfail, which count tests that have used up their reruns. */
+static void count_failure(struct job *job)
+{
+    struct pytest_session *session = job->suite->state;
+    if (job->settled && test_turns_cell_red(job->test) &&
+        ++session->failures == session->most_failures)
+        job->suite->run->failing_fast = true;
+}
+
+const struct suite_kind pytest_kind = {
+    .name = "pytest",
+    .reads_ahead = true,
+    .from_command = pytest_from_command,
+    .list = pytest_collect,
+    .release = count_failure,
+    .start = start,
+    .request = request,
+    .hear = hear,
+    .judge = judge,
+    .finish = pytest_conclude,
+};

@@ -1,0 +1,82 @@
+/*
+ * A pytest suite in progress. Its processes all run the user's own command, with the plugin in
+ * gridci_pytest/ loaded, and play one of three parts:
+ *
+ *   host       collects the suite, forks workers if that is safe, and writes pytest's own reports
+ *   template   where it is not: forks workers before any of the project's code is loaded
+ *   worker     runs cases; a forked one is known to the supervisor by its proxy (attach.c)
+ */
+#pragma once
+
+#include "base/child.h"
+#include "runners/suite.h"
+
+#define PYTEST_ATTACH_COMMAND "_pytest-attach"
+#define PYTEST_SOCKET "socket" /* in the session's folder */
+
+/* A file whose import killed or hung a host, and which later processes leave alone. */
+struct fatal_file {
+    const char *name;
+    struct attempt attempt;
+};
+
+struct pytest_session {
+    struct suite_run *suite;
+    const char *folder; /* holds the plugin, and what the processes leave for each other */
+    struct strings command;
+    struct environment environment; /* the host's and the template's */
+    int device_count;               /* how many they see */
+
+    struct child host, template;
+    struct child *fork_server; /* one of those two once it is ready, or NULL */
+    bool collected;
+    const char *obstacle;  /* why the host does not fork, or NULL */
+    const char *importing; /* the file that the host is importing, or NULL */
+    struct ARRAY_OF(struct fatal_file) fatal_files;
+    struct error refusal; /* of a setting, if it has a message */
+
+    int workers_started;
+    int failures, most_failures; /* for --maxfail; 0 is no limit */
+    int expected_status;         /* what the host should exit with, given the tests' results */
+    const char *summary;         /* what pytest has to add, or NULL */
+};
+
+/* command.c */
+
+bool pytest_from_command(struct arena *arena, const struct strings *words, bool insisted,
+                         struct suite *suite);
+struct strings pytest_command_of(struct arena *arena, const struct suite *suite);
+
+/* plugin.c */
+
+/* Writes the plugin into the session's folder. */
+bool pytest_plugin_install(const struct pytest_session *session, struct error *error);
+
+/* Has pytest load it. The plugin takes itself out of these variables again. */
+void pytest_plugin_offer(const struct pytest_session *session, struct arena *arena,
+                         struct environment *environment);
+
+/* The first request to any process, which says what part it plays. */
+struct value *pytest_greeting(const struct pytest_session *session, struct arena *arena,
+                              const char *role);
+
+/* collect.c */
+
+/* Starts the host, adds the cases that it finds, and readies a fork server if there can be one. */
+bool pytest_collect(struct suite_run *suite, struct error *error);
+
+/* Takes a test's place from a message that has one. */
+void pytest_place_test(struct job *job, const struct value *message);
+
+/* conclude.c */
+
+/* Tells the host how each test went, so that it can write its reports, and waits for its end. */
+void pytest_conclude(struct suite_run *suite);
+
+/* Hears what the host says after that. */
+void pytest_hear_conclusion(struct child *host, const struct value *message);
+
+/* attach.c */
+
+/* `_pytest-attach FOLDER`: has a worker forked in its place, and ends as that worker does. */
+bool pytest_attach_main(const char *const *arguments, struct error *error);
