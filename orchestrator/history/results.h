@@ -10,3 +10,17 @@
  */
 bool results_read(struct arena *arena, const char *path, struct cell_results *results,
                   struct error *error);
+
+/* The same in two steps, for those who want one result in memory at a time. */
+struct result_file {
+    const char *path;
+    const char *below; /* its path from the folder that was searched; NULL if it was named itself */
+};
+struct result_files ARRAY_OF(struct result_file);
+
+bool results_find(struct arena *arena, const char *path, struct result_files *files,
+                  struct error *error);
+
+/* Adds its result, or nothing if a search found it and it is some other tool's JSON or XML. */
+bool results_read_file(struct arena *arena, const struct result_file *file,
+                       struct cell_results *results, struct error *error);

@@ -1,0 +1,217 @@
+#include "orchestrator/history/archive.h"
+
+#include <math.h>
+#include <search.h>
+
+#include "base/json.h"
+#include "base/text.h"
+#include "orchestrator/history/moment.h"
+#include "runners/report/result_json.h"
+
+enum { DAYS_OF_TIMINGS = 90 };
+
+/* A row of `texts`, which thousands of results may share. */
+struct text {
+    int64_t id;
+    const char *text;
+    const struct value *value;
+    const struct roster *roster;
+};
+
+static int compare_texts(const void *a, const void *b)
+{
+    int64_t left = ((const struct text *)a)->id;
+    int64_t right = ((const struct text *)b)->id;
+    return (left > right) - (left < right);
+}
+
+static struct text *find_text(struct archive *archive, int64_t id)
+{
+    struct text **found = tfind(&(struct text){id}, &archive->texts, compare_texts);
+    if (found)
+        return *found;
+    struct text *text = arena_new(archive->arena, struct text);
+    *text = (struct text){id, ""};
+    database_each (row, archive->history, "SELECT text FROM texts WHERE id = ?", SQL_NUMBER(id))
+        text->text = row_text(archive->arena, row, 0);
+    if (!tsearch(text, &archive->texts, compare_texts))
+        out_of_memory();
+    return text;
+}
+
+static const struct value *find_value(struct archive *archive, int64_t id)
+{
+    struct error error;
+    struct text *text = find_text(archive, id);
+    if (!text->value && *text->text)
+        text->value =
+            json_parse(archive->arena, text->text, strlen(text->text), (struct position){0}, &error);
+    return text->value;
+}
+
+const struct roster *archive_roster(struct archive *archive, int64_t id)
+{
+    struct text *text = find_text(archive, id);
+    if (!text->roster) {
+        struct roster *roster = arena_new(archive->arena, struct roster);
+        *roster = roster_parse(archive->arena, text->text, archive->tests.count);
+        text->roster = roster;
+    }
+    return text->roster;
+}
+
+void archive_open(struct archive *archive, struct arena *arena, struct database *history)
+{
+    *archive = (struct archive){arena, history};
+    database_each (row, history,
+                   "SELECT id, key, branch, commit_id, url, started, empty_on_purpose FROM runs"
+                   " ORDER BY started, id") {
+        struct matrix_run *run = arena_new(arena, struct matrix_run);
+        *run = (struct matrix_run){
+            .arena = arena,
+            .number = row_integer(row, 0),
+            .origin = {row_text(arena, row, 1), row_text(arena, row, 2), row_text(arena, row, 3),
+                       row_text(arena, row, 4)},
+            .started = row_number(row, 5),
+            .empty_on_purpose = row_integer(row, 6),
+        };
+        array_push(arena, &archive->runs, run);
+    }
+    /* No test is ever deleted, so their numbers have no gaps. */
+    array_push(arena, &archive->tests, "");
+    database_each (row, history, "SELECT name FROM tests ORDER BY id")
+        array_push(arena, &archive->tests, row_text(arena, row, 0));
+}
+
+void archive_close(struct archive *archive)
+{
+    while (archive->texts)
+        tdelete(*(struct text **)archive->texts, &archive->texts, compare_texts);
+}
+
+static int read_word(database_row *row, int column, const char *const *words, int fallback)
+{
+    SCOPED_ARENA(scratch);
+    int index = text_index(row_text(&scratch, row, column), words);
+    return index < 0 ? fallback : index;
+}
+
+static struct cell_result *read_result(struct archive *archive, database_row *row)
+{
+    struct arena *arena = archive->arena;
+    struct cell_result *result = arena_new(arena, struct cell_result);
+    int column = 0;
+    result->row = row_integer(row, column++);
+    result->digest = row_text(arena, row, column++);
+    result->name = row_text(arena, row, column++);
+    result->shard = row_text(arena, row, column++);
+    result->state = read_word(row, column++, cell_state_names, CELL_MISSING);
+    result->reason = row_text(arena, row, column++);
+    result->job.attempt = (int)row_integer(row, column++);
+    result->job.runner = row_text(arena, row, column++);
+    result->job.url = row_text(arena, row, column++);
+    result->job.queue_seconds = row_number(row, column++);
+    result->job.seconds = row_number(row, column++);
+    result->started = row_number(row, column++);
+    result->partial = row_integer(row, column++);
+    result->foreign = row_integer(row, column++);
+    result->device = row_text(arena, row, column++);
+    result->gpus = (int)row_integer(row, column++);
+    result->matrix = find_value(archive, row_integer(row, column++));
+    result->versions = find_value(archive, row_integer(row, column++));
+    result->roster = row_integer(row, column++);
+    result->failures = row_integer(row, column++);
+    for (int status = 0; status < TEST_STATUSES; status++)
+        result->tally.of[status] = (size_t)row_integer(row, column++);
+    result->tally.quarantined = (size_t)row_integer(row, column);
+    return result;
+}
+
+void archive_fill(struct archive *archive, struct matrix_run *run)
+{
+    struct arena *arena = archive->arena;
+    if (run->results.count || run->jobs.count)
+        return;
+    database_each (row, archive->history,
+                   "SELECT id, digest, cell, shard, state, reason,"
+                   " attempt, runner, url, queue_seconds, seconds,"
+                   " started, partial, is_foreign, device, gpus, matrix, versions, roster, failures,"
+                   " not_run, passed, flaky, failed, skipped, quarantined"
+                   " FROM results WHERE run = ? ORDER BY id",
+                   SQL_NUMBER(run->number))
+        matrix_run_add(run, read_result(archive, row), NULL);
+    database_each (row, archive->history, "SELECT name, conclusion, url FROM jobs WHERE run = ?",
+                   SQL_NUMBER(run->number))
+        matrix_run_add_job(run, row_text(arena, row, 0), row_text(arena, row, 1),
+                           row_text(arena, row, 2));
+}
+
+void archive_attempts(struct archive *archive, struct arena *arena, const struct cell_result *result,
+                      size_t first, size_t last, struct past_attempts *attempts)
+{
+    database_each (row, archive->history,
+                   "SELECT test, outcome, seconds, coalesce(text, ''), log"
+                   " FROM attempts LEFT JOIN texts ON texts.id = message"
+                   " WHERE result = ? AND test BETWEEN ? AND ? ORDER BY test, number",
+                   SQL_NUMBER(result->row), SQL_NUMBER(first), SQL_NUMBER(last))
+        array_push(arena, attempts,
+                   {(size_t)row_integer(row, 0), read_word(row, 1, outcome_names, OUTCOME_FAILED),
+                    row_number(row, 2), row_text(arena, row, 3), row_integer(row, 4)});
+}
+
+const char *archive_log(struct archive *archive, struct arena *arena, int64_t log)
+{
+    const char *text = NULL;
+    database_each (row, archive->history, "SELECT text FROM logs WHERE id = ?", SQL_NUMBER(log))
+        text = row_text(arena, row, 0);
+    return text;
+}
+
+size_t archive_machine_faults(struct archive *archive, const struct cell_result *result)
+{
+    return (size_t)database_run(
+        archive->history, "SELECT count(*) FROM attempts WHERE result = ? AND outcome = 'machine'",
+        SQL_NUMBER(result->row));
+}
+
+struct past_metrics archive_metrics(struct archive *archive)
+{
+    struct arena *arena = archive->arena;
+    struct past_metrics metrics = {0};
+    array_push(arena, &metrics, {0});
+    database_each (row, archive->history,
+                   "SELECT test, name, unit, higher_is_better FROM metrics ORDER BY id")
+        array_push(arena, &metrics,
+                   {(size_t)row_integer(row, 0), row_text(arena, row, 1), row_text(arena, row, 2),
+                    row_integer(row, 3)});
+    return metrics;
+}
+
+void archive_samples(struct archive *archive, struct arena *arena, const struct cell_result *result,
+                     struct samples *samples)
+{
+    database_each (row, archive->history,
+                   "SELECT metric, value, spread FROM samples WHERE result = ?",
+                   SQL_NUMBER(result->row))
+        array_push(arena, samples,
+                   {(size_t)row_integer(row, 0), row_number(row, 1), row_number(row, 2)});
+}
+
+struct value *archive_timings(struct archive *archive)
+{
+    struct arena *arena = archive->arena;
+    struct value *tests = value_list(arena);
+    database_each (row, archive->history,
+                   "SELECT name, seconds FROM tests WHERE passes > 0"
+                   " AND last_pass >= (SELECT max(last_pass) FROM tests) - ? ORDER BY name",
+                   SQL_NUMBER(DAYS_OF_TIMINGS * SECONDS_A_DAY)) {
+        struct value *test = value_map(arena);
+        value_put_text(arena, test, "id", row_text(arena, row, 0));
+        value_put_number(arena, test, "seconds", result_json_seconds(row_number(row, 1)));
+        value_append(arena, tests, test);
+    }
+    struct value *document = value_map(arena);
+    value_put_number(arena, document, "format", 1);
+    value_put(arena, document, "tests", tests);
+    return document;
+}

@@ -1,0 +1,70 @@
+/*
+ * Reading the history, within a transaction of the caller's. Results come without their tests,
+ * which are asked for by number when they are needed.
+ */
+#pragma once
+
+#include "orchestrator/history/database.h"
+#include "orchestrator/history/matrix_run.h"
+#include "orchestrator/history/roster.h"
+
+struct matrix_runs ARRAY_OF(struct matrix_run *);
+
+struct archive {
+    struct arena *arena;
+    struct database *history;
+    struct matrix_runs runs; /* oldest first; archive_fill gives one its results and jobs */
+    struct strings tests;    /* their ids, by number; that of WHOLE_CELL is empty */
+    void *texts;             /* a tree of those that have been parsed */
+};
+
+#define SCOPED_ARCHIVE(name) __attribute__((cleanup(archive_close))) struct archive name = {0}
+
+void archive_open(struct archive *archive, struct arena *arena, struct database *history);
+void archive_close(struct archive *archive);
+
+void archive_fill(struct archive *archive, struct matrix_run *run);
+
+/* A result's `roster` or `failures`. */
+const struct roster *archive_roster(struct archive *archive, int64_t id);
+
+struct past_attempt {
+    size_t test;
+    enum outcome outcome;
+    double seconds;
+    const char *message; /* may be empty */
+    int64_t log;         /* or 0 */
+};
+struct past_attempts ARRAY_OF(struct past_attempt);
+
+/* Adds in order the attempts at the tests from `first` to `last`. */
+void archive_attempts(struct archive *archive, struct arena *arena, const struct cell_result *result,
+                      size_t first, size_t last, struct past_attempts *attempts);
+
+/* NULL once it has been pruned. */
+const char *archive_log(struct archive *archive, struct arena *arena, int64_t log);
+
+/* How many of the result's attempts ended in a fault of the machine. */
+size_t archive_machine_faults(struct archive *archive, const struct cell_result *result);
+
+struct past_metric {
+    size_t test;
+    const char *name, *unit;
+    bool higher_is_better;
+};
+struct past_metrics ARRAY_OF(struct past_metric);
+
+/* By number; there is no number 0. */
+struct past_metrics archive_metrics(struct archive *archive);
+
+struct sample {
+    size_t metric;
+    double value, spread; /* the latter may be NaN */
+};
+struct samples ARRAY_OF(struct sample);
+
+void archive_samples(struct archive *archive, struct arena *arena, const struct cell_result *result,
+                     struct samples *samples);
+
+/* What `gridci test --timings` reads: the usual time of each test that has passed of late. */
+struct value *archive_timings(struct archive *archive);

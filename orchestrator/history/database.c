@@ -1,0 +1,167 @@
+#include "orchestrator/history/database.h"
+
+#include <math.h>
+#include <sqlite3.h>
+
+enum { APPLICATION_ID = 0x67726964 /* "grid" */, PATIENCE_MILLISECONDS = 120 * 1000 };
+
+struct prepared {
+    const char *sql;
+    sqlite3_stmt *statement;
+};
+
+static bool check(struct database *database, int code)
+{
+    if (code == SQLITE_OK || code == SQLITE_ROW || code == SQLITE_DONE || database->failed)
+        return !database->failed;
+    bool damaged = code == SQLITE_NOTADB || code == SQLITE_CORRUPT;
+    bool wrong_file = damaged || code == SQLITE_CANTOPEN || code == SQLITE_READONLY;
+    database->failed = true;
+    return error_set(&database->error, wrong_file ? STATUS_USAGE : STATUS_MACHINE, "%s: %s%s",
+                     database->path, sqlite3_errmsg(database->handle),
+                     damaged ? "; move it away, and gridci starts a new history" : "");
+}
+
+static void execute(struct database *database, const char *script)
+{
+    if (!database->failed)
+        check(database, sqlite3_exec(database->handle, script, NULL, NULL, NULL));
+}
+
+static sqlite3_stmt *prepare(struct database *database, const char *sql)
+{
+    array_each (prepared, &database->prepared)
+        if (prepared->sql == sql)
+            return prepared->statement;
+    sqlite3_stmt *statement = NULL;
+    if (check(database, sqlite3_prepare_v2(database->handle, sql, -1, &statement, NULL)))
+        array_push(&database->arena, &database->prepared, {sql, statement});
+    return statement;
+}
+
+database_row *database_start(struct database *database, const char *sql,
+                             const struct parameter *parameters)
+{
+    sqlite3_stmt *statement = database->failed ? NULL : prepare(database, sql);
+    for (int i = 1; i <= sqlite3_bind_parameter_count(statement); i++) {
+        const struct parameter *value = &parameters[i];
+        if (!value->is_number)
+            check(database, sqlite3_bind_text(statement, i, value->text, -1, SQLITE_STATIC));
+        else if (value->number == trunc(value->number) && fabs(value->number) < 0x1p53)
+            check(database, sqlite3_bind_int64(statement, i, (int64_t)value->number));
+        else
+            check(database, sqlite3_bind_double(statement, i, value->number));
+    }
+    return statement;
+}
+
+bool database_step(struct database *database, database_row *row)
+{
+    int code = database->failed ? SQLITE_DONE : sqlite3_step(row);
+    if (code == SQLITE_ROW)
+        return true;
+    check(database, code);
+    sqlite3_reset(row);
+    return false;
+}
+
+int64_t database_finish(struct database *database, database_row *row)
+{
+    if (!database_step(database, row))
+        return 0;
+    int64_t first = row_integer(row, 0);
+    check(database, sqlite3_reset(row));
+    return first;
+}
+
+int64_t row_integer(database_row *row, int column)
+{
+    return sqlite3_column_int64(row, column);
+}
+
+double row_number(database_row *row, int column)
+{
+    return sqlite3_column_type(row, column) == SQLITE_NULL ? NAN
+                                                           : sqlite3_column_double(row, column);
+}
+
+const char *row_text(struct arena *arena, database_row *row, int column)
+{
+    const char *text = (const char *)sqlite3_column_text(row, column);
+    return text ? arena_string(arena, text) : NULL;
+}
+
+void database_begin(struct database *database, enum database_access access)
+{
+    execute(database, access == DATABASE_WRITE ? "BEGIN IMMEDIATE" : "BEGIN");
+}
+
+bool database_commit(struct database *database, struct error *error)
+{
+    execute(database, "COMMIT");
+    if (database->failed)
+        *error = database->error;
+    return !database->failed;
+}
+
+static bool read_version(struct database *database, int64_t newest, int64_t *version,
+                         struct error *error)
+{
+    *version = database_run(database, "PRAGMA user_version");
+    if (database_run(database, "PRAGMA application_id") != APPLICATION_ID &&
+        database_run(database, "SELECT count(*) FROM sqlite_master"))
+        return error_set(error, STATUS_USAGE, "%s is the database of some other program",
+                         database->path);
+    if (*version < 0 || *version > newest)
+        return error_set(error, STATUS_USAGE,
+                         "%s was written by a newer gridci: its schema is version %ld, and this "
+                         "one reads up to %ld",
+                         database->path, (long)*version, (long)newest);
+    return true;
+}
+
+static bool migrate(struct database *database, const char *const *migrations, struct error *error)
+{
+    int64_t newest = 0;
+    int64_t version;
+    while (migrations[newest])
+        newest++;
+    database_begin(database, DATABASE_READ);
+    if (!read_version(database, newest, &version, error) || !database_commit(database, error))
+        return false;
+    if (version == newest)
+        return true;
+
+    /* Another writer may get there first, so the version is read again under the lock. */
+    execute(database, "PRAGMA auto_vacuum = FULL");
+    database_begin(database, DATABASE_WRITE);
+    if (!read_version(database, newest, &version, error))
+        return false;
+    while (version < newest)
+        execute(database, migrations[version++]);
+    execute(database,
+            arena_format(&database->arena, "PRAGMA application_id = %d; PRAGMA user_version = %ld",
+                         APPLICATION_ID, (long)newest));
+    return database_commit(database, error);
+}
+
+/* The rollback journal is kept on purpose: with no log beside it, one file is the whole history. */
+bool database_open(struct database *database, const char *path, const char *const *migrations,
+                   struct error *error)
+{
+    *database = (struct database){.path = path ? path : ":memory:"};
+    int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX;
+    if (check(database, sqlite3_open_v2(database->path, &database->handle, flags, NULL)))
+        sqlite3_busy_timeout(database->handle, PATIENCE_MILLISECONDS);
+    execute(database, "PRAGMA cache_size = -32768");
+    return migrate(database, migrations, error);
+}
+
+void database_close(struct database *database)
+{
+    array_each (prepared, &database->prepared)
+        sqlite3_finalize(prepared->statement);
+    sqlite3_close(database->handle);
+    arena_release(&database->arena);
+    *database = (struct database){0};
+}

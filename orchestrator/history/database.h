@@ -1,0 +1,67 @@
+/*
+ * SQLite, one transaction at a time. The first call that fails makes all later ones do nothing and
+ * find no row, so a caller writes its statements in a line and learns of any failure at the commit.
+ */
+#pragma once
+
+#include <stdint.h>
+
+#include "base/array.h"
+#include "base/error.h"
+
+typedef struct sqlite3_stmt database_row;
+
+struct database {
+    struct sqlite3 *handle;
+    const char *path;
+    bool failed;
+    struct error error;
+    struct arena arena;
+    struct ARRAY_OF(struct prepared) prepared;
+};
+
+/* Closing it takes back all that was not committed. */
+#define SCOPED_DATABASE(name) __attribute__((cleanup(database_close))) struct database name = {0}
+
+/*
+ * Opens or makes the file; a NULL `path` gives one in memory. The schema's version is how many of
+ * the NULL-terminated `migrations` it has had, and it is given the rest, all or none.
+ */
+bool database_open(struct database *database, const char *path, const char *const *migrations,
+                   struct error *error);
+void database_close(struct database *database);
+
+/* A writer waits for its turn. A reader sees one state throughout. */
+enum database_access { DATABASE_READ, DATABASE_WRITE };
+void database_begin(struct database *database, enum database_access access);
+bool database_commit(struct database *database, struct error *error);
+
+/* The value of a `?`. A NULL text and NaN are both SQL's NULL. */
+struct parameter {
+    bool is_number;
+    double number;
+    const char *text;
+};
+#define SQL_TEXT(value) ((struct parameter){.text = (value)})
+#define SQL_NUMBER(value) ((struct parameter){true, (double)(value)})
+#define SQL_PARAMETERS(...) ((const struct parameter[]){{0}, __VA_ARGS__})
+
+/* Loops over the rows of a query, which must run to its end. `sql` must be a constant. */
+#define database_each(row, database, sql, ...)                                                     \
+    for (database_row *row = database_start(database, sql, SQL_PARAMETERS(__VA_ARGS__));           \
+         database_step(database, row);)
+
+/* Runs a statement, and gives the first column of its first row; 0 if there is none. */
+#define database_run(database, sql, ...)                                                           \
+    database_finish(database, database_start(database, sql, SQL_PARAMETERS(__VA_ARGS__)))
+
+/* NULL in a column reads as 0, NaN and NULL. The text is the arena's. */
+int64_t row_integer(database_row *row, int column);
+double row_number(database_row *row, int column);
+const char *row_text(struct arena *arena, database_row *row, int column);
+
+/* For the macros. The parameters count from 1, as SQLite's do. */
+database_row *database_start(struct database *database, const char *sql,
+                             const struct parameter *parameters);
+bool database_step(struct database *database, database_row *row);
+int64_t database_finish(struct database *database, database_row *row);

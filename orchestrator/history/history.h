@@ -1,0 +1,26 @@
+/* Writing the history. Everything here runs within a transaction of the caller's. */
+#pragma once
+
+#include "orchestrator/history/database.h"
+#include "orchestrator/history/matrix_run.h"
+
+#define HISTORY_FILE "history.db"
+
+/* Opens or makes it, with its folder. A NULL `path` gives an empty one in memory. */
+bool history_open(struct database *history, const char *path, struct error *error);
+
+/* Adds what the history lacks of the run, and sets its number. */
+void history_record(struct database *history, struct matrix_run *run);
+
+/*
+ * Adds one result, unless it is there already, and returns the number of its run. One that names
+ * no run joins the nearest of its commit that began within 12 hours and still lacks its cell.
+ */
+int64_t history_import(struct database *history, struct cell_result *result);
+
+/* Drops the logs that are more than `days` older than the newest run. */
+void history_prune(struct database *history, int days);
+
+/* The attempt of a run on GitHub up to which all has been fetched; 0 if none. */
+int history_fetched_attempt(struct database *history, const char *key);
+void history_set_fetched(struct database *history, const char *key, int attempt);

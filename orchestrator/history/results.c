@@ -1,0 +1,154 @@
+#include "orchestrator/history/results.h"
+
+#include <strings.h>
+#include <sys/stat.h>
+
+#include "base/file.h"
+#include "base/glob.h"
+#include "base/hash.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "base/unicode.h"
+#include "orchestrator/history/formats.h"
+#include "runners/report/folder.h"
+
+enum { LARGEST_FILE = 256 << 20 };
+
+static const char *last_part(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+static bool is_xml(const char *name)
+{
+    const char *dot = strrchr(name, '.');
+    return dot && strcasecmp(dot, ".xml") == 0;
+}
+
+/* Links are not followed below the folder that was named: it may be somebody's artifact. */
+static bool has_type(const char *path, mode_t type)
+{
+    struct stat status;
+    return lstat(path, &status) == 0 && (status.st_mode & S_IFMT) == type;
+}
+
+static bool holds(struct arena *scratch, const char *folder, const char *name)
+{
+    return has_type(path_join(scratch, folder, name), S_IFREG);
+}
+
+static void search(struct arena *arena, const char *top, const char *below,
+                   struct result_files *files)
+{
+    SCOPED_ARENA(scratch);
+    const char *folder = text_equal(below, ".") ? top : path_join(&scratch, top, below);
+    const char *own = holds(&scratch, folder, FOLDER_RESULT)    ? FOLDER_RESULT
+                      : holds(&scratch, folder, FOLDER_JOURNAL) ? FOLDER_JOURNAL
+                                                                : NULL;
+    /* The JUnit file beside a report is made of the results that lie below it. */
+    bool merged = holds(&scratch, folder, "report.html") && holds(&scratch, folder, "report.json");
+    struct strings names = {0};
+    glob_paths(&scratch, folder, "*", true, &names);
+    array_each (name, &names) {
+        const char *path = path_join(&scratch, folder, *name);
+        const char *relative = path_join(&scratch, below, *name);
+        bool wanted = own ? text_equal(*name, own)
+                          : is_xml(*name) && !(merged && text_equal(*name, "junit.xml"));
+        if (wanted && has_type(path, S_IFREG))
+            array_push(arena, files, {arena_string(arena, path), arena_string(arena, relative)});
+        else if (has_type(path, S_IFDIR) && !text_equal(*name, ".git"))
+            search(arena, top, relative, files);
+    }
+}
+
+bool results_find(struct arena *arena, const char *path, struct result_files *files,
+                  struct error *error)
+{
+    if (!file_exists(path))
+        return error_set(error, STATUS_USAGE, "there is no file or folder '%s'", path);
+    if (file_is_folder(path))
+        search(arena, path, ".", files);
+    else
+        array_push(arena, files, {path});
+    return true;
+}
+
+/* A JUnit file does not name its cell, so its place does: "h100.xml", "h100/junit.xml". */
+static void name_by_place(struct arena *arena, const struct result_file *file,
+                          struct cell_result *result)
+{
+    static const char *const telling_nothing[] = {
+        "junit", "report", "result", "results", "test-results", "test_detail", "output", NULL};
+    const char *place = file->below ? file->below : last_part(file->path);
+    const char *dot = strrchr(last_part(place), '.');
+    place = arena_copy(arena, place, dot ? (size_t)(dot - place) : strlen(place));
+    /* Maven and Gradle write a file for each class. */
+    if (text_starts_with(last_part(place), "TEST-"))
+        result->shard = last_part(place) + strlen("TEST-");
+    if (result->shard || text_index(last_part(place), telling_nothing) >= 0)
+        place = path_folder(arena, place);
+    if (text_equal(place, ".")) {
+        struct strings parts = text_split(arena, path_absolute(arena, file->path), "/");
+        place = parts.count > 1 ? parts.items[parts.count - 2] : "junit";
+    }
+    result->name = place;
+}
+
+static void complete(struct arena *arena, const struct buffer *text, struct cell_result *result)
+{
+    struct hash hash = hash_start();
+    hash_add_text(&hash, result->name);
+    hash_add(&hash, buffer_text(text), text->length);
+    result->digest = hash_finish_hex(&hash, arena);
+    array_each (test, &result->tests) {
+        result->tally.of[test->status]++;
+        result->tally.quarantined += test->status == TEST_FAILED && test->quarantined;
+    }
+    if (result->state == CELL_PASSED && result->tally.of[TEST_FAILED] > result->tally.quarantined)
+        result->state = CELL_FAILED;
+    if (result->problems.count && !result->reason)
+        result->reason = result->problems.items[0].message;
+    /* A problem, such as a failed build, may have kept tests from being listed. */
+    result->partial = result->partial || result->problems.count || result->state > CELL_FAILED;
+}
+
+bool results_read_file(struct arena *arena, const struct result_file *file,
+                       struct cell_results *results, struct error *error)
+{
+    SCOPED_BUFFER(text);
+    struct stat status = {0};
+    if (!file_read(file->path, LARGEST_FILE, &text, error))
+        return false;
+    stat(file->path, &status);
+    struct cell_result *result = arena_new(arena, struct cell_result);
+    result->started = (double)status.st_mtime;
+
+    format_reader *read = format_read_junit;
+    if (text_ends_with(file->path, ".json") || text_ends_with(file->path, ".jsonl")) {
+        read = text_ends_with(file->path, ".json") ? format_read_result : format_read_journal;
+        result->folder = path_folder(arena, file->path);
+        if (text_starts_with(buffer_text(&text), "\xEF\xBB\xBF"))
+            buffer_drop_front(&text, 3);
+    } else {
+        name_by_place(arena, file, result);
+    }
+    error->cause = 0;
+    if (!read(arena, &text, file->path, result, error))
+        return file->below && error->cause == FORMAT_UNRELATED;
+    complete(arena, &text, result);
+    array_push(arena, results, result);
+    return true;
+}
+
+bool results_read(struct arena *arena, const char *path, struct cell_results *results,
+                  struct error *error)
+{
+    struct result_files files = {0};
+    if (!results_find(arena, path, &files, error))
+        return false;
+    array_each (file, &files)
+        if (!results_read_file(arena, file, results, error))
+            return false;
+    return true;
+}

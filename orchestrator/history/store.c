@@ -1,0 +1,200 @@
+#include "orchestrator/history/store.h"
+
+#include <sys/param.h>
+
+#include "base/hash.h"
+#include "base/json.h"
+#include "orchestrator/history/log.h"
+#include "orchestrator/history/moment.h"
+#include "orchestrator/history/roster.h"
+
+enum { LOG_BUDGET = 256 << 10 }; /* for each result */
+enum { LONGEST_MESSAGE = 1000, DIGEST_DIGITS = 32, PASSES_AVERAGED = 20 };
+
+struct storing {
+    struct database *history;
+    const struct cell_result *result;
+    int64_t row;
+    size_t log_size;
+    struct buffer roster, failures; /* a mark for each test */
+};
+
+/* 0 for no text. */
+static int64_t store_text(struct database *history, const char *text)
+{
+    if (!text || !*text)
+        return 0;
+    SCOPED_ARENA(scratch);
+    struct hash hash = hash_start();
+    hash_add_text(&hash, text);
+    char *digest = hash_finish_hex(&hash, &scratch);
+    digest[DIGEST_DIGITS] = '\0';
+    int64_t id = database_run(history, "SELECT id FROM texts WHERE digest = ?", SQL_TEXT(digest));
+    return id ? id
+              : database_run(history, "INSERT INTO texts (digest, text) VALUES (?, ?) RETURNING id",
+                             SQL_TEXT(digest), SQL_TEXT(text));
+}
+
+static int64_t store_value(struct database *history, const struct value *value)
+{
+    SCOPED_ARENA(scratch);
+    return store_text(history, value ? json_text(&scratch, value) : NULL);
+}
+
+static int64_t store_marks(struct database *history, const struct buffer *marks)
+{
+    SCOPED_BUFFER(text);
+    roster_write(&text, buffer_text(marks), marks->length);
+    return store_text(history, text.bytes);
+}
+
+static void set_mark(struct buffer *marks, size_t test, enum mark mark)
+{
+    while (marks->length <= test)
+        buffer_add_byte(marks, MARK_NONE);
+    /* Some tools' JUnit has one name twice. */
+    if (marks->bytes[test] != MARK_FAILED && marks->bytes[test] != MARK_PASSED)
+        marks->bytes[test] = (char)mark;
+}
+
+static int64_t store_log(struct storing *storing, const struct attempt *attempt)
+{
+    SCOPED_BUFFER(log);
+    log_read(storing->result, attempt, storing->log_size, &log);
+    if (!log.length)
+        return 0;
+    return database_run(storing->history,
+                        "INSERT INTO logs (written, text) VALUES (?, ?) RETURNING id",
+                        SQL_NUMBER(storing->result->started), SQL_TEXT(log.bytes));
+}
+
+static void store_attempts(struct storing *storing, int64_t test, const struct attempts *attempts)
+{
+    array_each (attempt, attempts) {
+        SCOPED_ARENA(scratch);
+        const char *message =
+            arena_format(&scratch, "%.*s", LONGEST_MESSAGE, attempt->message ? attempt->message : "");
+        database_run(storing->history,
+                     "INSERT OR IGNORE INTO attempts"
+                     " VALUES (?, ?, ?, ?, ?, nullif(?, 0), nullif(?, 0))",
+                     SQL_NUMBER(storing->row), SQL_NUMBER(test),
+                     SQL_NUMBER(attempt - attempts->items), SQL_TEXT(outcome_names[attempt->outcome]),
+                     SQL_NUMBER(attempt->seconds), SQL_NUMBER(store_text(storing->history, message)),
+                     SQL_NUMBER(store_log(storing, attempt)));
+    }
+}
+
+static void store_metric(struct storing *storing, int64_t test, const struct metric *metric)
+{
+    int64_t id = database_run(storing->history,
+                              "INSERT INTO metrics (test, name, unit, higher_is_better)"
+                              " VALUES (?, ?, ?, ?) ON CONFLICT DO UPDATE SET id = id RETURNING id",
+                              SQL_NUMBER(test), SQL_TEXT(metric->name), SQL_TEXT(metric->unit),
+                              SQL_NUMBER(metric->higher_is_better));
+    database_run(storing->history, "INSERT OR REPLACE INTO samples VALUES (?, ?, ?, ?)",
+                 SQL_NUMBER(storing->row), SQL_NUMBER(id), SQL_NUMBER(metric->value),
+                 SQL_NUMBER(metric->spread));
+}
+
+/* Results that are fetched late must not pull the average back in time. */
+static void store_time(struct storing *storing, int64_t test, double seconds)
+{
+    database_run(storing->history,
+                 "UPDATE tests SET passes = passes + 1, last_pass = max(last_pass, ?3),"
+                 " seconds = coalesce(seconds + (?2 - seconds) / min(passes + 1, ?4), ?2)"
+                 " WHERE id = ?1 AND last_pass < ?3 + ?5",
+                 SQL_NUMBER(test), SQL_NUMBER(seconds), SQL_NUMBER(storing->result->started),
+                 SQL_NUMBER(PASSES_AVERAGED), SQL_NUMBER(SECONDS_A_DAY));
+}
+
+static void store_test(struct storing *storing, const struct test_result *test)
+{
+    struct database *history = storing->history;
+    int64_t id = database_run(history, "SELECT id FROM tests WHERE name = ?", SQL_TEXT(test->id));
+    if (!id)
+        id = database_run(history, "INSERT INTO tests (name) VALUES (?) RETURNING id",
+                          SQL_TEXT(test->id));
+    enum mark mark = test->status == TEST_SKIPPED   ? MARK_SKIPPED
+                     : test->status == TEST_NOT_RUN ? MARK_NOT_RUN
+                     : test->quarantined            ? MARK_QUARANTINE_PASSED
+                                                    : MARK_PASSED;
+    set_mark(&storing->roster, id, mark);
+    if (test->status == TEST_FAILED)
+        set_mark(&storing->failures, id, test->quarantined ? MARK_QUARANTINE_FAILED : MARK_FAILED);
+    if (test->status == TEST_FLAKY)
+        set_mark(&storing->failures, id, MARK_FLAKY);
+    if (test->status == TEST_PASSED || test->status == TEST_FLAKY)
+        store_time(storing, id, test->seconds);
+    store_attempts(storing, id, &test->attempts);
+    array_each (metric, &test->metrics)
+        store_metric(storing, id, metric);
+}
+
+static void store_tests(struct storing *storing)
+{
+    const struct cell_result *result = storing->result;
+    if (result->state <= CELL_FAILED)
+        set_mark(&storing->roster, WHOLE_CELL, MARK_PASSED);
+    array_each (problem, &result->problems)
+        if (result->state == CELL_FAILED && outcome_is_failure(problem->outcome))
+            set_mark(&storing->failures, WHOLE_CELL, MARK_FAILED);
+    store_attempts(storing, WHOLE_CELL, &result->problems);
+    array_each (test, &result->tests)
+        store_test(storing, test);
+    database_run(storing->history,
+                 "UPDATE results SET roster = nullif(?, 0), failures = nullif(?, 0) WHERE id = ?",
+                 SQL_NUMBER(store_marks(storing->history, &storing->roster)),
+                 SQL_NUMBER(store_marks(storing->history, &storing->failures)),
+                 SQL_NUMBER(storing->row));
+}
+
+/* The service knows a job better than its result does, and may be heard from later. */
+static bool update_job(struct database *history, int64_t run, const struct cell_result *result)
+{
+    const struct job_facts *job = &result->job;
+    return database_run(
+        history,
+        "UPDATE results SET attempt = max(attempt, ?6), runner = coalesce(runner, ?7),"
+        "  url = coalesce(url, ?8), queue_seconds = max(queue_seconds, ?9),"
+        "  seconds = max(seconds, ?10)"
+        " WHERE run = ?1 AND digest IS ?2 AND cell = ?3 AND shard IS ?4 AND state = ?5"
+        "  AND (digest NOT NULL OR attempt = ?6) RETURNING id",
+        SQL_NUMBER(run), SQL_TEXT(result->digest), SQL_TEXT(result->name), SQL_TEXT(result->shard),
+        SQL_TEXT(cell_state_names[result->state]), SQL_NUMBER(job->attempt), SQL_TEXT(job->runner),
+        SQL_TEXT(job->url), SQL_NUMBER(job->queue_seconds), SQL_NUMBER(job->seconds));
+}
+
+static int64_t insert(struct database *history, int64_t run, const struct cell_result *result)
+{
+    const struct job_facts *job = &result->job;
+    const size_t *counts = result->tally.of;
+    return database_run(
+        history,
+        "INSERT INTO results (run, digest, cell, shard, state, reason,"
+        "  attempt, runner, url, queue_seconds, seconds,"
+        "  started, partial, is_foreign, device, gpus, matrix, versions,"
+        "  not_run, passed, flaky, failed, skipped, quarantined)"
+        " VALUES (?, ?, ?, ?, ?, ?,  ?, ?, ?, ?, ?,  ?, ?, ?, ?, ?, nullif(?, 0), nullif(?, 0),"
+        "  ?, ?, ?, ?, ?, ?) RETURNING id",
+        SQL_NUMBER(run), SQL_TEXT(result->digest), SQL_TEXT(result->name), SQL_TEXT(result->shard),
+        SQL_TEXT(cell_state_names[result->state]), SQL_TEXT(result->reason),
+        SQL_NUMBER(job->attempt), SQL_TEXT(job->runner), SQL_TEXT(job->url),
+        SQL_NUMBER(job->queue_seconds), SQL_NUMBER(job->seconds), SQL_NUMBER(result->started),
+        SQL_NUMBER(result->partial), SQL_NUMBER(result->foreign), SQL_TEXT(result->device),
+        SQL_NUMBER(result->gpus), SQL_NUMBER(store_value(history, result->matrix)),
+        SQL_NUMBER(store_value(history, result->versions)), SQL_NUMBER(counts[TEST_NOT_RUN]),
+        SQL_NUMBER(counts[TEST_PASSED]), SQL_NUMBER(counts[TEST_FLAKY]),
+        SQL_NUMBER(counts[TEST_FAILED]), SQL_NUMBER(counts[TEST_SKIPPED]),
+        SQL_NUMBER(result->tally.quarantined));
+}
+
+void store_result(struct database *history, int64_t run, const struct cell_result *result)
+{
+    if (update_job(history, run, result))
+        return;
+    struct storing storing = {history, result, insert(history, run, result),
+                              log_share(result, LOG_BUDGET)};
+    store_tests(&storing);
+    buffer_release(&storing.roster);
+    buffer_release(&storing.failures);
+}
