@@ -61,6 +61,7 @@ static void hear_case(struct pytest_session *session, const struct value *messag
     if (!job)
         return;
     job->group = keep_text(session->suite, message, "group");
+    job->indivisible = value_get(message, "indivisible")->boolean;
     pytest_place_test(job, message);
     struct settings layer;
     if (read_settings(session, message, job->test->id, &layer))

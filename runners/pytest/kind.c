@@ -96,10 +96,12 @@ static void hear(struct worker *worker, const struct value *message)
     struct job *job = TAILQ_FIRST(&worker->jobs);
     int outcome = errand_reported_outcome(message);
     if (outcome < 0 || !job) {
+        worker->child.deputy = (pid_t)value_get_number(message, "process", 0);
         worker_case_started(worker);
         return;
     }
     pytest_place_test(job, message);
+    job->test->expected_to_fail = is_set(message, "expected");
     worker_case_ended(worker, (enum outcome)outcome, value_get_text(message, "message", NULL));
     /* An expected failure can ruin the device's context as well as any other. */
     if (is_set(message, "spoiled")) {

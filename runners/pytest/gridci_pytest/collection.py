@@ -6,6 +6,8 @@ from collections import Counter
 
 import pytest
 
+from . import hooks
+
 
 class Collection:
     def __init__(self, fatal_files: dict[str, str]) -> None:
@@ -13,7 +15,7 @@ class Collection:
         self.uncollected: dict[str, pytest.CollectReport] = {}
         self.fatal_files = fatal_files
 
-    @pytest.hookimpl(tryfirst=True)
+    @hooks.first
     def pytest_make_collect_report(
         self, collector: pytest.Collector
     ) -> pytest.CollectReport | None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import atexit
 import fcntl
 import os
+import random
 import stat
 import sys
 import threading
@@ -27,6 +28,18 @@ class ForkSafety:
         self._exit_hook_file: str | None = None
         self._register = atexit.register
         atexit.register = self._note_exit_hook  # type: ignore[assignment]
+        self._seed = random.seed
+        self._seeded = False
+        random.seed = self._note_seed
+
+    def _note_seed(self, a: Any = None, version: int = 2) -> None:
+        self._seeded = a is not None
+        self._seed(a, version)
+
+    def chosen_random_state(self) -> Any:
+        """Python seeds `random` anew in a copy, which is right unless the project chose a seed."""
+        random.seed = self._seed
+        return random.getstate() if self._seeded else None
 
     def _note_exit_hook(self, function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
         caller = sys._getframe(1).f_code.co_filename

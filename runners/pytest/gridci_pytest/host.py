@@ -5,12 +5,12 @@ from __future__ import annotations
 import io
 import os
 import platform
+import random
 import sys
-from typing import Any, Generator
 
 import pytest
 
-from . import fork_server, options, peers, reports
+from . import fork_server, hooks, options, peers, reports
 from .channel import Channel, Message
 from .collection import Collection
 from .fork_safety import ForkSafety
@@ -39,8 +39,8 @@ class Host:
         # With this, torch.cuda.is_available() leaves CUDA as it was, and forking possible.
         os.environ.setdefault("PYTORCH_NVML_BASED_CUDA_CHECK", "1")
 
-    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
-    def pytest_sessionstart(self, session: pytest.Session) -> Generator[None, Any, None]:
+    @hooks.outermost_wrapper
+    def pytest_sessionstart(self, session: pytest.Session) -> hooks.Wrapper:
         peers.redirect_terminal(session.config, io.StringIO())
         self._channel.show_stack_when_stopped()
         yield
@@ -48,8 +48,8 @@ class Host:
     def pytest_internalerror(self, excrepr: object) -> None:
         self._channel.print(f"{excrepr}\n")
 
-    @pytest.hookimpl(hookwrapper=True)
-    def pytest_make_collect_report(self, collector: pytest.Collector) -> Generator[None, Any, None]:
+    @hooks.wrapper
+    def pytest_make_collect_report(self, collector: pytest.Collector) -> hooks.Wrapper:
         is_file = isinstance(collector, pytest.File)
         if is_file:
             self._channel.send(type="importing", file=collector.nodeid)
@@ -57,21 +57,23 @@ class Host:
         if is_file:
             self._channel.send(type="importing")
 
-    @pytest.hookimpl(tryfirst=True)
+    @hooks.first
     def pytest_runtestloop(self, session: pytest.Session) -> bool:
         self._list_cases(session.config)
         self._listed = True
         peers.prepare_for_workers(session.config, self._folder)
         obstacle = self._safety.find_obstacle(session.config)
+        random_state = self._safety.chosen_random_state()
         if obstacle:
             fork_server.advise_template(self._folder, self._first_environment)
             self._channel.send(type="ready", obstacle=obstacle)
         else:
             greeting = fork_server.serve(self._channel, self._folder)
             if greeting:
+                random.setstate(random_state or random.getstate())
                 work_in_inherited_session(self._channel, greeting, self._collection, session)
 
-        results = iter(self._channel.receive, None)
+        results = list(iter(self._channel.receive, None))
         replay(session, self._folder, self._collection, results)
         status = 1 if session.testsfailed else 0 if session.testscollected else 5
         self._channel.send(status=status)
@@ -79,8 +81,7 @@ class Host:
 
     def _list_cases(self, config: pytest.Config) -> None:
         send = self._channel.send
-        items = self._collection.items
-        declared = {name: options.declared_settings(item) for name, item in items.items()}
+        cases = self._describe_cases()  # first, as a bad marker ends the run
         send(
             type="suite",
             settings=self._takeover.settings,
@@ -98,17 +99,27 @@ class Host:
                 message=reports.why(report),
                 **reports.place_of_collector(report, config),
             )
-        for name, item in items.items():
-            send(
-                type="case",
-                name=name,
-                group=options.group_of(item),
-                settings=declared[name],
-                **reports.place_of(item),
-            )
+        for case in cases:
+            send(type="case", **case)
 
-    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
-    def pytest_sessionfinish(self, session: pytest.Session) -> Generator[None, Any, None]:
+    def _describe_cases(self) -> list[Message]:
+        """In pytest's order, except that an indivisible group follows its first member."""
+        runs: dict[str, list[Message]] = {}
+        for name, item in self._collection.items.items():
+            group, indivisible = options.group_of(item, self._takeover.distribution)
+            runs.setdefault(group if indivisible else name, []).append(
+                {
+                    "name": name,
+                    "group": group,
+                    "indivisible": indivisible,
+                    "settings": options.declared_settings(item),
+                    **reports.place_of(item),
+                }
+            )
+        return [case for run in runs.values() for case in run]
+
+    @hooks.outermost_wrapper
+    def pytest_sessionfinish(self, session: pytest.Session) -> hooks.Wrapper:
         """Passes on what only pytest can say, such as warnings and coverage."""
         summary = io.StringIO()
         peers.redirect_terminal(session.config, summary)

@@ -5,10 +5,12 @@ from __future__ import annotations
 import argparse
 import os
 import sys
-from typing import Any, Generator
+from typing import Any
 
 import pytest
 from _pytest.skipping import evaluate_condition
+
+from . import hooks
 
 VALUE: dict[str, Any] = {}
 NUMBER: dict[str, Any] = {"type": float}
@@ -28,7 +30,12 @@ OPTIONS = {
         "--timeout-method --timeout_method": VALUE,
         "--timeout-disable-debugger-detection": SWITCH,
     },
-    "pytest_rerunfailures": {"--reruns": COUNT, "--reruns-delay": NUMBER},
+    "pytest_rerunfailures": {
+        "--reruns": COUNT,
+        "--reruns-delay": NUMBER,
+        "--only-rerun": VALUE,
+        "--rerun-except": VALUE,
+    },
 }
 INI_KEYS = ("timeout", "timeout_method", "timeout_func_only", "reruns", "reruns_delay")
 MARKERS = (
@@ -51,12 +58,13 @@ class Takeover:
     def __init__(self) -> None:
         self.settings: dict[str, float] = {}
         self.most_failures = 0
+        self.distribution: str | None = None
         self._projects_own: set[str] = set()
 
-    @pytest.hookimpl(hookwrapper=True)
+    @hooks.wrapper
     def pytest_load_initial_conftests(
         self, early_config: pytest.Config, parser: pytest.Parser
-    ) -> Generator[None, Any, None]:
+    ) -> hooks.Wrapper:
         stop_distribution(early_config.known_args_namespace)
         yield
         groups = [parser._anonymous, *parser._groups]
@@ -75,8 +83,8 @@ class Takeover:
             if key not in parser._inidict:
                 parser.addini(key, "read by gridci")
 
-    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
-    def pytest_cmdline_main(self, config: pytest.Config) -> Generator[None, Any, None]:
+    @hooks.outermost_wrapper
+    def pytest_cmdline_main(self, config: pytest.Config) -> hooks.Wrapper:
         for name, complaint in UNSUPPORTED.items():
             if config.getoption(name, False):
                 raise pytest.UsageError(complaint)
@@ -99,6 +107,7 @@ class Takeover:
 
         timeout = given("timeout", os.environ.get("PYTEST_TIMEOUT"), config.getini("timeout"))
         reruns = given("reruns", config.getini("reruns"))
+        self.distribution = given("dist")
         workers = given("numprocesses")
         if workers in ("auto", "logical"):
             workers = given("maxprocesses")
@@ -136,7 +145,12 @@ def declared_settings(item: pytest.Item) -> dict[str, float]:
     if seconds is not None:
         settings["timeout"] = number(seconds, f"{item.nodeid}: the timeout") or A_WEEK
     flaky = item.get_closest_marker("flaky")
-    if flaky and holds(flaky.kwargs.get("condition", True), item):
+    # The package named flaky has a marker of that name too, and does its own reruns.
+    if (
+        flaky
+        and "max_runs" not in flaky.kwargs
+        and holds(flaky.kwargs.get("condition", True), item)
+    ):
         settings["reruns"] = number(first_argument(flaky, "reruns", 1), f"{item.nodeid}: reruns")
     return settings
 
@@ -147,9 +161,11 @@ def holds(condition: object, item: pytest.Item) -> bool:
     return evaluate_condition(item, marker, condition)[0]
 
 
-def group_of(item: pytest.Item) -> str:
+def group_of(item: pytest.Item, distribution: str | None) -> tuple[str, bool]:
+    """The tests that share this one's worker if they can, and whether --dist says they must."""
     marker = item.get_closest_marker("xdist_group")
-    if marker:
-        return str(first_argument(marker, "name", "default"))
-    holder = item.getparent(pytest.Class) or item.getparent(pytest.File)
-    return holder.nodeid if holder else ""
+    if marker and distribution == "loadgroup":
+        return f"@{first_argument(marker, 'name', 'default')}", True
+    holder = item.getparent(pytest.File)
+    scope = holder if distribution == "loadfile" else item.getparent(pytest.Class) or holder
+    return scope.nodeid if scope else "", distribution in ("loadfile", "loadscope")

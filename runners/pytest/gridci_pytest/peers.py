@@ -125,6 +125,7 @@ def divert_suite_properties(config: pytest.Config) -> list[tuple[str, str]]:
     if not config.getoption("xmlpath", None):
         return []
     config.stash[xml_key] = xml = LogXML(os.devnull, None, family=config.getini("junit_family"))
+    xml.pytest_sessionstart()
     config.pluginmanager.register(xml)
     return xml.global_properties
 

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import os
 import traceback
-from typing import Any, Generator, NoReturn
+from typing import NoReturn
 
 import pytest
 
-from . import devices, exit_hooks, peers, reports
+from . import devices, exit_hooks, hooks, peers, reports
 from .case import Case
 from .channel import Channel, Message
 from .collection import Collection
@@ -79,8 +79,8 @@ class Worker:
         )
         return not case.fault and not case.failures()
 
-    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
-    def pytest_runtest_makereport(self, call: pytest.CallInfo[None]) -> Generator[None, Any, None]:
+    @hooks.outermost_wrapper
+    def pytest_runtest_makereport(self, call: pytest.CallInfo[None]) -> hooks.Wrapper:
         report = (yield).get_result()
         case = self._case
         if case and report.failed and call.excinfo and not case.error:
@@ -131,19 +131,17 @@ class OwnSession:
         self._greeting = greeting
         self._worker = Worker(channel, greeting, collection)
 
-    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
-    def pytest_load_initial_conftests(
-        self, early_config: pytest.Config
-    ) -> Generator[None, Any, None]:
+    @hooks.outermost_wrapper
+    def pytest_load_initial_conftests(self, early_config: pytest.Config) -> hooks.Wrapper:
         peers.become_worker(early_config, self._greeting)
         yield
 
-    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
-    def pytest_sessionstart(self, session: pytest.Session) -> Generator[None, Any, None]:
+    @hooks.outermost_wrapper
+    def pytest_sessionstart(self, session: pytest.Session) -> hooks.Wrapper:
         peers.silence_terminal(session.config)
         yield
 
-    @pytest.hookimpl(tryfirst=True)
+    @hooks.first
     def pytest_runtestloop(self, session: pytest.Session) -> bool:
         self._worker.run(session)
         return True
@@ -151,8 +149,8 @@ class OwnSession:
     def pytest_internalerror(self, excrepr: object) -> None:
         self._channel.print(f"{excrepr}\n")
 
-    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
-    def pytest_cmdline_main(self) -> Generator[None, Any, None]:
+    @hooks.outermost_wrapper
+    def pytest_cmdline_main(self) -> hooks.Wrapper:
         outcome = yield
         if not outcome.excinfo and not exit_hooks.run():
             outcome.force_result(pytest.ExitCode.TESTS_FAILED)

@@ -1,0 +1,70 @@
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+# Besides this machine's own, the two ends of what the plugin supports, from conda-forge.
+ENVIRONMENTS = {
+    "newest": [
+        "python",
+        "pytest",
+        "pytest-cov",
+        "pytest-xdist",
+        "pytest-timeout",
+        "pytest-rerunfailures",
+    ],
+    "oldest": ["python=3.9", "pytest=8"],
+}
+
+
+@pytest.fixture(scope="session")
+def fetch_python(build, need):
+    def fetch(name):
+        folder = build / "tools" / f"pytest-{name}"
+        folder.parent.mkdir(exist_ok=True)
+        create = [need("micromamba"), "create", "-qy", "--override-channels", "-c", "conda-forge"]
+        script = '[ -x "$0/bin/pytest" ] || "$@" -p "$0"'
+        lock = ["flock", f"{folder}.lock"]
+        subprocess.run(
+            [*lock, "sh", "-c", script, folder, *create, *ENVIRONMENTS[name]], check=True
+        )
+        return folder / "bin/python"
+
+    return fetch
+
+
+@pytest.fixture(params=["system", pytest.param("newest", marks=pytest.mark.integration)])
+def any_python(request):
+    """For tests of what depends on pytest's version."""
+    if request.param == "system":
+        return sys.executable
+    return request.getfixturevalue("fetch_python")(request.param)
+
+
+@pytest.fixture
+def run_pytest(project, request, build):
+    """Runs `gridci test OPTIONS -- python -m pytest ARGUMENTS`, with only the plugins named."""
+    chosen = "any_python" in request.fixturenames
+    usual = request.getfixturevalue("any_python") if chosen else sys.executable
+    project.variables["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
+    project.variables.pop("PYTHONPATH", None)
+
+    def run(*arguments, options=(), plugins=(), python=usual, **keys):
+        loaded = [f"-p{plugin}" for plugin in plugins]
+        command = [python, "-m", "pytest", *loaded, *arguments]
+        return project.test(
+            "--device", "cpu", "--health", "false", *options, "--", *command, **keys
+        )
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def cuda_stand_in(tmp_path_factory):
+    """A folder with a libcuda.so.1 for LD_LIBRARY_PATH."""
+    folder = tmp_path_factory.mktemp("cuda")
+    source = Path(__file__).parent / "samples/sticky_cuda.c"
+    library = ["-shared", "-fPIC", "-Wl,-soname,libcuda.so.1", "-o", folder / "libcuda.so.1"]
+    subprocess.run(["cc", source, *library], check=True)
+    return folder

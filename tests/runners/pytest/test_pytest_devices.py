@@ -1,0 +1,72 @@
+"""Faults on a device, with a stand-in for the CUDA driver."""
+
+import pytest
+
+CUDA = """
+    import ctypes, pytest
+    cuda = ctypes.CDLL("libcuda.so.1")
+
+    @pytest.mark.parametrize("i", range(2))
+    def test_before(i): assert cuda.launch(False) == 0
+
+    def test_faults_unnoticed(): assert cuda.launch(True) == 0
+    def test_between(): assert cuda.launch(False) == 0
+
+    @pytest.mark.xfail
+    def test_faults_as_expected():
+        cuda.launch(True)
+        assert cuda.launch(False) == 0
+
+    def test_after(): assert cuda.launch(False) == 0
+"""
+
+
+@pytest.mark.parametrize("at_import", ["", "cuda.cuInit()"])
+def test_a_fault_is_put_down_to_its_own_test(project, run_pytest, cuda_stand_in, at_import):
+    project.write("test_a.py", f"{CUDA}\n    {at_import}\n")
+    run = run_pytest("-n1", env={"LD_LIBRARY_PATH": str(cuda_stand_in)}, status=1)
+    name = "pytest::test_a.py::test_{}".format
+    assert run.not_passed == {
+        name("faults_unnoticed"): "failed",
+        name("faults_as_expected"): "skipped",
+    }
+    assert run.outcomes(name("faults_unnoticed")) == ["device-fault"] * 2
+    assert "CUDA_ERROR_ILLEGAL_ADDRESS" in run.message(name("faults_unnoticed"))
+    assert run.outcomes(name("between")) == run.outcomes(name("after")) == ["passed"]
+    assert ("collection used the device" in run.output) == bool(at_import)
+
+
+def test_running_out_of_memory_is_told_from_speaking_of_it(project, run_pytest):
+    project.write(
+        "test_a.py",
+        """
+        class OutOfMemoryError(RuntimeError): pass
+        def test_large(): raise OutOfMemoryError("allocating 80 GiB")
+        def test_wording(): assert "OutOfMemoryError" == ""
+        """,
+    )
+    run = run_pytest("-n1", status=1)
+    assert run.outcomes("pytest::test_a.py::test_large") == ["out-of-memory"]
+    assert set(run.outcomes("pytest::test_a.py::test_wording")) == {"failed"}
+
+
+def test_pytorch_on_a_gpu(project, run_pytest, gpu):
+    pytest.importorskip("torch")
+    project.write(
+        "test_a.py",
+        """
+        import pytest, torch
+        pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="no GPU")
+        def ones(): return torch.ones(4, device="cuda")
+        def test_faults_unnoticed(): ones()[torch.tensor([9], device="cuda")]
+        def test_after(): assert ones().sum().item() == 4
+        def test_large(): torch.empty(1 << 40, device="cuda")
+        """,
+    )
+    run = run_pytest("-n1", status=1)
+    name = "pytest::test_a.py::test_{}".format
+    assert run.outcomes(name("faults_unnoticed")) == ["device-fault"]
+    assert run.outcomes(name("after")) == ["passed"]
+    assert set(run.outcomes(name("large"))) == {"out-of-memory"}
+    assert "collects the tests again" not in run.output
+    assert "torch" in run.result["versions"]

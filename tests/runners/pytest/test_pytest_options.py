@@ -1,0 +1,142 @@
+"""The user's command works as typed."""
+
+import sys
+
+import pytest
+
+FLAKY = """
+    import pathlib, pytest
+
+    def fail_at_first(name, times):
+        with open(name, "a") as file:
+            file.write("x")
+        assert len(pathlib.Path(name).read_text()) > times
+
+    def test_twice(): fail_at_first("twice", 2)
+
+    @pytest.mark.flaky(reruns=3)
+    def test_marked(): fail_at_first("marked", 3)
+
+    @pytest.mark.flaky(reruns=9, condition="1 > 2")
+    def test_marked_for_others(): fail_at_first("others", 3)
+"""
+LINE = "-n4 -rf --timeout=60 --reruns=2 --timeout-method=thread"
+PLUGINS = ["xdist.plugin", "pytest_timeout", "pytest_rerunfailures"]
+
+
+def check_reruns(run):
+    name = "pytest::test_a.py::test_{}".format
+    assert run.outcomes(name("twice")) == ["failed", "failed", "passed"]
+    assert run.outcomes(name("marked")) == ["failed", "failed", "failed", "passed"]
+    assert run.outcomes(name("marked_for_others")) == ["failed"] * 3
+    assert run.problems == []
+
+
+@pytest.mark.parametrize("plugins", [[], PLUGINS], ids=["without", "with"])
+def test_other_plugins_options_become_settings(project, run_pytest, any_python, plugins):
+    project.write("test_a.py", FLAKY)
+    check_reruns(run_pytest(*LINE.split(), "--strict-markers", plugins=plugins, status=1))
+
+
+def test_so_do_those_in_addopts(project, run_pytest):
+    project.write("pytest.ini", f"[pytest]\naddopts = {LINE} --strict-config\ntimeout = 5\n")
+    project.write("test_a.py", FLAKY)
+    check_reruns(run_pytest(status=1))
+
+
+def test_gridcis_options_beat_pytests_and_a_marker_beats_both(project, run_pytest):
+    project.write(
+        "test_a.py",
+        """
+        import time, pytest
+        def test_hangs(): time.sleep(600)
+        @pytest.mark.timeout(600)
+        def test_slow(): time.sleep(0.5)
+        """,
+    )
+    run = run_pytest("--timeout=900", options=["--timeout", "200ms"], status=1)
+    assert run.not_passed == {"pytest::test_a.py::test_hangs": "failed"}
+
+
+def test_an_option_that_the_project_defines_stays_its_own(project, run_pytest):
+    project.write("conftest.py", "def pytest_addoption(parser): parser.addoption('--timeout')\n")
+    project.write("test_a.py", "def test_a(request): assert request.config.option.timeout == 'x'\n")
+    run_pytest("--timeout=x")
+
+
+def test_maxfail_stops_the_run(project, run_pytest):
+    project.write(
+        "test_a.py", "import pytest\n@pytest.mark.parametrize('i', range(5))\ndef test_a(i): 1 / 0"
+    )
+    run = run_pytest("-n1", "--maxfail=2", status=1)
+    assert list(run.statuses.values()) == ["failed"] * 2 + ["not-run"] * 3
+
+
+def test_groups_that_xdist_would_keep_together_stay_in_one_worker(project, run_pytest):
+    project.write(
+        "test_a.py",
+        """
+        import os, time, pytest
+        def note(name):
+            time.sleep(0.1)
+            with open(name, "a") as file:
+                print(os.getpid(), file=file)
+        grouped = pytest.mark.xdist_group("port")
+        cases = [pytest.param(i, marks=grouped if i % 4 else ()) for i in range(16)]
+        @pytest.mark.parametrize("i", cases)
+        def test_a(i): note("grouped" if i % 4 else "free")
+        """,
+    )
+    run_pytest("-n4", "--dist=loadgroup")
+    processes = (project / "grouped").read_text().split()
+    assert processes == processes[:1] * 12
+
+
+@pytest.mark.parametrize(
+    "command, kind",
+    [
+        ("pytest -q", "pytest"),
+        (".venv/bin/py.test", "pytest"),
+        ("python3.12 -X dev -u -m pytest -q", "pytest"),
+        ("uv run --with pytest --python python3.12 pytest", "pytest"),
+        ("poetry run python -m pytest", "pytest"),
+        ("xvfb-run -a pytest", "pytest"),
+        ("python3.12 script.py pytest", "run"),
+        ("python3.12 -I -m pytest", "run"),
+        ("python3.12 -m pip install pytest", "run"),
+        ("uv pip install pytest", "run"),
+        ("uv run --with pytest python script.py pytest", "run"),
+        ("torchrun -m pytest", "run"),
+    ],
+)
+def test_the_kind_is_recognised_from_the_command(project, command, kind):
+    program = command.split()[0]
+    project.script(program if "/" in program else f"bin/{program}", "exit 9")
+    variables = {"PATH": f"{project / 'bin'}:{project.variables['PATH']}"}
+    run = project.test("--health", "false", "--", *command.split(), env=variables, status=1)
+    assert list(run.tests) == (["run"] if kind == "run" else [])
+    assert ("suite 'pytest'" in run.output) == (kind == "pytest")
+
+
+def test_a_project_file_with_a_wrapper_and_variables_for_one_test(project):
+    project.script("wrapper", f'PYTHONPATH=mine:$PYTHONPATH {sys.executable} -m pytest "$@"')
+    project.write(
+        "tests/test_a.py",
+        """
+        import os
+        MODE = os.environ["MODE"]
+        def test_usual():
+            assert MODE == "usual"
+            assert os.environ["PYTHONPATH"] == "mine"
+            assert not {"PYTEST_PLUGINS", "GRIDCI_MARK"} & set(os.environ)
+        def test_special(): assert MODE == "special"
+        def test_left_out(): assert False
+        """,
+    )
+    project.variables.pop("PYTHONPATH", None)
+    project.configure(
+        [{"name": "py", "pytest": "tests -k 'not left_out'", "command": "./wrapper"}],
+        env={"MODE": "usual", "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"},
+        overrides=[{"tests": "*special", "env": {"MODE": "special"}}],
+    )
+    assert list(project.test().statuses.values()) == ["passed"] * 2

@@ -1,0 +1,156 @@
+"""How workers begin and end."""
+
+import pytest
+from harness import is_gone
+
+COUNTS_IMPORTS = """
+    import os, pytest
+    with open("imports", "a") as file:
+        file.write("x")
+    @pytest.mark.parametrize("i", range(2))
+    def test_a(i, tmp_path):
+        with open("processes", "a") as file:
+            print(os.getpid(), tmp_path.parent, file=file)
+"""
+
+
+def test_workers_are_forked_from_one_collection(project, run_pytest, any_python):
+    project.write("test_a.py", COUNTS_IMPORTS)
+    run_pytest(options=["--isolate", "true"])
+    assert (project / "imports").read_text() == "x"
+    assert len(set((project / "processes").read_text().split())) == 4
+
+
+@pytest.mark.parametrize(
+    "conftest, obstacle",
+    [
+        (
+            "import threading\n"
+            "threading.Thread(target=threading.Event().wait, daemon=True).start()",
+            "collection left threads running",
+        ),
+        ("data = open(__file__)", "collection left a file or connection open"),
+        ("import atexit\natexit.register(print)", "conftest.py registers an exit hook"),
+        ("def pytest_unconfigure(): pass", "conftest.py has a pytest_unconfigure hook"),
+        (
+            "import os\nport = os.getenv('PYTEST_XDIST_WORKER')",
+            "conftest.py asks which worker it is in",
+        ),
+    ],
+)
+def test_where_a_fork_is_unsafe_each_worker_collects(project, run_pytest, conftest, obstacle):
+    project.write("conftest.py", conftest)
+    project.write("test_a.py", COUNTS_IMPORTS)
+    run = run_pytest(options=["--isolate", "true"])
+    assert obstacle in run.output
+    assert (project / "imports").read_text() == "xxx"
+
+
+def test_a_seed_set_at_import_survives_the_fork(project, run_pytest):
+    project.write(
+        "test_a.py",
+        """
+        import random
+        random.seed(7)
+        def test_a(): assert random.random() == random.Random(7).random()
+        """,
+    )
+    run_pytest()
+
+
+def test_fixtures_last_while_a_worker_does_and_are_undone_after_a_failure(project, run_pytest):
+    project.write(
+        "test_a.py",
+        """
+        import pytest
+        def note(word):
+            with open("notes", "a") as file:
+                print(word, file=file)
+        @pytest.fixture(scope="session", autouse=True)
+        def context():
+            note("open")
+            yield
+            note("close")
+        def test_fails(): assert False
+        @pytest.mark.parametrize("i", range(3))
+        def test_passes(i): note(i)
+        """,
+    )
+    run_pytest("-n1", status=1)
+    assert (project / "notes").read_text().replace("\n", " ") == "open close open 0 1 2 close "
+
+
+@pytest.mark.parametrize("conftest", ["", "def pytest_unconfigure(): pass"], ids=["copy", "own"])
+def test_an_exit_hook_that_fails_counts(project, run_pytest, any_python, conftest):
+    project.write("conftest.py", conftest)
+    project.write("test_a.py", "import atexit\ndef test_a(): atexit.register(lambda: 1 / 0)\n")
+    run = run_pytest(status=1)
+    assert run.not_passed == {}
+    assert len(run.problems) == 1
+    assert "failed after its last case" in run.problems[0]
+    assert "ZeroDivisionError" in run.output
+
+
+def test_an_exit_hook_has_a_deadline(project, run_pytest):
+    project.write(
+        "test_a.py",
+        """
+        import atexit, time
+        def linger(): time.sleep(600)
+        def test_a(): atexit.register(linger)
+        """,
+    )
+    run = run_pytest(options=["--compile-timeout", "5s"], status=1)
+    assert "no end within 5s" in run.problems[0]
+    assert "in linger" in run.output
+
+
+def test_tests_may_start_processes_and_pytest_itself(project, run_pytest, any_python):
+    project.write("inner/check_b.py", "def test_b(): pass\n")
+    project.write(
+        "test_a.py",
+        """
+        import multiprocessing, subprocess, sys, pytest
+
+        def rank(number, barrier, results):
+            barrier.wait()
+            results.put(number)
+
+        @pytest.mark.parametrize("method", ["fork", "spawn"])
+        def test_ranks(method):
+            context = multiprocessing.get_context(method)
+            barrier, results = context.Barrier(2), context.Queue()
+            ranks = [context.Process(target=rank, args=(i, barrier, results)) for i in range(2)]
+            for each in ranks: each.start()
+            assert {results.get(), results.get()} == {0, 1}
+            for each in ranks: each.join()
+
+        def test_inner_pytest():
+            output = subprocess.check_output([sys.executable, "-m", "pytest", "inner/check_b.py"])
+            assert b"1 passed" in output
+
+        def test_leaves_a_process():
+            with open("left", "w") as file:
+                print(subprocess.Popen(["sleep", "600"]).pid, file=file)
+        """,
+    )
+    assert list(run_pytest("-n1").statuses.values()) == ["passed"] * 4
+    assert is_gone(project / "left")
+
+
+def test_tests_go_on_when_the_process_that_forks_workers_is_lost(project, run_pytest):
+    project.write(
+        "test_a.py",
+        """
+        import os, signal, time
+        collector = os.getpid()
+        def test_loses_it():
+            if collector != os.getpid():
+                os.kill(collector, signal.SIGKILL)
+                time.sleep(600)
+        def test_next(): pass
+        """,
+    )
+    run = run_pytest("-n1", "--reruns=1", status=1)
+    assert run.not_passed == {"pytest::test_a.py::test_loses_it": "flaky"}
+    assert run.problems == ["suite 'pytest': pytest failed outside its tests: killed by SIGKILL"]
