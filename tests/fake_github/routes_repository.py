@@ -1,0 +1,69 @@
+"""The repository, its commits and files, and the token's user."""
+
+import base64
+
+from . import shapes
+from .server import REPO, refusal, route, setup
+
+COUNTS = "forks forks_count open_issues open_issues_count size stargazers_count watchers \
+watchers_count network_count subscribers_count"
+SWITCHES = "has_issues has_projects has_wiki has_pages has_discussions archived disabled"
+
+
+@setup
+def start(github):
+    github.login = "developer"
+    github.branches = {"main": "c0ffee00" * 5}
+
+
+@route("GET", "/user")
+def user(github, request):
+    return {
+        **shapes.user(github, github.login),
+        **dict.fromkeys(["bio", "blog", "company", "email", "hireable", "location", "name"]),
+        **dict.fromkeys(["followers", "following", "public_gists", "public_repos"], 0),
+        **dict.fromkeys(["created_at", "updated_at"], shapes.timestamp(1)),
+    }
+
+
+@route("GET", REPO)
+def repository(github, request):
+    return {
+        **shapes.links(github.url, "clone git ssh svn mirror"),
+        **shapes.repository(github),
+        **dict.fromkeys(COUNTS.split(), 0),
+        **dict.fromkeys(SWITCHES.split(), False),
+        **dict.fromkeys(["homepage", "language", "license"]),
+        **dict.fromkeys(["created_at", "updated_at", "pushed_at"], shapes.timestamp(1)),
+        "default_branch": "main",
+    }
+
+
+@route("GET", REPO + "/commits")
+def commits(github, request):
+    sha = github.branches.get(request.query.get("sha", "main").removeprefix("refs/heads/"))
+    if not sha:
+        return refusal(404, "Not Found")
+    nobody = {"author": None, "committer": None}
+    tree = {"sha": sha, "url": github.url}
+    commit = {**nobody, "message": "", "comment_count": 0, "tree": tree, "url": github.url}
+    fields = {"sha": sha, "node_id": "C", "commit": commit, "parents": []}
+    return [{**fields, **nobody, **shapes.links(github.url, "html comments")}]
+
+
+@route("GET", REPO + "/contents/{path}")
+def contents(github, request, path):
+    workflow = github.workflows.get(path.removeprefix(".github/workflows/"))
+    if not workflow or workflow.text is None:
+        return refusal(404, "Not Found")
+    return {
+        "type": "file",
+        "name": workflow.file,
+        "path": path,
+        "sha": "0" * 40,
+        "size": len(workflow.text),
+        "encoding": "base64",
+        "content": base64.encodebytes(workflow.text.encode()).decode(),
+        "_links": {"self": github.url, "git": None, "html": None},
+        **shapes.links(github.url, "git html download"),
+    }
