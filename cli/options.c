@@ -40,7 +40,8 @@ static const struct option table[] = {
     {"report-only", OPTION_FLAG, AT(report_only), FOR_HEALTH, NULL, "exit 0 whatever is found"},
 
     {"as", OPTION_TEXT, AT(as), FOR_TEST, "KIND", "the kind of suite that follows --"},
-    {"name", OPTION_TEXT, AT(name), FOR_TEST, "NAME", "what to call the cell in its results"},
+    {"name", OPTION_TEXT, AT(name), FOR_TEST | FOR_REPORT, "NAME",
+     "what to call the cell in its results"},
     {"tests", OPTION_LIST, AT(tests), FOR_TESTS | FOR_DISPATCH, "GLOB",
      "only the tests whose ids match; * and ? are special"},
     {"failed", OPTION_FLAG, AT(failed), FOR_TESTS, NULL, "only the tests that failed last time"},

@@ -1,7 +1,5 @@
 #include "runners/state.h"
 
-#include <sys/stat.h>
-
 #include "runners/event.h"
 
 void run_problem(struct run *run, enum blame blame, const char *log, const char *format, ...)
@@ -52,14 +50,4 @@ const struct health *run_devices(struct run *run)
         run_problem(run, BLAME_MACHINE, NULL, "the health check '%s' failed: %s", failure->name,
                     failure->detail);
     return failure ? NULL : result->health;
-}
-
-const char *run_make_folder(struct run *run, struct arena *arena, struct error *error)
-{
-    static unsigned long made;
-    const char *path = arena_format(arena, "%s/%lu", run->scratch, ++made);
-    if (mkdir(path, S_IRWXU) == 0)
-        return path;
-    error_system(error, "cannot make the temporary folder %s", path);
-    return NULL;
 }

@@ -8,8 +8,9 @@ struct run {
     struct loop *loop;
     const struct cell *cell;
     const struct run_options *options;
-    const char *scratch;            /* removed when the run ends */
-    struct environment environment; /* as set-up and `activate` have left it */
+    const char *scratch;                          /* removed when the run ends */
+    struct ARRAY_OF(unsigned long) spare_folders; /* in it, by their numbers */
+    struct environment environment;               /* as set-up and `activate` have left it */
     struct result *result;
     double started;
     bool halted; /* nothing more is started: the machine failed, or a step did */
@@ -44,5 +45,6 @@ void run_note(struct run *run, const char *format, ...) PRINTF_LIKE(2);
 /* The cell's devices, looked for now if the health check was off. NULL halts the run. */
 const struct health *run_devices(struct run *run);
 
-/* A new, empty folder under `scratch`. */
+/* An empty folder under `scratch`, with a name that no other has had. */
 const char *run_make_folder(struct run *run, struct arena *arena, struct error *error);
+void run_remove_folder(struct run *run, const char *folder);

@@ -4,7 +4,6 @@
 #include <sys/param.h>
 
 #include "base/clock.h"
-#include "base/file.h"
 #include "base/path.h"
 #include "runners/attempt.h"
 #include "runners/event.h"
@@ -12,7 +11,6 @@
 #include "runners/pace.h"
 #include "runners/share.h"
 #include "runners/shell.h"
-#include "runners/temporary.h"
 
 /* For a worker whose case failed to tear down, write its reports, and leave. */
 enum { SPOILED_EXIT_SECONDS = 30 };
@@ -22,7 +20,7 @@ static void remove_job(struct worker *worker, struct job *job)
     TAILQ_REMOVE(&worker->jobs, job, link);
     worker->job_count--;
     if (job->folder && job->folder != worker->folder)
-        temporary_return(&worker->arena, &worker->spare_folders, job->folder);
+        run_remove_folder(worker->suite->run, job->folder);
     job->folder = NULL;
     if (worker->suite->kind->release)
         worker->suite->kind->release(job);
@@ -231,8 +229,7 @@ static void send_request(struct worker *worker, struct job *job)
 {
     SCOPED_ARENA(scratch);
     struct error error;
-    job->folder =
-        temporary_take(worker->suite->run, &worker->arena, &worker->spare_folders, &error);
+    job->folder = run_make_folder(worker->suite->run, &worker->arena, &error);
     if (job->folder)
         child_send(&worker->child, worker->suite->kind->request(&scratch, job));
     else
@@ -331,9 +328,7 @@ void worker_recall(struct worker *worker)
 void worker_free(struct worker *worker)
 {
     if (worker->folder)
-        file_remove_tree(worker->folder);
-    array_each (folder, &worker->spare_folders)
-        file_remove_tree(*folder);
+        run_remove_folder(worker->suite->run, worker->folder);
     child_release(&worker->child);
     arena_release(&worker->arena);
     free(worker);

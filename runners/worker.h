@@ -34,7 +34,6 @@ struct worker {
     struct arena arena; /* lasts as long as the worker */
     struct environment environment;
     const char *folder; /* temporary; the jobs of a stream have their own as well */
-    struct strings spare_folders;
     struct child child;
 
     struct backlog *backlog;

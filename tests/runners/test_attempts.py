@@ -84,10 +84,11 @@ def test_each_attempt_has_an_empty_folder_of_its_own_and_no_input(project):
         test -z "$(ls -A "$TMPDIR")"; touch "$TMPDIR/litter"; echo "$TMPDIR" >> folders
         test "$(readlink /proc/self/fd/0)" = /dev/null
     """
-    project.configure({"one": script, "two": script})
+    tidy = 'test -z "$(ls -A "$TMPDIR")"; echo "$TMPDIR" >> folders'
+    project.configure({"a": tidy, "b": script, "c": script, "d": tidy}, workers=1)
     project.test()
     folders = (project / "folders").read_text().split()
-    assert len(set(folders)) == 2
+    assert len(set(folders)) == 4
     assert not any((project / folder).exists() for folder in folders)
 
 
