@@ -13,6 +13,8 @@
 
 __attribute__((weak)) bool pytest_attach_main(const char *const *arguments, struct error *error);
 
+__attribute__((weak)) bool deputy_main(const char *const *arguments, struct error *error);
+
 /* gridci's own children are this same program, started with one of these. */
 static const struct child_command {
     const char *name;
@@ -24,6 +26,7 @@ static const struct child_command {
     {KERNELS_COMPILE_COMMAND, kernels_compile_main, true},
     {KERNELS_WORK_COMMAND, kernels_work_main, true},
     {"_pytest-attach", pytest_attach_main, false},
+    {"_deputy", deputy_main, false},
     {PREPARE_ENVIRONMENT_COMMAND, prepare_environment_main, false},
 };
 
@@ -70,7 +73,7 @@ static bool dispatch(struct invocation *invocation, const char *const *words, st
     const char *first = words[0] ? words[0] : "";
     for (const struct child_command *child = child_commands;
          child < child_commands + COUNT_OF(child_commands); child++)
-        if (text_equal(child->name, first))
+        if (child->run && text_equal(child->name, first))
             return (!child->speaks || message_open(error)) && child->run(words + 1, error);
 
     if (text_equal(first, "--version")) {

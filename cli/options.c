@@ -13,7 +13,7 @@ enum {
 };
 
 static const struct option table[] = {
-    {"config", OPTION_TEXT, AT(config), FOR_ALL & ~FOR_INIT, "FILE",
+    {"config", OPTION_TEXT, AT(config), FOR_ALL & ~(FOR_INIT | FOR_AGENT), "FILE",
      "the project file; default gridci.yml"},
     {"cell", OPTION_TEXT, AT(cell), FOR_PLAN | FOR_EVAL | FOR_HEALTH | FOR_TEST, "CELL",
      "a cell's name, or its matrix values as JSON"},
