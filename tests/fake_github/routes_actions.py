@@ -28,7 +28,8 @@ def run_route(method, rest):
             run = github.runs.get(int(run_id))
             return handler(github, request, run, **parts) if run else refusal(*NOT_FOUND)
 
-        return route(method, ACTIONS + "/runs/{run_id}" + rest)(find)
+        route(method, ACTIONS + "/runs/{run_id}" + rest)(find)
+        return handler
 
     return register
 
