@@ -16,22 +16,17 @@ const char *command_project_path(struct invocation *invocation, struct error *er
     return path;
 }
 
-bool command_load_cells(struct invocation *invocation, struct project *project, struct cells *cells,
-                        struct error *error)
-{
-    const struct options *options = &invocation->options;
-    const char *path = command_project_path(invocation, error);
-    return path && project_load(invocation->arena, path, &options->settings, project, error) &&
-           choose_cells(invocation->arena, project, &options->only, cells, error);
-}
-
 const struct cell *command_load_cell(struct invocation *invocation, struct project *project,
                                      struct error *error)
 {
-    struct cells cells = {0};
-    if (!command_load_cells(invocation, project, &cells, error))
+    struct arena *arena = invocation->arena;
+    const struct options *options = &invocation->options;
+    const char *path = command_project_path(invocation, error);
+    if (!path || !project_load(arena, path, &options->settings, project, error) ||
+        !choose_only(arena, project, &options->only, error))
         return NULL;
-    return choose_one(invocation->arena, project, &cells, invocation->options.cell, error);
+    struct cells cells = choose_remaining(arena, project);
+    return choose_one(arena, project, &cells, options->cell, error);
 }
 
 bool command_print_json(const struct value *document, struct error *error)
@@ -63,25 +58,11 @@ const char *command_to_repeat(struct invocation *invocation, const struct projec
     return buffer_keep(&line, arena);
 }
 
-/* Cells whose names give one slug are told apart by their places in the matrix. */
-static const char *folder_name(struct arena *arena, const struct project *project,
-                               const struct cell *cell)
-{
-    const char *slug = text_slug(arena, cell->name);
-    size_t sharing = 0;
-    size_t place = 0;
-    for (size_t i = 0; project && i < project->cells.count; i++) {
-        sharing += text_equal(text_slug(arena, project->cells.items[i].name), slug);
-        place = project->cells.items[i].matrix == cell->matrix ? i + 1 : place;
-    }
-    return sharing > 1 ? arena_format(arena, "%s+%zu", slug, place) : slug;
-}
-
 const char *command_results_folder(struct invocation *invocation, const struct project *project,
                                    const struct cell *cell, const char *parent, struct error *error)
 {
     struct arena *arena = invocation->arena;
     if (!parent && !(parent = folder_private(arena, cell->folder, "results", error)))
         return NULL;
-    return path_join(arena, parent, folder_name(arena, project, cell));
+    return path_join(arena, parent, project_cell_slug(arena, project, cell));
 }

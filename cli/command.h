@@ -34,11 +34,7 @@ extern const size_t command_count;
 /* The file that --config names, or else the nearest project file; NULL and an error if none. */
 const char *command_project_path(struct invocation *invocation, struct error *error);
 
-/* Loads that project, and picks the cells that --only allows. */
-bool command_load_cells(struct invocation *invocation, struct project *project, struct cells *cells,
-                        struct error *error);
-
-/* The one of those that --cell names. */
+/* Loads that project, and picks the one cell that --only and --cell leave. */
 const struct cell *command_load_cell(struct invocation *invocation, struct project *project,
                                      struct error *error);
 

@@ -1,108 +1,83 @@
 /* gridci plan */
-#include "base/clock.h"
+#include "cli/plan.h"
+
 #include "base/document.h"
-#include "base/json.h"
-#include "base/table.h"
 #include "base/text.h"
-#include "cli/command.h"
-#include "matrix/choose.h"
-#include "matrix/coerce.h"
+#include "matrix/unknown.h"
 
-static struct strings suite_names(struct arena *arena, const struct cell *cell)
+struct value *plan_cell_to_value(struct arena *arena, const char *name, const struct value *matrix,
+                                 const struct placement *placement)
 {
-    struct strings names = {0};
-    array_each (suite, &cell->suites)
-        array_push(arena, &names, suite->name);
-    return names;
-}
-
-static struct value *cell_to_value(struct arena *arena, const struct project *project,
-                                   const struct cell *cell)
-{
-    const struct placement *placement = &cell->placement;
     struct value *map = value_map(arena);
-    value_put_text(arena, map, "name", cell->name);
-    value_put(arena, map, "matrix", cell->matrix);
+    value_put_text(arena, map, "name", name);
+    value_put(arena, map, "matrix", matrix);
     value_put(arena, map, "runs-on", value_from_strings(arena, &placement->labels));
     value_put_text(arena, map, "runner-group", placement->group);
     value_put(arena, map, "container", placement->container ? placement->container : &value_null);
-    if (!project->bare_matrix) {
-        struct strings suites = suite_names(arena, cell);
-        value_put(arena, map, "settings", settings_to_value(arena, &cell->settings));
-        value_put(arena, map, "suites", value_from_strings(arena, &suites));
-    }
     return map;
 }
 
-static struct value *plan_to_value(struct arena *arena, const struct project *project,
-                                   const struct cells *cells)
+void plan_add_dropped(struct arena *arena, struct value *list, const char *name, const char *reason)
 {
-    struct value *list = value_list(arena);
-    array_each (cell, cells)
-        value_append(arena, list, cell_to_value(arena, project, cell));
-    struct value *job = value_map(arena);
-    value_put_text(arena, job, "id", "test");
-    value_put(arena, job, "cells", list);
-    struct value *jobs = value_list(arena);
-    value_append(arena, jobs, job);
+    struct value *map = value_map(arena);
+    value_put_text(arena, map, "name", name);
+    value_put_text(arena, map, "reason", reason);
+    value_append(arena, list, map);
+}
+
+bool plan_print_json(struct arena *arena, const struct value *jobs, const struct warnings *warnings,
+                     struct error *error)
+{
     struct value *plan = value_map(arena);
     value_put(arena, plan, "jobs", jobs);
-    return plan;
+    value_put(arena, plan, "warnings", value_from_strings(arena, &warnings->messages));
+    return command_print_json(plan, error);
 }
 
-static void add_cell(struct table *table, const struct project *project, const struct cell *cell)
+const char *plan_waits_for(struct arena *arena, const struct value *value)
 {
-    struct arena *arena = table->arena;
-    const struct settings *settings = &cell->settings;
-    const char *device = device_kind_names[settings->device];
-    struct strings suites = suite_names(arena, cell);
-    table_start_row(table);
-    table_add(table, STYLE_PLAIN, cell->name);
-    if (project->bare_matrix) {
-        table_add(table, STYLE_DIM, json_text(arena, cell->matrix));
-        return;
-    }
-    table_add(table, STYLE_PLAIN,
-              settings->devices > 1 ? arena_format(arena, "%d x %s", settings->devices, device)
-                                    : device);
-    table_add(table, STYLE_PLAIN, duration_text(arena, settings->timeout));
-    table_add(table, STYLE_PLAIN, text_join(arena, &suites, ", "));
-    table_add(table, STYLE_PLAIN, text_join(arena, &cell->placement.labels, ", "));
+    struct strings awaited = {0};
+    unknown_collect(arena, value, &awaited);
+    return awaited.count ? arena_format(arena, "waits for %s", text_join(arena, &awaited, ", "))
+                         : "cannot be evaluated";
 }
 
-static void print_plan(struct invocation *invocation, const struct project *project,
-                       const struct cells *cells)
+/* An option that would have no effect is refused, so that nobody relies on it. */
+static bool check_options(const struct options *options, const char *path, bool is_workflow,
+                          struct error *error)
 {
-    struct table table = {.arena = invocation->arena};
-    struct strings headings = text_split(
-        table.arena, project->bare_matrix ? "cell matrix" : "cell device timeout suites runs-on",
-        " ");
-    table_start_row(&table);
-    array_each (heading, &headings)
-        table_add(&table, STYLE_BOLD, *heading);
-    array_each (cell, cells)
-        add_cell(&table, project, cell);
-    table_print(&table, &invocation->terminal, "");
-    terminal_print(&invocation->terminal, STYLE_DIM, "%zu of %zu cell%s\n", cells->count,
-                   project->cells.count, text_plural(project->cells.count));
+    const struct {
+        const char *name;
+        bool given, for_workflows;
+    } uses[] = {
+        {"--event", options->event, true},
+        {"--ref", options->ref, true},
+        {"--field", options->inputs.count, true},
+        {"--set", options->set.count, true},
+        {"--script", options->script, true},
+        {"--changed", options->changed, false},
+        {"--out", options->out, false},
+        {"--github-output", options->github_output, false},
+        {options->setting_words.count ? options->setting_words.items[0] : "",
+         options->setting_words.count, false},
+    };
+    for (size_t i = 0; i < COUNT_OF(uses); i++)
+        if (uses[i].given && uses[i].for_workflows != is_workflow)
+            return error_set(error, STATUS_USAGE, "%s is for %s, and %s is %s workflow",
+                             uses[i].name, is_workflow ? "project files" : "workflows", path,
+                             is_workflow ? "a" : "no");
+    return !(options->script && options->json) ||
+           error_set(error, STATUS_USAGE, "give --script or --json, not both");
 }
 
 static bool run(struct invocation *invocation, struct error *error)
 {
-    struct arena *arena = invocation->arena;
     const struct options *options = &invocation->options;
     const char *path = options->operands.count ? options->operands.items[0]
                                                : command_project_path(invocation, error);
-    const struct value *root = path ? document_load(arena, path, error) : NULL;
-    struct project project;
-    struct cells cells = {0};
-    if (!root || !project_read(arena, root, &options->settings, &project, error) ||
-        !choose_cells(arena, &project, &options->only, &cells, error))
-        return false;
-    if (options->json)
-        return command_print_json(plan_to_value(arena, &project, &cells), error);
-    print_plan(invocation, &project, &cells);
-    return true;
+    const struct value *root = path ? document_load(invocation->arena, path, error) : NULL;
+    return root && check_options(options, path, workflow_is(root), error) &&
+           (workflow_is(root) ? plan_workflow : plan_project)(invocation, root, error);
 }
 
 const struct cli_command plan_command = {
@@ -110,9 +85,10 @@ const struct cli_command plan_command = {
     .bit = FOR_PLAN,
     .operands = "[FILE]",
     .most_operands = 1,
-    .summary = "Shows the cells of a project file or a matrix file",
-    .examples = "plan\n"
+    .summary = "Shows the cells of a workflow, a project file or a matrix file",
+    .examples = "plan --only 'device=cuda' --changed origin/main\n"
                 "plan .github/matrix.json --json\n"
-                "plan --only \"matrix.device == 'cuda'\"",
+                "plan .github/workflows/test.yml --event push --set vars.GPU=h100\n"
+                "plan .github/workflows/test.yml --cell 'test (h100)' --script",
     .run = run,
 };

@@ -1,34 +1,61 @@
 /* gridci run */
-#include "cli/command.h"
+#include "cli/choosing.h"
+#include "cli/test.h"
+#include "matrix/choose.h"
 #include "orchestrator/grid.h"
+
+static bool add_cell(struct invocation *invocation, const struct project *project,
+                     const struct cell *cell, struct local_cells *cells, struct error *error)
+{
+    struct local_cell local = {.cell = cell};
+    if (!run_options_from(invocation, &local.options, error))
+        return false;
+    local.options.repeat_before = command_to_repeat(invocation, project, cell);
+    local.options.out =
+        command_results_folder(invocation, project, cell, invocation->options.out, error);
+    array_push(invocation->arena, cells, local);
+    return local.options.out != NULL;
+}
+
+static bool any_passes_only(struct invocation *invocation, struct project *project)
+{
+    array_each (cell, &project->cells)
+        cell->dropped = NULL;
+    choose_only(invocation->arena, project, &invocation->options.only, &(struct error){0});
+    return choose_remaining(invocation->arena, project).count;
+}
+
+/* A change that needs no cell is an answer; an --only that matches none is more likely a slip. */
+static bool run_nothing(struct invocation *invocation, struct project *project, struct error *error)
+{
+    if (!any_passes_only(invocation, project))
+        return error_set(error, STATUS_MACHINE, "no cell ran: --only matches none of the %zu",
+                         project->cells.count);
+    terminal_print(&invocation->terminal, STYLE_PLAIN, "the changes since %s need no cell\n",
+                   invocation->options.changed);
+    return !invocation->options.json ||
+           command_print_json(grid_to_value(invocation->arena, &(struct local_cells){0}), error);
+}
 
 static bool run(struct invocation *invocation, struct error *error)
 {
     struct arena *arena = invocation->arena;
     const struct options *options = &invocation->options;
     struct project project;
-    struct cells chosen = {0};
-    if (!command_load_cells(invocation, &project, &chosen, error))
+    struct cells chosen;
+    if (!choosing_load_cells(invocation, &project, &chosen, error))
         return false;
+    array_each (cell, &project.cells)
+        if (options->verbose && cell->dropped)
+            terminal_print(&invocation->terminal, STYLE_DIM, "dropped %s: %s\n", cell->name,
+                           cell->dropped);
     if (!chosen.count)
-        return error_set(error, STATUS_MACHINE, "no cell ran: --only matches none of the %zu",
-                         project.cells.count);
+        return run_nothing(invocation, &project, error);
 
     struct local_cells cells = {0};
-    array_each (cell, &chosen) {
-        struct run_options run_options = {
-            .out = command_results_folder(invocation, &project, cell, options->out, error),
-            .tests = options->tests,
-            .terminal = &invocation->terminal,
-            .verbose = options->verbose,
-            .repeat_before = command_to_repeat(invocation, &project, cell),
-            .repeat_after = "",
-        };
-        if (!run_options.out)
+    array_each (cell, &chosen)
+        if (!add_cell(invocation, &project, cell, &cells, error))
             return false;
-        array_push(arena, &cells, {.cell = cell, .options = run_options});
-    }
-
     struct supervisor supervisor;
     if (!guardian_start(arena, &supervisor, error) || !local_run(arena, &supervisor, &cells, error))
         return false;
@@ -43,7 +70,7 @@ const struct cli_command run_command = {
     .operands = "",
     .summary = "Runs every cell that this machine has the devices for",
     .examples = "run\n"
-                "run --config examples/gridci.yml --only \"matrix.dtype == 'f16'\"\n"
+                "run --changed origin/main --only 'dtype=f16|bf16'\n"
                 "run --device cpu --tests '*matmul*'",
     .run = run,
 };

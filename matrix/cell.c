@@ -7,9 +7,6 @@
 #include "matrix/reader.h"
 #include "matrix/template.h"
 
-/* What the job is called where the project names none, as in a workflow with a job `test`. */
-#define DEFAULT_NAME "test"
-
 static bool lay_settings(struct reader *reader, const struct value *map)
 {
     if (!reader_settings(reader, map, &reader->cell->settings))
@@ -21,9 +18,10 @@ static bool lay_settings(struct reader *reader, const struct value *map)
 
 static bool read_platform(struct reader *reader, const struct value *entry)
 {
-    static const char *const keys[] = {"if", NULL};
+    static const char *const keys[] = {"if", "paths", NULL};
+    array_push(reader->arena, &reader->cell->platforms, entry);
     return reader_check_keys(reader, entry, "a platform", keys, LEVEL_CELL) &&
-           lay_settings(reader, entry);
+           lay_settings(reader, entry) && reader_paths(reader, entry);
 }
 
 static bool read_override(struct reader *reader, const struct value *written)
@@ -52,7 +50,7 @@ static bool read_name(struct reader *reader, const struct value *written, const 
     if (!field_text(reader->arena, value, "name", &name, reader->error))
         return false;
     if (combination && !(name && template_has_expressions(written)))
-        name = expand_name(reader->arena, name ? name : DEFAULT_NAME, combination);
+        name = expand_name(reader->arena, name ? name : CELL_DEFAULT_NAME, combination);
     reader->cell->name = name;
     return true;
 }
@@ -75,9 +73,9 @@ bool cell_read(struct arena *arena, const struct value *root, const char *folder
                const struct combination *combination, const struct settings *options,
                struct cell *cell, struct error *error)
 {
-    static const char *const keys[] = {"matrix",    "name",      "runs-on",  "container",
-                                       "platforms", "setup",     "activate", "checks",
-                                       "suites",    "overrides", "secrets",  NULL};
+    static const char *const keys[] = {
+        "matrix", "name",   "runs-on",   "container", "platforms",    "setup", "activate",
+        "checks", "suites", "overrides", "secrets",   "paths-ignore", NULL};
     *cell = (struct cell){.folder = folder, .settings = settings_defaults};
     cell->matrix = combination ? combination->values : NULL;
     struct reader reader = {.arena = arena, .cell = cell, .options = options, .error = error};
@@ -98,13 +96,28 @@ bool cell_read(struct arena *arena, const struct value *root, const char *folder
 struct cell cell_without_project(struct arena *arena, const struct settings *options)
 {
     struct cell cell = {
-        .name = DEFAULT_NAME,
+        .name = CELL_DEFAULT_NAME,
         .matrix = &value_null,
         .folder = path_absolute(arena, "."),
         .settings = settings_defaults,
     };
     settings_apply(arena, &cell.settings, options);
     return cell;
+}
+
+struct cell cell_shard(struct arena *arena, const struct cell *whole, int index, int count)
+{
+    struct cell cell = *whole;
+    cell.whole = whole;
+    cell.shard = index;
+    cell.settings.shards = count;
+    cell.name = arena_format(arena, "%s (%d/%d)", whole->name, index, count);
+    return cell;
+}
+
+const char *cell_shard_text(struct arena *arena, const struct cell *cell)
+{
+    return cell->shard ? arena_format(arena, "%d/%d", cell->shard, cell->settings.shards) : NULL;
 }
 
 const struct settings *cell_test_settings(struct arena *arena, const struct cell *cell,

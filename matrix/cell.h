@@ -5,6 +5,9 @@
 #include "matrix/placement.h"
 #include "matrix/settings.h"
 
+/* What the job is called where the project names none, as in a workflow with a job `test`. */
+#define CELL_DEFAULT_NAME "test"
+
 enum blame { BLAME_CODE, BLAME_MACHINE };
 extern const char *const blame_names[];
 
@@ -48,7 +51,11 @@ struct cell {
     const char *folder;           /* the project's; absolute, as are those of steps and suites */
     struct placement placement;
     struct settings settings;
-    int shard; /* from 1 to settings.shards; 0 runs all the tests */
+    int shard;                             /* from 1 to settings.shards; 0 runs all the tests */
+    const struct cell *whole;              /* of which this is a shard, or NULL */
+    struct values platforms;               /* the entries that hold for it */
+    struct ARRAY_OF(struct strings) paths; /* of each of those and of its suites, if it has any */
+    const char *dropped;                   /* why it was not chosen, or NULL */
 
     struct steps setup;
     struct step activate; /* no script: none */
@@ -70,6 +77,12 @@ bool cell_read(struct arena *arena, const struct value *root, const char *folder
 
 /* A cell in the current folder, with no suites yet, for commands that have no project file. */
 struct cell cell_without_project(struct arena *arena, const struct settings *options);
+
+/* Shard `index` of `count`, named "NAME (2/4)". `whole` is borrowed. */
+struct cell cell_shard(struct arena *arena, const struct cell *whole, int index, int count);
+
+/* Such as "2/4"; NULL for a cell that is no shard. */
+const char *cell_shard_text(struct arena *arena, const struct cell *cell);
 
 /* The settings of one test: its suite's, or a copy of them with the overrides that match. */
 const struct settings *cell_test_settings(struct arena *arena, const struct cell *cell,

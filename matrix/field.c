@@ -83,7 +83,9 @@ bool field_variables(struct arena *arena, const struct value *value, const char 
             return error_at(error, member->at, "'%s' cannot be a name in %s", member->key, name);
         if (!field_text(arena, member->value, member->key, &text, error))
             return false;
-        value_put_text(arena, merged, member->key, text);
+        struct value *string = value_string(arena, text);
+        string->at = member->value->at;
+        value_put(arena, merged, member->key, string);
     }
     *variables = merged;
     return true;

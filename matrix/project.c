@@ -1,5 +1,7 @@
 #include "matrix/project.h"
 
+#include <strings.h>
+
 #include "base/document.h"
 #include "base/file.h"
 #include "base/path.h"
@@ -45,7 +47,7 @@ static const struct value *load_matrix(struct arena *arena, const struct project
     return NULL;
 }
 
-static bool list_combinations(struct arena *arena, const struct project *project,
+static bool list_combinations(struct arena *arena, struct project *project,
                               struct combinations *combinations, struct error *error)
 {
     const struct value *matrix = project->root;
@@ -57,23 +59,39 @@ static bool list_combinations(struct arena *arena, const struct project *project
         }
         matrix = load_matrix(arena, project, written, error);
     }
+    project->matrix = matrix;
     return matrix && expand_matrix(arena, matrix, combinations, NULL, error) &&
            (combinations->count || error_at(error, matrix->at, "every cell is excluded"));
 }
 
+static bool add_shards(struct arena *arena, struct project *project, const struct cell *whole,
+                       struct error *error)
+{
+    int count = whole->settings.shards;
+    for (int index = 1; index <= count; index++)
+        array_push(arena, &project->cells,
+                   count > 1 ? cell_shard(arena, whole, index, count) : *whole);
+    return project->cells.count <= PROJECT_CELL_LIMIT ||
+           error_at(error, whole->settings.given_at[SETTING_SHARDS],
+                    "the shards make more than the limit of %d cells", PROJECT_CELL_LIMIT);
+}
+
 static bool read_cells(struct arena *arena, struct project *project, struct error *error)
 {
-    struct cell cell;
     struct combinations combinations = {0};
+    const struct value *ignored =
+        project->bare_matrix ? NULL : value_get(project->root, "paths-ignore");
     project->path = project->root->at.file;
     project->folder = path_absolute(arena, path_folder(arena, project->path));
-    if (!project_read_cell(arena, project, NULL, &cell, error) ||
+    if (!project_read_cell(arena, project, NULL, &(struct cell){0}, error) ||
+        !field_strings(arena, ignored, "paths-ignore", &project->ignored_paths, error) ||
         !list_combinations(arena, project, &combinations, error))
         return false;
     array_each (combination, &combinations) {
-        if (!project_read_cell(arena, project, combination, &cell, error))
+        struct cell *cell = arena_new(arena, struct cell);
+        if (!project_read_cell(arena, project, combination, cell, error) ||
+            !add_shards(arena, project, cell, error))
             return false;
-        array_push(arena, &project->cells, cell);
     }
     return true;
 }
@@ -92,4 +110,21 @@ bool project_read(struct arena *arena, const struct value *root, const struct se
                       text_ends_with(root->at.file, PROJECT_FILE);
     *project = (struct project){.root = root, .bare_matrix = !is_project, .options = options};
     return read_cells(arena, project, error);
+}
+
+/* Cells whose names give one slug are told apart by their places in the matrix. */
+const char *project_cell_slug(struct arena *arena, const struct project *project,
+                              const struct cell *cell)
+{
+    SCOPED_ARENA(scratch);
+    const char *slug = text_slug(arena, cell->name);
+    size_t sharing = 0;
+    size_t place = 0;
+    for (size_t i = 0; project && i < project->cells.count; i++) {
+        const struct cell *other = &project->cells.items[i];
+        sharing += strcasecmp(text_slug(&scratch, other->name), slug) == 0;
+        if (other->matrix == cell->matrix && other->shard == cell->shard)
+            place = i + 1;
+    }
+    return sharing > 1 ? arena_format(arena, "%s+%zu", slug, place) : slug;
 }

@@ -2,8 +2,11 @@
 #pragma once
 
 #include "matrix/cell.h"
+#include "matrix/warnings.h"
 
 #define PROJECT_FILE "gridci.yml"
+
+enum { PROJECT_CELL_LIMIT = 4096 }; /* with their shards */
 
 struct project {
     const char *path;
@@ -11,7 +14,9 @@ struct project {
     const struct value *root;
     bool bare_matrix; /* the file is only a matrix, so its cells have no settings or suites */
     const struct settings *options;
-    struct cells cells;
+    const struct value *matrix; /* or NULL */
+    struct strings ignored_paths;
+    struct cells cells; /* one for each shard */
 };
 
 /* The project file here or in the nearest folder above within the repository; NULL if none. */
@@ -29,3 +34,9 @@ bool project_read(struct arena *arena, const struct value *root, const struct se
 bool project_read_cell(struct arena *arena, const struct project *project,
                        const struct combination *combination, struct cell *cell,
                        struct error *error);
+
+/* A name for the cell's folder or artifact, which no other cell has. `project` may be NULL. */
+const char *project_cell_slug(struct arena *arena, const struct project *project,
+                              const struct cell *cell);
+
+void project_warn(const struct project *project, struct warnings *warnings);

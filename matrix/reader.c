@@ -101,6 +101,19 @@ bool reader_each(struct reader *reader, const struct value *root, const char *ke
     return true;
 }
 
+bool reader_paths(struct reader *reader, const struct value *entry)
+{
+    const struct value *written = value_get(entry, "paths");
+    if (!written)
+        return true;
+    struct strings patterns = {0};
+    const struct value *paths = evaluate(reader, written);
+    if (!paths || !field_strings(reader->arena, paths, "paths", &patterns, reader->error))
+        return false;
+    array_push(reader->arena, &reader->cell->paths, patterns);
+    return true;
+}
+
 bool reader_folder(struct reader *reader, const struct value *entry, const char **folder)
 {
     const char *given = ".";

@@ -38,8 +38,10 @@ bool reader_settings(struct reader *reader, const struct value *map, struct sett
 bool reader_each(struct reader *reader, const struct value *root, const char *key,
                  bool (*read)(struct reader *reader, const struct value *entry));
 
-/* An evaluated entry's `working-directory` as an absolute path; by default, the project's folder.
- */
+/* Adds the `paths` of a platform or a suite to the cell's. */
+bool reader_paths(struct reader *reader, const struct value *entry);
+
+/* An evaluated entry's `working-directory`, made absolute; by default the project's folder. */
 bool reader_folder(struct reader *reader, const struct value *entry, const char **folder);
 
 bool step_read_setup(struct reader *reader, const struct value *entry);

@@ -37,7 +37,7 @@ static const struct form *find_form(struct reader *reader, const struct value *e
         array_push(arena, &kinds, form->kind);
     }
 
-    struct strings keys = text_split(arena, "name if working-directory", " ");
+    struct strings keys = text_split(arena, "name if paths working-directory", " ");
     array_each (kind, &kinds)
         array_push(arena, &keys, *kind);
     for (const char *const *key = found ? found->keys : NULL; key && *key; key++)
@@ -110,7 +110,7 @@ bool suite_read(struct reader *reader, const struct value *written)
         !field_words(arena, value_get(entry, "command"), "command", &suite.command, error) ||
         !field_strings(arena, value_get(entry, "include"), "include", &suite.include, error) ||
         !field_variables(arena, value_get(entry, "defines"), "defines", &suite.defines, error) ||
-        !reader_settings(reader, written, &suite.settings))
+        !reader_settings(reader, written, &suite.settings) || !reader_paths(reader, written))
         return false;
     settings_apply(arena, &suite.settings, reader->options);
     array_push(arena, &reader->cell->suites, suite);

@@ -1,7 +1,10 @@
 #include "orchestrator/git.h"
 
 #include <git2.h>
+#include <limits.h>
+#include <stdlib.h>
 
+#include "base/buffer.h"
 #include "base/text.h"
 
 /* Declares a libgit2 object that is freed when it goes out of scope. */
@@ -200,17 +203,17 @@ bool checkout_changes(const struct checkout *checkout, const char *base, struct 
 {
     git_repository *repository = checkout->repository;
     git_oid head, other, fork;
+    if (git_repository_is_shallow(repository) == 1) {
+        error_set(error, STATUS_USAGE, "a shallow clone cannot tell what changed");
+        error->cause = CHECKOUT_SHALLOW;
+        return false;
+    }
     if (!resolve(checkout, base, &other))
         return refuse_revision(checkout, base, error);
     if (!resolve(checkout, "HEAD", &head))
         return refuse_revision(checkout, "HEAD", error);
-    if (git_merge_base(&fork, repository, &head, &other) != 0) {
-        bool shallow = git_repository_is_shallow(repository) == 1;
-        error_set(error, STATUS_USAGE, "HEAD and '%.200s' have no commit in common%s", base,
-                  shallow ? " in this shallow clone" : "");
-        error->cause = shallow ? CHECKOUT_SHALLOW : 0;
-        return false;
-    }
+    if (git_merge_base(&fork, repository, &head, &other) != 0)
+        return error_set(error, STATUS_USAGE, "HEAD and '%.200s' have no commit in common", base);
 
     SCOPED(commit, commit);
     SCOPED(tree, tree);
@@ -224,6 +227,24 @@ bool checkout_changes(const struct checkout *checkout, const char *base, struct 
         array_push(checkout->arena, paths,
                    arena_string(checkout->arena, git_diff_get_delta(diff, i)->new_file.path));
     return true;
+}
+
+const char *checkout_path_from(const struct checkout *checkout, const char *folder,
+                               const char *path)
+{
+    char real[PATH_MAX];
+    if (!realpath(folder, real) || !text_starts_with(real, checkout->root))
+        return path;
+    SCOPED_ARENA(scratch);
+    SCOPED_BUFFER(way_up);
+    struct strings parts = text_split(&scratch, real + strlen(checkout->root), "/");
+    array_each (part, &parts) {
+        if (!way_up.length && text_starts_with(path, *part) && path[strlen(*part)] == '/')
+            path += strlen(*part) + strlen("/");
+        else
+            buffer_add_text(&way_up, "../");
+    }
+    return arena_format(checkout->arena, "%s%s", buffer_text(&way_up), path);
 }
 
 static bool add_commit(const struct checkout *checkout, const git_oid *id, struct commits *commits)

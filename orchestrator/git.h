@@ -57,6 +57,10 @@ enum { CHECKOUT_SHALLOW = 1 };
 bool checkout_changes(const struct checkout *checkout, const char *base, struct strings *paths,
                       struct error *error);
 
+/* A `path` from the root, spelled from a folder within the checkout. */
+const char *checkout_path_from(const struct checkout *checkout, const char *folder,
+                               const char *path);
+
 struct commit {
     const char *id, *subject, *author;
 };

@@ -24,17 +24,35 @@ static bool run_if_possible(struct arena *arena, struct supervisor *supervisor,
     }
     local->options.health = health;
     local->ran = run_cell(arena, supervisor, cell, &local->options, &local->result, error);
-    terminal_print(local->options.terminal, STYLE_PLAIN, "\n");
-    return local->ran;
+    if (local->ran)
+        terminal_print(local->options.terminal, STYLE_PLAIN, "\n");
+    else
+        local->reason = "no test failed last time";
+    return local->ran || error->cause == RUN_NOTHING_FAILED;
 }
 
 bool local_run(struct arena *arena, struct supervisor *supervisor, struct local_cells *cells,
                struct error *error)
 {
-    array_each (local, cells)
-        if (!run_if_possible(arena, supervisor, local, error))
+    bool ran = false;
+    bool stopped = false;
+    bool nothing_failed = false;
+    array_each (local, cells) {
+        error->cause = 0;
+        if (stopped) {
+            local->reason = "--fail-fast";
+            if (!folder_forget(local->options.out, error))
+                return false;
+        } else if (!run_if_possible(arena, supervisor, local, error)) {
             return false;
-    return true;
+        }
+        ran = ran || local->ran;
+        nothing_failed = nothing_failed || error->cause == RUN_NOTHING_FAILED;
+        if (local->ran && local->result.verdict == VERDICT_FAILED)
+            stopped = local->options.fail_fast;
+    }
+    return ran || !nothing_failed || supervisor->loop.stop_signal ||
+           error_set(error, STATUS_USAGE, "--failed: no test failed last time in these cells");
 }
 
 int local_exit_status(const struct local_cells *cells, const struct loop *loop)

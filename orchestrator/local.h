@@ -13,7 +13,7 @@ struct local_cell {
 };
 struct local_cells ARRAY_OF(struct local_cell);
 
-/* False, as for run_cell, only if a cell could not be started or saved. */
+/* False, as for run_cell, only if a cell could not be started or saved, or none had failed. */
 bool local_run(struct arena *arena, struct supervisor *supervisor, struct local_cells *cells,
                struct error *error);
 

@@ -33,7 +33,7 @@ struct planned_cell {
     struct planned_jobs called;
 
     const struct value *outputs;
-    const char *dropped; /* why workflow_choose left it out, or NULL */
+    const char *dropped; /* why workflow_select left it out, or NULL */
 };
 
 struct planned_job {

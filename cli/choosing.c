@@ -1,0 +1,68 @@
+#include "cli/choosing.h"
+
+#include <unistd.h>
+
+#include "matrix/changes.h"
+#include "matrix/choose.h"
+#include "orchestrator/git.h"
+
+static void say(const char *label, const char *text)
+{
+    struct terminal terminal = terminal_open(STDERR_FILENO);
+    terminal_print(&terminal, STYLE_YELLOW, "%s: ", label);
+    terminal_print(&terminal, STYLE_PLAIN, "%s\n", text);
+    terminal_close(&terminal);
+}
+
+void choosing_print_warnings(const struct warnings *warnings)
+{
+    array_each (message, &warnings->messages)
+        say("warning", *message);
+}
+
+static bool apply_changes(struct arena *arena, struct project *project, const char *base,
+                          struct error *error)
+{
+    SCOPED_CHECKOUT(checkout);
+    struct strings files = {0};
+    if (!checkout_open(arena, project->folder, &checkout, error))
+        return error_wrap(error, "--changed");
+    if (!checkout_changes(&checkout, base, &files, error)) {
+        if (error->cause != CHECKOUT_SHALLOW)
+            return error_wrap(error, "--changed");
+        say("warning", "--changed keeps every cell, as a shallow clone cannot tell what changed; "
+                       "run git fetch --unshallow, or give actions/checkout fetch-depth: 0");
+        return true;
+    }
+    array_each (file, &files)
+        *file = checkout_path_from(&checkout, project->folder, *file);
+    const char *file = changes_apply(arena, project, &files);
+    if (file)
+        say("note", arena_format(arena, "--changed keeps every cell: %s may matter to any", file));
+    return true;
+}
+
+bool choosing_apply(struct invocation *invocation, struct project *project, struct cells *cells,
+                    struct error *error)
+{
+    struct arena *arena = invocation->arena;
+    const struct options *options = &invocation->options;
+    if (!choose_only(arena, project, &options->only, error) ||
+        (options->changed && !apply_changes(arena, project, options->changed, error)))
+        return false;
+    *cells = choose_remaining(arena, project);
+    return true;
+}
+
+bool choosing_load_cells(struct invocation *invocation, struct project *project,
+                         struct cells *cells, struct error *error)
+{
+    const char *path = command_project_path(invocation, error);
+    if (!path ||
+        !project_load(invocation->arena, path, &invocation->options.settings, project, error))
+        return false;
+    struct warnings warnings = {invocation->arena};
+    project_warn(project, &warnings);
+    choosing_print_warnings(&warnings);
+    return choosing_apply(invocation, project, cells, error);
+}
