@@ -1,0 +1,53 @@
+/*
+ * Keeps healthy self-hosted runners on this machine, as a tree of processes:
+ *
+ *   the agent        finds the devices, starts a process for each slot, and restarts any that dies
+ *     a slot         checks its devices, talks to GitHub, and ends what its jobs leave (slot.h)
+ *       a deputy     does one thing as the job's user, such as becoming the runner (deputy.h)
+ *
+ * A slot being a process, its life is written as a plain sequence, a hung driver or a slow reply
+ * holds up no other slot, and whatever descends from it is its job's. A slot outlives a killed
+ * agent for as long as its job runs, and the next agent's slot waits for it.
+ */
+#pragma once
+
+#include "base/terminal.h"
+#include "matrix/settings.h"
+#include "orchestrator/github/site.h"
+
+#define AGENT_DEFAULT_STATE "/var/lib/gridci-agent"
+
+/* What the operator asked for. Paths are absolute. */
+struct agent {
+    struct github_site site;
+    const char *org;        /* or NULL, for the runners of the site's repository */
+    const char *token_file; /* or else `token_command` */
+    const char *token_command;
+    int runner_group;
+    struct strings labels;
+    const char
+        *gate_label; /* with this, the runner in `runner_dir` is registered and run by others */
+
+    const char *runner_dir;
+    const char *state_dir;
+    struct strings users; /* none, one for all slots, or one for each */
+    const char *on_change;
+
+    enum device_kind kind;
+    const char *model; /* that the devices must be, or NULL */
+    int slot_size;
+    double probe_timeout;
+    double recheck;
+    double first_retry;
+
+    bool verbose;
+    struct terminal *log;
+};
+
+/* Returns once a stop signal has come and the running jobs have ended. A second signal ends them.
+ */
+bool agent_run(struct arena *arena, const struct agent *agent, struct error *error);
+
+/* Writes a line of the log, about one slot or, with a negative `slot`, about the machine. */
+void agent_log(const struct agent *agent, int slot, enum style style, const char *format, ...)
+    PRINTF_LIKE(4);

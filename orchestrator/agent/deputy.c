@@ -1,0 +1,134 @@
+/* The side that sends a deputy. */
+#include "orchestrator/agent/deputy.h"
+
+#include "base/clock.h"
+#include "base/json.h"
+#include "base/os.h"
+#include "base/text.h"
+
+enum {
+    PROBES_IN_TURN = 4, /* the most that one check waits for: to count, to test, and to try again */
+    START_SECONDS = 5,
+    INSPECT_SECONDS = 60,
+    CLEAR_SECONDS = 30 * 60,
+};
+
+static struct value *new_task(struct arena *arena, const char *name, double deadline)
+{
+    struct value *task = value_map(arena);
+    value_put_text(arena, task, "task", name);
+    value_put_number(arena, task, "deadline", deadline);
+    return task;
+}
+
+struct value *deputy_task_check(struct arena *arena, enum device_kind kind, int needed,
+                                const char *model, double probe_timeout)
+{
+    struct value *task = new_task(arena, "check", PROBES_IN_TURN * probe_timeout + START_SECONDS);
+    value_put_number(arena, task, "kind", kind);
+    value_put_number(arena, task, "needed", needed);
+    value_put_text(arena, task, "model", model);
+    value_put_number(arena, task, "timeout", probe_timeout);
+    return task;
+}
+
+struct value *deputy_task_inspect(struct arena *arena, const struct strings *paths)
+{
+    struct value *task = new_task(arena, "inspect", INSPECT_SECONDS);
+    value_put(arena, task, "paths", value_from_strings(arena, paths));
+    return task;
+}
+
+struct value *deputy_task_listen(struct arena *arena, const char *runner_dir)
+{
+    struct value *task = new_task(arena, "listen", 0);
+    value_put_text(arena, task, "path", runner_dir);
+    return task;
+}
+
+struct value *deputy_task_clear(struct arena *arena, const char *folder)
+{
+    struct value *task = new_task(arena, "clear", CLEAR_SECONDS);
+    value_put_text(arena, task, "path", folder);
+    return task;
+}
+
+static void keep_reply(struct child *child, const struct value *message)
+{
+    struct deputy *deputy = child->owner;
+    const char *text = json_text(deputy->arena, message);
+    struct error error;
+    deputy->reply = json_parse(deputy->arena, text, strlen(text), (struct position){0}, &error);
+}
+
+static const char *spell_request(struct arena *arena, const struct post *post,
+                                 const struct value *task)
+{
+    struct value *request = value_copy(arena, task);
+    value_put_text(arena, request, "name", post->account.name);
+    value_put_number(arena, request, "user", post->account.user);
+    value_put_number(arena, request, "group", post->account.group);
+    value_put_text(arena, request, "folder", post->folder);
+    value_put_text(arena, request, "cgroup", post->cgroup);
+    value_put_text(arena, request, "lock", post->lock);
+    value_put(arena, request, "environment", value_from_strings(arena, &post->environment.entries));
+    return json_text(arena, request);
+}
+
+bool deputy_start(struct deputy *deputy, struct loop *loop, const struct post *post,
+                  const struct value *task, struct error *error)
+{
+    /* Not the post's environment: until it has dropped its privileges, that is only data. */
+    SCOPED_ARENA(scratch);
+    struct environment environment = account_plain_environment(&scratch);
+    environment_set(&scratch, &environment, DEPUTY_REQUEST_VARIABLE,
+                    spell_request(&scratch, post, task));
+    if (!deputy->child.on_output) {
+        deputy->child.owner = deputy;
+        deputy->child.on_message = keep_reply;
+    }
+    const char *arguments[] = {os_program(), DEPUTY_COMMAND, NULL};
+    if (!child_start(loop, &deputy->child, &(struct command){arguments, &environment, "/"}, error))
+        return false;
+    double deadline = value_get_number(task, "deadline", 0);
+    if (deadline > 0)
+        child_set_deadline(&deputy->child, deadline);
+    return true;
+}
+
+const struct value *deputy_finish(struct deputy *deputy, struct error *error)
+{
+    struct child *child = &deputy->child;
+    const char *said = capture_last_line(&child->output, deputy->arena);
+    const struct value *reply = child_succeeded(child) ? deputy->reply : NULL;
+    if (child->timed_out)
+        error_set(error, STATUS_MACHINE, "no answer by the deadline");
+    else if (!reply)
+        error_set(error, STATUS_MACHINE, "%s",
+                  *said ? said : spawn_describe_end(deputy->arena, child->wait_status));
+    child_release(child);
+    return reply;
+}
+
+const struct value *deputy_run(struct arena *arena, struct loop *loop, const struct post *post,
+                               const struct value *task, struct error *error)
+{
+    struct deputy deputy = {.arena = arena};
+    if (!deputy_start(&deputy, loop, post, task, error))
+        return NULL;
+    while (deputy.child.running)
+        loop_step(loop);
+    return deputy_finish(&deputy, error);
+}
+
+const char *deputy_check_failure(struct arena *arena, const struct value *reply)
+{
+    const struct value *checks = value_get(reply, "checks");
+    if (!checks)
+        return "the check gave no findings";
+    array_each (check, &checks->items)
+        if (text_equal(value_get_text(*check, "status", ""), "fail"))
+            return arena_format(arena, "%s: %s", value_get_text(*check, "name", ""),
+                                value_get_text(*check, "detail", ""));
+    return NULL;
+}

@@ -1,0 +1,194 @@
+#include "orchestrator/agent/hooks.h"
+
+#include <stdlib.h>
+#include <sys/stat.h>
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "base/guardian.h"
+#include "base/os.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "orchestrator/agent/deputy.h"
+#include "orchestrator/agent/record.h"
+
+static const char script_template[] = {
+#include "orchestrator/agent/hook.sh.bytes"
+};
+
+const char *const hook_names[] = {[HOOK_STARTED] = "started", [HOOK_COMPLETED] = "completed", NULL};
+
+/* The runner's variable for each hook, and gridci's for the hook that it took the place of. */
+static const struct {
+    const char *hook, *earlier;
+} variables[] = {
+    [HOOK_STARTED] = {"ACTIONS_RUNNER_HOOK_JOB_STARTED", "GRIDCI_EARLIER_HOOK_STARTED"},
+    [HOOK_COMPLETED] = {"ACTIONS_RUNNER_HOOK_JOB_COMPLETED", "GRIDCI_EARLIER_HOOK_COMPLETED"},
+};
+
+static const char *check_command(struct arena *arena, const struct agent *agent, enum hook hook)
+{
+    const char *options[][2] = {
+        {"--device", device_kind_names[agent->kind]},
+        {"--devices-per-runner", arena_format(arena, "%d", agent->slot_size)},
+        {"--model", agent->model},
+        {"--timeout", duration_text(arena, agent->probe_timeout)},
+        {"--state-dir", agent->state_dir},
+    };
+    SCOPED_BUFFER(line);
+    buffer_format(&line, "%s agent hooks %s", text_shell_quote(arena, os_program()),
+                  hook_names[hook]);
+    for (size_t i = 0; i < COUNT_OF(options); i++)
+        if (options[i][1])
+            buffer_format(&line, " %s %s", options[i][0], text_shell_quote(arena, options[i][1]));
+    return buffer_keep(&line, arena);
+}
+
+static bool write_script(const char *path, const char *check, const char *earlier,
+                         struct error *error)
+{
+    const char *blanks[][2] = {{"@CHECK@", check}, {"@EARLIER@", earlier}};
+    SCOPED_BUFFER(script);
+    const char *rest = script_template;
+    for (size_t i = 0; i < COUNT_OF(blanks); i++) {
+        const char *blank = strstr(rest, blanks[i][0]);
+        buffer_format(&script, "%.*s%s", (int)(blank - rest), rest, blanks[i][1]);
+        rest = blank + strlen(blanks[i][0]);
+    }
+    buffer_add_text(&script, rest);
+    return file_write(path, script.bytes, script.length, error) &&
+           (chmod(path, 0755) == 0 || error_system(error, "cannot make %s executable", path));
+}
+
+/* Changes the variable's lines where they stand, or adds one. */
+static void set_line(struct arena *arena, struct strings *lines, const char *name,
+                     const char *value)
+{
+    const char *start = arena_format(arena, "%s=", name);
+    const char *setting = arena_format(arena, "%s%s", start, value);
+    array_each (line, lines)
+        if (text_starts_with(*line, start))
+            *line = setting;
+    if (text_index(setting, lines->items) < 0)
+        array_push(arena, lines, setting);
+}
+
+static bool install(struct arena *arena, const struct agent *agent, enum hook hook,
+                    const struct environment *present, struct strings *lines, struct error *error)
+{
+    const char *path =
+        arena_format(arena, "%s/gridci-job-%s.sh", agent->runner_dir, hook_names[hook]);
+    const char *earlier = environment_get(present, variables[hook].hook);
+    /* By its name alone, so that a runner's folder that was copied does not call the original's. */
+    if (!earlier || text_ends_with(earlier, strrchr(path, '/')))
+        earlier = environment_get(present, variables[hook].earlier);
+    if (!write_script(path, check_command(arena, agent, hook),
+                      text_shell_quote(arena, earlier ?: ""), error))
+        return false;
+    if (earlier)
+        set_line(arena, lines, variables[hook].earlier, earlier);
+    set_line(arena, lines, variables[hook].hook, path);
+    terminal_print(agent->log, STYLE_PLAIN, "wrote %s%s%s\n", path,
+                   earlier ? ", which goes on to run " : "", earlier ?: "");
+    return true;
+}
+
+/* The file may hold a proxy's password, so it keeps its mode, and is never more open than that. */
+static bool write_lines(struct arena *arena, const char *path, const struct strings *lines,
+                        struct error *error)
+{
+    struct stat status = {.st_mode = 0644};
+    stat(path, &status);
+    const char *text = arena_format(arena, "%s\n", text_join(arena, lines, "\n"));
+    umask(~status.st_mode & 0777);
+    return file_write(path, text, strlen(text), error);
+}
+
+bool hooks_install(struct arena *arena, const struct agent *agent, struct error *error)
+{
+    const char *folder = agent->runner_dir;
+    if (strpbrk(folder, "\r\n") || !file_exists(path_join(arena, folder, "bin/Runner.Listener")))
+        return error_set(error, STATUS_USAGE,
+                         "--runner-dir: %s has no bin/Runner.Listener, so is not GitHub's runner",
+                         folder);
+    const char *program = os_program();
+    struct account owner = account_owning(arena, folder);
+    if (geteuid() == 0 && !account_become(&owner, error))
+        return false;
+    if (!file_is_program(program))
+        return error_set(error, STATUS_USAGE, "hooks run as %s, who cannot run %s", owner.name,
+                         program);
+
+    const char *settings = path_join(arena, folder, ".env");
+    struct environment present = {0};
+    struct strings lines = {0};
+    if (!account_add_runner_variables(arena, &present, folder, error) ||
+        !account_read_lines(arena, settings, &lines, error) ||
+        !install(arena, agent, HOOK_STARTED, &present, &lines, error) ||
+        !install(arena, agent, HOOK_COMPLETED, &present, &lines, error) ||
+        !write_lines(arena, settings, &lines, error))
+        return false;
+    terminal_print(agent->log, STYLE_PLAIN, "named them in %s; restart the runner to use them\n",
+                   settings);
+    return true;
+}
+
+/* The runner gets no other job until this hook ends, so waiting here leaves no gap for one. */
+static void call_agent(const struct agent *agent, struct loop *loop)
+{
+    const double poll_seconds = 0.05;
+    double give_up = clock_now() + agent->probe_timeout;
+    /* A slot's own runner is checked again before it gets another job anyway. */
+    if (getenv("GRIDCI_SLOT") || !record_wake(agent->state_dir, 0, WAKE_FOR_CHECK))
+        return;
+    while (record_load(agent->state_dir, 0).activity != ACTIVITY_LABEL_OFF) {
+        if (clock_now() > give_up || loop->stop_requests)
+            return;
+        loop_pause(loop, poll_seconds);
+    }
+    terminal_print(agent->log, STYLE_PLAIN, "The agent has taken this runner's gate label off.\n");
+}
+
+/* What is wrong with the devices, or NULL. */
+static const char *examine(struct arena *arena, const struct agent *agent, struct loop *loop)
+{
+    struct post post = {.account = account_numbered(arena, geteuid(), getegid()),
+                        .environment = environment_inherited(arena)};
+    const struct value *task =
+        deputy_task_check(arena, agent->kind, agent->slot_size, agent->model, agent->probe_timeout);
+    struct deputy deputy = {.arena = arena};
+    struct error error;
+    if (!deputy_start(&deputy, loop, &post, task, &error))
+        return arena_string(arena, error.message);
+    child_set_deadline(&deputy.child, agent->probe_timeout);
+    child_wait(&deputy.child);
+    const struct value *findings = deputy_finish(&deputy, &error);
+    if (findings)
+        return deputy_check_failure(arena, findings);
+    if (deputy.child.timed_out)
+        return arena_format(arena, "no answer within %s",
+                            duration_text(arena, agent->probe_timeout));
+    return arena_string(arena, error.message);
+}
+
+bool hooks_run(struct arena *arena, const struct agent *agent, enum hook hook, struct error *error)
+{
+    struct supervisor *supervisor = arena_new(arena, struct supervisor);
+    if (!guardian_start(arena, supervisor, error))
+        return false;
+    const char *failure = examine(arena, agent, &supervisor->loop);
+    if (supervisor->loop.stop_requests)
+        return error_set(error, STATUS_MACHINE, "interrupted");
+    if (!failure) {
+        terminal_print(agent->log, STYLE_PLAIN, "This runner's devices are healthy.\n");
+        return true;
+    }
+    struct strings properties = {0};
+    array_push(arena, &properties, "title=Machine fault");
+    terminal_command(agent->log, hook == HOOK_STARTED ? "error" : "warning", &properties,
+                     arena_format(arena, "This runner failed its health check: %s", failure));
+    call_agent(agent, &supervisor->loop);
+    return hook == HOOK_COMPLETED ||
+           error_set(error, STATUS_MACHINE,
+                     "the machine is at fault, not the code; run the job again");
+}

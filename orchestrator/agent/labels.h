@@ -1,0 +1,15 @@
+/* The labels that a runner gets from its hardware. */
+#pragma once
+
+#include "device/backend.h"
+
+/* Such as linux, x64, cuda, nvidia, h100-pcie, h100, sm_90, vram-79gib, gpus-1. */
+struct strings labels_of_hardware(struct arena *arena, enum device_kind kind,
+                                  const struct devices *devices);
+
+/* GitHub compares labels whatever their letter case, and so do these. */
+bool labels_contain(const struct strings *labels, const char *label);
+void labels_add(struct arena *arena, struct strings *labels, const char *label);
+
+/* Lower-case letters, digits, dots and underscores, with one dash for each run of anything else. */
+const char *labels_spell(struct arena *arena, const char *text);

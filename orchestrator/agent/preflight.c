@@ -1,0 +1,219 @@
+#include "orchestrator/agent/preflight.h"
+
+#include <errno.h>
+#include <sys/stat.h>
+
+#include "base/file.h"
+#include "base/os.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "orchestrator/agent/cgroup.h"
+#include "orchestrator/agent/gate.h"
+
+struct accounts ARRAY_OF(struct account);
+
+static bool find_accounts(struct arena *arena, const struct agent *agent, struct accounts *accounts,
+                          struct error *error)
+{
+    array_each (name, &agent->users) {
+        struct account account;
+        if (!account_named(arena, *name, &account, error))
+            return false;
+        if (account.user == 0)
+            return error_set(error, STATUS_USAGE, "--user: jobs may not run as %s", *name);
+        if (account.user != geteuid() && geteuid() != 0)
+            return error_set(error, STATUS_USAGE, "--user: only root can run jobs as %s", *name);
+        array_push(arena, accounts, account);
+    }
+    if (accounts->count)
+        return true;
+    if (geteuid() != 0)
+        array_push(arena, accounts, account_numbered(arena, geteuid(), getegid()));
+    else if (agent->gate_label)
+        array_push(arena, accounts, account_owning(arena, agent->runner_dir));
+    return accounts->count ||
+           error_set(error, STATUS_USAGE, "jobs may not run as root; name their user with --user");
+}
+
+static bool take_state(struct arena *arena, const char *state_dir, struct error *error)
+{
+    struct stat status;
+    if (!file_make_folders(state_dir, error) || stat(state_dir, &status) != 0)
+        return error_set(error, STATUS_USAGE, "cannot make the folder %s: %s; see --state-dir",
+                         state_dir, strerror(errno));
+    if (status.st_uid != geteuid() || status.st_mode & (S_IWGRP | S_IWOTH))
+        return error_set(error, STATUS_USAGE,
+                         "--state-dir: only the agent's user may own %s, or write to it",
+                         state_dir);
+    const char *lock = path_join(arena, state_dir, "agent.lock");
+    if (lock_take(lock, LOCK_ALONE, error))
+        return true;
+    return error->cause == EAGAIN &&
+           error_set(error, STATUS_USAGE, "another agent, process %d, is using %s",
+                     lock_holder(lock), state_dir);
+}
+
+static const char *listener_path(struct arena *arena, const struct agent *agent)
+{
+    return path_join(arena, agent->runner_dir, "bin/Runner.Listener");
+}
+
+static bool find_runner(struct arena *arena, const struct agent *agent, struct layout *layout,
+                        struct error *error)
+{
+    layout->environment = account_plain_environment(arena);
+    if (!agent->gate_label && !file_is_program(listener_path(arena, agent)))
+        return error_set(error, STATUS_USAGE,
+                         "--runner-dir: there is no program %s; unpack GitHub's runner there",
+                         listener_path(arena, agent));
+    return (!agent->gate_label ||
+            gate_runner_id(agent->runner_dir, &layout->gated_runner, error)) &&
+           account_add_runner_variables(arena, &layout->environment, agent->runner_dir, error);
+}
+
+static const char *docker_socket(const struct environment *environment)
+{
+    const char *host = environment_get(environment, "DOCKER_HOST");
+    return host && text_starts_with(host, "unix://") ? host + strlen("unix://")
+                                                     : "/var/run/docker.sock";
+}
+
+static bool lists(const struct value *reply, const char *key, const char *word)
+{
+    SCOPED_ARENA(scratch);
+    return word && text_index(word, value_get_strings(&scratch, reply, key).items) >= 0;
+}
+
+static void warn_of_reach(const struct agent *agent, const char *user, const struct value *reach,
+                          const char *docker)
+{
+    if (lists(reach, "writable", docker) || lists(reach, "groups", "docker"))
+        agent_log(agent, -1, STYLE_YELLOW,
+                  "warning: %s can reach Docker, so a job can take every GPU with --gpus all, "
+                  "whatever its slot, and can become root and read the token",
+                  user);
+    if (!agent->gate_label && lists(reach, "writable", agent->runner_dir))
+        agent_log(agent, -1, STYLE_YELLOW,
+                  "warning: %s can write to %s, so one job can change the runner of the next", user,
+                  agent->runner_dir);
+}
+
+/* Asks the system, as that user: modes alone do not tell of access lists and folders above. */
+static bool inspect_account(struct arena *arena, const struct agent *agent, struct loop *loop,
+                            const struct post *post, struct error *error)
+{
+    const char *user = post->account.name;
+    const char *docker = docker_socket(&post->environment);
+    const char *needed[] = {os_program(), agent->state_dir, agent->runner_dir};
+    struct strings paths = {0};
+    for (size_t i = 0; i < COUNT_OF(needed); i++)
+        array_push(arena, &paths, needed[i]);
+    array_push(arena, &paths, docker);
+    if (agent->token_file)
+        array_push(arena, &paths, agent->token_file);
+    const struct value *reach =
+        deputy_run(arena, loop, post, deputy_task_inspect(arena, &paths), error);
+    if (!reach)
+        return false;
+
+    for (size_t i = 0; i < COUNT_OF(needed); i++)
+        if (!lists(reach, "readable", needed[i]))
+            return error_set(error, STATUS_USAGE, "jobs run as %s, who needs to read %s and cannot",
+                             user, needed[i]);
+    if (post->account.user == geteuid())
+        agent_log(agent, -1, STYLE_YELLOW,
+                  "warning: jobs run as %s, as the agent does, and can read its token; run it as "
+                  "root, with --user",
+                  user);
+    else if (lists(reach, "readable", agent->token_file))
+        return error_set(error, STATUS_USAGE, "jobs run as %s, who can read %s; chmod 600 it", user,
+                         agent->token_file);
+    warn_of_reach(agent, user, reach, docker);
+    return true;
+}
+
+/* Slots that are remembered do without this, so that one hung card cannot keep the others idle. */
+static bool find_slots(struct arena *arena, const struct agent *agent, struct loop *loop,
+                       const struct post *post, struct layout *layout, struct error *error)
+{
+    const struct value *task =
+        deputy_task_check(arena, layout->kind, 0, NULL, agent->probe_timeout);
+    const struct value *findings = deputy_run(arena, loop, post, task, error);
+    struct devices found = layout_read_devices(arena, findings);
+    if (layout->kind == DEVICE_AUTO && found.count) {
+        layout->kind =
+            (enum device_kind)text_index(value_get_text(findings, "device", ""), device_kind_names);
+        if (layout->kind == DEVICE_CPU)
+            return error_set(error, STATUS_MACHINE,
+                             "%s sees no accelerator; for a runner without one, say --device cpu",
+                             post->account.name);
+    }
+    layout_divide(arena, layout, agent, &found);
+    if (layout->slots.count)
+        return true;
+    if (found.count)
+        return error_set(error, STATUS_USAGE, "--devices-per-runner is %d, and there %s only %zu",
+                         agent->slot_size, found.count == 1 ? "is" : "are", found.count);
+    const char *failure = findings ? deputy_check_failure(arena, findings) : NULL;
+    if (failure)
+        error_set(error, STATUS_MACHINE, "%s", failure);
+    return error_wrap(error, "%s finds no device", post->account.name);
+}
+
+static bool assign_accounts(const struct accounts *accounts, struct layout *layout,
+                            struct error *error)
+{
+    if (accounts->count != 1 && accounts->count < layout->slots.count)
+        return error_set(error, STATUS_USAGE, "--user: give one for all slots, or %zu, not %zu",
+                         layout->slots.count, accounts->count);
+    array_each (plan, &layout->slots)
+        plan->account = accounts->items[accounts->count == 1 ? 0 : plan->number];
+    return true;
+}
+
+/* GitHub being down is no reason not to start; its refusing the token is. */
+static bool try_token(const struct agent *agent, struct loop *loop, struct error *error)
+{
+    struct registry registry = {.agent = agent, .loop = loop};
+    bool accepted = registry_try(&registry, error);
+    registry_close(&registry);
+    if (!accepted && error->status != STATUS_USAGE)
+        agent_log(agent, -1, STYLE_YELLOW, "warning: %s", error->message);
+    return accepted || error->status != STATUS_USAGE;
+}
+
+static void log_layout(struct arena *arena, const struct agent *agent, const struct layout *layout)
+{
+    array_each (plan, &layout->slots)
+        agent_log(agent, plan->number, STYLE_PLAIN, "%zu x %s, as %s%s%s", plan->devices.count,
+                  plan->model, plan->account.name, agent->gate_label ? "" : ", labelled ",
+                  agent->gate_label ? "" : text_join(arena, &plan->labels, " "));
+    if (!layout->cgroup)
+        agent_log(agent, -1, STYLE_PLAIN,
+                  "cgroups cannot be made here; a job's processes are found by ancestry alone");
+}
+
+bool preflight(struct arena *arena, const struct agent *agent, struct loop *loop,
+               struct layout *layout, struct error *error)
+{
+    struct accounts accounts = {0};
+    if (!find_accounts(arena, agent, &accounts, error) ||
+        !take_state(arena, agent->state_dir, error) ||
+        !layout_load(arena, agent->state_dir, layout, error) ||
+        !find_runner(arena, agent, layout, error))
+        return false;
+
+    struct post post = {.environment = layout->environment};
+    array_each (account, &accounts) {
+        post.account = *account;
+        if (!inspect_account(arena, agent, loop, &post, error))
+            return false;
+    }
+    if (!try_token(agent, loop, error) || !layout_agree(arena, layout, agent, error) ||
+        !find_slots(arena, agent, loop, &post, layout, error) ||
+        !assign_accounts(&accounts, layout, error) || !layout_save(layout, agent->state_dir, error))
+        return false;
+    layout->cgroup = cgroup_own(arena);
+    log_layout(arena, agent, layout);
+    return true;
+}

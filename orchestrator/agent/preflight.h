@@ -1,0 +1,9 @@
+/* What is settled before any slot starts, so that a mistake is an exit and not a line in a log. */
+#pragma once
+
+#include "base/loop.h"
+#include "orchestrator/agent/layout.h"
+
+/* Takes the state folder, finds the devices, and checks the users, the runner and the token. */
+bool preflight(struct arena *arena, const struct agent *agent, struct loop *loop,
+               struct layout *layout, struct error *error);

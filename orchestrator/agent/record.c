@@ -1,0 +1,150 @@
+#include "orchestrator/agent/record.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <math.h>
+#include <sys/stat.h>
+
+#include "base/file.h"
+#include "base/json.h"
+#include "base/text.h"
+#include "orchestrator/github/listing.h"
+
+enum { RECORD_SIZE_LIMIT = 64 << 10 };
+
+const char *const slot_state_names[] = {
+    [SLOT_HEALTHY] = "healthy",
+    [SLOT_QUARANTINED] = "quarantined",
+    [SLOT_DRAINED] = "drained",
+    NULL,
+};
+
+const char *const activity_names[] = {
+    [ACTIVITY_STOPPED] = "stopped",     [ACTIVITY_WAITING] = "waiting",
+    [ACTIVITY_CHECKING] = "checking",   [ACTIVITY_IDLE] = "idle",
+    [ACTIVITY_BUSY] = "busy",           [ACTIVITY_LABEL_ON] = "label-on",
+    [ACTIVITY_LABEL_OFF] = "label-off", NULL,
+};
+
+const char *record_path(struct arena *arena, const char *state_dir, int slot, const char *name)
+{
+    return arena_format(arena, "%s/slots/%d%s%s", state_dir, slot, *name ? "/" : "", name);
+}
+
+static int get_count(const struct value *map, const char *key)
+{
+    return (int)fmin(fmax(value_get_number(map, key, 0), 0), INT_MAX - 1);
+}
+
+static bool read_record(const char *path, struct record *record, struct error *error)
+{
+    SCOPED_ARENA(scratch);
+    SCOPED_BUFFER(text);
+    if (!file_read(path, RECORD_SIZE_LIMIT, &text, error))
+        return false;
+    struct position origin = {path};
+    const struct value *map = json_parse(&scratch, buffer_text(&text), text.length, origin, error);
+    if (!map)
+        return false;
+    int state = text_index(value_get_text(map, "state", ""), slot_state_names);
+    int activity = text_index(value_get_text(map, "activity", ""), activity_names);
+    if (state < 0 || activity < 0)
+        return error_at(error, origin, "not a slot's record");
+
+    const struct value *registered = value_get(map, "registered");
+    *record = (struct record){
+        .state = (enum slot_state)state,
+        .activity = (enum activity)activity,
+        .jobs = get_count(map, "jobs"),
+        .failed_checks = get_count(map, "failed-checks"),
+        .clean_checks = get_count(map, "clean-checks"),
+        .registered = !registered || registered->boolean,
+        .runner_id = github_number(map, "runner-id"),
+    };
+    RECORD_SET(record->since, value_get_text(map, "since", ""));
+    RECORD_SET(record->note, value_get_text(map, "note", ""));
+    RECORD_SET(record->reason, value_get_text(map, "reason", ""));
+    RECORD_SET(record->cgroup, value_get_text(map, "cgroup", ""));
+    return true;
+}
+
+struct record record_load(const char *state_dir, int slot)
+{
+    SCOPED_ARENA(scratch);
+    const char *path = record_path(&scratch, state_dir, slot, "record.json");
+    struct record record = {0};
+    struct error error;
+    if (file_exists(path) && !read_record(path, &record, &error)) {
+        record = (struct record){.failed_checks = 1, .registered = true};
+        snprintf(record.reason, sizeof record.reason, "its record was lost: %.500s", error.message);
+    }
+    return record;
+}
+
+static const char *unless_empty(struct arena *arena, const char *text)
+{
+    return *text ? arena_string(arena, text) : NULL;
+}
+
+struct value *record_to_value(struct arena *arena, const struct record *record)
+{
+    struct value *map = value_map(arena);
+    value_put_text(arena, map, "state", slot_state_names[record->state]);
+    value_put_text(arena, map, "since", unless_empty(arena, record->since));
+    value_put_text(arena, map, "activity", activity_names[record->activity]);
+    value_put_text(arena, map, "note", unless_empty(arena, record->note));
+    value_put_number(arena, map, "jobs", record->jobs);
+    value_put_number(arena, map, "failed-checks", record->failed_checks);
+    value_put_number(arena, map, "clean-checks", record->clean_checks);
+    value_put_text(arena, map, "reason", unless_empty(arena, record->reason));
+    value_put(arena, map, "registered", value_boolean(record->registered));
+    value_put_number(arena, map, "runner-id", (double)record->runner_id);
+    value_put_text(arena, map, "cgroup", unless_empty(arena, record->cgroup));
+    return map;
+}
+
+/* The holder of the lock is the only writer, so one name will do for drafts that a kill leaves. */
+bool record_save(const struct record *record, const char *state_dir, int slot, struct error *error)
+{
+    SCOPED_ARENA(scratch);
+    const char *path = record_path(&scratch, state_dir, slot, "record.json");
+    const char *draft = record_path(&scratch, state_dir, slot, "record.new");
+    const char *text = json_text(&scratch, record_to_value(&scratch, record));
+    SCOPED_DESCRIPTOR(file) = open(draft, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0644);
+    return (file >= 0 && descriptor_write(file, text, strlen(text)) && rename(draft, path) == 0) ||
+           error_system(error, "cannot write %s", path);
+}
+
+bool record_wake(const char *state_dir, int slot, char why)
+{
+    SCOPED_ARENA(scratch);
+    SCOPED_DESCRIPTOR(fifo) =
+        open(record_path(&scratch, state_dir, slot, "wake"), O_WRONLY | O_NONBLOCK | O_CLOEXEC);
+    return fifo >= 0 && (write(fifo, &why, 1) == 1 || errno == EAGAIN);
+}
+
+bool lock_take(const char *path, enum lock_mode mode, struct error *error)
+{
+    bool alone = mode == LOCK_ALONE;
+    int file = open(path, O_CREAT | (alone ? O_RDWR | O_CLOEXEC : O_RDONLY), S_IRUSR | S_IWUSR);
+    if (file < 0)
+        return error_system(error, "cannot open %s", path);
+    if (fcntl(file, F_SETLK, &(struct flock){.l_type = alone ? F_WRLCK : F_RDLCK}) == 0)
+        return true;
+    bool held = errno == EAGAIN || errno == EACCES;
+    error_system(error, "cannot lock %s", path);
+    error->cause = held ? EAGAIN : 0;
+    close(file);
+    return false;
+}
+
+pid_t lock_holder(const char *path)
+{
+    SCOPED_DESCRIPTOR(file) = open(path, O_RDONLY | O_CLOEXEC);
+    struct flock lock = {.l_type = F_WRLCK};
+    if (file < 0 || fcntl(file, F_GETLK, &lock) != 0)
+        return errno == ENOENT ? 0 : -1;
+    if (lock.l_type == F_UNLCK)
+        return 0;
+    return lock.l_pid > 0 ? lock.l_pid : -1; /* a holder in another container has no id here */
+}

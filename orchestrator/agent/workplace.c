@@ -1,0 +1,82 @@
+#include "orchestrator/agent/workplace.h"
+
+#include <errno.h>
+#include <sys/stat.h>
+
+#include "base/descendants.h"
+#include "base/file.h"
+#include "base/text.h"
+#include "orchestrator/agent/cgroup.h"
+
+bool workplace_make(struct slot *slot, struct error *error)
+{
+    const struct post *post = &slot->post;
+    const char *cgroup = post->cgroup ? post->cgroup : "";
+    if (!text_equal(slot->record.cgroup, cgroup)) {
+        RECORD_SET(slot->record.cgroup, cgroup);
+        slot_save(slot);
+    }
+    return (mkdir(post->folder, S_IRWXU) == 0 &&
+            (post->account.user == geteuid() ||
+             chown(post->folder, post->account.user, post->account.group) == 0)) ||
+           error_system(error, "cannot make the folder %s", post->folder);
+}
+
+static const char *names_of(struct arena *arena, const struct os_processes *processes)
+{
+    enum { MOST_NAMED = 8 };
+    SCOPED_BUFFER(names);
+    for (size_t i = 0; i < processes->count && i <= MOST_NAMED; i++)
+        buffer_join(&names, ", ", i < MOST_NAMED ? processes->items[i].name : "...");
+    return buffer_keep(&names, arena);
+}
+
+static void end_processes(struct slot *slot)
+{
+    SCOPED_ARENA(scratch);
+    struct os_processes ended = descendants_end(&scratch, NULL);
+    if (ended.count)
+        agent_log(slot->agent, slot->plan->number, STYLE_PLAIN, "ended what was left running: %s",
+                  names_of(&scratch, &ended));
+    /* The record's, which an earlier agent may have made elsewhere; and only ever a slot's. */
+    const char *cgroup = slot->record.cgroup;
+    if (text_ends_with(
+            cgroup, arena_format(&scratch, "/gridci-%s-%d", slot->layout->id, slot->plan->number)))
+        cgroup_remove(cgroup);
+}
+
+/* Files that a container wrote as root are not the agent's to delete, nor the next job's to see. */
+static void set_aside(struct slot *slot)
+{
+    SCOPED_ARENA(scratch);
+    const char *folder = slot->post.folder;
+    const char *aside = arena_format(&scratch, "%s-left-%08x", folder, (unsigned)os_random());
+    bool moved = chown(folder, geteuid(), getegid()) == 0 && chmod(folder, S_IRWXU) == 0 &&
+                 rename(folder, aside) == 0;
+    agent_log(slot->agent, slot->plan->number, STYLE_YELLOW,
+              "warning: the job's user cannot remove all that it left; remove %s yourself",
+              moved ? aside : folder);
+}
+
+static void clear_folder(struct slot *slot)
+{
+    const char *folder = slot->post.folder;
+    if (rmdir(folder) == 0 || errno == ENOENT)
+        return;
+    SCOPED_ARENA(scratch);
+    struct post post = {.account = account_owning(&scratch, folder),
+                        .environment = account_plain_environment(&scratch),
+                        .lock = slot->post.lock};
+    struct error error;
+    if (!deputy_run(&scratch, &slot->loop, &post, deputy_task_clear(&scratch, folder), &error))
+        agent_log(slot->agent, slot->plan->number, STYLE_RED, "cannot clear %s: %s", folder,
+                  error.message);
+    if (rmdir(folder) != 0 && errno != ENOENT)
+        set_aside(slot);
+}
+
+void workplace_remove(struct slot *slot)
+{
+    end_processes(slot);
+    clear_folder(slot);
+}
