@@ -202,6 +202,13 @@ static void restrict_devices(struct pytest_session *session)
         share_restrict(suite->run, devices, suite->run->arena, &session->environment);
 }
 
+/* The way out for a library that a fork harms in some way that the host cannot see. */
+static bool forbids_forks(const struct environment *environment)
+{
+    const char *value = environment_get(environment, "GRIDCI_PYTEST_FORK");
+    return value && text_index(value, (const char *const[]){"0", "false", "no", "off", NULL}) >= 0;
+}
+
 static bool has_work(const struct suite_run *suite)
 {
     array_each (job, &suite->jobs)
@@ -230,7 +237,9 @@ bool pytest_collect(struct suite_run *suite, struct error *error)
         *error = session->refusal;
         return !*error->message;
     }
-    if (!session->obstacle || !has_work(suite))
+    if (forbids_forks(&session->environment))
+        session->fork_server = NULL;
+    if (forbids_forks(&session->environment) || !session->obstacle || !has_work(suite))
         return true;
     run_note(run, "each worker collects the tests again, because %s", session->obstacle);
     return start(session, &session->template, "template", error);

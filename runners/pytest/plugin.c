@@ -34,6 +34,9 @@ static const struct embedded_file files[] = {
     {"fork_server.py", (const char[]){
 #include "runners/pytest/gridci_pytest/fork_server.py.bytes"
     }},
+    {"heritage.py", (const char[]){
+#include "runners/pytest/gridci_pytest/heritage.py.bytes"
+    }},
     {"hooks.py", (const char[]){
 #include "runners/pytest/gridci_pytest/hooks.py.bytes"
     }},

@@ -5,17 +5,44 @@ from __future__ import annotations
 import ctypes
 import os
 import sys
-from contextlib import suppress
 from typing import Any
 
 # What the drivers of AMD and Intel GPUs and of TPUs keep open. NVIDIA's files prove nothing, as
-# NVML opens them too and is safe to fork.
+# NVML opens them too.
 DEVICE_FILES = ("/dev/kfd", "/dev/dri/", "/dev/accel", "/dev/vfio/")
 SUCCESS, INVALID_CONTEXT, CONTEXT_IS_DESTROYED = 0, 201, 709
+MOST_OPENINGS = 100_000
 
 
 class DeviceFault(Exception):
     pass
+
+
+def loaded_library(name: str) -> ctypes.CDLL | None:
+    try:
+        return ctypes.CDLL(name, os.RTLD_NOLOAD | os.RTLD_LAZY)
+    except OSError:
+        return None
+
+
+class SuspendedNvml:
+    """NVML does not work in a copy of a process that has it open, but it can be opened again."""
+
+    def __init__(self) -> None:
+        self._library: Any = loaded_library("libnvidia-ml.so.1")
+        self._openings = 0  # it counts them, and PyTorch never closes its own
+        count = ctypes.c_uint()
+        while (
+            self._library
+            and self._library.nvmlDeviceGetCount_v2(ctypes.byref(count)) == SUCCESS
+            and self._library.nvmlShutdown() == SUCCESS
+            and self._openings < MOST_OPENINGS
+        ):
+            self._openings += 1
+
+    def resume(self) -> None:
+        for _ in range(self._openings):
+            self._library.nvmlInit_v2()
 
 
 class Cuda:
@@ -25,9 +52,9 @@ class Cuda:
 
     @classmethod
     def if_initialised(cls) -> Cuda | None:
-        if not cls._loaded:
-            with suppress(OSError):
-                cls._loaded = cls(ctypes.CDLL("libcuda.so.1", os.RTLD_NOLOAD | os.RTLD_LAZY))
+        library = None if cls._loaded else loaded_library("libcuda.so.1")
+        if library:
+            cls._loaded = cls(library)
         return cls._loaded if cls._loaded and cls._loaded.count_devices() else None
 
     def __init__(self, library: ctypes.CDLL) -> None:

@@ -5,7 +5,6 @@ from __future__ import annotations
 import atexit
 import fcntl
 import os
-import random
 import stat
 import sys
 import threading
@@ -18,6 +17,8 @@ import pytest
 from . import devices, peers
 from .channel import open_descriptors
 
+STREAMS = (stat.S_IFREG, stat.S_IFIFO, stat.S_IFSOCK)
+
 
 class ForkSafety:
     """Made before any of the project's code is loaded, to see what that code leaves."""
@@ -28,18 +29,6 @@ class ForkSafety:
         self._exit_hook_file: str | None = None
         self._register = atexit.register
         atexit.register = self._note_exit_hook  # type: ignore[assignment]
-        self._seed = random.seed
-        self._seeded = False
-        random.seed = self._note_seed
-
-    def _note_seed(self, a: Any = None, version: int = 2) -> None:
-        self._seeded = a is not None
-        self._seed(a, version)
-
-    def chosen_random_state(self) -> Any:
-        """Python seeds `random` anew in a copy, which is right unless the project chose a seed."""
-        random.seed = self._seed
-        return random.getstate() if self._seeded else None
 
     def _note_exit_hook(self, function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
         caller = sys._getframe(1).f_code.co_filename
@@ -65,7 +54,7 @@ class ForkSafety:
             if any(os.path.samestat(status, other) for other in known):
                 continue
             readable = fcntl.fcntl(descriptor, fcntl.F_GETFL) & os.O_ACCMODE != os.O_WRONLY
-            if readable and not stat.S_ISCHR(status.st_mode) and not stat.S_ISDIR(status.st_mode):
+            if readable and stat.S_IFMT(status.st_mode) in STREAMS:
                 return "collection left a file or connection open"
         return None
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 import io
 import os
 import platform
-import random
 import sys
 
 import pytest
@@ -14,6 +13,7 @@ from . import fork_server, hooks, options, peers, reports
 from .channel import Channel, Message
 from .collection import Collection
 from .fork_safety import ForkSafety
+from .heritage import Heritage
 from .records import replay
 from .worker import work_in_inherited_session
 
@@ -35,6 +35,7 @@ class Host:
         self._takeover = takeover
         self._listed = False
         self._safety = ForkSafety(greeting["session"])
+        self._heritage = Heritage()
         self._first_environment = dict(os.environ)
         # With this, torch.cuda.is_available() leaves CUDA as it was, and forking possible.
         os.environ.setdefault("PYTORCH_NVML_BASED_CUDA_CHECK", "1")
@@ -62,16 +63,17 @@ class Host:
         self._list_cases(session.config)
         self._listed = True
         peers.prepare_for_workers(session.config, self._folder)
+        self._heritage.set_aside()
         obstacle = self._safety.find_obstacle(session.config)
-        random_state = self._safety.chosen_random_state()
+        greeting = None
         if obstacle:
             fork_server.advise_template(self._folder, self._first_environment)
             self._channel.send(type="ready", obstacle=obstacle)
         else:
             greeting = fork_server.serve(self._channel, self._folder)
-            if greeting:
-                random.setstate(random_state or random.getstate())
-                work_in_inherited_session(self._channel, greeting, self._collection, session)
+        self._heritage.restore()
+        if greeting:
+            work_in_inherited_session(self._channel, greeting, self._collection, session)
 
         results = list(iter(self._channel.receive, None))
         replay(session, self._folder, self._collection, results)

@@ -55,18 +55,24 @@ def test_pytorch_on_a_gpu(project, run_pytest, gpu):
     project.write(
         "test_a.py",
         """
-        import pytest, torch
+        import ctypes, pytest, torch
         pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="no GPU")
         def ones(): return torch.ones(4, device="cuda")
         def test_faults_unnoticed(): ones()[torch.tensor([9], device="cuda")]
         def test_after(): assert ones().sum().item() == 4
+        nvml = ctypes.CDLL("libnvidia-ml.so.1")
+        nvml.nvmlInit_v2()
+        def test_nvml():
+            handle, memory = ctypes.c_void_p(), (ctypes.c_uint64 * 3)()
+            assert nvml.nvmlDeviceGetHandleByIndex_v2(0, ctypes.byref(handle)) == 0
+            assert nvml.nvmlDeviceGetMemoryInfo(handle, memory) == 0
         def test_large(): torch.empty(1 << 40, device="cuda")
         """,
     )
     run = run_pytest("-n1", status=1)
     name = "pytest::test_a.py::test_{}".format
     assert run.outcomes(name("faults_unnoticed")) == ["device-fault"]
-    assert run.outcomes(name("after")) == ["passed"]
+    assert run.outcomes(name("after")) == run.outcomes(name("nvml")) == ["passed"]
     assert set(run.outcomes(name("large"))) == {"out-of-memory"}
     assert "collects the tests again" not in run.output
     assert "torch" in run.result["versions"]

@@ -46,6 +46,12 @@ def test_where_a_fork_is_unsafe_each_worker_collects(project, run_pytest, confte
     assert (project / "imports").read_text() == "xxx"
 
 
+def test_forks_can_be_turned_off(project, run_pytest):
+    project.write("test_a.py", COUNTS_IMPORTS)
+    run_pytest("-n1", env={"GRIDCI_PYTEST_FORK": "0"})
+    assert (project / "imports").read_text() == "xx"
+
+
 def test_a_seed_set_at_import_survives_the_fork(project, run_pytest):
     project.write(
         "test_a.py",
