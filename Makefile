@@ -3,9 +3,10 @@
 # make test     runs the tests, then runs them again under AddressSanitizer and UBSan
 # make lint     checks format, warnings, the order of includes, and Python
 # make bench    measures gridci beside its peers
-# make install  copies both programs to $(DESTDIR)$(PREFIX)/bin
+# make install  puts the programs, the manual and the examples under $(DESTDIR)$(PREFIX)
+# make dist     packs the same as a tarball and a .deb
 #
-# run, test, lint and bench first install the packages that they lack.
+# run, test, lint, bench and dist first install the packages that they lack.
 
 PREFIX ?= /usr/local
 BUILD ?= build
@@ -29,7 +30,8 @@ SOURCES := $(filter-out base/os_linux.c base/os_darwin.c,$(call sources_in,$(LAY
     base/os_$(SYSTEM).c
 LIBRARY := $(call objects_of,$(filter-out cli/%,$(SOURCES)))
 RUNNER := $(call objects_of,$(filter-out cli/% orchestrator/%,$(SOURCES)) \
-    $(addprefix cli/,main.c options.c command.c help.c health.c test.c gridci_runner.c))
+    $(addprefix cli/,main.c options.c command.c complete.c help.c manual.c health.c test.c \
+        gridci_runner.c))
 FULL := $(call objects_of,$(filter-out cli/gridci_runner.c,$(SOURCES)))
 
 BASE_LIBS := -lyaml -ljansson -lexpat
@@ -44,7 +46,7 @@ JOBS := $(if $(findstring -j,$(MAKEFLAGS)),,-j$(shell getconf _NPROCESSORS_ONLN)
 SUBMAKE = $(MAKE) --no-print-directory $(JOBS)
 SAY = $(if $(V),,@echo "  $1 $2";)
 
-.PHONY: all run install clean
+.PHONY: all run clean
 .DELETE_ON_ERROR:
 .SECONDARY:
 
@@ -75,13 +77,9 @@ run:
 	@$(SUBMAKE) -s all
 	$(BUILD)/gridci run --config examples/gridci.yml
 
-install: all
-	install -d "$(DESTDIR)$(PREFIX)/bin"
-	install -m 755 $(BUILD)/gridci $(BUILD)/gridci-runner "$(DESTDIR)$(PREFIX)/bin"
-
 clean:
 	rm -rf $(BUILD)
 
-# Each folder's own targets. A release without them still builds.
--include tests/*.mk bench/*.mk
+# Each folder's own targets.
+-include packaging/*.mk tests/*.mk bench/*.mk
 -include $(patsubst %.o,%.d,$(call objects_of,$(SOURCES)))

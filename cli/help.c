@@ -1,7 +1,10 @@
 #include "cli/help.h"
 
+#include "base/json.h"
 #include "base/table.h"
 #include "base/text.h"
+#include "cli/manual.h"
+#include "matrix/schema.h"
 
 enum { WIDEST_PLACEHOLDER = 12 };
 
@@ -37,38 +40,50 @@ void help_print_overview(struct invocation *invocation)
         name, name);
 }
 
-static void add_option(struct table *table, const struct option *option)
+static void add_option(struct table *table, struct option option)
 {
-    struct arena *arena = table->arena;
-    const char *placeholder = option->placeholder ? option->placeholder : "";
-    const char *help = option->help;
-    if (strlen(placeholder) > WIDEST_PLACEHOLDER) {
-        help = arena_format(arena, "%s: %s", help, placeholder);
-        placeholder = "WORD";
+    if (option.placeholder && strlen(option.placeholder) > WIDEST_PLACEHOLDER) {
+        option.help = arena_format(table->arena, "%s: %s", option.help, option.placeholder);
+        option.placeholder = "WORD";
     }
-    const char *letter = option->letter ? arena_format(arena, "-%c, ", option->letter) : "";
     table_start_row(table);
-    table_add(table, STYLE_BOLD,
-              arena_format(arena, "%s--%s %s", letter, option->name, placeholder));
-    table_add(table, STYLE_PLAIN, help);
+    table_add(table, STYLE_BOLD, option_usage(table->arena, &option));
+    table_add(table, STYLE_PLAIN, option.help);
 }
 
 void help_print_command(struct invocation *invocation, const struct cli_command *command)
 {
     struct arena *arena = invocation->arena;
     struct terminal *terminal = &invocation->terminal;
-    struct table table = {.arena = arena};
-    struct option_list options = options_of(arena, command->bit);
-    array_each (option, &options)
-        add_option(&table, option);
-
     const char *name = program_name(invocation);
-    terminal_print(terminal, STYLE_PLAIN, "%s\n\nusage: %s %s [OPTION...]%s%s\n\n",
+    terminal_print(terminal, STYLE_PLAIN, "%s\n\nusage: %s %s [OPTION...]%s%s\n\nexamples:\n",
                    command->summary, name, command->name, *command->operands ? " " : "",
                    command->operands);
-    table_print(&table, terminal, "  ");
-    terminal_print(terminal, STYLE_PLAIN, "\nexamples:\n");
     struct strings examples = text_split(arena, command->examples, "\n");
     array_each (example, &examples)
         terminal_print(terminal, STYLE_PLAIN, "  %s %s\n", name, *example);
+
+    struct table own = {.arena = arena};
+    struct table settings = {.arena = arena};
+    struct option_list options = options_of(arena, command->bit);
+    array_each (option, &options)
+        add_option(option->type == OPTION_SETTING ? &settings : &own, *option);
+    terminal_print(terminal, STYLE_PLAIN, "\noptions:\n");
+    table_print(&own, terminal, "  ");
+    if (settings.rows.count)
+        terminal_print(terminal, STYLE_PLAIN, "\nsettings, as in the project file:\n");
+    table_print(&settings, terminal, "  ");
+}
+
+bool help_print_topic(struct invocation *invocation, const char *topic)
+{
+    SCOPED_BUFFER(text);
+    if (text_equal(topic, "manual"))
+        manual_write(invocation->arena, &text);
+    if (text_equal(topic, "schema")) {
+        json_add(&text, schema_of_project(invocation->arena), JSON_INDENTED);
+        buffer_add_byte(&text, '\n');
+    }
+    terminal_write(&invocation->terminal, STYLE_PLAIN, buffer_text(&text), text.length);
+    return text.length > 0;
 }

@@ -6,6 +6,7 @@
 #include "base/message.h"
 #include "base/text.h"
 #include "base/version.h"
+#include "cli/complete.h"
 #include "cli/help.h"
 #include "healthcheck/health.h"
 #include "runners/kernels/children.h"
@@ -27,6 +28,7 @@ static const struct child_command {
     {KERNELS_WORK_COMMAND, kernels_work_main, true},
     {"_pytest-attach", pytest_attach_main, false},
     {"_deputy", deputy_main, false},
+    {COMPLETE_COMMAND, complete_main, false},
     {PREPARE_ENVIRONMENT_COMMAND, prepare_environment_main, false},
 };
 
@@ -81,7 +83,8 @@ static bool dispatch(struct invocation *invocation, const char *const *words, st
         return true;
     }
     if (text_equal(first, "help") && words[1])
-        return run_named(invocation, (const char *const[]){words[1], "--help", NULL}, error);
+        return help_print_topic(invocation, words[1]) ||
+               run_named(invocation, (const char *const[]){words[1], "--help", NULL}, error);
     if (text_index(first, (const char *const[]){"", "help", "--help", "-h", NULL}) < 0)
         return run_named(invocation, words, error);
     if (!*first) {

@@ -13,7 +13,7 @@ enum {
 };
 
 static const struct option table[] = {
-    {"config", OPTION_TEXT, AT(config), FOR_ALL & ~(FOR_INIT | FOR_AGENT), "FILE",
+    {"config", OPTION_TEXT, AT(config), FOR_ALL & ~FOR_AGENT, "FILE",
      "the project file; default gridci.yml"},
     {"cell", OPTION_TEXT, AT(cell), FOR_PLAN | FOR_EVAL | FOR_HEALTH | FOR_TEST, "CELL",
      "a cell's name, or its matrix values as JSON"},
@@ -54,8 +54,8 @@ static const struct option table[] = {
     {"repeat", OPTION_TEXT, AT(repeat), FOR_TESTS, "N",
      "run each test until it has passed N times"},
     {"fail-fast", OPTION_FLAG, AT(fail_fast), FOR_TESTS, NULL, "stop at the first failed test"},
-    {"out", OPTION_TEXT, AT(out), FOR_TESTS | FOR_HEALTH | FOR_FOLLOWING | FOR_REPORT, "DIR",
-     "where results go; default under .gridci/"},
+    {"out", OPTION_TEXT, AT(out), FOR_PLAN | FOR_TESTS | FOR_HEALTH | FOR_FOLLOWING | FOR_REPORT,
+     "DIR", "where results go; default under .gridci/"},
 
     {"static", OPTION_FLAG, AT(static_cells), FOR_INIT, NULL,
      "write the cells out in the workflow, as Gitea needs"},
@@ -78,8 +78,8 @@ static const struct option table[] = {
     {"fetch", OPTION_FLAG, AT(fetch), FOR_REPORT, NULL, "first record past runs from GitHub"},
     {"compare", OPTION_WORDS, AT(compare), FOR_REPORT, "A B",
      "what changed from one run to another"},
-    {"format", OPTION_TEXT, AT(format), FOR_REPORT, "FORMAT",
-     "terminal, json, markdown, html or timings"},
+    {"format", OPTION_TEXT, AT(format), FOR_REPORT, "terminal|json|markdown|html|timings",
+     "how to write it"},
     {"check", OPTION_FLAG, AT(check), FOR_REPORT, NULL, "exit with the run's verdict"},
     {"needs", OPTION_TEXT, AT(needs), FOR_REPORT, "JSON",
      "the needs context: the plan, and how each job ended"},
@@ -132,27 +132,35 @@ static unsigned commands_of(enum setting_id id)
     }
 }
 
-static void add_setting(struct arena *arena, enum setting_id id, unsigned command,
-                        struct option_list *list)
+const char *option_placeholder(struct arena *arena, const struct setting *setting)
 {
-    static const char *const placeholders[] = {[TYPE_COUNT] = "N",
-                                               [TYPE_DURATION] = "TIME",
-                                               [TYPE_SIZE] = "SIZE",
-                                               [TYPE_SWITCH] = "on|off",
-                                               [TYPE_TEXT] = "TEXT"};
-    const struct setting *setting = &settings_table[id];
-    if (!(command & commands_of(id)))
-        return;
-
-    struct option option = {setting->name, OPTION_SETTING, .help = setting->help};
-    if (command & (FOR_HEALTH | FOR_AGENT) && id == SETTING_TIMEOUT)
-        option.help = "the deadline for each probe";
+    static const char *const placeholders[] = {
+        [TYPE_COUNT] = "N",       [TYPE_DURATION] = "TIME", [TYPE_SIZE] = "SIZE",
+        [TYPE_SWITCH] = "on|off", [TYPE_TEXT] = "TEXT",     [TYPE_VARIABLES] = "MAP",
+    };
     SCOPED_BUFFER(choices);
     for (const char *const *choice = setting->choices; choice && *choice; choice++)
         buffer_join(&choices, "|", *choice);
-    option.placeholder =
-        choices.length ? buffer_keep(&choices, arena) : placeholders[setting->type];
-    array_push(arena, list, option);
+    return choices.length ? buffer_keep(&choices, arena) : placeholders[setting->type];
+}
+
+const char *option_usage(struct arena *arena, const struct option *option)
+{
+    const char *letter = option->letter ? arena_format(arena, "-%c, ", option->letter) : "";
+    return arena_format(arena, "%s--%s%s%s", letter, option->name, option->placeholder ? " " : "",
+                        option->placeholder ? option->placeholder : "");
+}
+
+static void add_setting(struct arena *arena, enum setting_id id, unsigned command,
+                        struct option_list *list)
+{
+    const struct setting *setting = &settings_table[id];
+    struct option option = {setting->name, OPTION_SETTING,
+                            .placeholder = option_placeholder(arena, setting), setting->help};
+    if (command & (FOR_HEALTH | FOR_AGENT) && id == SETTING_TIMEOUT)
+        option.help = "the deadline for each probe";
+    if (command & commands_of(id))
+        array_push(arena, list, option);
 }
 
 struct option_list options_of(struct arena *arena, unsigned command)

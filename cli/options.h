@@ -108,6 +108,12 @@ struct option_list ARRAY_OF(struct option);
 /* The options of one command, the settings among them. */
 struct option_list options_of(struct arena *arena, unsigned command);
 
+/* What stands for a setting's value, such as "TIME" or "allow|fail". */
+const char *option_placeholder(struct arena *arena, const struct setting *setting);
+
+/* Such as "-f, --field NAME=VALUE". */
+const char *option_usage(struct arena *arena, const struct option *option);
+
 /* `words` ends with NULL. */
 bool options_parse(struct arena *arena, unsigned command, const char *const *words,
                    struct options *options, struct error *error);

@@ -89,11 +89,20 @@ static bool apply_shard(struct arena *arena, const char *text, struct cell *cell
     if (cell->shard && (cell->shard != index || cell->settings.shards != count))
         return error_set(error, STATUS_USAGE, "--shard is %s, but the cell '%s' is shard %d/%d",
                          text, cell->name, cell->shard, cell->settings.shards);
-    if (!cell->shard)
-        cell->name = arena_format(arena, "%s %ld/%ld", cell->name, index, count);
-    cell->shard = (int)index;
-    cell->settings.shards = (int)count;
+    if (cell->shard)
+        return true;
+    struct cell *whole = arena_new(arena, struct cell);
+    *whole = *cell;
+    *cell = cell_shard(arena, whole, (int)index, (int)count);
     return true;
+}
+
+static void rename_cell(struct arena *arena, struct cell *cell, const char *name)
+{
+    struct cell *whole = arena_new(arena, struct cell);
+    *whole = cell->whole ? *cell->whole : *cell;
+    whole->name = name;
+    *cell = cell->shard ? cell_shard(arena, whole, cell->shard, cell->settings.shards) : *whole;
 }
 
 static const char *spell_command(struct arena *arena, const struct strings *words)
@@ -121,7 +130,7 @@ static bool plan_run(struct invocation *invocation, struct cell *cell,
     run_options->repeat_after = spell_command(arena, &options->after_dashes);
 
     if (options->name)
-        cell->name = options->name;
+        rename_cell(arena, cell, options->name);
     if (options->shard && !apply_shard(arena, options->shard, cell, error))
         return false;
     run_options->out = options->out

@@ -42,12 +42,10 @@ void result_json_put_origin(struct arena *arena, struct value *map, const struct
 {
     struct value *cell = value_map(arena);
     const struct value *matrix = result->cell->matrix;
-    value_put_text(arena, cell, "name", result->cell->name);
+    value_put_text(arena, cell, "name",
+                   (result->cell->whole ? result->cell->whole : result->cell)->name);
     value_put(arena, cell, "matrix", matrix->type == VALUE_MAP ? matrix : value_map(arena));
-    if (result->cell->shard)
-        value_put_text(
-            arena, cell, "shard",
-            arena_format(arena, "%d/%d", result->cell->shard, result->cell->settings.shards));
+    value_put_text(arena, cell, "shard", cell_shard_text(arena, result->cell));
 
     value_put_number(arena, map, "format", RESULT_FORMAT);
     value_put(arena, map, "cell", cell);
