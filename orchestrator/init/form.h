@@ -1,0 +1,13 @@
+/*
+ * The files that `gridci init` writes are forms with blanks.
+ *
+ *   @NAME@            stands for the blank of that name. Further lines of its text are indented
+ *                     as its first is, and a line that it leaves empty is dropped.
+ *   #if NAME          keeps the lines up to #else or #end only if that blank is not empty.
+ */
+#pragma once
+
+#include "base/value.h"
+
+/* `blanks` is a map of strings. What they hold is never taken for a blank itself. */
+const char *form_fill(struct arena *arena, const char *form, const struct value *blanks);

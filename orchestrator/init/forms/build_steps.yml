@@ -1,0 +1,22 @@
+- name: Fetch gridci
+  id: source
+  if: env.GRIDCI_PROGRAMS != ''
+  shell: bash
+  env:
+    SOURCE: @SOURCE@
+  run: |
+    : "${SOURCE:?set the repository variable GRIDCI_SOURCE to the URL@REF of gridci}"
+    git init --quiet "$RUNNER_TEMP/gridci/source"
+    cd "$RUNNER_TEMP/gridci/source"
+    git fetch --quiet --depth 1 -- "${SOURCE%@*}" "${SOURCE##*@}"
+    git checkout --quiet FETCH_HEAD
+    echo "commit=$(git rev-parse HEAD)" >>"$GITHUB_OUTPUT"
+- uses: actions/cache@v6
+  if: env.GRIDCI_PROGRAMS != ''
+  with:
+    path: ${{ runner.temp }}/gridci/bin
+    key: ${{ env.GRIDCI_PROGRAMS }}-${{ runner.os }}-${{ runner.arch }}-${{ steps.source.outputs.commit }}-${{ env.GRIDCI_BUILDER }}
+- name: Build gridci
+  if: env.GRIDCI_PROGRAMS != ''
+  shell: bash
+  run: '"$RUNNER_TEMP/gridci/source/packaging/ci-build" "$RUNNER_TEMP/gridci/bin" "$GRIDCI_PROGRAMS"'

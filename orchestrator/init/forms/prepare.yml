@@ -1,0 +1,29 @@
+# Your steps: what a cell's job installs, caches and sets between the health check and the tests.
+# Read a matrix value as fromJSON(inputs.cell).KEY, and pass it to a script through `env`.
+name: Prepare
+description: Installs what the tests need
+inputs:
+  cell:
+    description: The cell's matrix values, as JSON
+    required: true
+
+runs:
+  using: composite
+  steps:
+#if PYTEST
+    - name: Install the Python packages
+      shell: bash
+#else
+    - name: Install what the tests need
+      shell: bash
+      run: "true"
+#end
+#if PYTEST_FOLDER
+      working-directory: @PYTEST_FOLDER@
+#end
+#if PYTEST
+      run: |
+        python3 -m venv "$RUNNER_TEMP/venv"
+        "$RUNNER_TEMP/venv/bin/pip" install pytest@PIP@@PACKAGE@
+        echo "$RUNNER_TEMP/venv/bin" >>"$GITHUB_PATH"
+#end

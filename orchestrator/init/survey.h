@@ -1,0 +1,10 @@
+/* What a repository's files suggest for its project file, as blanks of form.h. */
+#pragma once
+
+#include "base/value.h"
+
+/* Each looks under `folder`, fills its blanks, and adds a line for people to `findings`. */
+void survey_matrix(struct arena *arena, const char *folder, struct value *blanks,
+                   struct strings *findings);
+void survey_tests(struct arena *arena, const char *folder, struct value *blanks,
+                  struct strings *findings);
