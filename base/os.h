@@ -17,6 +17,12 @@ uint64_t os_memory_size(void);
 
 uint64_t os_random(void);
 
+/* The memory that could be had without swapping, heeding the container's limit. */
+bool os_memory_available(uint64_t *size);
+
+/* What the kernel has logged in the last `seconds`. False if this user may not read that. */
+bool os_kernel_log(struct arena *arena, double seconds, struct strings *lines);
+
 /* pipe(), with both ends closed on exec. */
 bool os_pipe(int ends[2]);
 

@@ -1,12 +1,14 @@
 #include "base/os.h"
 
 #include <dirent.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <sched.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/auxv.h>
+#include <sys/param.h>
 #include <sys/prctl.h>
 #include <sys/random.h>
 
@@ -60,6 +62,53 @@ const char *os_processor_name(struct arena *arena)
 uint64_t os_memory_size(void)
 {
     return (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
+}
+
+/* The number after `label` in a file; `fallback` if there is none, as for a limit of "max". */
+static uint64_t read_number(const char *path, const char *label, uint64_t fallback)
+{
+    char text[4096];
+    const char *start = strstr(read_start(path, text, sizeof text), label);
+    if (!start)
+        return fallback;
+    char *end;
+    uint64_t number = strtoull(start + strlen(label), &end, 10);
+    return end == start + strlen(label) ? fallback : number;
+}
+
+bool os_memory_available(uint64_t *size)
+{
+    *size = 1024 * read_number("/proc/meminfo", "MemAvailable:", 0);
+    if (!*size)
+        return false;
+    /* What a container has cached of files is given back when it is needed. */
+    uint64_t limit = read_number("/sys/fs/cgroup/memory.max", "", UINT64_MAX);
+    uint64_t used = read_number("/sys/fs/cgroup/memory.stat", "anon ", 0);
+    *size = MIN(*size, limit - MIN(used, limit));
+    return true;
+}
+
+/* Each record is "priority,sequence,microseconds,flags;text". */
+bool os_kernel_log(struct arena *arena, double seconds, struct strings *lines)
+{
+    *lines = (struct strings){0};
+    SCOPED_DESCRIPTOR(log) = open("/dev/kmsg", O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    SCOPED_BUFFER(text);
+    char chunk[8192];
+    ssize_t length;
+    while (log >= 0 &&
+           ((length = read(log, chunk, sizeof chunk)) > 0 || (length && errno == EPIPE)))
+        buffer_add(&text, chunk, (size_t)MAX(length, 0));
+
+    struct strings records = text_split(arena, buffer_text(&text), "\n");
+    array_each (record, &records) {
+        const char *sequence = strchr(*record, ',');
+        const char *time = sequence ? strchr(sequence + 1, ',') : NULL;
+        const char *line = time ? strchr(time, ';') : NULL;
+        if (line && clock_now() - strtod(time + 1, NULL) / 1e6 <= seconds)
+            array_push(arena, lines, line + 1);
+    }
+    return records.count > 0;
 }
 
 uint64_t os_random(void)

@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 
+#include "base/buffer.h"
 #include "base/text.h"
 
 extern const struct backend cuda_backend, cpu_backend;
@@ -23,6 +24,20 @@ const struct backend *backend_named(const char *name, struct error *error)
     if (!backend)
         error_set(error, STATUS_USAGE, "no back end is named '%s'", name ? name : "");
     return backend;
+}
+
+const char *backend_mask_entry(struct arena *arena, const char *mask, int index)
+{
+    struct strings entries = text_split(arena, mask ? mask : "", ", ");
+    return (size_t)index < entries.count ? entries.items[index] : arena_format(arena, "%d", index);
+}
+
+const char *backend_narrow_mask(struct arena *arena, const char *mask, const struct devices *chosen)
+{
+    SCOPED_BUFFER(list);
+    array_each (device, chosen)
+        buffer_join(&list, ",", backend_mask_entry(arena, mask, device->index));
+    return buffer_keep(&list, arena);
 }
 
 bool device_error(struct error *error, enum device_cause cause, const char *format, ...)

@@ -1,5 +1,5 @@
 /*
- * For each back end, how its devices are found and checked; executor.h runs kernels on them.
+ * For each back end, how its devices are found and shared out; executor.h runs kernels on them.
  * All but `restrict_to` may load a vendor's library, so only gridci's children call them.
  */
 #pragma once
@@ -16,12 +16,15 @@ enum device_cause {
     CAUSE_FAULT,         /* a kernel did something illegal; the process is of no more use */
     CAUSE_OUT_OF_MEMORY, /* of the device */
     CAUSE_UNSUPPORTED,   /* the kernel may be right, but this back end cannot run it */
+    CAUSE_BUSY,          /* another process has the device to itself */
 };
 
 struct device {
-    int index; /* among those that this process sees */
+    int index;          /* among those that this process sees */
+    const char *vendor; /* one word in lower case, or NULL */
     const char *name;
     const char *uuid; /* or NULL */
+    const char *bus;  /* its PCI address, as in 0000:1b:00.0; or NULL */
     const char *architecture;
     uint64_t memory;
     uint64_t free_memory; /* when it was checked; 0 if that is not known */
@@ -39,26 +42,40 @@ typedef uint64_t device_address;
 struct backend {
     enum device_kind kind;
 
+    /* Whether `device: auto` should try it, found out at no cost. NULL means always. */
+    bool (*is_likely)(void);
+
     /* Finding none is an error with CAUSE_ABSENT. */
     bool (*discover)(struct arena *arena, struct inventory *inventory, struct error *error);
 
-    /* Hides all but the `chosen`, which are some of the inventory's, from a child. May be NULL. */
+    /*
+     * Hides all but the `chosen` from a child. They are among those that `environment` shows, and
+     * it never comes to show one that it hid. May be NULL.
+     */
     void (*restrict_to)(struct arena *arena, struct environment *environment,
                         const struct devices *chosen);
 
-    /* c = a b for square matrices on that device, with no compiler's help: for the health check. */
-    bool (*multiply)(int index, const float *a, const float *b, float *c, unsigned side,
-                     struct error *error);
+    const struct rig *rig; /* see rig/rig.h; NULL if a health check can run nothing on it */
 };
 
 /* Best first, as `device: auto` tries them, so the CPU is last. Ends with NULL. */
 extern const struct backend *const backends[];
 
-/* NULL for a kind that has no back end. */
+/* NULL for DEVICE_AUTO. */
 const struct backend *backend_find(enum device_kind kind);
 
 /* For children, which get the kind as an argument. */
 const struct backend *backend_named(const char *name, struct error *error);
+
+/*
+ * Masks do not nest: a child's "0" is the machine's first device, whatever its parent saw. This
+ * gives what a mask with commas, which may be NULL, calls the device that it shows at `index`.
+ */
+const char *backend_mask_entry(struct arena *arena, const char *mask, int index);
+
+/* The same for each of the `chosen`: the mask that shows only them. */
+const char *backend_narrow_mask(struct arena *arena, const char *mask,
+                                const struct devices *chosen);
 
 /* Sets an error with a cause, and the status that goes with it. */
 bool device_error(struct error *error, enum device_cause cause, const char *format, ...)

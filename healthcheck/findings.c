@@ -1,7 +1,11 @@
 /* The findings of a health check: their verdict, as JSON, and for people. */
+#include <math.h>
+
 #include "base/table.h"
 #include "base/text.h"
 #include "healthcheck/health.h"
+#include "healthcheck/model.h"
+#include "matrix/health_checks.h"
 
 const char *const check_status_names[] = {
     [CHECK_PASS] = "pass",
@@ -11,9 +15,23 @@ const char *const check_status_names[] = {
     NULL,
 };
 
-static const struct check *first_with(const struct health *health, enum check_status status)
+void checks_add(struct arena *arena, struct checks *checks, const struct value *policies,
+                struct check check)
 {
-    array_each (check, &health->checks)
+    enum check_policy policy = health_checks_policy(policies, check.name);
+    if (policy == CHECK_IS_OFF)
+        check = (struct check){check.name, check.device, CHECK_NOT_CHECKED, "it is set to off",
+                               "take it out of health-checks to have it checked"};
+    if (policy == CHECK_IS_STRICT && check.status == CHECK_WARN)
+        check.status = CHECK_FAIL;
+    if (policy == CHECK_IS_LENIENT && check.status == CHECK_FAIL)
+        check.status = CHECK_WARN;
+    array_push(arena, checks, check);
+}
+
+const struct check *checks_find(const struct checks *checks, enum check_status status)
+{
+    array_each (check, checks)
         if (check->status == status)
             return check;
     return NULL;
@@ -21,24 +39,29 @@ static const struct check *first_with(const struct health *health, enum check_st
 
 const struct check *health_failure(const struct health *health)
 {
-    return first_with(health, CHECK_FAIL);
+    return checks_find(&health->checks, CHECK_FAIL);
 }
 
 const char *health_verdict(const struct health *health)
 {
     if (health_failure(health))
         return "unhealthy";
-    return first_with(health, CHECK_WARN) ? "degraded" : "healthy";
+    return checks_find(&health->checks, CHECK_WARN) ? "degraded" : "healthy";
 }
 
 struct value *health_device_to_value(struct arena *arena, const struct device *device)
 {
     struct value *map = value_map(arena);
     value_put_number(arena, map, "index", device->index);
+    value_put_text(arena, map, "vendor", device->vendor);
     value_put_text(arena, map, "name", device->name);
+    value_put_text(arena, map, "model", model_of(arena, device->name));
     value_put_text(arena, map, "uuid", device->uuid);
+    value_put_text(arena, map, "bus", device->bus);
     value_put_text(arena, map, "architecture", device->architecture);
     value_put_number(arena, map, "memory", (double)device->memory);
+    if (device->free_memory)
+        value_put_number(arena, map, "free-memory", (double)device->free_memory);
     return map;
 }
 
@@ -51,7 +74,43 @@ struct value *health_check_to_value(struct arena *arena, const struct check *che
     value_put_text(arena, map, "status", check_status_names[check->status]);
     value_put_text(arena, map, "detail", check->detail);
     value_put_text(arena, map, "advice", check->advice);
+    value_put_number(arena, map, "seconds", round(check->seconds * 1e3) / 1e3);
     return map;
+}
+
+static const char *keep(struct arena *arena, const struct value *map, const char *key,
+                        const char *fallback)
+{
+    const char *text = value_get_text(map, key, fallback);
+    return text ? arena_string(arena, text) : NULL;
+}
+
+struct device health_device_from_value(struct arena *arena, const struct value *map)
+{
+    return (struct device){
+        .index = (int)value_get_number(map, "index", 0),
+        .vendor = keep(arena, map, "vendor", NULL),
+        .name = keep(arena, map, "name", ""),
+        .uuid = keep(arena, map, "uuid", NULL),
+        .bus = keep(arena, map, "bus", NULL),
+        .architecture = keep(arena, map, "architecture", ""),
+        .memory = (uint64_t)value_get_number(map, "memory", 0),
+        .free_memory = (uint64_t)value_get_number(map, "free-memory", 0),
+    };
+}
+
+struct check health_check_from_value(struct arena *arena, const struct value *map)
+{
+    int status = text_index(value_get_text(map, "status", ""), check_status_names);
+    return (struct check){
+        .name = keep(arena, map, "name", ""),
+        .device = (int)value_get_number(map, "device", -1),
+        .status = status < 0 ? CHECK_FAIL : (enum check_status)status,
+        .detail = keep(arena, map, "detail", ""),
+        .advice = keep(arena, map, "advice", NULL),
+        .seconds = value_get_number(map, "seconds", 0),
+        .transient = value_get(map, "transient") != NULL,
+    };
 }
 
 struct value *health_to_value(struct arena *arena, const struct health *health)
@@ -73,39 +132,52 @@ struct value *health_to_value(struct arena *arena, const struct health *health)
     return map;
 }
 
+static const enum style styles[] = {[CHECK_PASS] = STYLE_GREEN,
+                                    [CHECK_WARN] = STYLE_YELLOW,
+                                    [CHECK_FAIL] = STYLE_RED,
+                                    [CHECK_NOT_CHECKED] = STYLE_DIM};
+
 static void print_devices(const struct health *health, struct terminal *terminal)
 {
+    enum check_status worst = checks_find(&health->checks, CHECK_WARN) ? CHECK_WARN : CHECK_PASS;
     terminal_print(terminal, STYLE_PLAIN, "  %s: ", device_kind_names[health->kind]);
-    terminal_print(terminal, health_failure(health) ? STYLE_RED : STYLE_GREEN, "%s",
+    terminal_print(terminal, styles[health_failure(health) ? CHECK_FAIL : worst], "%s",
                    health_verdict(health));
     const struct device *devices = health->devices.items;
     for (size_t first = 0, next = 0; first < health->devices.count; first = next) {
         while (next < health->devices.count && text_equal(devices[next].name, devices[first].name))
             next++;
-        terminal_print(terminal, STYLE_PLAIN, ", %zu x %s (%s, %.0f GiB)", next - first,
-                       devices[first].name, devices[first].architecture,
-                       (double)devices[first].memory / (1 << 30));
+        terminal_print(terminal, STYLE_PLAIN, ", %zu x %s (%s", next - first, devices[first].name,
+                       devices[first].architecture);
+        if (devices[first].memory)
+            terminal_print(terminal, STYLE_PLAIN, ", %.0f GiB",
+                           (double)devices[first].memory / 0x1p30);
+        terminal_print(terminal, STYLE_PLAIN, ")");
     }
     terminal_print(terminal, STYLE_PLAIN, "%s%s\n", health->driver ? ", " : "",
                    health->driver ? health->driver : "");
 }
 
+/* That `auto` came to the CPU changes no verdict, but must not go unsaid. */
+static bool needs_attention(const struct check *check)
+{
+    return check->status == CHECK_WARN || check->status == CHECK_FAIL ||
+           text_equal(check->name, "accelerator");
+}
+
 void health_print(const struct health *health, struct terminal *terminal, bool all_checks)
 {
-    static const enum style styles[] = {[CHECK_PASS] = STYLE_GREEN,
-                                        [CHECK_WARN] = STYLE_YELLOW,
-                                        [CHECK_FAIL] = STYLE_RED,
-                                        [CHECK_NOT_CHECKED] = STYLE_DIM};
     SCOPED_ARENA(scratch);
     struct table table = {.arena = &scratch};
     array_each (check, &health->checks) {
-        if (check->status == CHECK_PASS && !all_checks)
+        if (!all_checks && !needs_attention(check))
             continue;
         table_start_row(&table);
         table_add(&table, styles[check->status], check_status_names[check->status]);
         table_add(&table, STYLE_PLAIN,
-                  check->device < 0 ? check->name
-                                    : arena_format(&scratch, "%s %d", check->name, check->device));
+                  check->device < 0 || health->devices.count < 2
+                      ? check->name
+                      : arena_format(&scratch, "%d: %s", check->device, check->name));
         table_add(&table, STYLE_PLAIN, check->detail);
         if (!check->advice)
             continue;

@@ -1,185 +1,148 @@
-/* Starts the probes and gathers what they say. */
+/* The course of a health check: the host, which devices there are, then all of them at once. */
 #include "healthcheck/health.h"
 
-#include "base/child.h"
-#include "base/clock.h"
-#include "base/os.h"
 #include "base/text.h"
-
-struct probe {
-    struct child child;
-    struct survey *survey;
-    int device;
-    bool finished;
-};
+#include "healthcheck/model.h"
+#include "healthcheck/probe.h"
 
 struct survey {
     struct arena *arena;
-    struct loop *loop;
-    const struct health_request *request;
+    struct health_request request; /* with the kind that `auto` came to */
     struct health health;
-    bool counted;
-    struct ARRAY_OF(struct probe *) probes;
+    struct probe *probes[MOST_DEVICES]; /* the first finds the devices, then takes the first */
+    size_t probe_count;
 };
 
-static void add_check(struct arena *arena, struct health *health, struct check check)
+static struct probe *add_probe(struct survey *survey, struct loop *loop)
 {
-    array_push(arena, &health->checks, check);
+    struct probe *probe = arena_new(survey->arena, struct probe);
+    *probe = (struct probe){survey->arena, loop, &survey->request};
+    return survey->probes[survey->probe_count++] = probe;
 }
 
-static const char *keep(struct arena *arena, const struct value *map, const char *key)
+static void add(struct survey *survey, struct check check)
 {
-    const char *text = value_get_text(map, key, NULL);
-    return text ? arena_string(arena, text) : NULL;
+    checks_add(survey->arena, &survey->health.checks, survey->request.policies, check);
 }
 
-static void start_probe(struct survey *survey, int device);
-
-static void count_devices(struct survey *survey, const struct value *inventory)
+static void take_checks(struct survey *survey, const struct probe *probe)
 {
-    struct arena *arena = survey->arena;
+    array_each (check, &probe->checks)
+        array_push(survey->arena, &survey->health.checks, *check);
+}
+
+/* With no device at all there is nothing to test on, whatever the project makes of the check. */
+static void refuse(struct survey *survey, const char *name, const char *detail, const char *advice)
+{
+    checks_add(survey->arena, &survey->health.checks, NULL,
+               (struct check){name, -1, CHECK_FAIL, detail, advice});
+}
+
+static bool take_inventory(struct survey *survey, const struct probe *probe)
+{
     struct health *health = &survey->health;
-    size_t needed = (size_t)survey->request->needed;
-    size_t found = health->devices.count;
-    const char *problem = keep(arena, inventory, "problem");
-    struct check check = {"devices", -1, CHECK_FAIL, problem, keep(arena, inventory, "advice")};
-    health->absent = problem ? value_get(inventory, "absent") != NULL : found < needed;
-    if (!problem)
-        check.detail = arena_format(arena, "found %zu, needed %zu", found, needed);
-    if (!problem && !health->absent) {
-        check.status = CHECK_PASS;
-        check.advice = NULL;
+    const struct value *answer = probe->answer;
+    take_checks(survey, probe);
+    health->kind = (enum device_kind)value_get_number(answer, "kind", survey->request.kind);
+    health->driver = value_get_text(answer, "driver", NULL);
+    health->absent = value_get(answer, "absent") != NULL;
+    const struct value *devices = value_get(answer, "devices");
+    for (size_t i = 0; devices && i < devices->items.count && i < MOST_DEVICES; i++)
+        array_push(survey->arena, &health->devices,
+                   health_device_from_value(survey->arena, devices->items.items[i]));
+    if (!health->devices.count && !health_failure(health))
+        refuse(survey, "devices", value_get_text(answer, "problem", "none could be found"),
+               "to go on without looking for devices, set health to off");
+    return health->devices.count > 0;
+}
+
+static bool accept_fallback(struct survey *survey)
+{
+    if (survey->request.kind != DEVICE_AUTO || survey->health.kind != DEVICE_CPU)
+        return true;
+    if (!environment_is_github_actions()) {
+        add(survey, (struct check){"accelerator", -1, CHECK_NOT_CHECKED,
+                                   "none was found, so device auto takes the CPU",
+                                   "set device to cpu if that is what you mean"});
+        return true;
     }
-    add_check(arena, health, check);
-
-    for (size_t i = 1; check.status == CHECK_PASS && !survey->request->only_count && i < found; i++)
-        start_probe(survey, (int)i);
+    survey->health = (struct health){DEVICE_AUTO, .absent = true, .checks = survey->health.checks};
+    refuse(survey, "accelerator", "device is auto, and none was found",
+           "this runner may have lost its GPU; to test on the CPU, set device to cpu");
+    return false;
 }
 
-/* Every probe reports the inventory; the first one's counts, and starts the others. */
-static void hear_inventory(struct survey *survey, const struct value *inventory)
+static struct check check_count(struct survey *survey, const char *advice)
 {
-    struct arena *arena = survey->arena;
-    survey->counted = true;
-    survey->health.driver = keep(arena, inventory, "driver");
-    array_each (item, &value_get(inventory, "devices")->items) {
-        struct device device = {
-            .index = (int)value_get_number(*item, "index", 0),
-            .name = keep(arena, *item, "name"),
-            .uuid = keep(arena, *item, "uuid"),
-            .architecture = keep(arena, *item, "architecture"),
-            .memory = (uint64_t)value_get_number(*item, "memory", 0),
-        };
-        array_push(arena, &survey->health.devices, device);
+    size_t found = survey->health.devices.count;
+    bool enough = found >= (size_t)survey->request.needed;
+    return (struct check){
+        "devices", -1, enough ? CHECK_PASS : CHECK_FAIL,
+        arena_format(survey->arena, "expected %d, found %zu", survey->request.needed, found),
+        enough ? NULL : advice};
+}
+
+static struct check check_model(struct survey *survey)
+{
+    const char *model = survey->request.model;
+    array_each (device, &survey->health.devices)
+        if (!model_matches(model, device->name))
+            return (struct check){
+                "model", device->index, CHECK_FAIL,
+                arena_format(survey->arena, "expected %s, found %s", model, device->name),
+                "correct this runner's labels, or the cell's model"};
+    return (struct check){"model", -1, CHECK_PASS,
+                          arena_format(survey->arena, "every device's name has '%s'", model)};
+}
+
+/* Whether the machine has what the cell asks for. */
+static bool is_suitable(struct survey *survey, const char *advice)
+{
+    struct checks *checks = &survey->health.checks;
+    size_t before = checks->count;
+    add(survey, check_count(survey, advice));
+    if (survey->request.model)
+        add(survey, check_model(survey));
+    struct checks added = {checks->items + before, checks->count - before};
+    survey->health.absent = checks_find(&added, CHECK_FAIL) != NULL;
+    return !survey->health.absent;
+}
+
+/* Each device copies to the next, so that all are at both ends once. */
+static void check_peers(struct survey *survey)
+{
+    size_t count = survey->probe_count;
+    struct probe *pairs[MOST_DEVICES];
+    size_t pair_count = 0;
+    for (size_t i = 0; i < count; i++) {
+        const struct probe *next = survey->probes[(i + 1) % count];
+        if (value_get(survey->probes[i]->answer, "usable") && value_get(next->answer, "usable"))
+            pairs[pair_count++] = survey->probes[i];
     }
-    count_devices(survey, inventory);
+    probe_run_all(pairs, pair_count, TASK_PEERS);
+    for (size_t i = 0; i < pair_count; i++)
+        take_checks(survey, pairs[i]);
 }
 
-static void hear(struct child *child, const struct value *message)
+static void examine_devices(struct survey *survey, struct loop *loop)
 {
-    struct probe *probe = child->owner;
-    struct survey *survey = probe->survey;
-    struct arena *arena = survey->arena;
-    int status = text_index(value_get_text(message, "status", ""), check_status_names);
-    if (status >= 0)
-        add_check(arena, &survey->health,
-                  (struct check){keep(arena, message, "name"), probe->device,
-                                 (enum check_status)status, keep(arena, message, "detail"),
-                                 keep(arena, message, "advice")});
-    else if (value_get(message, "finished"))
-        probe->finished = true;
-    else if (value_get(message, "devices") && !survey->counted)
-        hear_inventory(survey, message);
-}
-
-static void fail_probe(struct survey *survey, int device, const char *detail)
-{
-    add_check(survey->arena, &survey->health,
-              (struct check){"probe", survey->counted ? device : -1, CHECK_FAIL, detail,
-                             "look in the kernel log for the driver's complaints; the machine may "
-                             "need a reset"});
-}
-
-static void start_probe(struct survey *survey, int device)
-{
-    struct arena *arena = survey->arena;
-    struct probe *probe = arena_new(arena, struct probe);
-    *probe = (struct probe){{.owner = probe, .on_message = hear}, survey, device};
-    const char *arguments[] = {os_program(), HEALTH_PROBE_COMMAND,
-                               device_kind_names[survey->health.kind],
-                               arena_format(arena, "%d", device), NULL};
-    struct command command = {arguments, survey->request->environment};
-    struct error error;
-    if (!child_start(survey->loop, &probe->child, &command, &error)) {
-        fail_probe(survey, device, arena_string(arena, error.message));
-        return;
+    struct device *devices = survey->health.devices.items;
+    size_t count = survey->health.devices.count;
+    survey->request.kind = survey->health.kind;
+    for (size_t i = 0; i < count; i++) {
+        struct probe *probe = i ? add_probe(survey, loop) : survey->probes[0];
+        array_push(survey->arena, &probe->devices, devices[i]);
+        if (count > 1 && survey->health.kind == DEVICE_CUDA)
+            array_push(survey->arena, &probe->devices, devices[(i + 1) % count]);
     }
-    child_set_deadline(&probe->child, survey->request->timeout);
-    array_push(arena, &survey->probes, probe);
-}
-
-static void finish_probe(struct survey *survey, struct probe *probe)
-{
-    struct arena *arena = survey->arena;
-    struct child *child = &probe->child;
-    child_wait(child);
-    const char *said = capture_last_line(&child->output, arena);
-    if (child->timed_out)
-        fail_probe(survey, probe->device,
-                   arena_format(arena, "no answer within %s",
-                                duration_text(arena, survey->request->timeout)));
-    else if (!probe->finished)
-        fail_probe(survey, probe->device,
-                   arena_format(arena, "the probe ended early, %s%s%s",
-                                spawn_describe_end(arena, child->wait_status), *said ? ": " : "",
-                                said));
-    child_release(child);
-}
-
-static struct health check_kind(struct arena *arena, struct loop *loop,
-                                const struct health_request *request, enum device_kind kind)
-{
-    struct survey survey = {arena, loop, request, {.kind = kind}};
-    if (!backend_find(kind)) {
-        survey.health.absent = true;
-        add_check(arena, &survey.health,
-                  (struct check){"devices", -1, CHECK_FAIL,
-                                 arena_format(arena, "gridci cannot look for %s devices",
-                                              device_kind_names[kind]),
-                                 "set health to off, and check them in the project's own checks"});
-        return survey.health;
+    probe_run_all(survey->probes, count, TASK_EXAMINE);
+    for (size_t i = 0; i < count; i++) {
+        const struct probe *probe = survey->probes[i];
+        take_checks(survey, probe);
+        devices[i].free_memory = (uint64_t)value_get_number(probe->answer, "free-memory", 0);
     }
-    start_probe(&survey, request->only_count ? -1 : 0);
-    for (size_t i = 0; i < survey.probes.count; i++)
-        finish_probe(&survey, survey.probes.items[i]);
-    return survey.health;
-}
-
-/* A broken accelerator is still the one that `auto` takes: falling back would hide it. */
-static struct health check_best(struct arena *arena, struct loop *loop,
-                                const struct health_request *request)
-{
-    for (const struct backend *const *backend = backends; (*backend)->kind != DEVICE_CPU;
-         backend++) {
-        struct health health = check_kind(arena, loop, request, (*backend)->kind);
-        if (!health.absent || health.devices.count)
-            return health;
-    }
-    if (environment_is_github_actions()) {
-        struct health health = {.kind = DEVICE_AUTO, .absent = true};
-        add_check(
-            arena, &health,
-            (struct check){"accelerator", -1, CHECK_FAIL, "device is auto, and none was found",
-                           "this runner may have lost its GPU; to test on the CPU, set device "
-                           "to cpu"});
-        return health;
-    }
-    struct health health = check_kind(arena, loop, request, DEVICE_CPU);
-    add_check(arena, &health,
-              (struct check){"accelerator", -1, CHECK_NOT_CHECKED,
-                             "none was found, so device auto takes the CPU",
-                             "set device to cpu if that is what you mean"});
-    return health;
+    if (survey->probes[0]->devices.count > 1)
+        check_peers(survey);
 }
 
 struct health_request health_request_for(const struct settings *settings,
@@ -188,6 +151,10 @@ struct health_request health_request_for(const struct settings *settings,
     return (struct health_request){
         .kind = settings->device,
         .needed = settings->devices,
+        .model = settings->model,
+        .vram = settings->vram,
+        .level = settings->health_level,
+        .policies = settings->health_checks,
         .only_count = !settings->health,
         .timeout = HEALTH_DEFAULT_TIMEOUT,
         .environment = environment,
@@ -197,6 +164,19 @@ struct health_request health_request_for(const struct settings *settings,
 struct health health_check(struct arena *arena, struct loop *loop,
                            const struct health_request *request)
 {
-    return request->kind == DEVICE_AUTO ? check_best(arena, loop, request)
-                                        : check_kind(arena, loop, request, request->kind);
+    struct survey survey = {arena, *request, {.kind = request->kind}};
+    struct probe *first = add_probe(&survey, loop);
+    if (!request->only_count)
+        probe_run_all(&first, 1, TASK_HOST);
+    struct checks of_host = first->checks;
+
+    probe_run_all(&first, 1, TASK_DISCOVER);
+    if (take_inventory(&survey, first) && accept_fallback(&survey) &&
+        is_suitable(&survey, value_get_text(first->answer, "advice", NULL)) && !request->only_count)
+        examine_devices(&survey, loop);
+    probe_end_all(survey.probes, survey.probe_count);
+
+    array_each (check, &of_host)
+        array_push(arena, &survey.health.checks, *check);
+    return survey.health;
 }

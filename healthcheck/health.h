@@ -19,21 +19,28 @@ struct check {
     enum check_status status;
     const char *detail;
     const char *advice; /* unless it passed */
+    double seconds;
+    bool transient; /* what went wrong may not go wrong again in a new process */
 };
+struct checks ARRAY_OF(struct check);
 
 struct health {
     enum device_kind kind; /* what `auto` came to */
     bool absent;           /* the devices that were asked for are not here, rather than broken */
     struct devices devices;
     const char *driver;
-    struct ARRAY_OF(struct check) checks;
+    struct checks checks;
 };
 
 struct health_request {
     enum device_kind kind;
     int needed;
-    bool only_count; /* find the devices, and run nothing on them */
-    double timeout;  /* for each probe */
+    const char *model; /* or NULL */
+    double vram;       /* what a test needs, or 0 */
+    enum health_level level;
+    const struct value *policies; /* as matrix/health_checks.h reads them, or NULL */
+    bool only_count;              /* find the devices, and check nothing else */
+    double timeout;               /* for each probe */
     const struct environment *environment;
 };
 
@@ -45,6 +52,13 @@ struct health_request health_request_for(const struct settings *settings,
 struct health health_check(struct arena *arena, struct loop *loop,
                            const struct health_request *request);
 
+/* Adds a check, with the status that the project's `policies` give it. */
+void checks_add(struct arena *arena, struct checks *checks, const struct value *policies,
+                struct check check);
+
+/* The first with that status, or NULL. */
+const struct check *checks_find(const struct checks *checks, enum check_status status);
+
 /* The first check that failed, or NULL. */
 const struct check *health_failure(const struct health *health);
 
@@ -55,8 +69,12 @@ struct value *health_to_value(struct arena *arena, const struct health *health);
 struct value *health_device_to_value(struct arena *arena, const struct device *device);
 struct value *health_check_to_value(struct arena *arena, const struct check *check);
 
-/* One line on the devices, then the checks: all of them, or only those that did not pass. */
+/* The way back, which copies what it keeps. */
+struct device health_device_from_value(struct arena *arena, const struct value *map);
+struct check health_check_from_value(struct arena *arena, const struct value *map);
+
+/* One line on the devices, then the checks: all of them, or only those that need attention. */
 void health_print(const struct health *health, struct terminal *terminal, bool all_checks);
 
-/* The child: `_probe KIND INDEX`, with an index of -1 to look and run nothing. */
+/* The child, which does what probe.h asks of it. */
 bool health_probe_main(const char *const *arguments, struct error *error);

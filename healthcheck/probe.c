@@ -1,94 +1,189 @@
-/* The child that touches a device, so that a driver which hangs or crashes costs only the child. */
-#include <math.h>
-#include <stdlib.h>
+#include "healthcheck/probe.h"
 
-#include "base/message.h"
-#include "healthcheck/health.h"
+#include "base/clock.h"
+#include "base/json.h"
+#include "base/os.h"
 
-enum { SIDE = 128, ELEMENTS = SIDE * SIDE };
+/* The pauses before each further attempt. */
+static const double pauses[] = {0.2, 0.8};
 
-/* Small whole numbers, so that every sum is exact and any difference at all is a fault. */
-static int element(size_t index, uint32_t salt)
+const char *const probe_task_names[] = {
+    [TASK_HOST] = "host",
+    [TASK_DISCOVER] = "discover",
+    [TASK_EXAMINE] = "examine",
+    [TASK_PEERS] = "peers",
+    [TASK_WATCH] = "watch",
+    [TASK_REVIEW] = "review",
+    NULL,
+};
+
+static int device_of(const struct probe *probe)
 {
-    return (int)(((uint32_t)index + salt) * 2654435761U >> 26) - 32;
+    return probe->devices.count ? probe->devices.items[0].index : -1;
 }
 
-static size_t count_wrong(const float *product)
+static void hear(struct child *child, const struct value *message)
 {
-    size_t wrong = 0;
-    for (size_t i = 0; i < ELEMENTS; i++) {
-        int sum = 0;
-        for (size_t k = 0; k < SIDE; k++)
-            sum += element(i / SIDE * SIDE + k, 0) * element(k * SIDE + i % SIDE, ELEMENTS);
-        wrong += product[i] != (float)sum;
+    struct probe *probe = child->owner;
+    struct arena *arena = probe->arena;
+    if (value_get(message, "status")) {
+        checks_add(arena, &probe->checks, probe->request->policies,
+                   health_check_from_value(arena, message));
+    } else if (value_get(message, "doing")) {
+        probe->doing = arena_string(arena, value_get_text(message, "doing", ""));
+    } else {
+        const char *text = json_text(arena, message);
+        struct error none;
+        probe->answer = json_parse(arena, text, strlen(text), (struct position){0}, &none);
+        probe->busy = false;
+        loop_cancel_timer(&child->deadline);
     }
-    return wrong;
 }
 
-static struct check check_compute(struct arena *arena, const struct backend *backend, int index)
+static void give_up(struct probe *probe, const char *detail, bool transient)
 {
-    struct check check = {.name = "compute", .device = index, .status = CHECK_FAIL};
-    float *factors = arena_new_array(arena, float, 2 * (size_t)ELEMENTS);
-    float *product = arena_new_array(arena, float, ELEMENTS);
-    for (size_t i = 0; i < ELEMENTS; i++) {
-        factors[i] = (float)element(i, 0);
-        factors[ELEMENTS + i] = (float)element(i, ELEMENTS);
-        product[i] = NAN;
-    }
-    struct error error;
-    if (!backend->multiply(index, factors, factors + ELEMENTS, product, SIDE, &error)) {
-        check.detail = arena_string(arena, error.message);
-        check.advice = "see what else is using the device, and what the kernel log says of it";
-        return check;
-    }
-    size_t wrong = count_wrong(product);
-    if (wrong) {
-        check.detail = arena_format(arena, "%zu of the %d values of a matrix product are wrong",
-                                    wrong, ELEMENTS);
-        check.advice = "take this device out of service";
-        return check;
-    }
-    check.status = CHECK_PASS;
-    check.detail = arena_format(arena, "a %d x %d matrix product equals the host's", SIDE, SIDE);
-    return check;
+    probe->busy = false;
+    checks_add(probe->arena, &probe->checks, probe->request->policies,
+               (struct check){"probe", device_of(probe), CHECK_FAIL, detail,
+                              "look in the kernel log for the driver's complaints; the device may "
+                              "need a reset, or the machine a reboot",
+                              .transient = transient});
 }
 
-static void send_inventory(struct arena *arena, const struct inventory *inventory,
-                           const struct error *problem)
+static bool start(struct probe *probe, struct error *error)
 {
+    SCOPED_ARENA(scratch);
+    const struct backend *backend = backend_find(probe->request->kind);
+    struct environment environment = environment_copy(&scratch, probe->request->environment);
+    if (probe->devices.count && backend->restrict_to)
+        backend->restrict_to(&scratch, &environment, &probe->devices);
+
+    const char *arguments[] = {os_program(), HEALTH_PROBE_COMMAND, NULL};
+    child_release(&probe->child);
+    probe->child = (struct child){.owner = probe, .on_message = hear};
+    return child_start(probe->loop, &probe->child, &(struct command){arguments, &environment},
+                       error);
+}
+
+static const struct value *spell_task(struct arena *arena, const struct probe *probe,
+                                      enum probe_task task)
+{
+    const struct health_request *request = probe->request;
     struct value *devices = value_list(arena);
-    array_each (device, &inventory->devices)
+    array_each (device, &probe->devices)
         value_append(arena, devices, health_device_to_value(arena, device));
-    struct value *message = value_map(arena);
-    value_put(arena, message, "devices", devices);
-    value_put_text(arena, message, "driver", inventory->driver);
-    value_put_text(arena, message, "advice", inventory->advice);
-    value_put_text(arena, message, "problem", problem ? problem->message : NULL);
-    if (problem && problem->cause == CAUSE_ABSENT)
-        value_put(arena, message, "absent", value_boolean(true));
-    message_send(message);
+    struct value *map = value_map(arena);
+    value_put_text(arena, map, "task", probe_task_names[task]);
+    value_put(arena, map, "devices", devices);
+    value_put(arena, map, "policies", request->policies ? request->policies : &value_null);
+    value_put_number(arena, map, "kind", request->kind);
+    value_put_number(arena, map, "needed", request->needed);
+    value_put_number(arena, map, "vram", request->vram);
+    value_put_number(arena, map, "timeout", request->timeout);
+    value_put_number(arena, map, "deep", request->level == HEALTH_DEEP && !probe->midway);
+    value_put_number(arena, map, "midway", probe->midway);
+    return map;
 }
 
-bool health_probe_main(const char *const *arguments, struct error *error)
+void probe_ask(struct probe *probe, enum probe_task task)
 {
-    SCOPED_ARENA(arena);
-    const struct backend *backend = backend_named(arguments[0], error);
-    if (!backend)
-        return false;
-    int index = arguments[1] ? (int)strtol(arguments[1], NULL, 10) : -1;
-
-    struct inventory inventory = {0};
-    struct error problem;
-    bool found = backend->discover(&arena, &inventory, &problem);
-    send_inventory(&arena, &inventory, found ? NULL : &problem);
-    /* A later probe that finds nothing fails here, since the first one did find its device. */
-    if (index > 0 || (found && index == 0)) {
-        struct check check = check_compute(&arena, backend, index);
-        message_send(health_check_to_value(&arena, &check));
+    SCOPED_ARENA(scratch);
+    probe->checks = (struct checks){0};
+    probe->answer = NULL;
+    probe->doing = probe_task_names[task];
+    probe->busy = true;
+    struct error error;
+    if (!probe->child.running && !start(probe, &error)) {
+        give_up(probe, arena_string(probe->arena, error.message), true);
+        return;
     }
+    child_set_deadline(&probe->child, probe->request->timeout);
+    child_send(&probe->child, spell_task(&scratch, probe, task));
+}
 
-    struct value *finished = value_map(&arena);
-    value_put(&arena, finished, "finished", value_boolean(true));
-    message_send(finished);
-    return true;
+void probe_wait(struct probe *probe)
+{
+    struct arena *arena = probe->arena;
+    struct child *child = &probe->child;
+    while (probe->busy && child->running) {
+        child_heed_stop_requests(child);
+        loop_step(probe->loop);
+    }
+    if (!probe->busy)
+        return;
+
+    const char *said = capture_last_line(&child->output, arena);
+    const char *end = child->timed_out ? arena_format(arena, "no answer within %s",
+                                                      duration_text(arena, probe->request->timeout))
+                                       : spawn_describe_end(arena, child->wait_status);
+    /* One that hung would only hang again, at the cost of another deadline. */
+    give_up(probe,
+            arena_format(arena, "%s, during '%s'%s%s", end, probe->doing, *said ? ": " : "", said),
+            !child->stopping);
+}
+
+void probe_end_all(struct probe *const *probes, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        child_set_deadline(&probes[i]->child, probes[i]->request->timeout);
+        child_end_input(&probes[i]->child);
+    }
+    for (size_t i = 0; i < count; i++) {
+        child_wait(&probes[i]->child);
+        child_release(&probes[i]->child);
+    }
+}
+
+/* A wrong answer is never transient: a device that is right the second time is no better. */
+static const struct check *reason_to_retry(const struct probe *probe)
+{
+    array_each (check, &probe->checks)
+        if (check->status == CHECK_FAIL && !check->transient)
+            return NULL;
+    return probe->loop->stop_requests ? NULL : checks_find(&probe->checks, CHECK_FAIL);
+}
+
+static void record_retry(struct probe *probe, const struct check *earlier, size_t attempts)
+{
+    struct arena *arena = probe->arena;
+    array_each (check, &probe->checks) {
+        if (check->status != CHECK_FAIL)
+            continue;
+        check->detail = arena_format(arena, "%s (after %zu attempts)", check->detail, attempts);
+        return;
+    }
+    checks_add(arena, &probe->checks, probe->request->policies,
+               (struct check){"retry", earlier->device, CHECK_WARN,
+                              arena_format(arena, "'%s' took %zu attempts: %s", earlier->name,
+                                           attempts, earlier->detail),
+                              "nothing, unless it keeps happening on this machine"});
+}
+
+void probe_run_all(struct probe *const *probes, size_t count, enum probe_task task)
+{
+    const struct check *earlier[MOST_DEVICES] = {0};
+    for (size_t retries = 0;; retries++) {
+        for (size_t i = 0; i < count; i++)
+            if (!retries || earlier[i])
+                probe_ask(probes[i], task);
+
+        struct probe *again[MOST_DEVICES];
+        size_t again_count = 0;
+        for (size_t i = 0; i < count; i++) {
+            if (retries && !earlier[i])
+                continue;
+            probe_wait(probes[i]);
+            const struct check *reason =
+                retries < COUNT_OF(pauses) ? reason_to_retry(probes[i]) : NULL;
+            if (reason)
+                again[again_count++] = probes[i];
+            else if (retries)
+                record_retry(probes[i], earlier[i], retries + 1);
+            earlier[i] = reason;
+        }
+        if (!again_count)
+            return;
+        probe_end_all(again, again_count);
+        loop_pause(again[0]->loop, pauses[retries]);
+    }
 }

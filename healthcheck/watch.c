@@ -1,42 +1,96 @@
 #include "healthcheck/watch.h"
 
+#include "base/text.h"
+#include "healthcheck/probe.h"
+#include "healthcheck/vendor.h"
+
 struct device_watch {
     struct arena *arena;
-    struct loop *loop;
-    const struct health_request *request;
+    const struct health *health;
+    struct probe watcher; /* not running if the back end has no events or counters */
+    struct checks evidence[MOST_DEVICES]; /* from the watcher, since each device's last probe */
+    device_set unwatched;                 /* since the watcher died; each is probed once for that */
 };
 
 struct device_watch *watch_start(struct arena *arena, struct loop *loop,
                                  const struct health_request *request, const struct health *health)
 {
-    (void)health;
     struct device_watch *watch = arena_new(arena, struct device_watch);
-    *watch = (struct device_watch){arena, loop, request};
+    *watch = (struct device_watch){arena, health, {arena, loop, request, health->devices, true}};
+    if (vendor_of(health->kind)->watch)
+        probe_ask(&watch->watcher, TASK_WATCH);
     return watch;
 }
 
-/* No back end reports events or counts, so only a probe can accuse a device. */
-device_set watch_suspects(struct device_watch *watch, device_set devices)
+static void gather_evidence(struct device_watch *watch)
 {
-    (void)watch;
-    (void)devices;
-    return 0;
+    struct probe *watcher = &watch->watcher;
+    if (!watcher->busy && !watcher->answer)
+        return;
+    probe_wait(watcher);
+    if (watcher->answer && watcher->child.running) {
+        probe_ask(watcher, TASK_REVIEW);
+        probe_wait(watcher);
+    }
+    /* A lost device can take the watcher with it, but so can much else: only a probe can tell. */
+    if (!watcher->answer || !watcher->child.running) {
+        watcher->answer = NULL;
+        watch->unwatched = ~(device_set)0;
+        return;
+    }
+    array_each (check, &watcher->checks)
+        if (check->status == CHECK_WARN || check->status == CHECK_FAIL)
+            array_push(watch->arena, &watch->evidence[check->device], *check);
 }
 
-bool watch_probe(struct device_watch *watch, int device, struct health *findings)
+device_set watch_suspects(struct device_watch *watch, device_set devices)
 {
-    struct health health = health_check(watch->arena, watch->loop, watch->request);
-    bool fit = true;
-    array_each (check, &health.checks) {
-        if (check->status != CHECK_FAIL || (check->device >= 0 && check->device != device))
-            continue;
-        array_push(watch->arena, &findings->checks, *check);
-        fit = false;
+    gather_evidence(watch);
+    device_set suspects = watch->unwatched;
+    for (int device = 0; device < MOST_DEVICES; device++)
+        suspects |= (device_set)(watch->evidence[device].count > 0) << device;
+    return suspects & devices;
+}
+
+static bool has_like(const struct checks *checks, const struct check *check)
+{
+    array_each (other, checks)
+        if (other->device == check->device && other->status >= check->status &&
+            other->status != CHECK_NOT_CHECKED && text_equal(other->name, check->name))
+            return true;
+    return false;
+}
+
+enum fitness watch_probe(struct device_watch *watch, int device, struct health *findings)
+{
+    struct arena *arena = watch->arena;
+    struct probe probe = {arena, watch->watcher.loop, watch->watcher.request, .midway = true};
+    struct probe *const probes[] = {&probe};
+    array_push(arena, &probe.devices, watch->health->devices.items[device]);
+    probe_run_all(probes, 1, TASK_EXAMINE);
+    probe_end_all(probes, 1);
+    gather_evidence(watch);
+
+    bool was_upset = false;
+    array_each (check, &watch->evidence[device]) {
+        array_push(arena, &findings->checks, *check);
+        was_upset = was_upset || check->transient;
     }
-    return fit;
+    watch->evidence[device] = (struct checks){0};
+    watch->unwatched &= ~((device_set)1 << device);
+    array_each (check, &probe.checks)
+        if (check->status == CHECK_FAIL ||
+            (check->status == CHECK_WARN && !has_like(&watch->health->checks, check) &&
+             !has_like(&findings->checks, check)))
+            array_push(arena, &findings->checks, *check);
+
+    if (health_failure(findings))
+        return DEVICE_UNFIT;
+    return was_upset ? DEVICE_RECOVERED : DEVICE_FIT;
 }
 
 void watch_stop(struct device_watch *watch)
 {
-    (void)watch;
+    child_kill(&watch->watcher.child);
+    probe_end_all((struct probe *const[]){&watch->watcher}, 1);
 }

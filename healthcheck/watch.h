@@ -13,17 +13,23 @@ struct device_watch *watch_start(struct arena *arena, struct loop *loop,
                                  const struct health_request *request, const struct health *health);
 
 /*
- * The two below run the loop, so they are not for its callbacks.
+ * The three below run the loop, so they are not for its callbacks.
  *
- * Which of these devices have had events or counts, since this was last asked of them, that point
- * at the device and not at a test. It runs nothing on them.
+ * Which of these devices have had events or counts, since they were last probed, that point at the
+ * device and not at a test. It runs nothing on them.
  */
 device_set watch_suspects(struct device_watch *watch, device_set devices);
 
+enum fitness {
+    DEVICE_UNFIT,
+    DEVICE_FIT,
+    DEVICE_RECOVERED, /* fit now, but a fault of its own has ended what was running on it */
+};
+
 /*
- * Probes one device from a new process, while tests may be using it. Adds to `findings` the checks
- * that did not pass, and returns whether the device is fit to go on with.
+ * Probes one device from a new process, while tests may be using it. Adds to `findings` the
+ * warnings and failures that the health check did not have.
  */
-bool watch_probe(struct device_watch *watch, int device, struct health *findings);
+enum fitness watch_probe(struct device_watch *watch, int device, struct health *findings);
 
 void watch_stop(struct device_watch *watch);

@@ -19,17 +19,6 @@ static bool discover(struct arena *arena, struct inventory *inventory, struct er
     return true;
 }
 
-static bool multiply(int index, const float *a, const float *b, float *c, unsigned side,
-                     struct error *error)
-{
-    if (index != 0)
-        return device_error(error, CAUSE_ABSENT, "cpu has no device %d", index);
-    memset(c, 0, sizeof(float) * side * side);
-    for (size_t row = 0; row < side; row++)
-        for (size_t k = 0; k < side; k++)
-            for (size_t column = 0; column < side; column++)
-                c[row * side + column] += a[row * side + k] * b[k * side + column];
-    return true;
-}
+extern const struct rig cpu_rig;
 
-const struct backend cpu_backend = {.kind = DEVICE_CPU, .discover = discover, .multiply = multiply};
+const struct backend cpu_backend = {.kind = DEVICE_CPU, .discover = discover, .rig = &cpu_rig};

@@ -1,19 +1,28 @@
-/* Finds and checks `cuda` devices, through the driver API. */
+/* Finds `cuda` devices, through the driver API. */
+#include <ctype.h>
+
 #include "base/buffer.h"
 #include "device/cuda/driver.h"
 
-static const char multiply_ptx[] = {
-#include "device/cuda/multiply.ptx.bytes"
-};
-
-static const char *spell_uuid(struct arena *arena, const unsigned char uuid[16])
+/* As CUDA_VISIBLE_DEVICES and NVML want it. Only its name tells a MIG instance from a card. */
+static const char *spell_uuid(struct arena *arena, const char *name, const unsigned char uuid[16])
 {
     SCOPED_BUFFER(text);
-    buffer_add_text(&text, "GPU");
+    buffer_add_text(&text, strstr(name, " MIG ") ? "MIG" : "GPU");
     for (int i = 0; i < 16; i++)
         buffer_format(&text, "%s%02x", i == 0 || (i >= 4 && i <= 10 && i % 2 == 0) ? "-" : "",
                       uuid[i]);
     return buffer_keep(&text, arena);
+}
+
+static const char *find_bus(struct arena *arena, int handle)
+{
+    char bus[32];
+    if (cuda.device_bus(bus, sizeof bus, handle) != CUDA_OK)
+        return NULL;
+    for (char *digit = bus; *digit; digit++)
+        *digit = (char)tolower((unsigned char)*digit);
+    return arena_string(arena, bus);
 }
 
 static bool describe(struct arena *arena, int index, struct devices *devices, struct error *error)
@@ -34,8 +43,10 @@ static bool describe(struct arena *arena, int index, struct devices *devices, st
         return false;
     struct device device = {
         .index = index,
+        .vendor = "nvidia",
         .name = arena_string(arena, name),
-        .uuid = spell_uuid(arena, uuid),
+        .uuid = spell_uuid(arena, name, uuid),
+        .bus = find_bus(arena, handle),
         .architecture = arena_format(arena, "sm_%d%d", major, minor),
         .memory = memory,
     };
@@ -69,32 +80,11 @@ static void restrict_to(struct arena *arena, struct environment *environment,
     environment_set(arena, environment, "CUDA_VISIBLE_DEVICES", buffer_text(&list));
 }
 
-static bool multiply(int index, const float *a, const float *b, float *c, unsigned side,
-                     struct error *error)
-{
-    const char *doing = "multiplying matrices";
-    const float *on_host[] = {a, b, c};
-    device_address on_device[3];
-    size_t size = sizeof(float) * side * side;
-    if (!cuda_open(index, error))
-        return false;
-    for (size_t i = 0; i < COUNT_OF(on_device); i++)
-        if (!cuda_check(cuda.allocate(&on_device[i], size), doing, error) ||
-            !cuda_check(cuda.upload(on_device[i], on_host[i], size), doing, error))
-            return false;
-
-    void *module, *function;
-    void *arguments[] = {&on_device[0], &on_device[1], &on_device[2]};
-    return cuda_check(cuda.load_module(&module, multiply_ptx), doing, error) &&
-           cuda_check(cuda.get_function(&function, module, "multiply"), doing, error) &&
-           cuda_check(cuda.launch(function, side, 1, 1, side, 1, 1, 0, NULL, arguments, NULL),
-                      doing, error) &&
-           cuda_check(cuda.download(c, on_device[2], size), doing, error);
-}
+extern const struct rig cuda_rig;
 
 const struct backend cuda_backend = {
     .kind = DEVICE_CUDA,
     .discover = discover,
     .restrict_to = restrict_to,
-    .multiply = multiply,
+    .rig = &cuda_rig,
 };

@@ -38,7 +38,9 @@ static const struct start_failure {
     bool absent;
     const char *advice;
 } start_failures[] = {
+    {3, false, "a library that is preloaded may have started CUDA before a fork; check LD_PRELOAD"},
     {34, true, "this is the toolkit's link-time stub; take its folder off the library path"},
+    {46, false, "see whether nvidia-smi shows an exclusive or prohibited compute mode"},
     {100, true,
      "check CUDA_VISIBLE_DEVICES (empty hides all), the container's --gpus option and any cgroup "
      "device filter"},
@@ -68,7 +70,8 @@ bool cuda_check(cuda_result result, const char *doing, struct error *error)
 
 bool cuda_start(const char **advice, struct error *error)
 {
-    *advice = "install the NVIDIA driver, or start the container with --gpus all";
+    *advice = "install the NVIDIA driver, or start the container with --gpus all and the compute "
+              "capability";
     void *library = library_open((const char *const[]){"libcuda.so.1", NULL}, error);
     if (!library)
         return device_error(error, CAUSE_ABSENT, "no NVIDIA driver: libcuda.so.1 cannot be loaded");

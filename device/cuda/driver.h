@@ -8,7 +8,9 @@ typedef int cuda_result;
 enum {
     CUDA_OK = 0,
     CUDA_NO_MEMORY = 2,
-    CUDA_PEER_ALREADY_ENABLED = 704,
+    CUDA_DEVICE_UNAVAILABLE = 46,
+    CUDA_NO_JIT_COMPILER = 221,
+    CUDA_JIT_DISABLED = 223,
 
     CUDA_ATTRIBUTE_MULTIPROCESSORS = 16,
     CUDA_ATTRIBUTE_INTEGRATED = 18,
@@ -18,6 +20,9 @@ enum {
     CUDA_ATTRIBUTE_CAPABILITY_MAJOR = 75,
     CUDA_ATTRIBUTE_CAPABILITY_MINOR = 76,
     CUDA_ATTRIBUTE_VIRTUAL_MEMORY = 102,
+
+    CUDA_MODE_PROHIBITED = 2,
+    CUDA_MODE_EXCLUSIVE = 3,
 
     CUDA_FUNCTION_MAX_DYNAMIC_SHARED = 8,
     CUDA_STREAM_NON_BLOCKING = 1,
@@ -56,6 +61,7 @@ struct cuda_access {
     X(device, "cuDeviceGet", NULL, int *device, int index)                                         \
     X(device_name, "cuDeviceGetName", NULL, char *name, int size, int device)                      \
     X(device_uuid, "cuDeviceGetUuid_v2", "cuDeviceGetUuid", unsigned char uuid[16], int device)    \
+    X(device_bus, "cuDeviceGetPCIBusId", NULL, char *address, int size, int device)                \
     X(device_memory, "cuDeviceTotalMem_v2", NULL, size_t *size, int device)                        \
     X(device_attribute, "cuDeviceGetAttribute", NULL, int *value, int attribute, int device)       \
     X(retain_context, "cuDevicePrimaryCtxRetain", NULL, void **context, int device)                \
@@ -66,6 +72,8 @@ struct cuda_access {
     X(upload, "cuMemcpyHtoD_v2", NULL, device_address to, const void *from, size_t size)           \
     X(download, "cuMemcpyDtoH_v2", NULL, void *to, device_address from, size_t size)               \
     X(load_module, "cuModuleLoadData", NULL, void **module, const void *image)                     \
+    X(load_module_with, "cuModuleLoadDataEx", NULL, void **module, const void *image,              \
+      unsigned count, int *options, void **values)                                                 \
     X(get_function, "cuModuleGetFunction", NULL, void **function, void *module, const char *name)  \
     X(get_global, "cuModuleGetGlobal_v2", NULL, device_address *address, size_t *size,             \
       void *module, const char *name)                                                              \

@@ -34,6 +34,9 @@ enum { HIP_OK = 0, HIP_NO_MEMORY = 2, HIP_NO_DEVICE = 100, HIPRTC_OK = 0, HIPRTC
     X(launch, "hipModuleLaunchKernel", hip_result, void *function, unsigned grid_x,                \
       unsigned grid_y, unsigned grid_z, unsigned block_x, unsigned block_y, unsigned block_z,      \
       unsigned shared, void *stream, void **arguments, void **extra)                               \
+    X(fill, "hipMemsetD8", hip_result, device_address to, unsigned char byte, size_t count)        \
+    X(enable_peer, "hipDeviceEnablePeerAccess", hip_result, int peer, unsigned flags)              \
+    X(create_stream, "hipStreamCreate", hip_result, void **stream)                                 \
     X(create_event, "hipEventCreate", hip_result, void **event)                                    \
     X(record_event, "hipEventRecord", hip_result, void *event, void *stream)                       \
     X(wait_event, "hipEventSynchronize", hip_result, void *event)                                  \

@@ -11,6 +11,7 @@ typedef int32_t opencl_result;
 enum {
     OPENCL_OK = 0,
     OPENCL_BUILD_FAILED = -11,
+    OPENCL_MISALIGNED_SUB_BUFFER = -13,
 
     OPENCL_TYPE_CPU = 1 << 1,
     OPENCL_TYPE_GPU = 1 << 2,
@@ -30,6 +31,7 @@ enum {
 
     OPENCL_QUEUE_PROFILING = 1 << 1,
     OPENCL_READ_WRITE = 1 << 0,
+    OPENCL_BUFFER_REGION = 0x1220,
 
     OPENCL_PROGRAM_BINARY_SIZES = 0x1165,
     OPENCL_PROGRAM_BINARIES = 0x1166,
@@ -69,6 +71,11 @@ enum {
     X(finish, "clFinish", opencl_result, void *queue)                                              \
     X(create_buffer, "clCreateBuffer", void *, void *context, uint64_t flags, size_t size,         \
       void *host, opencl_result *result)                                                           \
+    X(flush, "clFlush", opencl_result, void *queue)                                                \
+    X(create_sub_buffer, "clCreateSubBuffer", void *, void *buffer, uint64_t flags, uint32_t kind, \
+      const void *part, opencl_result *result)                                                     \
+    X(fill, "clEnqueueFillBuffer", opencl_result, void *queue, void *buffer, const void *pattern,  \
+      size_t pattern_size, size_t offset, size_t size, OPENCL_EVENTS)                              \
     X(release_buffer, "clReleaseMemObject", opencl_result, void *buffer)                           \
     X(upload, "clEnqueueWriteBuffer", opencl_result, void *queue, void *buffer, uint32_t blocking, \
       size_t offset, size_t size, const void *from, OPENCL_EVENTS)                                 \

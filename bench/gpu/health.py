@@ -1,0 +1,125 @@
+"""gridci health on a real NVIDIA GPU: its cost, its false alarms, and faults planted for it."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+from typing import Any
+
+from measure import GRIDCI, against, medians, seconds, table
+
+SOURCES = Path(__file__).resolve().with_suffix("")
+HEALTH = [GRIDCI, "health", "--device", "cuda"]
+PYTORCH = "import torch; x = torch.randn(256, 256, device='cuda'); (x @ x).sum().item()"
+SABOTAGES = {
+    "stuck-at-0": "memory",
+    "stuck-at-1": "memory",
+    "alias": "memory",
+    "multiprocessor": "compute",
+    "tensor-core": "tensor-cores",
+}
+
+
+def health(*options: str, **variables: str) -> dict[str, Any]:
+    command = [*HEALTH, "--json", *options]
+    process = subprocess.run(command, env={**os.environ, **variables}, capture_output=True)
+    return json.loads(process.stdout)
+
+
+def details(report: dict[str, Any], *statuses: str) -> dict[str, str]:
+    return {c["name"]: c["detail"] for c in report["checks"] if c["status"] in statuses}
+
+
+def build(folder: Path) -> None:
+    """The saboteur has the real driver's name, so it links to that under another one."""
+    toolkit = Path(shutil.which("nvcc") or sys.exit("needs nvcc")).resolve().parent.parent
+    find_driver = (
+        "import ctypes; ctypes.CDLL('libcuda.so.1'); print(open('/proc/self/maps').read())"
+    )
+    maps = subprocess.check_output([sys.executable, "-c", find_driver], text=True)
+    driver = next(word for word in maps.split() if "/libcuda.so" in word)
+    shared = ["cc", "-shared", "-fPIC", "-D_GNU_SOURCE", f"-I{toolkit}/include"]
+    saboteur = [SOURCES / "saboteur.c", "-L.", "-Wl,--no-as-needed", "-ldriver"]
+    commands: list[list[str | Path]] = [
+        ["nvcc", "--cudart=none", "-o", "context", SOURCES / "context.cu", "-lcuda"],
+        ["nvcc", "-arch=native", "-o", "neighbour", SOURCES / "neighbour.cu"],
+        [*shared, "-o", "libdriver.so", "-xc", os.devnull],
+        [*shared, "-o", "libcuda.so.1", *saboteur],
+    ]
+    for command in commands:
+        subprocess.run(command, cwd=folder, check=True)
+    (folder / "libdriver.so").unlink()
+    (folder / "libdriver.so").symlink_to(driver)
+
+
+def measure_cost(folder: Path) -> None:
+    cold = {**os.environ, "CUDA_CACHE_DISABLE": "1"}
+    times = medians(
+        7,
+        context=lambda: seconds([folder / "context"]),
+        warm=lambda: seconds(HEALTH),
+        cold=lambda: seconds(HEALTH, env=cold),
+    )
+    times |= medians(3, pytorch=lambda: seconds([sys.executable, "-c", PYTORCH]))
+    ratio = {name: time / times["context"] for name, time in times.items()}
+    rows = [
+        ("only opening a context", "context", "1.00x"),
+        ("gridci health", "warm", against(ratio["warm"], 2)),
+        ("gridci health, the driver's JIT cache off", "cold", against(ratio["cold"], 2)),
+        ("a matrix product in PyTorch", "pytorch", f"{ratio['pytorch']:.2f}x"),
+    ]
+    report = health()
+    table(
+        f"The health check of one {report['devices'][0]['name']}",
+        ["process", "seconds", "ratio"],
+        [(label, f"{times[name]:.3f}", text) for label, name, text in rows],
+    )
+    print("  memory:", details(report, "pass")["memory"])
+
+
+def count_alarms(folder: Path) -> bool:
+    idle = [health() for _ in range(50)]
+    pipes: dict[str, Any] = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen([folder / "neighbour"], **pipes) as neighbour:
+        assert neighbour.stdout and neighbour.stdout.readline()
+        beside = [health() for _ in range(10)]
+
+    rows, alarms = [], []
+    for label, reports in [("in a row", idle), ("beside a busy neighbour", beside)]:
+        found = [details(r, "warn", "fail") for r in reports if r["verdict"] != "healthy"]
+        samples = sum("sample" in details(r, "pass").get("memory", "") for r in reports)
+        rows.append((label, len(reports), len(found), samples))
+        alarms += found
+    table("False alarms", ["", "checks", "alarms", "tested only a sample"], rows)
+    print(*(f"  {alarm}\n" for alarm in alarms[:3]), end="")
+    print(
+        "  the neighbour was", "refused memory" if neighbour.returncode else "never refused memory"
+    )
+    return not alarms and not neighbour.returncode
+
+
+def catch_sabotage(folder: Path) -> bool:
+    path = f"{folder}:{os.environ.get('LD_LIBRARY_PATH', '')}"
+    rows = []
+    for sabotage, check in {"none": None, **SABOTAGES}.items():
+        deep = ["--level", "deep", "--timeout", "8s"] if sabotage in ("none", "tensor-core") else []
+        failed = details(health(*deep, SABOTAGE=sabotage, LD_LIBRARY_PATH=path), "fail")
+        right = "wrong" in failed.get(check, "") if check else not failed
+        rows.append((sabotage, "right" if right else "MISSED", "; ".join(failed.values())))
+    table("Faults planted on the device", ["fault", "verdict", "finding"], rows)
+    return all(row[1] == "right" for row in rows)
+
+
+def main() -> bool:
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        build(folder)
+        measure_cost(folder)
+        return all([count_alarms(folder), catch_sabotage(folder)])
+
+
+if __name__ == "__main__":
+    sys.exit(not main())

@@ -1,0 +1,8 @@
+// The floor for any check: a process that only opens a context.
+#include <cuda.h>
+
+int main()
+{
+    CUcontext context;
+    return cuInit(0) || cuDevicePrimaryCtxRetain(&context, 0) || cuCtxSetCurrent(context);
+}

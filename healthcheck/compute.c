@@ -1,0 +1,173 @@
+/* Kernels with known answers, which are worked out here with nothing but integers. */
+#include <math.h>
+
+#include "base/clock.h"
+#include "base/os.h"
+#include "healthcheck/workout.h"
+
+enum {
+    QUICK_ROUNDS = 64,
+    MOST_BURN_ROUNDS = 1 << 16,
+    TENSOR_ROUNDS = 1024, /* few enough for the sums to be exact */
+    MOST_LAUNCHES = 8,    /* to reach every multiprocessor */
+    BURN_SECONDS = 10,
+    MOST_UNITS = 1024,
+    WARP = 32,
+};
+#define LONG_LAUNCH_SECONDS 0.02
+
+struct trial {
+    struct exam *exam;
+    enum rig_kernel kernel;
+    struct rig_arguments arguments;
+    uint32_t answers[RIG_BLOCK_THREADS]; /* every block gives the same */
+    uint64_t *words;
+
+    uint64_t compared, wrong;
+    unsigned first_wrong_unit;
+    bool reached[MOST_UNITS];
+    unsigned reached_count;
+};
+
+static uint32_t mix(uint32_t x, uint32_t rounds)
+{
+    for (; rounds; rounds--) {
+        x = x * 1664525 + 1013904223;
+        x ^= (x >> 20) * ((x & 0xFFF) + 1) +
+             (uint32_t)((uint64_t)(x >> 6) * ((x & 0x3FFFFFF) + 1) >> 13);
+    }
+    return x;
+}
+
+static uint32_t element(uint32_t index)
+{
+    return index * 2654435761U >> 28;
+}
+
+/* A lane holds two neighbouring columns of a row, and of the row eight below it. */
+static uint32_t tensor_sums(uint32_t seed, uint32_t lane, uint32_t rounds)
+{
+    uint32_t x = 0;
+    for (uint32_t held = 0; held < 4; held++) {
+        uint32_t row = lane / 4 + held / 2 * 8;
+        uint32_t column = lane % 4 * 2 + held % 2;
+        uint32_t sum = 0;
+        for (uint32_t k = 0; k < 8; k++)
+            sum += element(seed + row * 8 + k) * element(seed + 128 + column * 8 + k);
+        x = x * 31 + sum * rounds;
+    }
+    return x;
+}
+
+/* The seed is new each time, so that what an earlier launch left in memory cannot pass. */
+static void set_rounds(struct trial *trial, uint32_t rounds)
+{
+    uint32_t seed = (uint32_t)os_random();
+    trial->arguments.seed = seed;
+    trial->arguments.step = rounds;
+    for (uint32_t thread = 0; thread < RIG_BLOCK_THREADS; thread++)
+        trial->answers[thread] = trial->kernel == RIG_MIX
+                                     ? mix(seed + thread, rounds)
+                                     : tensor_sums(seed, thread % WARP, rounds);
+}
+
+static bool begin(struct trial *trial, uint32_t rounds, struct error *error)
+{
+    struct exam *exam = trial->exam;
+    size_t count = (size_t)exam->facts.blocks * RIG_BLOCK_THREADS;
+    trial->words = arena_new_array(exam->arena, uint64_t, count);
+    trial->arguments.count = count;
+    set_rounds(trial, rounds);
+    bool allocated = exam->rig->allocate(&trial->arguments.words, count * sizeof(uint64_t), error);
+    trial->arguments.report = trial->arguments.words;
+    return allocated;
+}
+
+static bool launch_and_compare(struct trial *trial, struct error *error)
+{
+    const struct rig *rig = trial->exam->rig;
+    size_t count = trial->arguments.count;
+    if (!rig->launch(trial->kernel, trial->exam->facts.blocks, trial->arguments, error) ||
+        !rig->download(trial->words, trial->arguments.words, count * sizeof(uint64_t), error))
+        return false;
+    for (size_t i = 0; i < count; i++) {
+        unsigned unit = (unsigned)(trial->words[i] >> 32) % MOST_UNITS;
+        bool right = (uint32_t)(trial->words[i] ^ i) == trial->answers[i % RIG_BLOCK_THREADS];
+        if (!right && !trial->wrong++)
+            trial->first_wrong_unit = unit;
+        trial->reached_count += !trial->reached[unit];
+        trial->reached[unit] = true;
+    }
+    trial->compared += count;
+    return true;
+}
+
+static void conclude(struct trial *trial, const char *when)
+{
+    struct exam *exam = trial->exam;
+    unsigned units = exam->facts.multiprocessors;
+    unsigned long long compared = trial->compared;
+    exam->rig->release(trial->arguments.words);
+    if (trial->wrong)
+        exam_report(exam, CHECK_FAIL, ADVICE_TO_RETIRE, "wrong answer: %llu of %llu results%s%s",
+                    (unsigned long long)trial->wrong, compared, when,
+                    units ? arena_format(exam->arena, ", the first from multiprocessor %u",
+                                         trial->first_wrong_unit)
+                          : "");
+    else if (trial->reached_count < units)
+        exam_report(exam, CHECK_NOT_CHECKED, "see whether MPS limits this process to some of them",
+                    "the results are right, but came from only %u of %u multiprocessors",
+                    trial->reached_count, units);
+    else
+        exam_pass(exam, "%llu results%s are right%s", compared, when,
+                  units ? arena_format(exam->arena, ", from all %u multiprocessors", units) : "");
+}
+
+static bool check_everywhere(struct exam *exam, enum rig_kernel kernel, uint32_t rounds,
+                             struct error *error)
+{
+    struct trial trial = {exam, kernel};
+    if (!begin(&trial, rounds, error))
+        return false;
+    int launches = 0;
+    do {
+        if (!launch_and_compare(&trial, error))
+            return false;
+    } while (!trial.wrong && trial.reached_count < exam->facts.multiprocessors &&
+             ++launches < MOST_LAUNCHES);
+    conclude(&trial, "");
+    return true;
+}
+
+bool compute_check(struct exam *exam, struct error *error)
+{
+    return check_everywhere(exam, RIG_MIX, QUICK_ROUNDS, error);
+}
+
+bool compute_check_tensor_cores(struct exam *exam, struct error *error)
+{
+    if (exam->facts.has_tensor_cores)
+        return check_everywhere(exam, RIG_TENSOR, TENSOR_ROUNDS, error);
+    exam_report(exam, CHECK_NOT_CHECKED, "run a matrix product in the project's own checks",
+                "gridci has a kernel for them only from NVIDIA's sm_75 on");
+    return true;
+}
+
+/* Launches grow until the device, not the comparing, takes up the time. */
+bool compute_burn(struct exam *exam, struct error *error)
+{
+    struct trial trial = {exam, RIG_MIX};
+    double seconds = fmin(BURN_SECONDS, exam->patience);
+    if (!begin(&trial, QUICK_ROUNDS, error))
+        return false;
+    do {
+        double started = clock_now();
+        if (!launch_and_compare(&trial, error))
+            return false;
+        if (clock_now() - started < LONG_LAUNCH_SECONDS && trial.arguments.step < MOST_BURN_ROUNDS)
+            set_rounds(&trial, 2 * trial.arguments.step);
+    } while (!trial.wrong && clock_now() - exam->began < seconds);
+    conclude(&trial, arena_format(exam->arena, " in %s",
+                                  duration_text(exam->arena, clock_now() - exam->began)));
+    return true;
+}

@@ -1,0 +1,237 @@
+/* Patterns in a device's memory, and on their way to and from it. */
+#include <sys/param.h>
+
+#include "base/clock.h"
+#include "base/os.h"
+#include "healthcheck/vendor.h"
+#include "healthcheck/workout.h"
+
+enum {
+    PAGE = 2 << 20,      /* what drivers allocate in */
+    SAMPLE = 128 << 20,  /* more than any cache holds */
+    SAMPLE_DIVISOR = 16, /* and no more than this part of what is free */
+    COPY_SIZE = 1 << 20,
+    TIMED_SIZE = 1 << 30,
+    TIMED_SWEEPS = 10,
+    WORD = sizeof(uint64_t),
+};
+#define LEAST_SHARE_OF_RATING 0.5 /* healthy devices reach from 0.7 to 0.95 */
+
+struct region {
+    device_address address;
+    size_t size;
+};
+
+/* Regions that hold one run of the pattern between them. */
+struct sweep {
+    struct exam *exam;
+    struct ARRAY_OF(struct region) regions;
+    uint64_t size;
+    uint64_t seed;
+    device_address report;
+    uint64_t wrong_offset, wrong_bits; /* of a word that differed, if there are any bits */
+};
+
+static uint64_t pattern(const struct sweep *sweep, uint64_t index)
+{
+    return (sweep->seed + index) * 0x9E3779B97F4A7C15;
+}
+
+static bool begin(struct exam *exam, struct sweep *sweep, struct error *error)
+{
+    const uint64_t nothing[2] = {0};
+    *sweep = (struct sweep){exam, .seed = os_random()};
+    return exam->rig->allocate(&sweep->report, sizeof nothing, error) &&
+           exam->rig->upload(sweep->report, nothing, sizeof nothing, error);
+}
+
+static bool add_region(struct sweep *sweep, size_t size, struct error *error)
+{
+    struct region region = {.size = size};
+    if (!sweep->exam->rig->allocate(&region.address, size, error))
+        return false;
+    array_push(sweep->exam->arena, &sweep->regions, region);
+    sweep->size += size;
+    return true;
+}
+
+/* Takes as much of `wanted` as can be had: not all that is free is to be had in one piece. */
+static bool take(struct sweep *sweep, uint64_t wanted, struct error *error)
+{
+    uint64_t margin = 0;
+    while (wanted - sweep->size >= margin + PAGE) {
+        uint64_t size = (wanted - sweep->size - margin) / PAGE * PAGE;
+        if (add_region(sweep, size, error))
+            margin = 0;
+        else if (error->cause == CAUSE_OUT_OF_MEMORY)
+            margin = MAX(2 * margin, PAGE);
+        else
+            return false;
+    }
+    return sweep->size || device_error(error, CAUSE_OUT_OF_MEMORY, "no memory is free to test");
+}
+
+static void end(struct sweep *sweep)
+{
+    array_each (region, &sweep->regions)
+        sweep->exam->rig->release(region->address);
+    sweep->exam->rig->release(sweep->report);
+}
+
+/* Does nothing once a word has differed. */
+static bool run_step(struct sweep *sweep, enum rig_sweep step, struct error *error)
+{
+    const struct rig *rig = sweep->exam->rig;
+    uint64_t offset = 0;
+    array_each (region, &sweep->regions) {
+        uint64_t report[2];
+        struct rig_arguments arguments = {region->address, sweep->report, region->size / WORD,
+                                          sweep->seed + offset / WORD, step};
+        if (sweep->wrong_bits)
+            break;
+        if (!rig->launch(RIG_SWEEP, sweep->exam->facts.blocks, arguments, error) ||
+            !rig->download(report, sweep->report, sizeof report, error))
+            return false;
+        sweep->wrong_offset = offset + report[0] * WORD;
+        sweep->wrong_bits = report[1];
+        offset += region->size;
+    }
+    return true;
+}
+
+static const char *describe_fault(const struct sweep *sweep)
+{
+    return arena_format(sweep->exam->arena, "the word at offset %#llx is wrong in bits %#llx",
+                        (unsigned long long)sweep->wrong_offset,
+                        (unsigned long long)sweep->wrong_bits);
+}
+
+/* NULL if all the free memory may be taken. */
+static const char *reason_for_sample(struct exam *exam)
+{
+    const struct vendor *vendor = vendor_of(exam->kind);
+    if (exam->midway)
+        return "tests are running";
+    if (exam->facts.shares_host_memory)
+        return "it is the host's memory too";
+    if (exam->alone && !vendor->is_still_alone(exam))
+        return "another process has just opened the device";
+    if (exam->alone)
+        return NULL;
+    return exam->shared ? exam->shared : "there is no telling what else is using the device";
+}
+
+bool memory_check(struct exam *exam, struct error *error)
+{
+    struct sweep sweep;
+    uint64_t left = exam->device->memory;
+    if (!begin(exam, &sweep, error) ||
+        (exam->rig->free_memory && !exam->rig->free_memory(&left, error)))
+        return false;
+    if (exam->rig->free_memory)
+        value_put_number(exam->arena, exam->answer, "free-memory", (double)left);
+
+    const char *reason = reason_for_sample(exam);
+    uint64_t wanted = reason ? MAX(MIN(left / SAMPLE_DIVISOR, SAMPLE), PAGE) : left;
+    if (!take(&sweep, wanted, error) || !run_step(&sweep, SWEEP_WRITE, error) ||
+        !run_step(&sweep, SWEEP_COMPARE_AND_INVERT, error) ||
+        !run_step(&sweep, SWEEP_COMPARE_INVERSE, error))
+        return false;
+    end(&sweep);
+
+    const char *size = exam_size(exam, (double)sweep.size);
+    if (sweep.wrong_bits)
+        exam_report(exam, CHECK_FAIL, ADVICE_TO_RETIRE, "in %s, %s", size, describe_fault(&sweep));
+    else if (reason)
+        exam_pass(exam, "a sample of %s holds its patterns; only a sample, as %s", size, reason);
+    else
+        exam_pass(exam, "%s of the %s that is free holds its patterns", size,
+                  exam_size(exam, (double)left));
+    return true;
+}
+
+bool memory_check_bandwidth(struct exam *exam, struct error *error)
+{
+    double rating = exam->facts.rated_bandwidth;
+    const char *reason = rating == 0 ? "the device states no rating" : reason_for_sample(exam);
+    if (reason) {
+        exam_report(exam, CHECK_NOT_CHECKED, "it is measured on idle NVIDIA cards", "%s", reason);
+        return true;
+    }
+    struct sweep sweep;
+    double best = 0;
+    if (!begin(exam, &sweep, error) || !take(&sweep, TIMED_SIZE, error))
+        return false;
+    for (int i = 0; i < TIMED_SWEEPS; i++) {
+        double started = clock_now();
+        if (!run_step(&sweep, SWEEP_WRITE, error) ||
+            !run_step(&sweep, SWEEP_COMPARE_AND_INVERT, error))
+            return false;
+        best = MAX(best, 3 * (double)sweep.size / (clock_now() - started));
+    }
+    end(&sweep);
+    if (sweep.wrong_bits)
+        exam_report(exam, CHECK_FAIL, ADVICE_TO_RETIRE, "%s", describe_fault(&sweep));
+    else
+        exam_report(exam, best < LEAST_SHARE_OF_RATING * rating ? CHECK_WARN : CHECK_PASS,
+                    "look at its memory clock and its cooling; timings on it mean little",
+                    "%.0f GB/s, which is %.0f%% of its rating", best / 1e9, 100 * best / rating);
+    return true;
+}
+
+/* The device compares what was sent to it and the host what came back, so each way is judged. */
+bool memory_check_copies(struct exam *exam, struct error *error)
+{
+    struct sweep sweep;
+    if (!begin(exam, &sweep, error) || !add_region(&sweep, COPY_SIZE, error))
+        return false;
+    device_address address = sweep.regions.items[0].address;
+    uint64_t *words = arena_allocate(exam->arena, COPY_SIZE);
+    for (size_t i = 0; i < COPY_SIZE / WORD; i++)
+        words[i] = pattern(&sweep, i);
+    if (!exam->rig->upload(address, words, COPY_SIZE, error) ||
+        !run_step(&sweep, SWEEP_COMPARE_AND_INVERT, error) ||
+        !exam->rig->download(words, address, COPY_SIZE, error))
+        return false;
+    end(&sweep);
+
+    const char *direction = sweep.wrong_bits ? "to" : "from";
+    for (size_t i = 0; i < COPY_SIZE / WORD && !sweep.wrong_bits; i++) {
+        sweep.wrong_offset = i * WORD;
+        sweep.wrong_bits = words[i] ^ ~pattern(&sweep, i);
+    }
+    if (sweep.wrong_bits)
+        exam_report(exam, CHECK_FAIL, ADVICE_TO_RETIRE, "after a copy %s the device, %s", direction,
+                    describe_fault(&sweep));
+    else
+        exam_pass(exam, "%s arrives intact each way", exam_size(exam, COPY_SIZE));
+    return true;
+}
+
+bool memory_check_peers(struct exam *exam, struct error *error)
+{
+    struct sweep sent, received;
+    bool direct = false;
+    if (!begin(exam, &sent, error) || !add_region(&sent, COPY_SIZE, error) ||
+        !begin(exam, &received, error) || !add_region(&received, COPY_SIZE, error))
+        return false;
+    received.seed = sent.seed;
+    if (!run_step(&sent, SWEEP_WRITE, error) ||
+        !exam->rig->copy_through_peer(received.regions.items[0].address,
+                                      sent.regions.items[0].address, COPY_SIZE, &direct, error) ||
+        !run_step(&received, SWEEP_COMPARE_AND_INVERT, error))
+        return false;
+    end(&sent);
+    end(&received);
+
+    int peer = exam->devices.items[1].index;
+    if (received.wrong_bits)
+        exam_report(exam, CHECK_FAIL,
+                    "look at the IOMMU's and the PCIe switches' ACS settings, and at any NVLink "
+                    "bridge",
+                    "after copies to device %d and back, %s", peer, describe_fault(&received));
+    else
+        exam_pass(exam, "copies to device %d and back, %s, arrive intact", peer,
+                  direct ? "directly" : "through the host");
+    return true;
+}

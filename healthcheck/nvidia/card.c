@@ -1,0 +1,126 @@
+/* The state of the card itself: its memory's errors and repairs, and its clocks. */
+#include "base/buffer.h"
+#include "healthcheck/nvidia/nvidia.h"
+
+/* The first two are DCGM's limits. */
+enum { MOST_REMAPPED_ROWS = 511, MOST_RETIRED_PAGES = 62, MOST_CORRECTED_ERRORS = 20000000 };
+
+#define ADVICE_TO_REPLACE "replace the card: it has run out of ways to repair its memory"
+#define ADVICE_TO_RESET_SOON "reset the GPU soon, which completes the repair"
+#define SLOWDOWN_SECONDS 0.1 /* a change of clocks can show as one, for less than this */
+
+void nvidia_check_inforom(struct exam *exam, const struct nvml_device *device)
+{
+    if (nvidia_could_read(exam, nvml_call(validate_inforom, device->card)))
+        exam_pass(exam, "its checksum is right");
+}
+
+/* Errors from before the run only warn; watcher.c fails a device whose count rises during it. */
+void nvidia_check_ecc(struct exam *exam, const struct nvml_device *device)
+{
+    unsigned long long corrected = 0, uncorrected = 0;
+    if (!nvidia_could_read(exam, nvml_call(ecc_errors, device->card, NVML_ERRORS_UNCORRECTED,
+                                           NVML_SINCE_DRIVER_LOADED, &uncorrected)) ||
+        !nvidia_could_read(exam, nvml_call(ecc_errors, device->card, NVML_ERRORS_CORRECTED,
+                                           NVML_SINCE_DRIVER_LOADED, &corrected)))
+        return;
+    exam_report(exam, uncorrected || corrected > MOST_CORRECTED_ERRORS ? CHECK_WARN : CHECK_PASS,
+                "reset the GPU when it is idle; if errors come back, replace the card",
+                "%llu uncorrected and %llu corrected errors since the driver loaded", uncorrected,
+                corrected);
+}
+
+static nvml_result count_retired(void *card, int cause, unsigned *count)
+{
+    nvml_result result = nvml_call(retired_pages, card, cause, count, NULL);
+    return result == NVML_TOO_SMALL ? NVML_OK : result;
+}
+
+/* Cards before Ampere retire pages instead of remapping rows. */
+static void check_retired_pages(struct exam *exam, void *card)
+{
+    unsigned single = 0, twofold = 0;
+    int pending = 0;
+    if (!nvidia_could_read(exam, nvml_call(retirement_pending, card, &pending)) ||
+        !nvidia_could_read(exam, count_retired(card, NVML_RETIRED_FOR_SINGLE_BITS, &single)) ||
+        !nvidia_could_read(exam, count_retired(card, NVML_RETIRED_FOR_DOUBLE_BITS, &twofold)))
+        return;
+    if (single + twofold > MOST_RETIRED_PAGES)
+        exam_report(exam, CHECK_FAIL, ADVICE_TO_REPLACE, "%u pages are retired", single + twofold);
+    else if (pending)
+        exam_report(exam, CHECK_FAIL, ADVICE_TO_RESET, "a bad page is waiting to be retired");
+    else
+        exam_pass(exam, "%u pages are retired", single + twofold);
+}
+
+void nvidia_check_remapping(struct exam *exam, const struct nvml_device *device)
+{
+    unsigned corrected = 0, uncorrected = 0, pending = 0, failed = 0;
+    nvml_result result =
+        nvml_call(remapped_rows, device->card, &corrected, &uncorrected, &pending, &failed);
+    if (result == NVML_UNSUPPORTED)
+        check_retired_pages(exam, device->card);
+    else if (!nvidia_could_read(exam, result))
+        return;
+    else if (failed)
+        exam_report(exam, CHECK_FAIL, ADVICE_TO_REPLACE, "a bad row could not be remapped");
+    else if (uncorrected > MOST_REMAPPED_ROWS)
+        exam_report(exam, CHECK_FAIL, ADVICE_TO_REPLACE, "%u rows are remapped", uncorrected);
+    else if (pending)
+        exam_report(exam, CHECK_WARN, ADVICE_TO_RESET_SOON, "a bad row is waiting to be remapped");
+    else
+        exam_pass(exam, "%u rows are remapped", corrected + uncorrected);
+}
+
+void nvidia_check_recovery(struct exam *exam, const struct nvml_device *device)
+{
+    static const char *const actions[] = {
+        [NVML_RECOVERY_RESET] = "reset the GPU",
+        [NVML_RECOVERY_REBOOT] = "reboot the machine",
+        [NVML_RECOVERY_DRAIN_PEERS] = "end all traffic between this GPU and the others",
+        [NVML_RECOVERY_DRAIN_AND_RESET] = "let its work end, then reset the GPU",
+    };
+    unsigned action;
+    if (!nvidia_could_read(exam,
+                           nvml_read_field(device->card, NVML_FIELD_RECOVERY_ACTION, &action)))
+        return;
+    if (action == NVML_RECOVERY_NONE)
+        exam_pass(exam, "the driver asks for no recovery action");
+    else
+        exam_report(exam,
+                    action == NVML_RECOVERY_DRAIN_PEERS && exam->needed == 1 ? CHECK_WARN
+                                                                             : CHECK_FAIL,
+                    action < COUNT_OF(actions) ? actions[action] : ADVICE_TO_RESET,
+                    "the driver asks for recovery action %u", action);
+}
+
+/* An idle card, a power cap and clocks that were set on purpose are no trouble. */
+void nvidia_check_throttling(struct exam *exam, const struct nvml_device *device)
+{
+    static const struct {
+        unsigned bit;
+        const char *text;
+    } slowdowns[] = {
+        {NVML_SLOWED_BY_HARDWARE, "hardware slowdown"},
+        {NVML_SLOWED_BY_DRIVER_FOR_HEAT, "software thermal slowdown"},
+        {NVML_SLOWED_FOR_HEAT, "hardware thermal slowdown"},
+        {NVML_SLOWED_BY_POWER_BRAKE, "power brake"},
+    };
+    unsigned long long lasting = 0;
+    for (size_t i = 0; i < COUNT_OF(slowdowns); i++)
+        lasting |= slowdowns[i].bit;
+    do {
+        unsigned long long reasons = 0;
+        if (!nvidia_could_read(exam, nvml_call(slowdowns, device->card, &reasons)))
+            return;
+        lasting &= reasons;
+    } while (lasting && exam_wait(exam, SLOWDOWN_SECONDS));
+
+    SCOPED_BUFFER(text);
+    for (size_t i = 0; i < COUNT_OF(slowdowns); i++)
+        if (lasting & slowdowns[i].bit)
+            buffer_join(&text, ", ", slowdowns[i].text);
+    exam_report(exam, lasting ? CHECK_WARN : CHECK_PASS,
+                "look at its cooling and its power supply; timings on it mean little", "%s",
+                lasting ? buffer_text(&text) : "neither heat nor the power supply slows it");
+}

@@ -1,0 +1,117 @@
+/* How a card is connected. Models differ by design, so it is only compared with itself. */
+#include <math.h>
+
+#include "healthcheck/nvidia/nvidia.h"
+#include "matrix/health_checks.h"
+
+enum { FABRIC_SECONDS = 3 };
+
+/* Clouds often give a card half its lanes, so only a link at a quarter or less is a fault. */
+#define LEAST_SHARE_OF_PCIE 0.25
+#define WAKING_SECONDS 0.1
+
+void nvidia_check_pcie(struct exam *exam, const struct nvml_device *device)
+{
+    unsigned generation = 0, best_generation = 0, width = 0, best_width = 0;
+    if (!exam->rig) {
+        exam_report(exam, CHECK_NOT_CHECKED, "see why no kernel ran",
+                    "the link of an idle card is slow by design");
+        return;
+    }
+    if (!nvidia_could_read(exam, nvml_call(pcie_best_generation, device->card, &best_generation)) ||
+        !nvidia_could_read(exam, nvml_call(pcie_best_width, device->card, &best_width)))
+        return;
+    bool slow;
+    do {
+        if (!nvidia_could_read(exam, nvml_call(pcie_generation, device->card, &generation)) ||
+            !nvidia_could_read(exam, nvml_call(pcie_width, device->card, &width)))
+            return;
+        slow = width && ldexp(width, (int)generation) <=
+                            LEAST_SHARE_OF_PCIE * ldexp(best_width, (int)best_generation);
+    } while (slow && exam_wait(exam, WAKING_SECONDS));
+    exam_report(exam, slow ? CHECK_WARN : CHECK_PASS, "reseat the card and its riser",
+                "generation %u x%u, of %u x%u", generation, width, best_generation, best_width);
+}
+
+static unsigned count_links_up(void *card, unsigned links)
+{
+    unsigned count = 0;
+    for (unsigned link = 0; link < links; link++) {
+        int up = 0;
+        count += nvml_call(link_state, card, link, &up) == NVML_OK && up;
+    }
+    return count;
+}
+
+/* How many are up on the next card, if it is of the same model; otherwise 0. */
+static unsigned count_twins_links(const struct exam *exam, unsigned links)
+{
+    const struct device *twin = exam->devices.count > 1 ? &exam->devices.items[1] : NULL;
+    struct nvml_device found;
+    if (!twin || strcmp(twin->name, exam->device->name) != 0 ||
+        nvml_find(twin->uuid, &found) != NVML_OK)
+        return 0;
+    return count_links_up(found.card, links);
+}
+
+/* A card with no bridge has every link down, which is a fault only if the project needs them. */
+void nvidia_check_nvlink(struct exam *exam, const struct nvml_device *device)
+{
+    bool needed = health_checks_policy(exam->policies, exam->check) == CHECK_IS_STRICT;
+    unsigned links;
+    nvml_result result = nvml_read_field(device->card, NVML_FIELD_LINK_COUNT, &links);
+    if (result == NVML_UNSUPPORTED && needed)
+        links = 0;
+    else if (!nvidia_could_read(exam, result))
+        return;
+
+    unsigned up = count_links_up(device->card, links);
+    unsigned twins = up ? count_twins_links(exam, links) : 0;
+    if (up < twins)
+        exam_report(exam, CHECK_WARN, "reseat its bridge or reset it; collectives will be slow",
+                    "%u links are up, and %u on device %d", up, twins,
+                    exam->devices.items[1].index);
+    else
+        exam_report(exam, needed && !up ? CHECK_FAIL : CHECK_PASS,
+                    "the project needs NVLink: look at the bridge, or at this runner's labels",
+                    "%u of %u links are up", up, links);
+}
+
+static nvml_result read_fabric(void *card, struct nvml_fabric *fabric)
+{
+    *fabric = (struct nvml_fabric){NVML_VERSION_OF(struct nvml_fabric, 2)};
+    return nvml_call(fabric, card, fabric);
+}
+
+static const char *describe_fabric(struct arena *arena, const struct nvml_fabric *fabric)
+{
+    if (fabric->state != NVML_FABRIC_DONE)
+        return fabric->state == NVML_FABRIC_NOT_STARTED ? "not started" : "in progress";
+    return fabric->status ? arena_format(arena, "failed with error %d", fabric->status) : "done";
+}
+
+const char *nvidia_fabric_state(struct arena *arena, void *card)
+{
+    struct nvml_fabric fabric;
+    return read_fabric(card, &fabric) == NVML_OK && fabric.state != NVML_FABRIC_NONE
+               ? describe_fabric(arena, &fabric)
+               : NULL;
+}
+
+void nvidia_check_fabric(struct exam *exam, const struct nvml_device *device)
+{
+    struct nvml_fabric fabric;
+    do {
+        if (!nvidia_could_read(exam, read_fabric(device->card, &fabric)))
+            return;
+    } while (fabric.state != NVML_FABRIC_NONE && fabric.state != NVML_FABRIC_DONE &&
+             exam_wait(exam, FABRIC_SECONDS));
+
+    if (fabric.state == NVML_FABRIC_NONE)
+        exam_pass(exam, "it is on no NVSwitch fabric");
+    else
+        exam_report(exam,
+                    fabric.state == NVML_FABRIC_DONE && !fabric.status ? CHECK_PASS : CHECK_FAIL,
+                    "restart Fabric Manager (nvidia-fabricmanager), in the driver's own version",
+                    "joining the fabric: %s", describe_fabric(exam->arena, &fabric));
+}

@@ -1,0 +1,37 @@
+/* What NVML says of a device, and what that means. */
+#pragma once
+
+#include "device/nvml/api.h"
+#include "healthcheck/exam.h"
+
+#define ADVICE_TO_RESET                                                                            \
+    "reset the GPU (nvidia-smi -r) or reboot; if it comes back, replace the card"
+
+/* True for NVML_OK. Otherwise reports that the check could not be made, or that the card is bad. */
+bool nvidia_could_read(struct exam *exam, nvml_result result);
+
+/* Each makes the check that has been begun. */
+void nvidia_check_occupancy(struct exam *exam, const struct nvml_device *device);
+void nvidia_check_inforom(struct exam *exam, const struct nvml_device *device);
+void nvidia_check_ecc(struct exam *exam, const struct nvml_device *device);
+void nvidia_check_remapping(struct exam *exam, const struct nvml_device *device);
+void nvidia_check_recovery(struct exam *exam, const struct nvml_device *device);
+void nvidia_check_throttling(struct exam *exam, const struct nvml_device *device);
+void nvidia_check_fabric(struct exam *exam, const struct nvml_device *device);
+void nvidia_check_pcie(struct exam *exam, const struct nvml_device *device);
+void nvidia_check_nvlink(struct exam *exam, const struct nvml_device *device);
+void nvidia_check_xids(struct exam *exam, const struct nvml_device *device);
+
+/* How many processes have it open; -1 if NVML does not say. */
+int nvidia_count_processes(const struct nvml_device *device);
+
+/* Such as "in progress"; NULL for a card that is on no fabric, or does not say. */
+const char *nvidia_fabric_state(struct arena *arena, void *card);
+
+enum { XID_CONTAINED_ERROR = 94 };
+
+/* Reports an Xid that has just come, unless only an application is to blame for it. */
+void nvidia_report_xid(struct exam *exam, unsigned xid);
+
+void nvidia_watch(struct exam *exam);
+void nvidia_review(struct exam *exam);

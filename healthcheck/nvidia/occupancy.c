@@ -1,0 +1,83 @@
+/* What else is using a device. Process ids mean nothing across containers, so none is looked at. */
+#include "base/clock.h"
+#include "healthcheck/nvidia/nvidia.h"
+
+enum {
+    IDLE_USE = 32 << 20, /* less than any context takes */
+    ROOM_TO_OPEN = 1 << 30,
+    WAIT_SECONDS = 3, /* for memory to come back, counted from when some last did */
+};
+#define SHARE_TO_WARN 0.5
+#define SHARE_TO_FAIL 0.75
+
+/* Asking with no room gives the count, and avoids a record whose size has changed over time. */
+int nvidia_count_processes(const struct nvml_device *device)
+{
+    unsigned computing = 0, drawing = 0;
+    nvml_result result = nvml_call(compute_processes, device->instance, &computing, NULL);
+    if (result != NVML_OK && result != NVML_TOO_SMALL)
+        return -1;
+    nvml_call(graphics_processes, device->instance, &drawing, NULL);
+    return (int)(computing + drawing);
+}
+
+static enum check_status judge(const struct exam *exam, const struct nvml_memory *memory)
+{
+    double share = (double)memory->used / (double)memory->total;
+    if (exam->midway || memory->used <= IDLE_USE)
+        return CHECK_PASS;
+    /* A need that the card could never meet is not the fault of what else is on it. */
+    if (exam->vram != 0 && exam->vram <= (double)(memory->free + memory->used))
+        return exam->vram > (double)memory->free ? CHECK_FAIL : CHECK_PASS;
+    if (share > SHARE_TO_FAIL)
+        return CHECK_FAIL;
+    return share > SHARE_TO_WARN ? CHECK_WARN : CHECK_PASS;
+}
+
+static nvml_result read_memory(const struct nvml_device *device, struct nvml_memory *memory)
+{
+    *memory = (struct nvml_memory){NVML_VERSION_OF(struct nvml_memory, 2)};
+    return nvml_call(memory, device->instance, memory);
+}
+
+/* A process's memory comes back some time after it has exited. */
+static nvml_result wait_for_memory(struct exam *exam, const struct nvml_device *device,
+                                   struct nvml_memory *memory)
+{
+    nvml_result result = NVML_OK;
+    double limit = WAIT_SECONDS;
+    while (result == NVML_OK && judge(exam, memory) != CHECK_PASS && exam_wait(exam, limit)) {
+        unsigned long long before = memory->used;
+        result = read_memory(device, memory);
+        if (memory->used < before)
+            limit = clock_now() - exam->began + WAIT_SECONDS;
+    }
+    return result;
+}
+
+/* With the check off it still looks, since the memory test must know whether it is alone. */
+void nvidia_check_occupancy(struct exam *exam, const struct nvml_device *device)
+{
+    bool wanted = exam_begin(exam, "memory-in-use");
+    struct nvml_memory memory;
+    nvml_result result = read_memory(device, &memory);
+    if (wanted && result == NVML_OK)
+        result = wait_for_memory(exam, device, &memory);
+    if (result != NVML_OK) {
+        if (wanted)
+            nvidia_could_read(exam, result);
+        return;
+    }
+
+    const char *used = exam_size(exam, (double)memory.used);
+    exam->alone = memory.used <= IDLE_USE && nvidia_count_processes(device) <= 0;
+    exam->shared = arena_format(exam->arena, "something else is using the device (%s)", used);
+    exam->crowded = !exam->alone && memory.free < ROOM_TO_OPEN;
+    if (wanted && exam->alone)
+        exam_pass(exam, "nothing else is using the device");
+    else if (wanted)
+        exam_report(exam, judge(exam, &memory),
+                    "end what earlier jobs left on this dirty device; if it is meant to be shared, "
+                    "set vram to what a test needs",
+                    "others hold %s of its %s", used, exam_size(exam, (double)memory.total));
+}

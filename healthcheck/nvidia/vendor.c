@@ -1,0 +1,143 @@
+/* Which of NVML's readings are taken when, and what else there is to say of a start that failed. */
+#include "healthcheck/vendor.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "base/buffer.h"
+#include "base/library.h"
+#include "device/cuda/driver.h"
+#include "healthcheck/nvidia/nvidia.h"
+
+static const struct reading {
+    const char *name;
+    void (*take)(struct exam *exam, const struct nvml_device *device);
+} readings[] = {
+    {"pcie", nvidia_check_pcie},         {"throttling", nvidia_check_throttling},
+    {"ecc", nvidia_check_ecc},           {"remapping", nvidia_check_remapping},
+    {"recovery", nvidia_check_recovery}, {"inforom", nvidia_check_inforom},
+    {"fabric", nvidia_check_fabric},     {"nvlink", nvidia_check_nvlink},
+    {"xids", nvidia_check_xids},
+};
+
+/* The probe's own device, if NVML has it. */
+static struct nvml_device device;
+static bool is_found;
+
+bool nvidia_could_read(struct exam *exam, nvml_result result)
+{
+    if (result == NVML_OK)
+        return true;
+    const char *detail = nvml_describe(exam->arena, result);
+    if (nvml_is_hardware_fault(result))
+        exam_report(exam, CHECK_FAIL, ADVICE_TO_RESET, "%s", detail);
+    else if (result == NVML_BAD_INFOROM)
+        exam_report(exam, CHECK_WARN,
+                    "the kernel checks decide whether it is usable; ask its vendor to reflash it",
+                    "%s", detail);
+    else
+        exam_report(exam, CHECK_NOT_CHECKED,
+                    result == NVML_UNSUPPORTED ? "nothing; not every model has it"
+                                               : "see whether nvidia-smi -q shows it to this user",
+                    "%s", detail);
+    return false;
+}
+
+static void report_start(struct exam *exam, nvml_result result)
+{
+    char version[96];
+    if (result == NVML_NO_FUNCTION)
+        exam_report(exam, CHECK_NOT_CHECKED,
+                    "install the driver's libnvidia-ml.so.1, or give the container the utility "
+                    "capability",
+                    "without NVML no counter, state or event can be read");
+    else if (result == NVML_NO_DRIVER || result == NVML_BLOCKED || result == NVML_WRONG_VERSION)
+        exam_report(exam, CHECK_FAIL,
+                    "this is the runner's set-up, not its hardware: reboot after a driver upgrade, "
+                    "and look at the cgroup's device filter",
+                    "%s", nvml_describe(exam->arena, result));
+    else if (nvidia_could_read(exam, result) &&
+             nvidia_could_read(exam, nvml_call(driver_version, version, sizeof version)))
+        exam_pass(exam, "driver %s", version);
+}
+
+static void before(struct exam *exam)
+{
+    if (!exam_begin(exam, "nvml"))
+        return;
+    nvml_result result = nvml_find(exam->device->uuid, &device);
+    report_start(exam, result);
+    is_found = result == NVML_OK;
+    if (is_found)
+        nvidia_check_occupancy(exam, &device);
+}
+
+static bool is_still_alone(struct exam *exam)
+{
+    (void)exam;
+    return nvidia_count_processes(&device) <= 1;
+}
+
+static void after(struct exam *exam)
+{
+    for (size_t i = 0; is_found && i < COUNT_OF(readings); i++)
+        if (exam_begin(exam, readings[i].name))
+            readings[i].take(exam, &device);
+}
+
+static void describe_nodes(struct buffer *text)
+{
+    static const char *const nodes[] = {"/dev/nvidiactl", "/dev/nvidia-uvm"};
+    for (size_t i = 0; i < COUNT_OF(nodes); i++)
+        buffer_format(text, "; %s: %s", nodes[i],
+                      access(nodes[i], R_OK | W_OK) == 0 ? "usable" : strerror(errno));
+}
+
+/* NVML ignores CUDA_VISIBLE_DEVICES, and often starts where CUDA does not. */
+static void describe_nvml(struct exam *exam, struct buffer *text)
+{
+    unsigned count = 0;
+    nvml_result result = nvml_start();
+    if (result == NVML_OK)
+        result = nvml_call(device_count, &count);
+    if (result != NVML_OK) {
+        buffer_format(text, "; NVML: %s", nvml_describe(exam->arena, result));
+        return;
+    }
+    buffer_format(text, "; NVML lists %u", count);
+    if (!count)
+        exam->inventory.advice = "this is the runner's set-up, not its hardware: if other users "
+                                 "see the GPUs, suspect this one's cgroup device filter";
+    void *card;
+    const char *state =
+        nvml_call(device_at, 0, &card) == NVML_OK ? nvidia_fabric_state(exam->arena, card) : NULL;
+    buffer_format(text, "; fabric: %s", state ? state : "none");
+}
+
+static void explain(struct exam *exam, struct error *problem)
+{
+    if (!cuda.init)
+        return;
+    SCOPED_BUFFER(text);
+    const char *library = library_path((const void *)cuda.init);
+    const char *mask = getenv("CUDA_VISIBLE_DEVICES");
+    buffer_add_text(&text, problem->message);
+    if (!strstr(problem->message, library))
+        buffer_format(&text, "; library: %s", library);
+    if (mask)
+        buffer_format(&text, "; CUDA_VISIBLE_DEVICES is '%s'", mask);
+    describe_nodes(&text);
+    describe_nvml(exam, &text);
+    snprintf(problem->message, sizeof problem->message, "%s", buffer_text(&text));
+}
+
+const struct vendor nvidia_vendor = {
+    .explain = explain,
+    .before = before,
+    .is_still_alone = is_still_alone,
+    .after = after,
+    .watch = nvidia_watch,
+    .review = nvidia_review,
+};

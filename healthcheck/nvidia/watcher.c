@@ -1,0 +1,81 @@
+/*
+ * Holds NVML open for a whole run. Events reach only those who registered before them, and without
+ * persistence mode the counters start again whenever the last client has gone.
+ */
+#include "healthcheck/nvidia/nvidia.h"
+
+enum { MOST_EVENTS = 4096 }; /* in one review: a lost card can send them without end */
+
+static struct watched {
+    void *card; /* NULL if NVML does not have it */
+    nvml_result last_result;
+    unsigned long long uncorrected;
+    bool had_contained_error;
+} watched[MOST_DEVICES];
+static void *events;
+
+static nvml_result count_uncorrected(void *card, unsigned long long *count)
+{
+    return nvml_call(ecc_errors, card, NVML_ERRORS_UNCORRECTED, NVML_SINCE_DRIVER_LOADED, count);
+}
+
+void nvidia_watch(struct exam *exam)
+{
+    if (nvml_start() != NVML_OK || nvml_call(create_events, &events) != NVML_OK)
+        events = NULL;
+    for (size_t i = 0; i < exam->devices.count; i++) {
+        struct nvml_device device;
+        if (nvml_find(exam->devices.items[i].uuid, &device) != NVML_OK)
+            continue;
+        watched[i].card = device.card;
+        watched[i].last_result = count_uncorrected(device.card, &watched[i].uncorrected);
+        if (events)
+            nvml_call(register_events, device.card, NVML_EVENT_XID, events);
+    }
+}
+
+static void review_events(struct exam *exam)
+{
+    struct nvml_event event, last = {0};
+    for (int count = 0;
+         events && count < MOST_EVENTS && nvml_call(next_event, events, &event, 0) == NVML_OK;
+         count++) {
+        if (event.device == last.device && event.xid == last.xid)
+            continue;
+        last = event;
+        for (size_t i = 0; i < exam->devices.count; i++) {
+            if (watched[i].card != event.device)
+                continue;
+            exam->device = &exam->devices.items[i];
+            watched[i].had_contained_error |= event.xid == XID_CONTAINED_ERROR;
+            nvidia_report_xid(exam, (unsigned)event.xid);
+        }
+    }
+}
+
+static void review_counters(struct exam *exam, struct watched *device)
+{
+    unsigned long long count = device->uncorrected;
+    nvml_result result = count_uncorrected(device->card, &count);
+    if (result != NVML_OK && result != device->last_result && exam_begin(exam, "nvml"))
+        exam_report(exam, nvml_is_hardware_fault(result) ? CHECK_FAIL : CHECK_WARN, ADVICE_TO_RESET,
+                    "during the run, %s", nvml_describe(exam->arena, result));
+
+    /* A contained error is counted too, but has cost only the process that met it. */
+    if (result == NVML_OK && device->last_result == NVML_OK && count > device->uncorrected &&
+        exam_begin(exam, "ecc"))
+        exam_report(exam, device->had_contained_error ? CHECK_WARN : CHECK_FAIL, ADVICE_TO_RESET,
+                    "uncorrected errors rose from %llu to %llu during the run", device->uncorrected,
+                    count);
+    *device = (struct watched){device->card, result, count};
+}
+
+void nvidia_review(struct exam *exam)
+{
+    review_events(exam);
+    for (size_t i = 0; i < exam->devices.count; i++) {
+        exam->device = &exam->devices.items[i];
+        if (watched[i].card)
+            review_counters(exam, &watched[i]);
+    }
+}

@@ -1,0 +1,31 @@
+/* What can be read of one vendor's devices, as opposed to run on them. Any member may be NULL. */
+#pragma once
+
+#include "healthcheck/exam.h"
+
+struct vendor {
+    /* Adds what else it can see to the message of a start that went wrong. May change the advice.
+     */
+    void (*explain)(struct exam *exam, struct error *problem);
+
+    /* Checks of the machine, whether or not devices were found. */
+    void (*look_around)(struct exam *exam);
+
+    /* Before the device is opened. It is for this to say whether the exam is `alone`. */
+    void (*before)(struct exam *exam);
+
+    /* Just before memory is taken: whether that still holds. */
+    bool (*is_still_alone)(struct exam *exam);
+
+    /* Straight after the kernels, while the clocks and links are still up. */
+    void (*after)(struct exam *exam);
+
+    /* TASK_WATCH and TASK_REVIEW. A transient warning is a fault that the device got over. */
+    void (*watch)(struct exam *exam);
+    void (*review)(struct exam *exam);
+};
+
+extern const struct vendor nvidia_vendor, amd_vendor, intel_vendor, tpu_vendor;
+
+/* Never NULL. */
+const struct vendor *vendor_of(enum device_kind kind);
