@@ -166,6 +166,22 @@ struct xml_element *xml_child(const struct xml_element *parent, const char *name
     return NULL;
 }
 
+struct xml_element *xml_copy(struct arena *arena, const struct xml_element *element)
+{
+    struct xml_element *copy = arena_new(arena, struct xml_element);
+    *copy = (struct xml_element){arena_string(arena, element->name), element->at,
+                                 .text = arena_string(arena, element->text)};
+    array_each (attribute, &element->attributes)
+        array_push(arena, &copy->attributes,
+                   {arena_string(arena, attribute->name), arena_string(arena, attribute->value)});
+    struct xml_element **end = &copy->children;
+    xml_each (child, element) {
+        *end = xml_copy(arena, child);
+        end = &(*end)->next;
+    }
+    return copy;
+}
+
 static void add_escaped(struct buffer *buffer, const char *bytes, size_t length, bool in_attribute)
 {
     SCOPED_BUFFER(text);

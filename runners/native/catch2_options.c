@@ -1,0 +1,82 @@
+#include "runners/native/catch2_options.h"
+
+#include "base/os.h"
+#include "base/text.h"
+
+enum use { USE_PASS_ON, USE_SELECT, USE_REPLACE, USE_REPORTER, USE_OUT, USE_ORDER, USE_SEED };
+
+/* Any other option is passed on, and has a value if a plain word follows it. */
+static const struct option {
+    const char *names;
+    bool has_value;
+    enum use use;
+} options[] = {
+    {"-s --success -b --break -e --nothrow -i --invisibles -# --filenames-as-tags "
+     "--skip-benchmarks --benchmark-no-analysis",
+     false, USE_PASS_ON},
+    {"-f --input-file --shard-count --shard-index", true, USE_SELECT},
+    {"-a --abort --allow-running-no-tests", false, USE_REPLACE},
+    {"-x --abortx -d --durations -D --min-duration --colour-mode --wait-for-keypress", true,
+     USE_REPLACE},
+    {"-r --reporter", true, USE_REPORTER},
+    {"-o --out", true, USE_OUT},
+    {"--order", true, USE_ORDER},
+    {"--rng-seed", true, USE_SEED},
+};
+
+static struct option find_option(const char *word)
+{
+    SCOPED_ARENA(scratch);
+    const char *name = arena_copy(&scratch, word, strcspn(word, " :="));
+    for (size_t i = 0; i < COUNT_OF(options); i++)
+        if (text_index(name, text_split(&scratch, options[i].names, " ").items) >= 0)
+            return options[i];
+    return (struct option){NULL, true, USE_PASS_ON};
+}
+
+bool catch2_take_arguments(struct arena *arena, const struct strings *words,
+                           struct program *program, struct error *error)
+{
+    /* With one seed for all its processes, they agree on the order, and a rerun proves something.
+     */
+    const char *seed = arena_format(arena, "%u", (unsigned)os_random());
+    const char *order = "decl";
+    for (size_t i = 0; i < words->count; i++) {
+        const char *const *word = &words->items[i];
+        struct option option =
+            **word == '-' ? find_option(*word) : (struct option){.use = USE_SELECT};
+        const char *joined = **word == '-' ? strpbrk(*word, " :=") : NULL;
+        bool apart = option.has_value && !joined && word[1] && *word[1] != '-';
+        const char *value = apart ? word[1] : joined ? joined + 1 : "";
+        i += apart;
+
+        if (option.use == USE_OUT || (option.use == USE_REPORTER && strstr(value, "::out=")))
+            return error_set(error, STATUS_USAGE,
+                             "%s %s: each process would overwrite this report; use the junit.xml "
+                             "among gridci's results, or run the program as one test",
+                             arena_copy(arena, *word, strcspn(*word, " :=")), value);
+        if (option.use == USE_ORDER)
+            order = value;
+        if (option.use == USE_SEED && !text_equal(value, "time") &&
+            !text_equal(value, "random-device"))
+            seed = value;
+        for (size_t part = 0; part <= apart && option.use <= USE_SELECT; part++)
+            array_push(arena, option.use == USE_SELECT ? &program->selectors : &program->arguments,
+                       word[part]);
+    }
+    array_push(arena, &program->arguments, arena_format(arena, "--order=%s", order));
+    array_push(arena, &program->arguments, arena_format(arena, "--rng-seed=%s", seed));
+    return true;
+}
+
+void catch2_add_spec(struct buffer *buffer, const struct native_case *native)
+{
+    buffer_add_byte(buffer, '"');
+    for (const char *c = native->name; *c; c++) {
+        if (strchr("\\\",[]", *c))
+            buffer_add_byte(buffer, '\\');
+        buffer_add_byte(buffer, *c);
+    }
+    /* A hidden case may have the same name. */
+    buffer_add_text(buffer, native->hidden ? "\"" : "\"~[.]");
+}
