@@ -36,6 +36,8 @@ FULL := $(call objects_of,$(filter-out cli/gridci_runner.c,$(SOURCES)))
 
 BASE_LIBS := -lyaml -ljansson -lexpat
 SYSTEM_LIBS := -lm -ldl -pthread
+RUNNER_LIBS_linux := -Wl,-Bstatic $(BASE_LIBS) -Wl,-Bdynamic -Wl,--exclude-libs,ALL
+RUNNER_LIBS_darwin := $(BASE_LIBS)
 LIBS := -lgit2 -lcurl -lsqlite3 -lzip $(BASE_LIBS) $(SYSTEM_LIBS)
 
 # See base/embedded.h.
@@ -57,8 +59,7 @@ $(BUILD)/gridci: $(FULL)
 
 # One file to drop into any container. A fully static program could not load vendors' libraries.
 $(BUILD)/gridci-runner: $(RUNNER)
-	$(call SAY,link,$@) $(LINK) -o $@ $^ -Wl,-Bstatic $(BASE_LIBS) -Wl,-Bdynamic \
-	    -Wl,--exclude-libs,ALL $(SYSTEM_LIBS)
+	$(call SAY,link,$@) $(LINK) -o $@ $^ $(RUNNER_LIBS_$(SYSTEM)) $(SYSTEM_LIBS)
 
 $(BUILD)/objects/%.o: %.c | $(EMBEDDED)
 	@mkdir -p $(@D)

@@ -13,8 +13,7 @@ enum {
 };
 
 static const struct option table[] = {
-    {"config", OPTION_TEXT, AT(config), FOR_ALL & ~FOR_AGENT, "FILE",
-     "the project file; default gridci.yml"},
+    {"config", OPTION_TEXT, AT(config), FOR_ALL, "FILE", "the project file; default gridci.yml"},
     {"cell", OPTION_TEXT, AT(cell), FOR_PLAN | FOR_EVAL | FOR_HEALTH | FOR_TEST, "CELL",
      "a cell's name, or its matrix values as JSON"},
     {"only", OPTION_LIST, AT(only), FOR_CELLS | FOR_DISPATCH, "EXPR",

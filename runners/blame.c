@@ -9,6 +9,7 @@ struct blame_state {
     struct device_watch *watch;
     device_set failed_on;         /* whose events and counters have not been read since */
     device_set accused;           /* that are to be probed */
+    device_set recovered;         /* from a fault of their own; a second one loses them */
     size_t failures;              /* so far; each attempt that is noticed gets the next number */
     size_t cleared[MOST_DEVICES]; /* how many there were when each one's last clean probe began */
 };
@@ -70,6 +71,16 @@ static void excuse_failures(struct run *run, struct test *test, int device)
         event_emit(run, &(struct event){EVENT_TEST_EXCUSED, .test = test});
 }
 
+static void excuse_all(struct run *run, int device)
+{
+    bool still_red = false;
+    array_each (test, &run->result->tests) {
+        excuse_failures(run, *test, device);
+        still_red = still_red || test_turns_cell_red(*test);
+    }
+    run->failing_fast = run->failing_fast && still_red;
+}
+
 static void lose_device(struct run *run, int device, const char *why)
 {
     run->lost |= (device_set)1 << device;
@@ -79,21 +90,15 @@ static void lose_device(struct run *run, int device, const char *why)
     else
         run_note(run, "device %d failed during the run, and its tests move to the others: %s",
                  device, why);
-    bool still_red = false;
-    array_each (test, &run->result->tests) {
-        excuse_failures(run, *test, device);
-        still_red = still_red || test_turns_cell_red(*test);
-    }
-    run->failing_fast = run->failing_fast && still_red;
 }
 
 /* Jobs that were settled by a failure which no longer counts. */
-static void reopen(struct suite_run *suite, struct backlog *backlog)
+static void reopen(struct suite_run *suite, int device, struct backlog *backlog)
 {
     array_each (job, &suite->jobs) {
         const struct attempts *attempts = &(*job)->test->attempts;
         if (!(*job)->settled || !attempts->count ||
-            !(attempts->items[attempts->count - 1].devices & suite->run->lost) ||
+            !(attempts->items[attempts->count - 1].devices >> device & 1) ||
             attempts->items[attempts->count - 1].outcome != OUTCOME_MACHINE)
             continue;
         (*job)->settled = false;
@@ -102,12 +107,12 @@ static void reopen(struct suite_run *suite, struct backlog *backlog)
     }
 }
 
-/* True if the device is fit. A probe that was cut short says nothing against it. */
+/* False if failures on the device were its own. A probe that was cut short says nothing of it. */
 static bool probe(struct run *run, int device)
 {
     struct health findings = {0};
     size_t failures = run->blame->failures;
-    bool fit = watch_probe(run->blame->watch, device, &findings);
+    enum fitness fitness = watch_probe(run->blame->watch, device, &findings);
     if (run->loop->stop_requests)
         return true;
     array_each (check, &findings.checks)
@@ -116,11 +121,15 @@ static bool probe(struct run *run, int device)
         event_emit(run, &(struct event){EVENT_HEALTH});
 
     const struct check *failure = health_failure(&findings);
-    if (fit)
-        run->blame->cleared[device] = failures;
-    else
+    if (fitness == DEVICE_UNFIT)
         lose_device(run, device, failure ? failure->detail : "it failed its probe");
-    return fit;
+    else if (fitness == DEVICE_RECOVERED && run->blame->recovered >> device & 1)
+        lose_device(run, device, "it has had a second fault of its own");
+    if (fitness != DEVICE_FIT)
+        excuse_all(run, device);
+    run->blame->recovered |= (device_set)(fitness == DEVICE_RECOVERED) << device;
+    run->blame->cleared[device] = failures;
+    return fitness == DEVICE_FIT;
 }
 
 void blame_review(struct run *run, struct suite_run *suites, size_t count, struct backlog *backlog)
@@ -136,7 +145,7 @@ void blame_review(struct run *run, struct suite_run *suites, size_t count, struc
     for (int device = 0; device < MOST_DEVICES; device++)
         if ((accused & ~run->lost) >> device & 1 && !probe(run, device))
             for (size_t i = 0; i < count; i++)
-                reopen(&suites[i], backlog);
+                reopen(&suites[i], device, backlog);
 }
 
 bool blame_confirm(struct run *run)

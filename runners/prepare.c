@@ -7,6 +7,7 @@
 #include "base/os.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "matrix/health_checks.h"
 #include "runners/attempt.h"
 #include "runners/event.h"
 #include "runners/exports.h"
@@ -117,7 +118,10 @@ static struct attempt try_step(struct run *run, const struct phase *phase, const
 static void run_step(struct run *run, struct preparation *preparation, const struct phase *phase,
                      const struct step *step)
 {
-    if (run_is_over(run))
+    enum check_policy policy =
+        phase == &check_phase ? health_checks_policy(run->cell->settings.health_checks, step->name)
+                              : CHECK_IS_AS_USUAL;
+    if (run_is_over(run) || policy == CHECK_IS_OFF)
         return;
     struct step_result *result = arena_new(run->arena, struct step_result);
     *result = (struct step_result){phase->name, step};
@@ -141,6 +145,10 @@ static void run_step(struct run *run, struct preparation *preparation, const str
     }
     if (attempt.outcome == OUTCOME_PASSED || run->loop->stop_requests)
         return;
+    if (policy == CHECK_IS_LENIENT) {
+        run_note(run, "check '%s' failed, and is set to warn: %s", step->name, attempt.message);
+        return;
+    }
     run_problem(run, attempt.outcome == OUTCOME_MACHINE ? BLAME_MACHINE : step->blame, attempt.log,
                 "%s '%s' failed: %s", phase->name, step->name, attempt.message);
     run->halted = true;

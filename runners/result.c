@@ -104,5 +104,7 @@ int result_exit_status(const struct result *result)
         [VERDICT_MACHINE] = STATUS_MACHINE,
         [VERDICT_INTERRUPTED] = STATUS_SIGNAL,
     };
+    if (result->misused && !result->signal)
+        return STATUS_USAGE;
     return statuses[result->verdict] + result->signal;
 }

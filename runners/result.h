@@ -100,6 +100,8 @@ struct result {
     struct ARRAY_OF(struct step_result *) steps;
     struct tests tests;
     struct ARRAY_OF(struct problem) problems;
+    bool misused; /* one of them is a wrong call or file */
+    struct strings notes;
     enum verdict verdict;
     int signal; /* that interrupted it, or 0 */
 };

@@ -15,17 +15,18 @@ void run_problem(struct run *run, enum blame blame, const char *log, const char 
 
 void run_fail(struct run *run, const struct error *error)
 {
+    run->result->misused = run->result->misused || error->status == STATUS_USAGE;
     run_problem(run, error->status == STATUS_MACHINE ? BLAME_MACHINE : BLAME_CODE, NULL, "%s",
                 error->message);
 }
 
 void run_note(struct run *run, const char *format, ...)
 {
-    SCOPED_ARENA(scratch);
     va_list arguments;
     va_start(arguments, format);
-    const char *note = arena_vformat(&scratch, format, arguments);
+    const char *note = arena_vformat(run->arena, format, arguments);
     va_end(arguments);
+    array_push(run->arena, &run->result->notes, note);
     event_emit(run, &(struct event){EVENT_NOTE, .note = note});
 }
 

@@ -286,9 +286,10 @@ struct worker *worker_start(struct backlog *backlog, struct job_queue *jobs, dev
         finish(worker);
         return worker;
     }
-    set_idle_deadline(worker);
     if (worker->feeding == FEED_ONE)
         worker_case_started(worker);
+    if (!worker->in_case)
+        set_idle_deadline(worker);
     if (worker->feeding == FEED_STREAM)
         send_request(worker, first);
     return worker;

@@ -1,11 +1,13 @@
 import os
 import shutil
 import subprocess
+import sys
 import xml.etree.ElementTree as xml
 from pathlib import Path
 
 import pytest
 
+sys.path.insert(0, str(Path(__file__).parent))
 pytest.register_assert_rewrite("harness")
 
 from harness import ROOT, Project  # noqa: E402
@@ -67,15 +69,19 @@ class UnitProgram(pytest.File):
 
     cases = None
 
+    @property
+    def source(self):
+        return ROOT / self.nodeid
+
     def collect(self):
-        for line in self.path.read_text().splitlines():
+        for line in self.source.read_text().splitlines():
             if line.startswith("UNIT("):
                 yield Unit.from_parent(self, name=line[len("UNIT(") : line.index(")")])
 
     def run(self):
         if self.cases is None:
             build = Path(self.config.getoption("--build"))
-            program = build / self.path.relative_to(ROOT).with_suffix("")
+            program = build / self.source.relative_to(ROOT).with_suffix("")
             environment = {**os.environ, "CMOCKA_MESSAGE_OUTPUT": "xml"}
             self.process = subprocess.run([program], env=environment, capture_output=True)
             report = xml.fromstring(self.process.stdout or "<none/>")
@@ -95,10 +101,17 @@ class Unit(pytest.Item):
             pytest.fail(process.stderr.decode(), pytrace=False)
 
     def reportinfo(self):
-        return self.path, 0, self.name
+        return str(self.parent.source), 0, self.name
 
 
-def pytest_collect_file(file_path, parent):
-    if file_path.name.endswith("_unit.c"):
-        return UnitProgram.from_parent(parent, path=file_path)
-    return None
+if hasattr(pytest, "version_tuple"):
+
+    def pytest_collect_file(file_path, parent):
+        is_unit = file_path.name.endswith("_unit.c")
+        return UnitProgram.from_parent(parent, path=file_path) if is_unit else None
+
+else:  # pytest 6, as in Ubuntu 22.04
+
+    def pytest_collect_file(path, parent):
+        is_unit = path.basename.endswith("_unit.c")
+        return UnitProgram.from_parent(parent, fspath=path) if is_unit else None

@@ -134,6 +134,8 @@ static void make_summary(const struct run *run, struct buffer *page, size_t room
         const struct problem *problem = &result->problems.items[i];
         add_failure(run, page, blame_names[problem->blame], problem->message, NULL, problem->log);
     }
+    for (size_t i = 0; i < result->notes.count && i < MOST_ANNOTATIONS; i++)
+        add_line(page, "<p>Note: ", result->notes.items[i], "</p>\n");
     size_t left_out = add_tests(run, page, TEST_FAILED, room);
     left_out += add_tests(run, page, TEST_FLAKY, room);
     if (left_out)

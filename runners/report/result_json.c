@@ -140,6 +140,7 @@ static struct value *summary(struct arena *arena, const struct result *result)
               result->health ? health_to_value(arena, result->health) : &value_null);
     value_put(arena, map, "steps", steps);
     value_put(arena, map, "problems", problems);
+    value_put(arena, map, "notes", value_from_strings(arena, &result->notes));
     return map;
 }
 

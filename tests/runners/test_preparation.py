@@ -60,3 +60,11 @@ def test_checks_and_suites_inherit_what_activate_leaves(project):
 def test_an_activate_that_did_not_work_fails(project, script):
     project.configure({"t": "true"}, activate=script)
     assert project.test(status=1).problems[0].startswith("activate")
+
+
+def test_a_check_can_be_set_to_warn_or_off(project):
+    checks = [{"name": "jit", "run": "false"}, {"name": "slow", "run": "touch ran"}]
+    project.configure({"t": "true"}, checks=checks, health_checks={"jit": "warn", "slow": "off"})
+    run = project.test()
+    assert run.result["notes"] == ["check 'jit' failed, and is set to warn: exit status 1"]
+    assert not (project / "ran").exists()
