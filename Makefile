@@ -46,7 +46,8 @@ EMBEDDED := $(addprefix $(BUILD)/embedded/, \
 
 JOBS := $(if $(findstring -j,$(MAKEFLAGS)),,-j$(shell getconf _NPROCESSORS_ONLN))
 SUBMAKE = $(MAKE) --no-print-directory $(JOBS)
-SAY = $(if $(V),,@echo "  $1 $2";)
+QUIET := $(findstring s,$(firstword -$(MAKEFLAGS)))
+SAY = $(if $(V)$(QUIET),,@echo "  $1 $2";)
 
 .PHONY: all run clean
 .DELETE_ON_ERROR:
@@ -75,6 +76,7 @@ $(BUILD)/embedded/%.bytes: %
 
 run:
 	@scripts/need run
+	@$(SUBMAKE) -q all || echo "Building gridci"
 	@$(SUBMAKE) -s all
 	$(BUILD)/gridci run --config examples/gridci.yml
 
