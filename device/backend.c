@@ -5,9 +5,12 @@
 #include "base/buffer.h"
 #include "base/text.h"
 
-extern const struct backend cuda_backend, cpu_backend;
+extern const struct backend cuda_backend, hip_backend, tpu_backend, xpu_backend, metal_backend,
+    opencl_backend, cpu_backend;
 
-const struct backend *const backends[] = {&cuda_backend, &cpu_backend, NULL};
+const struct backend *const backends[] = {
+    &cuda_backend,  &hip_backend,    &tpu_backend, &xpu_backend,
+    &metal_backend, &opencl_backend, &cpu_backend, NULL};
 
 const struct backend *backend_find(enum device_kind kind)
 {

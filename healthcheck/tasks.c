@@ -11,7 +11,12 @@
 const struct vendor *vendor_of(enum device_kind kind)
 {
     static const struct vendor plain;
-    static const struct vendor *const vendors[] = {[DEVICE_CUDA] = &nvidia_vendor};
+    static const struct vendor *const vendors[] = {
+        [DEVICE_CUDA] = &nvidia_vendor,
+        [DEVICE_HIP] = &amd_vendor,
+        [DEVICE_XPU] = &intel_vendor,
+        [DEVICE_TPU] = &tpu_vendor,
+    };
     return kind < COUNT_OF(vendors) && vendors[kind] ? vendors[kind] : &plain;
 }
 

@@ -44,7 +44,7 @@ def build(folder: Path) -> None:
     shared = ["cc", "-shared", "-fPIC", "-D_GNU_SOURCE", f"-I{toolkit}/include"]
     saboteur = [SOURCES / "saboteur.c", "-L.", "-Wl,--no-as-needed", "-ldriver"]
     commands: list[list[str | Path]] = [
-        ["nvcc", "--cudart=none", "-o", "context", SOURCES / "context.cu", "-lcuda"],
+        ["nvcc", "--cudart=none", "-o", "context", SOURCES / "context.c", "-lcuda"],
         ["nvcc", "-arch=native", "-o", "neighbour", SOURCES / "neighbour.cu"],
         [*shared, "-o", "libdriver.so", "-xc", os.devnull],
         [*shared, "-o", "libcuda.so.1", *saboteur],

@@ -19,6 +19,7 @@ enum {
 
     OPENCL_PLATFORM_NAME = 0x0902,
     OPENCL_DEVICE_VENDOR_ID = 0x1001,
+    OPENCL_DEVICE_UNITS = 0x1002,
     OPENCL_DEVICE_LARGEST_GROUP = 0x1004,
     OPENCL_DEVICE_LARGEST_BUFFER = 0x1010,
     OPENCL_DEVICE_MEMORY = 0x101F,
@@ -28,6 +29,7 @@ enum {
     OPENCL_DEVICE_VERSION = 0x102F,
     OPENCL_DEVICE_EXTENSIONS = 0x1030,
     OPENCL_DEVICE_PLATFORM = 0x1031,
+    OPENCL_DEVICE_BUS = 0x410F,
 
     OPENCL_QUEUE_PROFILING = 1 << 1,
     OPENCL_READ_WRITE = 1 << 0,
@@ -49,6 +51,10 @@ enum {
 
     OPENCL_COMMAND_STARTED = 0x1282,
     OPENCL_COMMAND_ENDED = 0x1283,
+};
+
+struct opencl_bus {
+    uint32_t domain, bus, device, function;
 };
 
 /* How each of OpenCL's questions ends. */

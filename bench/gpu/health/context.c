@@ -1,7 +1,7 @@
-// The floor for any check: a process that only opens a context.
+/* The floor for any check: a process that only opens a context. */
 #include <cuda.h>
 
-int main()
+int main(void)
 {
     CUcontext context;
     return cuInit(0) || cuDevicePrimaryCtxRetain(&context, 0) || cuCtxSetCurrent(context);

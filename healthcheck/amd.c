@@ -1,0 +1,66 @@
+/* The RAS counters of AMD's GPUs: a file for each block of the chip, with "ue: N" and "ce: N". */
+#include "base/path.h"
+#include "base/text.h"
+#include "device/sysfs.h"
+#include "healthcheck/vendor.h"
+
+#define ADVICE_TO_RESET "reset the GPU (amd-smi reset) or reboot; if errors come back, replace it"
+
+struct counts {
+    bool known;
+    unsigned long long uncorrected, corrected;
+};
+
+static struct counts at_start[MOST_DEVICES];
+
+static struct counts read_counts(const struct device *device)
+{
+    SCOPED_ARENA(scratch);
+    struct counts counts = {0};
+    const char *folder = path_join(&scratch, sysfs_pci_folder(&scratch, device->bus), "ras");
+    struct strings names = sysfs_list(&scratch, folder);
+    array_each (name, &names) {
+        uint64_t uncorrected, corrected;
+        const char *text =
+            text_ends_with(*name, "_err_count") ? sysfs_text(&scratch, folder, *name) : NULL;
+        if (sysfs_field(text, "ue", &uncorrected) && sysfs_field(text, "ce", &corrected))
+            counts = (struct counts){true, counts.uncorrected + uncorrected,
+                                     counts.corrected + corrected};
+    }
+    return counts;
+}
+
+static void after(struct exam *exam)
+{
+    if (!exam_begin(exam, "ras"))
+        return;
+    struct counts counts = read_counts(exam->device);
+    if (counts.known)
+        exam_report(exam, counts.uncorrected ? CHECK_WARN : CHECK_PASS, ADVICE_TO_RESET,
+                    "%llu uncorrected and %llu corrected errors since the driver loaded",
+                    counts.uncorrected, counts.corrected);
+    else
+        exam_report(exam, CHECK_NOT_CHECKED, "nothing; only cards with ECC count errors",
+                    "the kernel shows no counters for this device");
+}
+
+static void watch(struct exam *exam)
+{
+    array_each (device, &exam->devices)
+        at_start[device->index] = read_counts(device);
+}
+
+static void review(struct exam *exam)
+{
+    array_each (device, &exam->devices) {
+        struct counts before = at_start[device->index];
+        struct counts now = at_start[device->index] = read_counts(device);
+        exam->device = device;
+        if (before.known && now.uncorrected > before.uncorrected && exam_begin(exam, "ras"))
+            exam_report(exam, CHECK_FAIL, ADVICE_TO_RESET,
+                        "uncorrected errors rose from %llu to %llu during the run",
+                        before.uncorrected, now.uncorrected);
+    }
+}
+
+const struct vendor amd_vendor = {.after = after, .watch = watch, .review = review};

@@ -1,0 +1,70 @@
+/* Whether a TPU could be opened, found out without opening it. */
+#include <errno.h>
+#include <unistd.h>
+
+#include "base/os.h"
+#include "base/text.h"
+#include "device/sysfs.h"
+#include "device/tpu/backend.h"
+#include "healthcheck/vendor.h"
+
+enum { WAIT_SECONDS = 3 };
+
+/* Such as "python3 (1234)"; NULL if none of the processes that can be looked into has it open. */
+static const char *find_holder(struct arena *arena, const char *node, size_t *hidden)
+{
+    SCOPED_ARENA(scratch);
+    struct os_processes processes = os_list_processes(&scratch);
+    *hidden = 0;
+    array_each (process, &processes) {
+        const char *folder = arena_format(&scratch, "/proc/%d/fd", process->id);
+        struct strings descriptors = sysfs_list(&scratch, folder);
+        /* The kernel's own threads, which descend from process 2, hold nothing. */
+        *hidden += !descriptors.count && !process->ended && process->id != 2 &&
+                   process->parent != 2 && access(folder, R_OK) != 0 && errno == EACCES;
+        array_each (descriptor, &descriptors) {
+            const char *target = sysfs_link(&scratch, folder, *descriptor);
+            if (target && text_equal(target, node))
+                return arena_format(arena, "%s (%d)", process->name, process->id);
+        }
+    }
+    return NULL;
+}
+
+static void check_holders(struct exam *exam, const char *node)
+{
+    size_t hidden;
+    const char *holder;
+    do
+        holder = find_holder(exam->arena, node, &hidden);
+    while (holder && exam_wait(exam, WAIT_SECONDS));
+
+    if (holder)
+        exam_report(exam, CHECK_FAIL, "end it: only one process can have a chip", "%s holds %s",
+                    holder, node);
+    else if (hidden)
+        exam_report(exam, CHECK_NOT_CHECKED, "run the check as root to see into every process",
+                    "none of this user's processes holds %s, but %zu are other users'", node,
+                    hidden);
+    else
+        exam_pass(exam, "no process that can be seen from here holds %s", node);
+}
+
+static void before(struct exam *exam)
+{
+    const char *node = tpu_node(exam->arena, exam->device->bus);
+    if (exam_begin(exam, "node")) {
+        if (!node)
+            exam_report(exam, CHECK_FAIL, "load its driver, or make the TPU VM again",
+                        "no driver has given %s a device node", exam->device->bus);
+        else if (access(node, R_OK | W_OK) != 0)
+            exam_report(exam, CHECK_FAIL, "let this user open it; a container needs --privileged",
+                        "%s: %s", node, strerror(errno));
+        else
+            exam_pass(exam, "%s can be opened", node);
+    }
+    if (node && !exam->midway && exam_begin(exam, "holders"))
+        check_holders(exam, node);
+}
+
+const struct vendor tpu_vendor = {.before = before};
