@@ -2,6 +2,7 @@
 #include "cli/plan.h"
 
 #include "base/document.h"
+#include "base/path.h"
 #include "base/text.h"
 #include "matrix/unknown.h"
 
@@ -32,6 +33,19 @@ bool plan_print_json(struct arena *arena, const struct value *jobs, const struct
     value_put(arena, plan, "jobs", jobs);
     value_put(arena, plan, "warnings", value_from_strings(arena, &warnings->messages));
     return command_print_json(plan, error);
+}
+
+bool plan_print_runners(struct invocation *invocation, const char *file,
+                        const struct demands *demands, struct error *error)
+{
+    struct arena *arena = invocation->arena;
+    const struct options *options = &invocation->options;
+    struct coverage coverage;
+    if (!coverage_report(arena, options->repo, options->org, path_folder(arena, file), demands,
+                         &invocation->terminal, &coverage, error))
+        return false;
+    invocation->status = coverage.unserved ? STATUS_MACHINE : STATUS_PASSED;
+    return !options->json || command_print_json(coverage.document, error);
 }
 
 const char *plan_waits_for(struct arena *arena, const struct value *value)
@@ -66,8 +80,8 @@ static bool check_options(const struct options *options, const char *path, bool 
             return error_set(error, STATUS_USAGE, "%s is for %s, and %s is %s workflow",
                              uses[i].name, is_workflow ? "project files" : "workflows", path,
                              is_workflow ? "a" : "no");
-    return !(options->script && options->json) ||
-           error_set(error, STATUS_USAGE, "give --script or --json, not both");
+    return !options->script || !(options->json || options->runners) ||
+           error_set(error, STATUS_USAGE, "--script does not go with --json or --runners");
 }
 
 static bool run(struct invocation *invocation, struct error *error)

@@ -3,6 +3,7 @@
 
 #include "cli/command.h"
 #include "matrix/workflow/plan.h"
+#include "orchestrator/agent/coverage.h"
 
 /* Each plans one kind of file, and prints what the options ask for. */
 bool plan_project(struct invocation *invocation, const struct value *root, struct error *error);
@@ -18,6 +19,10 @@ void plan_add_dropped(struct arena *arena, struct value *list, const char *name,
 
 bool plan_print_json(struct arena *arena, const struct value *jobs, const struct warnings *warnings,
                      struct error *error);
+
+/* --runners, in place of the plan. `file` is the one that was planned. */
+bool plan_print_runners(struct invocation *invocation, const char *file,
+                        const struct demands *demands, struct error *error);
 
 /* --github-output. Outside a job the outputs take stdout, and the terminal moves to stderr. */
 bool plan_write_outputs(struct invocation *invocation, const struct project *project,

@@ -188,6 +188,15 @@ static bool choose(struct invocation *invocation, struct project *project, struc
     return cell != NULL;
 }
 
+static bool print_runners(struct invocation *invocation, const struct project *project,
+                          const struct cells *cells, struct error *error)
+{
+    struct demands demands = {0};
+    array_each (cell, cells)
+        array_push(invocation->arena, &demands, {cell->name, cell->placement});
+    return plan_print_runners(invocation, project->path, &demands, error);
+}
+
 bool plan_project(struct invocation *invocation, const struct value *root, struct error *error)
 {
     struct arena *arena = invocation->arena;
@@ -203,6 +212,8 @@ bool plan_project(struct invocation *invocation, const struct value *root, struc
         (options->out && !plan_save(arena, options->out, &project, &cells, error)) ||
         (options->github_output && !plan_write_outputs(invocation, &project, &cells, error)))
         return false;
+    if (options->runners)
+        return print_runners(invocation, &project, &cells, error);
     if (options->json)
         return plan_print_json(arena, jobs_to_value(arena, &project, &cells), &warnings, error);
     print_plan(invocation, &project, &cells);

@@ -99,6 +99,20 @@ static bool print_script(struct invocation *invocation, const struct planned_cel
                                  cells, error);
 }
 
+static bool print_runners(struct invocation *invocation, const char *file,
+                          const struct planned_cells *cells, struct error *error)
+{
+    struct arena *arena = invocation->arena;
+    struct demands demands = {0};
+    array_each (cell, cells) {
+        const struct value *runs_on = (*cell)->runs_on;
+        bool known = runs_on && !unknown_collect(arena, runs_on, &(struct strings){0});
+        array_push(arena, &demands,
+                   {(*cell)->name, known ? (*cell)->placement : (struct placement){0}});
+    }
+    return plan_print_runners(invocation, file, &demands, error);
+}
+
 bool plan_workflow(struct invocation *invocation, const struct value *root, struct error *error)
 {
     struct arena *arena = invocation->arena;
@@ -114,6 +128,8 @@ bool plan_workflow(struct invocation *invocation, const struct value *root, stru
     choosing_print_warnings(&warnings);
     if (!planned || options->script)
         return planned;
+    if (options->runners)
+        return print_runners(invocation, root->at.file, &cells, error);
     if (options->json)
         return plan_print_json(arena, plan_jobs_to_value(arena, &jobs), &warnings, error);
     plan_print_jobs(invocation, &jobs);

@@ -4,6 +4,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "matrix/field.h"
+#include "matrix/form.h"
 #include "matrix/reader.h"
 #include "matrix/template.h"
 
@@ -18,16 +19,14 @@ static bool lay_settings(struct reader *reader, const struct value *map)
 
 static bool read_platform(struct reader *reader, const struct value *entry)
 {
-    static const char *const keys[] = {"if", "paths", NULL};
     array_push(reader->arena, &reader->cell->platforms, entry);
-    return reader_check_keys(reader, entry, "a platform", keys, LEVEL_CELL) &&
+    return form_check(reader->arena, entry, &platform_form, NULL, reader->error) &&
            lay_settings(reader, entry) && reader_paths(reader, entry);
 }
 
 static bool read_override(struct reader *reader, const struct value *written)
 {
-    static const char *const keys[] = {"tests", "if", NULL};
-    if (!reader_check_keys(reader, written, "an override", keys, LEVEL_TEST))
+    if (!form_check(reader->arena, written, &override_form, NULL, reader->error))
         return false;
     if (!field_is_given(value_get(written, "tests")))
         return error_at(reader->error, written->at, "an override needs a pattern in 'tests'");
@@ -73,17 +72,14 @@ bool cell_read(struct arena *arena, const struct value *root, const char *folder
                const struct combination *combination, const struct settings *options,
                struct cell *cell, struct error *error)
 {
-    static const char *const keys[] = {
-        "matrix", "name",   "runs-on",   "container", "platforms",    "setup", "activate",
-        "checks", "suites", "overrides", "secrets",   "paths-ignore", NULL};
     *cell = (struct cell){.folder = folder, .settings = settings_defaults};
     cell->matrix = combination ? combination->values : NULL;
     struct reader reader = {.arena = arena, .cell = cell, .options = options, .error = error};
     reader_start(&reader, cell->matrix);
     cell->contexts = reader.contexts;
 
-    if (!reader_check_keys(&reader, root, "a project file", keys, LEVEL_CELL) ||
-        !lay_settings(&reader, root) || !reader_each(&reader, root, "platforms", read_platform))
+    if (!form_check(arena, root, &project_form, NULL, error) || !lay_settings(&reader, root) ||
+        !reader_each(&reader, root, "platforms", read_platform))
         return false;
     settings_apply(arena, &cell->settings, options);
     return read_top_level(&reader, root, combination) &&

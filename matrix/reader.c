@@ -43,22 +43,6 @@ const struct value *reader_evaluate(struct reader *reader, const struct value *m
     return copy;
 }
 
-bool reader_check_keys(struct reader *reader, const struct value *map, const char *name,
-                       const char *const *keys, enum setting_level level)
-{
-    array_each (member, &map->members) {
-        const struct setting *setting = settings_find(member->key);
-        if (setting && setting->level < level)
-            return error_at(reader->error, member->at, "%s is a setting of a whole %s, not of %s",
-                            member->key, setting->level == LEVEL_CELL ? "cell" : "suite", name);
-    }
-    struct strings all = {0};
-    for (; *keys; keys++)
-        array_push(reader->arena, &all, *keys);
-    settings_add_names(reader->arena, level, &all);
-    return field_check_keys(reader->arena, map, name, all.items, reader->error);
-}
-
 bool reader_settings(struct reader *reader, const struct value *map, struct settings *settings)
 {
     array_each (member, &map->members) {

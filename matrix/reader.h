@@ -27,10 +27,6 @@ void reader_set_env(struct reader *reader, const struct value *variables);
 const struct value *reader_evaluate(struct reader *reader, const struct value *map,
                                     const char *const *keys);
 
-/* Requires a map with no keys but `keys` and the settings that can be given at `level`. */
-bool reader_check_keys(struct reader *reader, const struct value *map, const char *name,
-                       const char *const *keys, enum setting_level level);
-
 /* Lays the settings that `map` gives over `settings`. They may see `env` as it was before. */
 bool reader_settings(struct reader *reader, const struct value *map, struct settings *settings);
 

@@ -2,6 +2,7 @@
 #include "base/text.h"
 #include "base/unicode.h"
 #include "matrix/field.h"
+#include "matrix/form.h"
 #include "matrix/reader.h"
 
 /* Not the `timeout` setting: that one is for a test, and an install takes far longer. */
@@ -20,11 +21,9 @@ static const char *name_from_script(struct arena *arena, const char *script)
 static bool read_step(struct reader *reader, const struct value *written, struct step step,
                       struct steps *steps)
 {
-    static const char *const keys[] = {
-        "run", "name", "if", "timeout", "retries", "blame", "env", "working-directory", NULL};
     struct arena *arena = reader->arena;
     struct error *error = reader->error;
-    if (!field_check_keys(arena, written, "a step", keys, error))
+    if (!form_check(arena, written, &step_form, NULL, error))
         return false;
     if (!field_is_given(value_get(written, "run")))
         return error_at(error, written->at, "a step needs a command in 'run'");

@@ -3,65 +3,46 @@
 
 #include "base/text.h"
 #include "matrix/field.h"
+#include "matrix/form.h"
 #include "matrix/reader.h"
 
-/* How each kind of suite is written. What it does is in runners/. */
-static const struct form {
-    const char *kind;
-    enum { SUBJECT_SCRIPT, SUBJECT_PATTERNS, SUBJECT_WORDS } subject;
-    const char *keys[3];
-} forms[] = {
-    {"run", SUBJECT_SCRIPT, {NULL}},
-    {"programs", SUBJECT_PATTERNS, {"args", "wrapper"}},
-    {"kernels", SUBJECT_PATTERNS, {"defines", "include"}},
-    {"gtest", SUBJECT_PATTERNS, {"args", "wrapper"}},
-    {"catch2", SUBJECT_PATTERNS, {"args", "wrapper"}},
-    {"ctest", SUBJECT_WORDS, {NULL}},
-    {"pytest", SUBJECT_WORDS, {"command"}},
-};
-
 /* Finds the one kind that the entry names, and checks its keys against that kind's. */
-static const struct form *find_form(struct reader *reader, const struct value *entry)
+static const struct suite_spelling *find_spelling(struct reader *reader, const struct value *entry)
 {
     struct arena *arena = reader->arena;
-    const struct form *found = NULL;
-    struct strings kinds = {0};
-    for (const struct form *form = forms; form < forms + COUNT_OF(forms); form++) {
-        const struct member *member = value_member(entry, form->kind);
+    const struct suite_spelling *found = NULL;
+    struct strings keys = {0};
+    for (const struct suite_spelling *spelling = suite_spellings; spelling->kind.name; spelling++) {
+        const struct member *member = value_member(entry, spelling->kind.name);
         if (member && found) {
             error_at(reader->error, member->at, "a suite is of one kind, not both %s and %s",
-                     found->kind, form->kind);
+                     found->kind.name, spelling->kind.name);
             return NULL;
         }
-        found = member ? form : found;
-        array_push(arena, &kinds, form->kind);
+        found = member ? spelling : found;
+        array_push(arena, &keys, spelling->kind.name);
     }
-
-    struct strings keys = text_split(arena, "name if paths working-directory", " ");
-    array_each (kind, &kinds)
-        array_push(arena, &keys, *kind);
-    for (const char *const *key = found ? found->keys : NULL; key && *key; key++)
-        array_push(arena, &keys, *key);
-    if (!reader_check_keys(reader, entry, "a suite", keys.items, LEVEL_SUITE))
+    form_add_names(arena, found ? found->keys : NULL, &keys);
+    if (!form_check(arena, entry, &suite_form, &keys, reader->error))
         return NULL;
     if (!found)
         error_at(reader->error, entry->at, "a suite needs one of these keys: %s",
-                 text_join(arena, &kinds, ", "));
+                 text_join(arena, &keys, ", "));
     return found;
 }
 
-static bool read_subjects(struct reader *reader, const struct form *form, const struct value *value,
-                          struct suite *suite)
+static bool read_subjects(struct reader *reader, const struct suite_spelling *spelling,
+                          const struct value *value, struct suite *suite)
 {
-    if (form->subject == SUBJECT_WORDS)
-        return field_words(reader->arena, value, form->kind, &suite->subjects, reader->error);
-    if (form->subject == SUBJECT_SCRIPT && !value_is_scalar(value))
-        return error_at(reader->error, value->at, "%s must be a shell command, not %s", form->kind,
+    if (spelling->subject == SUBJECT_WORDS)
+        return field_words(reader->arena, value, suite->kind, &suite->subjects, reader->error);
+    if (spelling->subject == SUBJECT_SCRIPT && !value_is_scalar(value))
+        return error_at(reader->error, value->at, "%s must be a shell command, not %s", suite->kind,
                         value_describe(reader->arena, value));
-    if (!field_strings(reader->arena, value, form->kind, &suite->subjects, reader->error))
+    if (!field_strings(reader->arena, value, suite->kind, &suite->subjects, reader->error))
         return false;
     return suite->subjects.count || reader->checking ||
-           error_at(reader->error, value->at, "%s is empty in the cell '%s'", form->kind,
+           error_at(reader->error, value->at, "%s is empty in the cell '%s'", suite->kind,
                     reader->cell->name);
 }
 
@@ -93,18 +74,18 @@ bool suite_read(struct reader *reader, const struct value *written)
 {
     struct arena *arena = reader->arena;
     struct error *error = reader->error;
-    const struct form *form = find_form(reader, written);
-    const struct value *entry = form ? reader_evaluate(reader, written, NULL) : NULL;
+    const struct suite_spelling *spelling = find_spelling(reader, written);
+    const struct value *entry = spelling ? reader_evaluate(reader, written, NULL) : NULL;
     if (!entry)
         return false;
 
-    struct suite suite = {.name = form->kind,
-                          .kind = form->kind,
+    struct suite suite = {.name = spelling->kind.name,
+                          .kind = spelling->kind.name,
                           .at = entry->at,
                           .settings = reader->cell->settings};
     if (!field_text(arena, value_get(entry, "name"), "name", &suite.name, error) ||
         !check_name(reader, &suite) || !reader_folder(reader, entry, &suite.folder) ||
-        !read_subjects(reader, form, value_get(entry, form->kind), &suite) ||
+        !read_subjects(reader, spelling, value_get(entry, suite.kind), &suite) ||
         !field_words(arena, value_get(entry, "args"), "args", &suite.arguments, error) ||
         !field_words(arena, value_get(entry, "wrapper"), "wrapper", &suite.wrapper, error) ||
         !field_words(arena, value_get(entry, "command"), "command", &suite.command, error) ||

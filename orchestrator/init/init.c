@@ -13,39 +13,39 @@
 #include "orchestrator/entries.h"
 #include "orchestrator/git.h"
 #include "orchestrator/github/contract.h"
-#include "orchestrator/init/form.h"
+#include "orchestrator/init/blanks.h"
 #include "orchestrator/init/survey.h"
 
-static const char project_form[] = {
-#include "orchestrator/init/forms/project.yml.bytes"
+static const char project_template[] = {
+#include "orchestrator/init/templates/project.yml.bytes"
 };
-static const char test_form[] = {
-#include "orchestrator/init/forms/test.yml.bytes"
+static const char test_template[] = {
+#include "orchestrator/init/templates/test.yml.bytes"
 };
-static const char nightly_form[] = {
-#include "orchestrator/init/forms/nightly.yml.bytes"
+static const char nightly_template[] = {
+#include "orchestrator/init/templates/nightly.yml.bytes"
 };
-static const char retry_form[] = {
-#include "orchestrator/init/forms/retry.yml.bytes"
+static const char retry_template[] = {
+#include "orchestrator/init/templates/retry.yml.bytes"
 };
-static const char get_form[] = {
-#include "orchestrator/init/forms/get.yml.bytes"
+static const char get_template[] = {
+#include "orchestrator/init/templates/get.yml.bytes"
 };
-static const char prepare_form[] = {
-#include "orchestrator/init/forms/prepare.yml.bytes"
+static const char prepare_template[] = {
+#include "orchestrator/init/templates/prepare.yml.bytes"
 };
-static const char build_steps_form[] = {
-#include "orchestrator/init/forms/build_steps.yml.bytes"
+static const char build_steps_template[] = {
+#include "orchestrator/init/templates/build_steps.yml.bytes"
 };
 
 static const struct {
-    const char *name, *form;
+    const char *name, *template;
 } github_files[] = {
-    {".github/workflows/" CONTRACT_WORKFLOW, test_form},
-    {".github/workflows/gridci-nightly.yml", nightly_form},
-    {".github/workflows/gridci-retry.yml", retry_form},
-    {".github/actions/gridci/action.yml", get_form},
-    {".github/actions/gridci-prepare/action.yml", prepare_form},
+    {".github/workflows/" CONTRACT_WORKFLOW, test_template},
+    {".github/workflows/gridci-nightly.yml", nightly_template},
+    {".github/workflows/gridci-retry.yml", retry_template},
+    {".github/actions/gridci/action.yml", get_template},
+    {".github/actions/gridci-prepare/action.yml", prepare_template},
 };
 
 struct init {
@@ -134,12 +134,12 @@ static const char *name_project(const struct init *init, const char *config, str
     return NULL;
 }
 
-static struct init_file add_file(const struct init *init, const char *name, const char *form)
+static struct init_file add_file(const struct init *init, const char *name, const char *template)
 {
     struct arena *arena = init->arena;
     struct stat status;
     struct init_file file = {name, path_for_people(path_join(arena, init->root, name)),
-                             form_fill(arena, form, init->blanks)};
+                             blanks_fill(arena, template, init->blanks)};
     file.kept = lstat(file.path, &status) == 0;
     array_push(arena, &init->outcome->files, file);
     return file;
@@ -162,7 +162,7 @@ static bool add_project(const struct init *init, const char *name, struct error 
         value_put_text(arena, init->blanks, "CONFIG",
                        arena_format(arena, " --config %s", text_shell_quote(arena, name)));
 
-    struct init_file file = add_file(init, name, project_form);
+    struct init_file file = add_file(init, name, project_template);
     if (file.kept)
         return project_load(arena, file.path, &no_options, &outcome->project, error);
     outcome->findings = findings;
@@ -222,9 +222,9 @@ bool init_repository(struct arena *arena, const struct init_request *request,
         return false;
     value_put_text(arena, init.blanks, "PAGES", request->pages ? "yes" : NULL);
     value_put_text(arena, init.blanks, "BUILD_STEPS",
-                   form_fill(arena, build_steps_form, init.blanks));
+                   blanks_fill(arena, build_steps_template, init.blanks));
     for (size_t i = 0; i < COUNT_OF(github_files); i++)
-        add_file(&init, github_files[i].name, github_files[i].form);
+        add_file(&init, github_files[i].name, github_files[i].template);
 
     array_each (file, &outcome->files)
         if (!file->kept && !(file_make_folders(path_folder(arena, file->path), error) &&

@@ -1,4 +1,4 @@
-/* What a repository's files suggest for its project file, as blanks of form.h. */
+/* What a repository's files suggest for its project file, as blanks of blanks.h. */
 #pragma once
 
 #include "base/value.h"

@@ -1,5 +1,5 @@
 /*
- * The files that `gridci init` writes are forms with blanks.
+ * The files that `gridci init` writes are templates with blanks.
  *
  *   @NAME@            stands for the blank of that name. Further lines of its text are indented
  *                     as its first is, and a line that it leaves empty is dropped.
@@ -10,4 +10,4 @@
 #include "base/value.h"
 
 /* `blanks` is a map of strings. What they hold is never taken for a blank itself. */
-const char *form_fill(struct arena *arena, const char *form, const struct value *blanks);
+const char *blanks_fill(struct arena *arena, const char *template, const struct value *blanks);

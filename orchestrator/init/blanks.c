@@ -1,4 +1,4 @@
-#include "orchestrator/init/form.h"
+#include "orchestrator/init/blanks.h"
 
 #include "base/buffer.h"
 #include "base/text.h"
@@ -32,15 +32,15 @@ static void add_line(struct buffer *filled, const char *written, const struct va
         buffer_format(filled, "%s\n", buffer_text(&line));
 }
 
-const char *form_fill(struct arena *arena, const char *form, const struct value *blanks)
+const char *blanks_fill(struct arena *arena, const char *template, const struct value *blanks)
 {
     SCOPED_ARENA(scratch);
     SCOPED_BUFFER(filled);
     bool keeping = true;
-    while (*form) {
-        size_t length = strcspn(form, "\n");
-        const char *line = arena_copy(&scratch, form, length);
-        form += length + (form[length] == '\n');
+    while (*template) {
+        size_t length = strcspn(template, "\n");
+        const char *line = arena_copy(&scratch, template, length);
+        template += length + (template[length] == '\n');
         if (text_starts_with(line, "#if "))
             keeping = *value_get_text(blanks, line + strlen("#if "), "") != '\0';
         else if (text_equal(line, "#else"))
