@@ -1,55 +1,90 @@
 /* For each back end that has kernel tests, how they are compiled and run. For children only. */
 #pragma once
 
+#include "base/buffer.h"
 #include "base/hash.h"
 #include "device/backend.h"
 #include "device/signature.h"
 
+enum {
+    MOST_STREAMS = 8,
+    FENCE_SIZE = 2 << 20,       /* the least that is left unmapped after a fenced region */
+    CACHE_WIPE_SIZE = 256 << 20 /* what is written to empty a device's caches */
+};
+
+/* What a kernel's file holds. */
+enum source_form { FORM_CUDA_C = 1, FORM_OPENCL_C = 2, FORM_CUDA_IMAGE = 4 };
+
 /* Kernels to compile together. */
 struct kernel_source {
     const char *path;
-    const char *preamble;   /* CUDA C that comes before the file */
-    struct strings entries; /* C++ names, such as "add<float>" */
+    enum source_form form;
+    const char *preamble;   /* source that comes before the file */
+    struct strings entries; /* names in the source's language, such as "add<float>" */
     struct strings include; /* folders */
     const char *architecture;
 };
 
+/* A kernel as it is loaded on one device. */
 struct kernel {
     void *function;
     void *module;
     struct gridci_signature signature;
 };
 
+struct region {
+    device_address address;
+    size_t size;
+    bool fenced; /* reading or writing past its end faults */
+};
+
 struct launch {
+    const struct kernel *kernel;
+    int device, stream;
     unsigned grid[3];
     unsigned block[3];
     unsigned shared;  /* bytes of dynamic shared memory */
-    void **arguments; /* a pointer to each one's value */
+    void **arguments; /* a pointer to each parameter's value */
+    size_t *sizes;    /* of those values */
+    unsigned order;   /* where a back end picks the order of threads, each number picks another */
 };
+struct launches ARRAY_OF(struct launch);
 
 struct executor {
     enum device_kind kind;
+    unsigned forms; /* of source that it takes */
 
     /*
-     * These two need no open device. `identify` adds all but the source that decides what `compile`
-     * makes, and names the compiler. `compile` prints its diagnostics, and may use the empty folder
-     * `scratch`.
+     * These two need no call to `open`. `identify` adds all but the source that decides what
+     * `compile` makes, and names the compiler. `compile` prints its diagnostics, and may use the
+     * folder `scratch`.
      */
-    const char *(*identify)(struct arena *arena, struct hash *hash, struct error *error);
-    bool (*compile)(const struct kernel_source *source, const char *scratch, const char *output,
+    const char *(*identify)(struct arena *arena, enum source_form form, struct hash *hash,
+                            struct error *error);
+    bool (*compile)(const struct kernel_source *source, const char *scratch, struct buffer *output,
                     struct error *error);
 
-    /* Makes a device the one that the operations below work on. */
+    /* Makes a device the one that the next five work on. Only the first time is slow. */
     bool (*open)(int index, struct error *error);
-    bool (*allocate)(size_t size, device_address *address, struct error *error);
-    void (*release)(device_address address);
+    /* Loads a file with the output of `compile`, filling in a kernel for each entry. */
+    bool (*load)(const char *path, struct kernel *kernels, size_t count, struct error *error);
+    /* Gives exactly `size` bytes or, if a fence is wanted and possible, at least that many. */
+    bool (*allocate)(size_t size, bool fence, struct region *region, struct error *error);
+    void (*release)(const struct region *region);
+
+    /* These three take effect in order, but perhaps not before `finish`, nor fail before then. */
     bool (*upload)(device_address to, const void *from, size_t size, struct error *error);
     bool (*download)(void *to, device_address from, size_t size, struct error *error);
-    /* Loads what `compile` wrote, filling in a kernel for each entry. */
-    bool (*load)(const char *path, struct kernel *kernels, size_t count, struct error *error);
-    /* Returns when the kernel has ended, so that a fault is put down to the right one. */
-    bool (*launch)(const struct kernel *kernel, const struct launch *launch, struct error *error);
+    /* Launches that share a device and a stream run in order; all others, side by side. */
+    bool (*run)(const struct launches *launches, struct error *error);
+    bool (*finish)(struct error *error); /* NULL if those do not return early */
+
+    /* Runs launches on the open device, to their end, with its caches cold and by its own clock. */
+    bool (*time)(const struct launches *launches, double *seconds, struct error *error);
 };
 
 /* By the name of its kind of device, which may be NULL. */
 const struct executor *executor_named(const char *name, struct error *error);
+
+/* Whether any of them may run beside another. */
+bool launches_overlap(const struct launches *launches);

@@ -45,3 +45,27 @@ static inline double minifloat_decode(uint32_t bits, int exponent_bits, int frac
     }
     return bits >> (exponent_bits + fraction_bits) & 1 ? -magnitude : magnitude;
 }
+
+/*
+ * The two formats of one byte: E5M2, and E4M3, whose largest exponent holds numbers too, and NaN
+ * only when every bit is set. What is too large becomes the largest number, as in CUDA.
+ */
+static inline uint8_t minifloat_encode_byte(double value, int exponent_bits)
+{
+    double largest = exponent_bits == 4 ? 448 : 57344;
+    if (value != value)
+        return 0x7F;
+    double magnitude = __builtin_fmin(__builtin_fabs(value), largest);
+    /* Under one more bit of exponent the largest is ordinary; the scale keeps the smaller bias. */
+    double scaled = magnitude / (1 << (1 << (exponent_bits - 1)));
+    return (uint8_t)((__builtin_signbit(value) ? 0x80 : 0) |
+                     minifloat_encode(scaled, exponent_bits + 1, 7 - exponent_bits));
+}
+
+static inline double minifloat_decode_byte(uint8_t bits, int exponent_bits)
+{
+    if (exponent_bits == 5)
+        return minifloat_decode(bits, 5, 2);
+    double magnitude = minifloat_decode(bits & 0x7F, 5, 3) * 256;
+    return (bits & 0x7F) == 0x7F ? __builtin_nan("") : bits & 0x80 ? -magnitude : magnitude;
+}

@@ -14,12 +14,15 @@ enum gridci_class {
     GRIDCI_BOOLEAN,
     GRIDCI_FLOAT, /* IEEE 754 */
     GRIDCI_BRAIN_FLOAT,
+    GRIDCI_FINITE_FLOAT, /* E4M3, which has no infinity */
+    GRIDCI_UNTYPED,      /* only its size is known, as in PTX */
+    GRIDCI_LOCAL,        /* OpenCL's pointer to shared memory, which takes no argument */
 };
 
 struct gridci_parameter {
     unsigned char is_pointer;
     unsigned char type_class; /* of the value, or of what it points at */
-    unsigned short size;      /* likewise; 0 for a pointer to GRIDCI_OTHER */
+    unsigned short size;      /* likewise; 0 if it is not known */
 };
 
 struct gridci_signature {
@@ -30,6 +33,8 @@ struct gridci_signature {
 #ifdef __cplusplus
 struct __half;
 struct __nv_bfloat16;
+struct __nv_fp8_e4m3;
+struct __nv_fp8_e5m2;
 
 namespace gridci
 {
@@ -66,6 +71,8 @@ GRIDCI_SCALAR(double, GRIDCI_FLOAT, 8)
 GRIDCI_SCALAR(float, GRIDCI_FLOAT, 4)
 GRIDCI_SCALAR(__half, GRIDCI_FLOAT, 2)
 GRIDCI_SCALAR(__nv_bfloat16, GRIDCI_BRAIN_FLOAT, 2)
+GRIDCI_SCALAR(__nv_fp8_e4m3, GRIDCI_FINITE_FLOAT, 1)
+GRIDCI_SCALAR(__nv_fp8_e5m2, GRIDCI_FLOAT, 1)
 
 template <class T>
 struct parameter {

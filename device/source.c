@@ -1,10 +1,26 @@
 #include "device/source.h"
 
-#include "base/buffer.h"
+#include "base/text.h"
 
 const char source_signature_header[] = {
 #include "device/signature.h.bytes"
 };
+
+enum source_form source_form_of(const char *path)
+{
+    const char *extension = strrchr(path, '.');
+    if (extension &&
+        text_index(extension, (const char *const[]){".ptx", ".cubin", ".fatbin", NULL}) >= 0)
+        return FORM_CUDA_IMAGE;
+    return text_ends_with(path, ".cl") ? FORM_OPENCL_C : FORM_CUDA_C;
+}
+
+const char *source_form_name(enum source_form form)
+{
+    if (form == FORM_CUDA_IMAGE)
+        return "PTX, cubins or fatbins";
+    return form == FORM_OPENCL_C ? "OpenCL C" : "CUDA C";
+}
 
 const char *source_unit(struct arena *arena, const struct kernel_source *source,
                         const char *prelude)
@@ -23,4 +39,38 @@ void source_hash_headers(struct hash *hash, const struct embedded_file *headers)
         hash_add_text(hash, headers->name);
         hash_add_text(hash, headers->text);
     }
+}
+
+bool source_is_toolkit_header(const char *name)
+{
+    static const char *const starts[] = {
+        "mma.h",
+        "cooperative_groups",
+        "cuda_pipeline",
+        "cuda_awbarrier",
+        "cuda_fp4.h",
+        "cuda_fp6.h",
+        "cuda_runtime_api.h",
+        "cuda/std/",
+        "cuda/atomic",
+        "cuda/barrier",
+        "cuda/pipeline",
+        "cuda/ptx",
+        "cuda/semaphore",
+        "cuda/latch",
+        "cuda/annotated_ptr",
+        "cuda/functional",
+        "cub/",
+        "thrust/",
+        "nv/target",
+        "cute/",
+        "cutlass/",
+        "curand_kernel.h",
+        "cuComplex.h",
+        "cudaTypedefs.h",
+    };
+    for (size_t i = 0; i < COUNT_OF(starts); i++)
+        if (text_starts_with(name, starts[i]))
+            return true;
+    return false;
 }

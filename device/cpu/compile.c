@@ -8,7 +8,7 @@
 #include "device/host_compiler.h"
 #include "device/source.h"
 
-enum { LARGEST_PREPROCESSED = 256 << 20 };
+enum { LARGEST_FILE = 256 << 20 };
 
 static const char prelude[] = {
 #include "device/cpu/prelude.hpp.bytes"
@@ -18,6 +18,9 @@ static const char intrinsics[] = {
 };
 static const char half[] = {
 #include "device/cpu/half.hpp.bytes"
+};
+static const char fp8[] = {
+#include "device/cpu/fp8.hpp.bytes"
 };
 static const char abi[] = {
 #include "device/cpu/abi.h.bytes"
@@ -35,6 +38,7 @@ static const struct embedded_file headers[] = {
     {"gridci/signature.h", source_signature_header},
     {"cuda_fp16.h", "#include <gridci/half.hpp>\n"},
     {"cuda_bf16.h", "#include <gridci/half.hpp>\n"},
+    {"cuda_fp8.h", fp8},
     {"assert.h", ""},
     {"cassert", ""},
     {"cuda.h", ""},
@@ -42,12 +46,6 @@ static const struct embedded_file headers[] = {
     {"device_launch_parameters.h", ""},
     {"math_constants.h", ""},
     {0},
-};
-
-/* Headers of the toolkit that kernels may rightly use, and that have no counterpart here. */
-static const char *const toolkit_headers[] = {
-    "mma.h", "cooperative_groups", "cuda_",  "cuda/",       "cub/", "thrust/", "nv/",
-    "cute/", "cutlass/",           "curand", "cuComplex.h",
 };
 
 static bool start_command(struct arena *arena, struct strings *command, struct error *error)
@@ -60,8 +58,10 @@ static bool start_command(struct arena *arena, struct strings *command, struct e
     return true;
 }
 
-const char *cpu_identify(struct arena *arena, struct hash *hash, struct error *error)
+const char *cpu_identify(struct arena *arena, enum source_form form, struct hash *hash,
+                         struct error *error)
 {
+    (void)form;
     struct strings command = {0};
     if (!start_command(arena, &command, error))
         return NULL;
@@ -71,12 +71,15 @@ const char *cpu_identify(struct arena *arena, struct hash *hash, struct error *e
 }
 
 /* Adds `options`, the include folders, `-o output` and `input`, and runs the compiler. */
-static bool run_compiler(struct arena *arena, const char *options, const struct strings *include,
-                         const char *input, const char *output, struct error *error)
+static bool run_compiler(struct arena *arena, struct strings command, const char *options,
+                         const struct strings *include, const char *input, const char *output,
+                         struct error *error)
 {
-    struct strings command = {0};
-    if (!start_command(arena, &command, error))
+    struct strings compiler = {0};
+    if (!start_command(arena, &compiler, error))
         return false;
+    array_each (word, &compiler)
+        array_push(arena, &command, *word);
     host_compiler_add(arena, &command, options);
     array_each (folder, include)
         array_push(arena, &command, arena_format(arena, "-I%s", *folder));
@@ -86,24 +89,55 @@ static bool run_compiler(struct arena *arena, const char *options, const struct 
     return spawn_tool(command.items, error);
 }
 
-/* After the preprocessor failed: whether it lacked a toolkit header, as its list of files tells. */
-static bool explain_missing_header(struct arena *arena, const struct strings *include,
-                                   const char *unit, const char *list, struct error *error)
+static bool holds_toolkit(struct arena *arena, const char *folder)
 {
+    return file_exists(path_join(arena, folder, "cuda_runtime_api.h"));
+}
+
+/*
+ * After a failure: whether the source wants one of the toolkit's headers, which no host compiler
+ * can use. The toolkit may be anywhere on the search path, so this lists the headers without one.
+ */
+static bool blame_toolkit(struct arena *arena, const struct strings *include, const char *unit,
+                          struct error *error)
+{
+    struct strings own = {0};
+    array_each (folder, include)
+        if (!holds_toolkit(arena, *folder))
+            array_push(arena, &own, *folder);
+    struct strings without_paths = text_split(arena, "env -u CPATH -u CPLUS_INCLUDE_PATH", " ");
+    const char *list = arena_format(arena, "%s.d", unit);
     SCOPED_BUFFER(text);
     struct error listing;
-    if (!run_compiler(arena, "-M -MG", include, unit, list, &listing) ||
-        !file_read(list, LARGEST_PREPROCESSED, &text, &listing))
+    if (error->status != STATUS_FAILED ||
+        !run_compiler(arena, without_paths, "-M -MG -nostdinc", &own, unit, list, &listing) ||
+        !file_read(list, LARGEST_FILE, &text, &listing))
         return false;
     struct strings files = text_split(arena, buffer_text(&text), " \\\n");
     array_each (file, &files)
-        for (size_t i = 0; i < COUNT_OF(toolkit_headers); i++)
-            if (text_starts_with(*file, toolkit_headers[i]) && !file_exists(*file))
-                return device_error(error, CAUSE_UNSUPPORTED, "cpu cannot run <%s>", *file);
+        if (source_is_toolkit_header(*file) && !file_exists(*file))
+            return device_error(error, CAUSE_UNSUPPORTED, "cpu cannot run <%s>", *file);
     return false;
 }
 
-bool cpu_compile(const struct kernel_source *source, const char *scratch, const char *output,
+static bool compile_unit(struct arena *arena, const char *unit, const struct strings *include,
+                         struct buffer *output, struct error *error)
+{
+    const char *preprocessed = arena_format(arena, "%s.ii", unit);
+    const char *library = arena_format(arena, "%s.so", unit);
+    const struct strings none = {0};
+    SCOPED_BUFFER(original);
+    SCOPED_BUFFER(rewritten);
+    if (!run_compiler(arena, none, "-E", include, unit, preprocessed, error) ||
+        !file_read(preprocessed, LARGEST_FILE, &original, error))
+        return false;
+    rewrite_for_cpu(buffer_text(&original), &rewritten);
+    return file_write(preprocessed, rewritten.bytes, rewritten.length, error) &&
+           run_compiler(arena, none, "-shared", &none, preprocessed, library, error) &&
+           file_read(library, LARGEST_FILE, output, error);
+}
+
+bool cpu_compile(const struct kernel_source *source, const char *scratch, struct buffer *output,
                  struct error *error)
 {
     SCOPED_ARENA(arena);
@@ -113,17 +147,8 @@ bool cpu_compile(const struct kernel_source *source, const char *scratch, const 
         array_push(&arena, &include, *folder);
     const char *text = source_unit(&arena, source, headers[0].name);
     const char *unit = path_join(&arena, scratch, "unit.cpp");
-    const char *preprocessed = path_join(&arena, scratch, "unit.ii");
     if (!embedded_write(headers, scratch, error) || !file_write(unit, text, strlen(text), error))
         return false;
-    if (!run_compiler(&arena, "-E", &include, unit, preprocessed, error))
-        return explain_missing_header(&arena, &include, unit, preprocessed, error);
-
-    SCOPED_BUFFER(original);
-    SCOPED_BUFFER(rewritten);
-    if (!file_read(preprocessed, LARGEST_PREPROCESSED, &original, error))
-        return false;
-    rewrite_for_cpu(buffer_text(&original), &rewritten);
-    return file_write(preprocessed, rewritten.bytes, rewritten.length, error) &&
-           run_compiler(&arena, "-shared", &(struct strings){0}, preprocessed, output, error);
+    return compile_unit(&arena, unit, &include, output, error) ||
+           blame_toolkit(&arena, &include, unit, error);
 }

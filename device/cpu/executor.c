@@ -1,14 +1,14 @@
-/* Runs kernels on `cpu`: the same source as on `cuda`, compiled for the host and really executed.
- */
+/* Runs kernels on `cpu`: the same source as on `cuda`, compiled for the host and executed. */
 #include <dlfcn.h>
 #include <stdio.h>
-#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/param.h>
+#include <unistd.h>
 
+#include "base/clock.h"
 #include "base/library.h"
 #include "device/cpu/compile.h"
-#include "device/cpu/grid.h"
-
-enum { ALIGNMENT = 256 }; /* as cuMemAlloc's, which vectorised loads rely on */
+#include "device/cpu/streams.h"
 
 static void *pointer_to(device_address address)
 {
@@ -20,18 +20,24 @@ static bool open_device(int index, struct error *error)
     return index == 0 || device_error(error, CAUSE_ABSENT, "cpu has no device %d", index);
 }
 
-static bool allocate(size_t size, device_address *address, struct error *error)
+static void release(const struct region *region)
 {
-    void *memory;
-    if (posix_memalign(&memory, ALIGNMENT, size) != 0)
-        return device_error(error, CAUSE_OUT_OF_MEMORY, "no memory for %zu bytes", size);
-    *address = (uintptr_t)memory;
-    return true;
+    munmap(pointer_to(region->address), region->size + FENCE_SIZE);
 }
 
-static void release(device_address address)
+static bool allocate(size_t size, bool fence, struct region *region, struct error *error)
 {
-    free(pointer_to(address));
+    size_t page = (size_t)sysconf(_SC_PAGESIZE);
+    *region = (struct region){.size = fence ? roundup(size, page) : size, .fenced = fence};
+    char *memory = mmap(NULL, region->size + FENCE_SIZE, PROT_READ | PROT_WRITE,
+                        MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (memory == MAP_FAILED)
+        return device_error(error, CAUSE_OUT_OF_MEMORY, "no memory for %zu bytes", size);
+    region->address = (uintptr_t)memory;
+    if (!fence || mprotect(memory + region->size, FENCE_SIZE, PROT_NONE) == 0)
+        return true;
+    release(region);
+    return device_error(error, CAUSE_OUT_OF_MEMORY, "no room for another mapping");
 }
 
 static bool upload(device_address to, const void *from, size_t size, struct error *error)
@@ -65,22 +71,33 @@ static bool load(const char *path, struct kernel *kernels, size_t count, struct 
     for (size_t i = 0; i < count; i++) {
         const struct gridci_signature *signature = numbered_symbol(library, "gridci_signature", i);
         if (!signature)
-            return error_set(error, STATUS_MACHINE, "%s is damaged; remove it", path);
+            return error_set(error, STATUS_MACHINE, "%s lacks a kernel", path);
         kernels[i] = (struct kernel){numbered_symbol(library, "gridci_entry", i),
                                      dlsym(library, "gridci_machine"), *signature};
     }
     return true;
 }
 
+/* Caches are left as they are: the time of an imitation says little about a GPU's in any case. */
+static bool time_launches(const struct launches *launches, double *seconds, struct error *error)
+{
+    double started = clock_now();
+    bool ran = streams_run(launches, error);
+    *seconds = clock_now() - started;
+    return ran;
+}
+
 const struct executor cpu_executor = {
     .kind = DEVICE_CPU,
+    .forms = FORM_CUDA_C,
+    .identify = cpu_identify,
+    .compile = cpu_compile,
     .open = open_device,
+    .load = load,
     .allocate = allocate,
     .release = release,
     .upload = upload,
     .download = download,
-    .identify = cpu_identify,
-    .compile = cpu_compile,
-    .load = load,
-    .launch = grid_launch,
+    .run = streams_run,
+    .time = time_launches,
 };

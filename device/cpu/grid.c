@@ -2,6 +2,8 @@
 
 #include <signal.h>
 
+#include "base/path.h"
+#include "base/text.h"
 #include "device/cpu/abi.h"
 #include "device/cpu/fiber.h"
 
@@ -21,13 +23,13 @@ struct warp {
     unsigned long long offered[GRIDCI_WARP_SIZE];
 };
 
-/* Kernels and signal handlers call back with no argument to find this by, so there is just one. */
-static struct {
+struct block {
+    const struct launch *launch;
     struct gridci_machine *machine;
-    void (*function)(void **arguments);
-    void **arguments;
+    bool (*give_way)(void);
     struct error *error;
     bool failed;
+    bool spinning; /* a thread has yielded, perhaps to wait for another stream */
 
     struct fiber_context scheduler;
     struct thread *running;
@@ -39,30 +41,39 @@ static struct {
         const char *file;
         int line;
     } barrier;
-} block;
+};
+
+/* Kernels and signal handlers call back with no argument to find the running one by. */
+static struct block block_of_stream[MOST_STREAMS], *block = block_of_stream;
 
 static void yield(void)
 {
-    fiber_switch(&block.running->fiber->context, &block.scheduler);
+    fiber_switch(&block->running->fiber->context, &block->scheduler);
+}
+
+static void spin(void)
+{
+    block->spinning = true;
+    yield();
 }
 
 static void stop(enum gridci_stop why, const char *what)
 {
-    struct gridci_index thread = block.machine->thread;
-    struct gridci_index where = block.machine->block;
+    struct gridci_index thread = block->machine->thread;
+    struct gridci_index where = block->machine->block;
     if (why == GRIDCI_STOP_UNSUPPORTED)
-        device_error(block.error, CAUSE_UNSUPPORTED, "cpu cannot run %s", what);
+        device_error(block->error, CAUSE_UNSUPPORTED, "cpu cannot run %s", what);
     else
-        device_error(block.error, CAUSE_FAULT, "%s in thread (%u, %u, %u) of block (%u, %u, %u)",
+        device_error(block->error, CAUSE_FAULT, "%s in thread (%u, %u, %u) of block (%u, %u, %u)",
                      what, thread.x, thread.y, thread.z, where.x, where.y, where.z);
-    block.failed = true;
+    block->failed = true;
     yield();
 }
 
 /* Never returns to the kernel. A kernel holds no lock of the C library's unless it prints. */
 static void on_fault(int number)
 {
-    if (!block.running)
+    if (!block->running)
         signal(number, SIG_DFL); /* the test's own code: it faults again, and is a plain crash */
     else if (number == SIGFPE)
         stop(GRIDCI_STOP_FAULT, "an integer division by zero");
@@ -74,7 +85,7 @@ static void on_fault(int number)
 static void catch_faults(void)
 {
     static char stack[256 << 10];
-    static bool caught;
+    static _Thread_local bool caught;
     if (caught)
         return;
     caught = true;
@@ -86,25 +97,36 @@ static void catch_faults(void)
 
 static unsigned barrier(int predicate, const char *file, int line)
 {
-    block.running->state = AT_BARRIER;
-    block.barrier.votes += predicate != 0;
-    block.barrier.file = file;
-    block.barrier.line = line;
-    if (++block.barrier.waiting == block.size) {
-        block.barrier.result = block.barrier.votes;
-        block.barrier.waiting = block.barrier.votes = 0;
-        for (unsigned i = 0; i < block.size; i++)
-            block.threads[i].state = READY;
+    if (block->barrier.waiting &&
+        (line != block->barrier.line ||
+         (file != block->barrier.file && !text_equal(file, block->barrier.file)))) {
+        struct gridci_index where = block->machine->block;
+        device_error(
+            block->error, CAUSE_OTHER,
+            "the threads of block (%u, %u, %u) wait at different barriers, %s:%d and %s:%d",
+            where.x, where.y, where.z, path_for_people(block->barrier.file), block->barrier.line,
+            path_for_people(file), line);
+        block->failed = true;
+    }
+    block->running->state = AT_BARRIER;
+    block->barrier.votes += predicate != 0;
+    block->barrier.file = file;
+    block->barrier.line = line;
+    if (++block->barrier.waiting == block->size) {
+        block->barrier.result = block->barrier.votes;
+        block->barrier.waiting = block->barrier.votes = 0;
+        for (unsigned i = 0; i < block->size; i++)
+            block->threads[i].state = READY;
     }
     yield();
-    return block.barrier.result;
+    return block->barrier.result;
 }
 
 /* Holds the meeting of `mask` in a warp if every living lane that it names has come. */
 static bool try_meeting(size_t number, unsigned mask)
 {
-    struct warp *warp = &block.warps[number];
-    struct thread *lanes = &block.threads[number * GRIDCI_WARP_SIZE];
+    struct warp *warp = &block->warps[number];
+    struct thread *lanes = &block->threads[number * GRIDCI_WARP_SIZE];
     if (mask & warp->alive & ~warp->waiting)
         return false;
     struct gridci_meeting meeting = {0};
@@ -129,15 +151,15 @@ static bool try_meeting(size_t number, unsigned mask)
 
 static const struct gridci_meeting *meet(unsigned mask, unsigned long long value)
 {
-    struct thread *thread = block.running;
-    size_t number = (size_t)(thread - block.threads) / GRIDCI_WARP_SIZE;
-    unsigned lane = block.machine->lane;
+    struct thread *thread = block->running;
+    size_t number = (size_t)(thread - block->threads) / GRIDCI_WARP_SIZE;
+    unsigned lane = block->machine->lane;
     if (mask && !(mask >> lane & 1))
         stop(GRIDCI_STOP_FAULT, "a warp operation whose mask leaves out its own lane");
     thread->state = AT_MEETING;
     thread->mask = mask;
-    block.warps[number].waiting |= 1U << lane;
-    block.warps[number].offered[lane] = value;
+    block->warps[number].waiting |= 1U << lane;
+    block->warps[number].offered[lane] = value;
     if (mask)
         try_meeting(number, mask);
     yield();
@@ -149,68 +171,90 @@ static const struct gridci_meeting *meet(unsigned mask, unsigned long long value
 static bool hold_late_meetings(void)
 {
     bool held = false;
-    for (unsigned i = 0; i < block.size; i++)
-        if (block.threads[i].state == AT_MEETING)
-            held |= try_meeting(i / GRIDCI_WARP_SIZE, block.threads[i].mask);
+    for (unsigned i = 0; i < block->size; i++)
+        if (block->threads[i].state == AT_MEETING)
+            held |= try_meeting(i / GRIDCI_WARP_SIZE, block->threads[i].mask);
     return held;
 }
 
 static void thread_main(void)
 {
-    block.function(block.arguments);
-    block.running->state = DONE;
+    ((void (*)(void **))block->launch->kernel->function)(block->launch->arguments);
+    block->running->state = DONE;
     yield();
 }
 
 static bool resume(unsigned number)
 {
-    struct thread *thread = &block.threads[number];
+    struct thread *thread = &block->threads[number];
     if (!thread->fiber && !(thread->fiber = fiber_new(thread_main)))
-        return error_system(block.error, "cannot make a stack for a kernel's thread");
-    block.machine->thread = thread->index;
-    block.machine->lane = number % GRIDCI_WARP_SIZE;
-    block.running = thread;
-    fiber_switch(&block.scheduler, &thread->fiber->context);
-    block.running = NULL;
+        return error_system(block->error, "cannot make a stack for a kernel's thread");
+    block->machine->thread = thread->index;
+    block->machine->lane = number % GRIDCI_WARP_SIZE;
+    block->running = thread;
+    fiber_switch(&block->scheduler, &thread->fiber->context);
+    block->running = NULL;
 
     if (thread->state == DONE) {
         fiber_free(thread->fiber);
         thread->fiber = NULL;
-        block.warps[number / GRIDCI_WARP_SIZE].alive &= ~(1U << number % GRIDCI_WARP_SIZE);
-        block.done++;
+        block->warps[number / GRIDCI_WARP_SIZE].alive &= ~(1U << number % GRIDCI_WARP_SIZE);
+        block->done++;
     }
-    return !block.failed;
+    return !block->failed;
 }
 
 static bool refuse_deadlock(void)
 {
-    struct gridci_index where = block.machine->block;
-    if (block.barrier.waiting + block.done < block.size)
-        return device_error(block.error, CAUSE_OTHER,
+    struct gridci_index where = block->machine->block;
+    if (block->barrier.waiting + block->done < block->size)
+        return device_error(block->error, CAUSE_OTHER,
                             "a warp operation in block (%u, %u, %u) waits for lanes of its mask "
                             "that never come",
                             where.x, where.y, where.z);
     return device_error(
-        block.error, CAUSE_OTHER,
+        block->error, CAUSE_OTHER,
         "only %u of the %u threads of block (%u, %u, %u) reach the barrier at %s:%d",
-        block.barrier.waiting, block.size, where.x, where.y, where.z, block.barrier.file,
-        block.barrier.line);
+        block->barrier.waiting, block->size, where.x, where.y, where.z,
+        path_for_people(block->barrier.file), block->barrier.line);
+}
+
+/* Odd orders run backwards, and each pair starts elsewhere, so that a race comes out differently.
+ */
+static unsigned thread_in_turn(unsigned turn)
+{
+    enum { STRIDE = 37 };
+    unsigned order = block->launch->order;
+    unsigned number = order < 2 ? turn : (turn + order / 2 * STRIDE) % block->size;
+    return order % 2 ? block->size - 1 - number : number;
+}
+
+static bool let_other_streams_run(void)
+{
+    struct block *own = block;
+    struct gridci_machine registers = *own->machine;
+    bool goes_on = own->give_way();
+    block = own;
+    *own->machine = registers;
+    own->spinning = false;
+    return goes_on;
 }
 
 static bool run_block(void)
 {
-    block.done = block.barrier.waiting = block.barrier.votes = 0;
+    block->done = block->barrier.waiting = block->barrier.votes = 0;
     for (unsigned i = 0; i < MOST_WARPS; i++)
-        block.warps[i].alive = block.warps[i].waiting = 0;
-    for (unsigned i = 0; i < block.size; i++) {
-        block.threads[i].state = READY;
-        block.warps[i / GRIDCI_WARP_SIZE].alive |= 1U << i % GRIDCI_WARP_SIZE;
+        block->warps[i].alive = block->warps[i].waiting = 0;
+    for (unsigned i = 0; i < block->size; i++) {
+        block->threads[i].state = READY;
+        block->warps[i / GRIDCI_WARP_SIZE].alive |= 1U << i % GRIDCI_WARP_SIZE;
     }
 
-    while (block.done < block.size) {
+    while (block->done < block->size) {
         bool moved = false;
-        for (unsigned i = 0; i < block.size; i++) {
-            if (block.threads[i].state != READY)
+        for (unsigned turn = 0; turn < block->size; turn++) {
+            unsigned i = thread_in_turn(turn);
+            if (block->threads[i].state != READY)
                 continue;
             moved = true;
             if (!resume(i))
@@ -218,6 +262,8 @@ static bool run_block(void)
         }
         if (!moved && !hold_late_meetings())
             return refuse_deadlock();
+        if (block->spinning && block->give_way && !let_other_streams_run())
+            return false;
     }
     return true;
 }
@@ -245,36 +291,37 @@ static bool check_shape(const struct launch *launch, struct error *error)
                         GRIDCI_MOST_SHARED);
 }
 
-bool grid_launch(const struct kernel *kernel, const struct launch *launch, struct error *error)
+bool grid_launch(const struct launch *launch, bool (*give_way)(void), struct error *error)
 {
     if (!check_shape(launch, error))
         return false;
     catch_faults();
     const unsigned *grid = launch->grid;
     const unsigned *size = launch->block;
-    block.machine = kernel->module;
-    *block.machine = (struct gridci_machine){
+    block = &block_of_stream[launch->stream];
+    block->machine = launch->kernel->module;
+    *block->machine = (struct gridci_machine){
         .block_size = {size[0], size[1], size[2]},
         .grid_size = {grid[0], grid[1], grid[2]},
         .barrier = barrier,
         .meet = meet,
-        .yield = yield,
+        .yield = spin,
         .stop = stop,
     };
-    block.function = (void (*)(void **))kernel->function;
-    block.arguments = launch->arguments;
-    block.error = error;
-    block.failed = false;
-    block.size = size[0] * size[1] * size[2];
-    for (unsigned i = 0; i < block.size; i++)
-        block.threads[i].index = index_within(i, size);
+    block->launch = launch;
+    block->give_way = give_way;
+    block->error = error;
+    block->failed = false;
+    block->size = size[0] * size[1] * size[2];
+    for (unsigned i = 0; i < block->size; i++)
+        block->threads[i].index = index_within(i, size);
 
     bool ran = true;
     for (uint64_t i = 0; ran && i < (uint64_t)grid[0] * grid[1] * grid[2]; i++) {
-        block.machine->block = index_within(i, grid);
+        block->machine->block = index_within(i, grid);
         ran = run_block();
     }
-    for (struct thread *thread = block.threads; thread < block.threads + block.size; thread++) {
+    for (struct thread *thread = block->threads; thread < block->threads + block->size; thread++) {
         if (thread->fiber)
             fiber_free(thread->fiber);
         thread->fiber = NULL;

@@ -3,5 +3,9 @@
 
 #include "device/executor.h"
 
-/* The kernel's `module` is its `struct gridci_machine`, and its `function` takes the arguments. */
-bool grid_launch(const struct kernel *kernel, const struct launch *launch, struct error *error);
+/*
+ * The kernel's `module` is its `struct gridci_machine`, and its `function` takes the arguments.
+ * `give_way`, unless it is NULL, is called when a thread may be waiting for another launch, which
+ * may then run on another stream. If it returns false the launch fails, and leaves `error` alone.
+ */
+bool grid_launch(const struct launch *launch, bool (*give_way)(void), struct error *error);

@@ -113,7 +113,7 @@ namespace gridci
     stop(GRIDCI_STOP_UNSUPPORTED, what);
 }
 
-alignas(1024) static char shared_memory[GRIDCI_MOST_SHARED];
+alignas(1024) static thread_local char shared_memory[GRIDCI_MOST_SHARED];
 
 struct dynamic_shared {
     template <class T>

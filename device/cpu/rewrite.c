@@ -106,7 +106,7 @@ static const char *rewrite_dynamic_shared(const char *start, struct buffer *outp
     /* Further bounds, as in tile[][32], stay where they are. */
     const char *bounds = next_token(token) + 1;
     const char *end = bounds + strcspn(bounds, ";");
-    buffer_add_text(output, "static");
+    buffer_add_text(output, "static thread_local");
     for (token = start; token < name; token = token_end(token))
         if (!is_word(token, "extern") && !is_word(token, "thread_local"))
             buffer_add(output, token, (size_t)(token_end(token) - token));

@@ -1,85 +1,130 @@
-/* Runs kernels on `cuda`, through the driver API. */
-#include "base/file.h"
-#include "device/cuda/driver.h"
-#include "device/cuda/nvrtc.h"
+/*
+ * Runs kernels on `cuda`, through the driver API. Copies use the default stream, which waits for
+ * the others and which they wait for, so one device needs no synchronising until the end.
+ */
+#include "device/cuda/executor.h"
 
-enum { LARGEST_MODULE = 1 << 30, SHARED_WITHOUT_ASKING = 48 << 10 };
+struct cuda_devices cuda_devices;
 
-static bool allocate(size_t size, device_address *address, struct error *error)
+/* A pair that cannot reach each other is left so; a kernel that tries then faults. */
+static void join_peers(const struct cuda_device *newcomer)
 {
-    return cuda_check(cuda.allocate(address, size), "allocating a buffer", error);
+    for (const struct cuda_device *peer = cuda_devices.all; peer < cuda_devices.all + MOST_DEVICES;
+         peer++) {
+        if (!peer->context || peer == newcomer)
+            continue;
+        cuda.set_context(peer->context);
+        cuda.enable_peer(newcomer->context, 0);
+        cuda.set_context(newcomer->context);
+        cuda.enable_peer(peer->context, 0);
+    }
 }
 
-static void release(device_address address)
+static bool open_device(int index, struct error *error)
 {
-    cuda.release(address);
+    const char *doing = "opening the device";
+    const char *advice;
+    struct cuda_device *device = &cuda_devices.all[index];
+    if (device == cuda_devices.current)
+        return true;
+    if (!device->context) {
+        if ((!cuda_devices.opened && !cuda_start(&advice, error)) ||
+            !cuda_check(cuda.device(&device->handle, index), doing, error) ||
+            !cuda_check(cuda.retain_context(&device->context, device->handle), doing, error))
+            return false;
+        cuda_devices.opened++;
+        join_peers(device);
+    }
+    cuda_devices.current = device;
+    return cuda_check(cuda.set_context(device->context), doing, error);
 }
 
-static bool upload(device_address to, const void *from, size_t size, struct error *error)
+/* All that might wait for a running kernel is done before any starts: that one may be waiting. */
+static bool prepare(const struct launch *launch, bool overlap, struct error *error)
 {
-    return cuda_check(cuda.upload(to, from, size), "copying to the device", error);
+    if (!open_device(launch->device, error))
+        return false;
+    void **stream = &cuda_devices.current->streams[launch->stream];
+    return !overlap || *stream ||
+           cuda_check(cuda.create_stream(stream, 0), "making a stream", error);
 }
 
-static bool download(void *to, device_address from, size_t size, struct error *error)
+/* Above 48 KiB, static shared memory included, a kernel has to ask. */
+static bool allow_shared(const struct launch *launch, struct error *error)
 {
-    return cuda_check(cuda.download(to, from, size), "copying from the device", error);
+    return !launch->shared || cuda_check(cuda.set_function_attribute(
+                                             launch->kernel->function,
+                                             CUDA_FUNCTION_MAX_DYNAMIC_SHARED, (int)launch->shared),
+                                         "asking for that much shared memory", error);
 }
 
-static bool launch(const struct kernel *kernel, const struct launch *launch, struct error *error)
+static bool start(const struct launch *launch, bool overlap, struct error *error)
 {
     const unsigned *grid = launch->grid;
     const unsigned *block = launch->block;
-    if (launch->shared > SHARED_WITHOUT_ASKING &&
-        !cuda_check(cuda.set_function_attribute(kernel->function, CUDA_FUNCTION_MAX_DYNAMIC_SHARED,
-                                                (int)launch->shared),
-                    "asking for that much shared memory", error))
-        return false;
-    return cuda_check(cuda.launch(kernel->function, grid[0], grid[1], grid[2], block[0], block[1],
-                                  block[2], launch->shared, NULL, launch->arguments, NULL),
-                      "the launch was refused", error) &&
-           cuda_check(cuda.synchronize(), "the kernel failed", error);
+    void *stream = overlap ? cuda_devices.all[launch->device].streams[launch->stream] : NULL;
+    return open_device(launch->device, error) && allow_shared(launch, error) &&
+           cuda_check(cuda.launch(launch->kernel->function, grid[0], grid[1], grid[2], block[0],
+                                  block[1], block[2], launch->shared, stream, launch->arguments,
+                                  NULL),
+                      "the launch was refused", error);
 }
 
-static bool find_kernel(void *module, const char *name, size_t index, struct kernel *kernel,
-                        struct error *error)
+static bool start_all(const struct launches *launches, struct error *error)
 {
-    char signature[64];
-    snprintf(signature, sizeof signature, "gridci_signature_%zu", index);
-    device_address address;
-    kernel->module = module;
-    return cuda_check(cuda.get_function(&kernel->function, module, name), name, error) &&
-           cuda_check(cuda.get_global(&address, NULL, module, signature), name, error) &&
-           download(&kernel->signature, address, sizeof kernel->signature, error);
-}
-
-static bool load(const char *path, struct kernel *kernels, size_t count, struct error *error)
-{
-    SCOPED_ARENA(scratch);
-    SCOPED_BUFFER(file);
-    struct strings names = {0};
-    void *module;
-    if (!file_read(path, LARGEST_MODULE, &file, error))
-        return false;
-    nvrtc_split_output(&scratch, &file, &names);
-    if (names.count != count)
-        return error_set(error, STATUS_MACHINE, "%s is damaged; remove it", path);
-    if (!cuda_check(cuda.load_module(&module, buffer_text(&file)), "loading the kernel", error))
-        return false;
-    for (size_t i = 0; i < count; i++)
-        if (!find_kernel(module, names.items[i], i, &kernels[i], error))
+    bool overlap = launches_overlap(launches);
+    array_each (launch, launches)
+        if (!prepare(launch, overlap, error))
+            return false;
+    array_each (launch, launches)
+        if (!start(launch, overlap, error))
             return false;
     return true;
 }
 
+static bool run(const struct launches *launches, struct error *error)
+{
+    if (cuda_devices.opened == 1)
+        return start_all(launches, error);
+    return cuda_finish(error) && start_all(launches, error) && cuda_finish(error);
+}
+
+/* The wipe also keeps the device busy while the launch is sent, so that its latency is not timed.
+ */
+static bool time_launches(const struct launches *launches, double *seconds, struct error *error)
+{
+    const char *doing = "timing the kernel";
+    struct cuda_device *device = cuda_devices.current;
+    void **events = device->events;
+    if (!device->cache_wipe &&
+        (!cuda_check(cuda.create_event(&events[0], 0), doing, error) ||
+         !cuda_check(cuda.create_event(&events[1], 0), doing, error) ||
+         !cuda_check(cuda.allocate(&device->cache_wipe, CACHE_WIPE_SIZE), doing, error)))
+        return false;
+
+    float milliseconds = 0;
+    bool timed =
+        cuda_check(cuda.fill_words(device->cache_wipe, 0, CACHE_WIPE_SIZE / 4), doing, error) &&
+        cuda_check(cuda.record_event(events[0], NULL), doing, error) &&
+        start_all(launches, error) &&
+        cuda_check(cuda.record_event(events[1], NULL), doing, error) && cuda_finish(error) &&
+        cuda_check(cuda.event_time(&milliseconds, events[0], events[1]), doing, error);
+    *seconds = milliseconds / 1e3;
+    return timed;
+}
+
 const struct executor cuda_executor = {
     .kind = DEVICE_CUDA,
-    .open = cuda_open,
-    .allocate = allocate,
-    .release = release,
-    .upload = upload,
-    .download = download,
-    .identify = nvrtc_identify,
-    .compile = nvrtc_compile,
-    .load = load,
-    .launch = launch,
+    .forms = FORM_CUDA_C | FORM_CUDA_IMAGE,
+    .identify = cuda_identify,
+    .compile = cuda_compile,
+    .open = open_device,
+    .load = cuda_load,
+    .allocate = cuda_allocate_region,
+    .release = cuda_release_region,
+    .upload = cuda_queue_upload,
+    .download = cuda_queue_download,
+    .run = run,
+    .finish = cuda_finish,
+    .time = time_launches,
 };

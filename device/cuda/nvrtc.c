@@ -7,31 +7,32 @@
 #include "base/library.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "device/runtime_compiler.h"
 #include "device/source.h"
 
-enum { NVRTC_OK = 0, NVRTC_COMPILATION_FAILED = 6 };
-
-#define NVRTC_FUNCTIONS(X)                                                                         \
-    X(version, "nvrtcVersion", int *major, int *minor)                                             \
-    X(create, "nvrtcCreateProgram", void **program, const char *text, const char *name,            \
-      int header_count, const char *const *headers, const char *const *header_names)               \
-    X(destroy, "nvrtcDestroyProgram", void **program)                                              \
-    X(add_name, "nvrtcAddNameExpression", void *program, const char *expression)                   \
-    X(compile, "nvrtcCompileProgram", void *program, int count, const char *const *options)        \
-    X(linker_name, "nvrtcGetLoweredName", void *program, const char *expression,                   \
-      const char **name)                                                                           \
-    X(log_size, "nvrtcGetProgramLogSize", void *program, size_t *size)                             \
-    X(log, "nvrtcGetProgramLog", void *program, char *log)                                         \
-    X(cubin_size, "nvrtcGetCUBINSize", void *program, size_t *size)                                \
-    X(cubin, "nvrtcGetCUBIN", void *program, char *cubin)
-
-#define MEMBER(member, symbol, ...) int (*member)(__VA_ARGS__);
 static struct nvrtc {
-    NVRTC_FUNCTIONS(MEMBER)
-} nvrtc;
+    struct runtime_compiler compiler;
+    int (*version)(int *major, int *minor);
+} nvrtc = {{.name = "NVRTC"}};
 
-#define SYMBOL(member, symbol, ...) {symbol, offsetof(struct nvrtc, member)},
-static const struct symbol symbols[] = {NVRTC_FUNCTIONS(SYMBOL)};
+#define SYMBOL(member, symbol)                                                                     \
+    {                                                                                              \
+        symbol, offsetof(struct nvrtc, member)                                                     \
+    }
+static const struct symbol symbols[] = {
+    SYMBOL(version, "nvrtcVersion"),
+    SYMBOL(compiler.create, "nvrtcCreateProgram"),
+    SYMBOL(compiler.destroy, "nvrtcDestroyProgram"),
+    SYMBOL(compiler.add_name, "nvrtcAddNameExpression"),
+    SYMBOL(compiler.compile, "nvrtcCompileProgram"),
+    SYMBOL(compiler.lowered_name, "nvrtcGetLoweredName"),
+    SYMBOL(compiler.log_size, "nvrtcGetProgramLogSize"),
+    SYMBOL(compiler.log, "nvrtcGetProgramLog"),
+    SYMBOL(compiler.code_size, "nvrtcGetCUBINSize"),
+    SYMBOL(compiler.code, "nvrtcGetCUBIN"),
+};
+
+static const char fixed_options[] = "--std=c++17 -default-device -lineinfo";
 
 static const char prelude[] = {
 #include "device/cuda/prelude.cuh.bytes"
@@ -78,6 +79,8 @@ static bool load_nvrtc(struct error *error)
 {
     static const char *const names[] = {"libnvrtc.so.13", "libnvrtc.so.12", "libnvrtc.so.11.2",
                                         "libnvrtc.so"};
+    if (nvrtc.compiler.code)
+        return true;
     SCOPED_ARENA(scratch);
     struct strings candidates = {0};
     for (size_t i = 0; i < COUNT_OF(names); i++)
@@ -107,6 +110,7 @@ const char *nvrtc_identify(struct arena *arena, struct hash *hash, struct error 
     char real[PATH_MAX] = "";
     hash_add_text(hash, realpath(library_path((const void *)nvrtc.version), real) ? real : "");
     hash_add_text(hash, version);
+    hash_add_text(hash, fixed_options);
     source_hash_headers(hash, headers);
     return version;
 }
@@ -129,7 +133,7 @@ static const char *toolkit_headers(struct arena *arena)
 
 static struct strings make_options(struct arena *arena, const struct kernel_source *source)
 {
-    struct strings options = text_split(arena, "--std=c++17 -default-device -lineinfo", " ");
+    struct strings options = text_split(arena, fixed_options, " ");
     /* From Hopper on, the "a" target has the instructions that only this very chip has. */
     bool specific = strtol(source->architecture + strlen("sm_"), NULL, 10) >= 90;
     array_push(arena, &options,
@@ -151,77 +155,16 @@ static struct strings make_options(struct arena *arena, const struct kernel_sour
     return options;
 }
 
-static bool write_output(struct arena *arena, void *program, const struct kernel_source *source,
-                         const char *output, struct error *error)
+bool nvrtc_compile(const struct kernel_source *source, struct buffer *output, struct error *error)
 {
-    SCOPED_BUFFER(file);
-    array_each (entry, &source->entries) {
-        const char *name;
-        if (nvrtc.linker_name(program, *entry, &name) != NVRTC_OK)
-            return error_set(error, STATUS_FAILED, "%s is not a kernel", *entry);
-        buffer_format(&file, "%s\n", name);
-    }
-    size_t size = 0;
-    nvrtc.cubin_size(program, &size);
-    char *cubin = arena_allocate(arena, size);
-    if (!size || nvrtc.cubin(program, cubin) != NVRTC_OK)
-        return error_set(error, STATUS_MACHINE, "NVRTC gave no cubin");
-    buffer_add_byte(&file, '\0');
-    buffer_add(&file, cubin, size);
-    return file_write(output, file.bytes, file.length, error);
-}
-
-static bool compile_program(struct arena *arena, void *program, const struct kernel_source *source,
-                            struct error *error)
-{
-    array_each (entry, &source->entries)
-        nvrtc.add_name(program, *entry);
-    struct strings options = make_options(arena, source);
-    int result = nvrtc.compile(program, (int)options.count, options.items);
-
-    size_t size = 0;
-    nvrtc.log_size(program, &size);
-    char *log = arena_allocate(arena, size + 1);
-    nvrtc.log(program, log);
-    fputs(log, stdout);
-    if (result == NVRTC_COMPILATION_FAILED && strstr(log, "\"cuda_") && !toolkit_headers(arena))
-        return error_set(error, STATUS_MACHINE, "the CUDA headers were not found; set CUDA_HOME");
-    if (result == NVRTC_COMPILATION_FAILED)
-        return error_set(error, STATUS_FAILED, "NVRTC found errors");
-    return result == NVRTC_OK ||
-           error_set(error, STATUS_MACHINE, "this NVRTC cannot compile for %s (error %d)",
-                     source->architecture, result);
-}
-
-bool nvrtc_compile(const struct kernel_source *source, const char *scratch, const char *output,
-                   struct error *error)
-{
-    (void)scratch;
     SCOPED_ARENA(arena);
-    struct strings names = {0};
-    struct strings texts = {0};
-    for (const struct embedded_file *header = headers; header->name; header++) {
-        array_push(&arena, &names, header->name);
-        array_push(&arena, &texts, header->text);
-    }
-
-    void *program;
     if (!load_nvrtc(error))
         return false;
-    if (nvrtc.create(&program, source_unit(&arena, source, headers[0].name), "gridci",
-                     (int)names.count, texts.items, names.items) != NVRTC_OK)
-        return error_set(error, STATUS_MACHINE, "NVRTC cannot start");
-    bool compiled = compile_program(&arena, program, source, error) &&
-                    write_output(&arena, program, source, output, error);
-    nvrtc.destroy(&program);
-    return compiled;
-}
-
-void nvrtc_split_output(struct arena *arena, struct buffer *output, struct strings *names)
-{
-    size_t length = strlen(buffer_text(output));
-    if (length == output->length)
-        return;
-    *names = text_split(arena, output->bytes, "\n");
-    buffer_drop_front(output, length + 1);
+    struct compilation compilation = {&nvrtc.compiler, source, headers[0].name, headers,
+                                      make_options(&arena, source)};
+    if (runtime_compile(&arena, &compilation, output, error))
+        return true;
+    if (strstr(compilation.log, "\"cuda_") && !toolkit_headers(&arena))
+        error_set(error, STATUS_MACHINE, "the CUDA headers were not found; set CUDA_HOME");
+    return false;
 }

@@ -47,6 +47,34 @@ GC_TEST(outlasts_its_timeout, GC_KERNEL(too_slow, "faults.cu"))
     check_doubled(x, y);
 }
 
+/* With 1000 floats it runs into the unmapped page; with 1001, into the gap that aligns them. */
+GC_TEST(writes_past_the_end, GC_KERNEL(off_by_one, "faults.cu"), GC_PARAM(int, n, 1000, 1001))
+{
+    run(off_by_one, n);
+}
+
+GC_TEST(reads_past_the_end, GC_KERNEL(overread, "faults.cu"))
+{
+    run(overread, N);
+}
+
+GC_TEST(leaves_a_tail_unwritten, GC_KERNEL(unwritten_tail, "faults.cu"))
+{
+    run(unwritten_tail, N);
+}
+
+GC_TEST(clobbers_its_input, GC_KERNEL(clobbered_input, "faults.cu"))
+{
+    run(clobbered_input, N);
+}
+
+GC_TEST(lacks_a_barrier, GC_KERNEL(missing_barrier, "faults.cu"))
+{
+    gc_buffer *x = gc_input(gc_f32, 512, 1024), *y = gc_output(gc_f32, 512, 1024);
+    gc_launch(missing_barrier, gc_grid(512), gc_block(1024), x, y);
+    check_doubled(x, y);
+}
+
 /* It fails the first time in each run. */
 GC_TEST(is_flaky, GC_KERNEL(doubles, "faults.cu"))
 {

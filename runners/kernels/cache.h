@@ -1,19 +1,25 @@
-/* Compiled files, kept under a name that depends on all that went into them. */
+/*
+ * Compiled files, kept under a key that depends on all that went into them. Runs may share the
+ * folder: an entry appears in one step, is checked when it is read, and is then not needed again.
+ */
 #pragma once
 
 #include "base/array.h"
+#include "base/buffer.h"
 #include "base/hash.h"
 
 /*
- * Adds a source file, and each header that it may include from its own folder or from `include`.
- * Conditions are ignored, which can only add files. An include whose name is a macro cannot be
- * followed, so it makes the key one of a kind.
+ * The key for `hash`, a source file, and each header that it may include from its own folder or
+ * from `include`. Conditions are ignored, which can only add files. An include whose name is a
+ * macro cannot be followed, so it makes the key one of a kind.
  */
-bool cache_hash_source(struct hash *hash, const char *path, const struct strings *include,
-                       struct error *error);
+const char *cache_key(struct arena *arena, struct hash hash, const char *path,
+                      const struct strings *include, struct error *error);
 
-/* The place in `folder` for what the hash describes. */
-const char *cache_path(struct arena *arena, const char *folder, struct hash *hash);
+/* False if the entry is missing or damaged. */
+bool cache_fetch(const char *folder, const char *key, struct buffer *contents);
+bool cache_store(const char *folder, const char *key, const struct buffer *contents,
+                 struct error *error);
 
-/* Copies a finished file to its place, in one step: other runs may be reading or writing it. */
-bool cache_store(const char *built, const char *path, struct error *error);
+/* Removes the entries that were used longest ago, until at most `size` bytes are left. */
+void cache_trim(const char *folder, double size);

@@ -1,11 +1,9 @@
 #include "runners/kernels/cases.h"
 
-#include <ctype.h>
 #include <sys/param.h>
 
 #include "base/buffer.h"
 #include "base/library.h"
-#include "base/path.h"
 #include "base/text.h"
 #include "runners/kernels/element.h"
 
@@ -36,8 +34,16 @@ static size_t count_of(const struct gc_clause_ *clause)
 {
     const int *ends = clause->values;
     if (clause->kind != gc_range_clause_)
-        return clause->count;
+        return clause->kind < gc_param_clause_ ? 1 : clause->count;
     return ends[1] < ends[0] ? 0 : (size_t)((long long)ends[1] - ends[0] + 1);
+}
+
+const struct gc_clause_ *cases_find_clause(const struct gc_test_ *test, enum gc_clause_kind_ kind)
+{
+    for (const struct gc_clause_ *clause = test->clauses; clause->kind; clause++)
+        if (clause->kind == kind)
+            return clause;
+    return NULL;
 }
 
 size_t cases_count(const struct gc_test_ *test, struct error *error)
@@ -73,9 +79,16 @@ static const char *spelling_of(struct arena *arena, const char *list, size_t ind
     return buffer_keep(&text, arena);
 }
 
-static const char *label_of(struct arena *arena, const struct gc_clause_ *clause, size_t index,
-                            const void *value)
+static const void *value_of(struct arena *arena, const struct gc_clause_ *clause, size_t index)
 {
+    if (clause->kind != gc_range_clause_)
+        return (const char *)clause->values + index * clause->size;
+    return arena_copy(arena, &(int){*(const int *)clause->values + (int)index}, sizeof(int));
+}
+
+static const char *label_of(struct arena *arena, const struct gc_clause_ *clause, size_t index)
+{
+    const void *value = value_of(arena, clause, index);
     bool narrow = clause->size == 4;
     if (clause->kind == gc_type_clause_)
         return element_of(*(const gc_type *)value)->name;
@@ -91,116 +104,74 @@ static const char *label_of(struct arena *arena, const struct gc_clause_ *clause
     return spelling_of(arena, clause->spelling, index);
 }
 
-/* A GC_TYPE or GC_DEFINE in one case. */
-struct binding {
-    const char *name;
-    const char *text;
-    const struct element *element; /* of a type */
-    bool is_template_argument;
-};
-struct bindings ARRAY_OF(struct binding);
-
-/* A kernel's name with the bindings that it mentions filled in. */
-static const char *bind_name(struct arena *arena, const char *name, struct bindings *bindings)
-{
-    SCOPED_BUFFER(bound);
-    while (*name) {
-        size_t length = 0;
-        while (isalnum((unsigned char)name[length]) || name[length] == '_')
-            length++;
-        const char *word = arena_copy(arena, name, length ? length : 1);
-        name += strlen(word);
-        array_each (binding, bindings) {
-            if (text_equal(binding->name, word)) {
-                binding->is_template_argument = true;
-                word = binding->text;
-                break;
-            }
-        }
-        buffer_add_text(&bound, word);
-    }
-    return buffer_keep(&bound, arena);
-}
-
-/* A type is no macro, as that would rewrite every `template <typename T>` that the file includes.
- */
-static const char *make_preamble(struct arena *arena, const struct bindings *bindings)
-{
-    SCOPED_BUFFER(text);
-    array_each (binding, bindings)
-        if (binding->element && binding->element->cuda_header)
-            buffer_format(&text, "#include <%s>\n", binding->element->cuda_header);
-    array_each (binding, bindings) {
-        if (binding->is_template_argument)
-            continue;
-        if (binding->element)
-            buffer_format(&text, "typedef %s %s;\n", binding->text, binding->name);
-        buffer_format(&text, "#define %s %s\n", binding->name,
-                      binding->element ? binding->name : binding->text);
-    }
-    return buffer_keep(&text, arena);
-}
-
-static void add_kernel(struct arena *arena, const struct gc_test_ *test, const gc_kernel *kernel,
-                       struct bindings *bindings, struct test_case *test_case)
-{
-    const char *path = path_join(arena, path_folder(arena, test->file), kernel->file_);
-    size_t index = 0;
-    while (index < test_case->modules.count &&
-           !text_equal(test_case->modules.items[index].source.path, path))
-        index++;
-    if (index == test_case->modules.count)
-        array_push(arena, &test_case->modules, {.source.path = path});
-
-    struct case_module *module = &test_case->modules.items[index];
-    const char *name =
-        kernel->name_ ? bind_name(arena, kernel->name_, bindings) : kernel->variable_;
-    array_push(arena, &module->source.entries, name);
-    array_push(arena, &module->variables, kernel->variable_);
-}
-
 struct test_case cases_select(struct arena *arena, const struct gc_test_ *test, size_t number)
 {
     size_t clauses = 0;
     while (test->clauses[clauses].kind)
         clauses++;
-    size_t *indexes = arena_new_array(arena, size_t, clauses);
-    for (size_t i = clauses; number && i--;) {
-        size_t count = MAX(count_of(&test->clauses[i]), 1);
-        indexes[i] = number % count;
-        number /= count;
-    }
-
-    struct test_case test_case = {.values = arena_new_array(arena, const void *, clauses)};
-    struct bindings bindings = {0};
-    SCOPED_BUFFER(labels);
-    for (size_t i = 0; i < clauses; i++) {
+    struct test_case test_case = {
+        .test = test,
+        .values = arena_new_array(arena, const void *, clauses),
+        .labels = arena_new_array(arena, const char *, clauses),
+    };
+    const char *labels = "";
+    for (size_t i = clauses; i--;) {
         const struct gc_clause_ *clause = &test->clauses[i];
-        size_t index = indexes[i];
-        const void *value = (const char *)clause->values;
-        if (clause->kind == gc_range_clause_)
-            value = arena_copy(arena, &(int){*(const int *)value + (int)index}, sizeof(int));
-        else
-            value = (const char *)value + index * clause->size;
-        test_case.values[i] = value;
-        if (clause->kind == gc_kernel_clause_)
+        size_t count = MAX(count_of(clause), 1);
+        size_t index = number % count;
+        number /= count;
+        test_case.values[i] = value_of(arena, clause, index);
+        if (clause->kind < gc_param_clause_)
             continue;
-
-        const char *label = label_of(arena, clause, index, value);
-        buffer_format(&labels, "%s%s=%s", labels.length ? "," : "", clause->name, label);
-        const struct element *element =
-            clause->kind == gc_type_clause_ ? element_of(*(const gc_type *)value) : NULL;
-        if (element || clause->kind == gc_define_clause_)
-            array_push(arena, &bindings,
-                       {clause->name, element ? element->cuda_name : label, element});
+        test_case.labels[i] = label_of(arena, clause, index);
+        labels = arena_format(arena, "%s=%s%s%s", clause->name, test_case.labels[i],
+                              *labels ? "," : "", labels);
     }
-    test_case.name =
-        labels.length ? arena_format(arena, "%s[%s]", test->name, labels.bytes) : test->name;
-
-    for (size_t i = 0; i < clauses; i++)
-        if (test->clauses[i].kind == gc_kernel_clause_)
-            add_kernel(arena, test, test->clauses[i].values, &bindings, &test_case);
-    array_each (module, &test_case.modules)
-        module->source.preamble = make_preamble(arena, &bindings);
+    test_case.name = *labels ? arena_format(arena, "%s[%s]", test->name, labels) : test->name;
     return test_case;
+}
+
+/* Returns the length of the "NAME=VALUE" that `text` starts with, or 0 if it is not the clause's.
+ */
+static size_t match_value(const char *text, const struct gc_clause_ *clause, size_t *index)
+{
+    SCOPED_ARENA(scratch);
+    for (*index = 0; clause->kind >= gc_param_clause_ && *index < count_of(clause); ++*index) {
+        const char *pair =
+            arena_format(&scratch, "%s=%s", clause->name, label_of(&scratch, clause, *index));
+        if (text_starts_with(text, pair) && strchr(", ", text[strlen(pair)]))
+            return strlen(pair);
+    }
+    return 0;
+}
+
+/* Gives the case the first of the values in `*text`, and steps over that. */
+static bool replace_value(const struct gc_test_ *test, const char **text, size_t *number)
+{
+    struct error none; /* the test has been counted before */
+    size_t stride = cases_count(test, &none);
+    for (const struct gc_clause_ *clause = test->clauses; clause->kind; clause++) {
+        size_t index;
+        size_t count = MAX(count_of(clause), 1);
+        size_t length = match_value(*text, clause, &index);
+        stride = MAX(stride / count, 1);
+        if (length) {
+            *number += (index - *number / stride % count) * stride;
+            *text += length + strspn(*text + length, ", ");
+            return true;
+        }
+    }
+    return false;
+}
+
+bool cases_find_baseline(const struct gc_test_ *test, size_t *number, struct error *error)
+{
+    const struct gc_clause_ *benchmark = cases_find_clause(test, gc_benchmark_clause_);
+    for (const char *text = benchmark ? *(const char *const *)benchmark->values : ""; *text;)
+        if (!replace_value(test, &text, number))
+            return error_set(error, STATUS_FAILED,
+                             "%s:%d: no case of %s has %s; name a baseline as cases are named, "
+                             "such as \"T=f16\"",
+                             test->file, test->line, test->name, text);
+    return true;
 }

@@ -1,7 +1,8 @@
 /* The cases in a compiled test file. It runs users' code, so only children use it. */
 #pragma once
 
-#include "device/executor.h"
+#include "base/array.h"
+#include "base/error.h"
 #include "runners/kernels/gridci.h"
 
 enum { CASES_LIMIT = 1000000 }; /* of one test */
@@ -17,17 +18,18 @@ bool cases_load(struct arena *arena, const char *library, struct test_file *file
 /* How many cases the test has; 0, with an error, if its clauses are unsound. */
 size_t cases_count(const struct gc_test_ *test, struct error *error);
 
-/* The kernels of one case that come from one file, and so are compiled together. */
-struct case_module {
-    struct kernel_source source; /* without `include` and `architecture` */
-    struct strings variables;    /* the GC_KERNEL that each entry stands for */
-};
+/* The first of that kind, or NULL. */
+const struct gc_clause_ *cases_find_clause(const struct gc_test_ *test, enum gc_clause_kind_ kind);
 
 struct test_case {
-    const char *name; /* such as "adds[T=f16,n=1000]" */
-    const void **values;
-    struct ARRAY_OF(struct case_module) modules;
+    const struct gc_test_ *test;
+    const char *name;    /* such as "adds[T=f16,n=1000]" */
+    const void **values; /* one for each clause */
+    const char **labels; /* those as the name has them, or NULL */
 };
 
 /* The case with that number, the last clause turning fastest. */
 struct test_case cases_select(struct arena *arena, const struct gc_test_ *test, size_t number);
+
+/* Changes a case's number to its baseline's. One that has none keeps its own. */
+bool cases_find_baseline(const struct gc_test_ *test, size_t *number, struct error *error);

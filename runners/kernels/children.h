@@ -8,23 +8,26 @@
 #define KERNELS_WORK_COMMAND "_kernels-work"
 
 /*
- * Compiles a test file, and lists its cases.
+ * Compiles a test file, and lists its cases. `kernels` is as variant.h has it, and is left out
+ * where it is the same as the last one.
  *   request   {file, cache, defines: [NAME=VALUE], include: [folder]}
- *   messages  {library}, then for each case {case, test, number, modules: [{path, preamble,
- * entries}]}
+ *   messages  {binary, fresh}, then for each test {line, architectures, devices, timed}
+ *             and for each of its cases {case, kernels, baseline}
  */
 bool kernels_list_main(const char *const *arguments, struct error *error);
 
 /*
- * Compiles one of those modules.
+ * Compiles kernels from one file.
  *   request   {path, preamble, entries, cache, defines, include, device, architecture}
- *   message   {binary, compiler}
+ *   message   {binary, fresh, compiler}
  */
 bool kernels_compile_main(const char *const *arguments, struct error *error);
 
 /*
- * Runs cases, on the kind of device that its argument names, until one fails.
- *   requests  {library, test, number, binaries: [path], folder}
- *   messages  {started}, then the case's outcome
+ * Runs cases, on the kind of device that its first argument names, until one fails. A second
+ * argument is the one request of a process that explain.h describes.
+ *   requests  {library, test, number, kernels: [{binary, count, index}], baseline: {number,
+ *             kernels}, folder, architecture, seed, guards, relaunches, devices, sanitized}
+ *   messages  {started}, then the case's outcome, perhaps after {file, line}
  */
 bool kernels_work_main(const char *const *arguments, struct error *error);

@@ -52,17 +52,31 @@
 #define GC_TYPE(name, ...) (gc_type_clause_, gc_type, name, __VA_ARGS__)
 #define GC_DEFINE(name, ...) (gc_define_clause_, int, name, __VA_ARGS__)
 
+/*
+ * Skips the cases unless the device is one of these: a back end such as "cuda", an architecture
+ * such as "sm_90" or "gfx9*", or "sm_80+" for that one and all later ones.
+ */
+#define GC_ARCHITECTURE(...) (gc_architecture_clause_, const char *, gc_architectures_, __VA_ARGS__)
+
+/* Gives each case that many devices, and skips it on a machine with fewer. */
+#define GC_DEVICES(count) (gc_devices_clause_, int, gc_devices_, count)
+
+/*
+ * Times each case once it has passed, alone on its device. GC_BENCHMARK("T=f16") also gives its
+ * speed-up over the case that has those values instead of its own.
+ */
+#define GC_BENCHMARK(...) (gc_benchmark_clause_, const char *, gc_baseline_, "" __VA_ARGS__)
+
 /* These end the case at once. They take what printf takes. */
 #define gc_fail(...) gc_fail_(__FILE__, __LINE__, __VA_ARGS__)
 #define gc_skip(...) gc_skip_(__VA_ARGS__)
 
-/* Fails unless the condition holds. A case must reach this or gc_check: one that does not, fails.
- */
+/* Fails unless the condition holds. A case that reaches neither this nor gc_check fails. */
 #define gc_assert(...) gc_assert_(__FILE__, __LINE__, !!(__VA_ARGS__), #__VA_ARGS__)
 
 #pragma GCC visibility push(default)
 
-/* Whether the case runs on this back end, such as "cpu" or "cuda". */
+/* Whether the case runs on such a device, named as for GC_ARCHITECTURE. */
 bool gc_device_is(const char *name);
 
 /* ---- Buffers -------------------------------------------------------------------------------- */
@@ -72,6 +86,8 @@ typedef enum {
     gc_f32,
     gc_f16,
     gc_bf16,
+    gc_f8e4m3,
+    gc_f8e5m2,
     gc_i64,
     gc_i32,
     gc_i16,
@@ -85,6 +101,8 @@ typedef enum {
 /* The bytes that one element takes on the device. */
 size_t gc_size_of(gc_type type);
 
+enum { GC_MOST_DIMENSIONS = 8 };
+
 /*
  * An array on the device, in row-major order. The host sees its elements as doubles whatever its
  * type, so one reference loop serves all types. It is freed when the case ends.
@@ -92,8 +110,8 @@ size_t gc_size_of(gc_type type);
 typedef struct {
     gc_type type;
     size_t count;
-    /* Read or change these freely. A launch rounds them to the type, and brings back what it wrote.
-     */
+    size_t rank, shape[GC_MOST_DIMENSIONS];
+    /* Yours to change. A launch rounds them to the type, and brings back what the kernel wrote. */
     double *values;
     /* What gc_check compares the values with. */
     double *expected;
@@ -101,16 +119,22 @@ typedef struct {
 
 /* Each takes a type and the size of each dimension, as in gc_input(gc_f16, rows, columns). */
 #define gc_input(...) GC_BUFFER_(gc_input_role_, __VA_ARGS__)   /* random; kernels only read it */
-#define gc_output(...) GC_BUFFER_(gc_output_role_, __VA_ARGS__) /* NaN, or bytes of 0xA5 */
+#define gc_output(...) GC_BUFFER_(gc_output_role_, __VA_ARGS__) /* poisoned until it is written */
 #define gc_inout(...) GC_BUFFER_(gc_inout_role_, __VA_ARGS__)   /* random; kernels may change it */
-#define gc_zeros(...) GC_BUFFER_(gc_zeros_role_, __VA_ARGS__)   /* for sums and counters */
+#define gc_zeros(...) GC_BUFFER_(gc_zeros_role_, __VA_ARGS__)   /* for sums, counters and flags */
+
+/* An input with the shape and values of a .npy file, whose path is relative to the test's. */
+#define gc_load(type, path) gc_load_(__FILE__, __LINE__, type, path)
 
 /*
- * Fills a buffer with values from `low` up to but not including `high`, and returns it. A new
- * buffer's are from -1 to 1, or for integers from -100 (0 if unsigned) to 100. They depend only on
- * the case's name and $GRIDCI_SEED.
+ * Fills a buffer with values from `low` up to `high`, and returns it. A new buffer's are from -1 to
+ * 1, or for integers from -100 (0 if unsigned) to 99. They depend only on the case's name and
+ * $GRIDCI_SEED.
  */
-gc_buffer *gc_random(gc_buffer *buffer, double low, double high);
+#define gc_random(buffer, low, high) gc_random_(__FILE__, __LINE__, buffer, low, high)
+
+/* Where a buffer is on the device, for a pointer within a struct or another buffer. */
+#define gc_address(buffer) gc_address_(__FILE__, __LINE__, buffer, #buffer)
 
 /* ---- Launches ------------------------------------------------------------------------------- */
 
@@ -119,19 +143,30 @@ typedef struct {
 } gc_kernel;
 
 /*
- * Runs a kernel to its end. After it come gc_grid, gc_block, gc_shared if it is needed, and the
- * kernel's arguments: buffers, NULL, and numbers, which are converted to the parameters' types.
+ * Runs a kernel to its end. After it come gc_grid, gc_block, any of gc_shared, gc_stream and
+ * gc_device, and the kernel's arguments: buffers, NULL, and numbers, which are converted to the
+ * parameters' types.
  */
-#define gc_launch(kernel, ...)                                                                     \
-    gc_launch_(__FILE__, __LINE__, kernel, (gc_argument[]){GC_EACH_(GC_ARGUMENT_, __VA_ARGS__){0}})
+#define gc_launch(...) (gc_queue(__VA_ARGS__), gc_wait())
 
-#define gc_grid(...) GC_SHAPE_(gc_grid_argument_, __VA_ARGS__, 1, 1, 1)   /* x, y, z */
-#define gc_block(...) GC_SHAPE_(gc_block_argument_, __VA_ARGS__, 1, 1, 1) /* x, y, z */
-#define gc_shared(bytes) GC_SHAPE_(gc_shared_argument_, bytes, 1, 1, 1)
+/*
+ * The two halves of gc_launch. gc_wait runs all that has been queued: in order where the stream and
+ * the device are the same, and otherwise side by side.
+ */
+#define gc_queue(kernel, ...)                                                                      \
+    gc_queue_(__FILE__, __LINE__, kernel, (gc_argument[]){GC_EACH_(GC_ARGUMENT_, __VA_ARGS__){0}})
+#define gc_wait() gc_wait_(__FILE__, __LINE__)
+
+#define gc_grid(...) GC_OPTION_(gc_grid_argument_, __VA_ARGS__, 1, 1, 1)   /* x, y, z */
+#define gc_block(...) GC_OPTION_(gc_block_argument_, __VA_ARGS__, 1, 1, 1) /* x, y, z */
+#define gc_shared(bytes) GC_OPTION_(gc_shared_argument_, bytes, 0, 0, 0)
+#define gc_stream(index) GC_OPTION_(gc_stream_argument_, index, 0, 0, 0) /* from 0 to 7 */
+/* A buffer lives on the device of the first launch that is given it. */
+#define gc_device(index) GC_OPTION_(gc_device_argument_, index, 0, 0, 0)
 
 /* A pointer `offset` elements into a buffer, for a parameter of any pointer type. */
 #define gc_pointer(buffer, offset)                                                                 \
-    ((gc_argument){gc_pointer_argument_, .buffer_ = (buffer), .integer_ = (offset)})
+    ((gc_argument){gc_pointer_argument_, #buffer, .buffer_ = (buffer), .integer_ = (offset)})
 
 /* A struct variable, passed by value. */
 #define gc_bytes(variable)                                                                         \
@@ -141,23 +176,38 @@ typedef struct {
 
 /*
  * Fails unless |value - expected| <= atol + rtol * |expected| for every element, with `expected`
- * rounded to the buffer's type. The defaults are PyTorch's for that type. NaN matches nothing
- * unless .equal_nan is set. For example: gc_check(sum, .atol = 1e-3, .rtol = 0).
+ * rounded to the buffer's type. For example: gc_check(sum, .atol = 1e-3, .rtol = 0).
  */
 #define gc_check(buffer, ...)                                                                      \
     gc_check_(__FILE__, __LINE__, buffer, #buffer,                                                 \
-              (gc_tolerance){.atol = -1, .rtol = -1, __VA_ARGS__})
+              (gc_comparison){.atol = -1, .rtol = -1, __VA_ARGS__})
 
 typedef struct {
-    double atol, rtol;
-    bool equal_nan;
-} gc_tolerance;
+    double atol, rtol;        /* by default, PyTorch's for the buffer's type */
+    bool equal_nan;           /* without this, NaN matches nothing */
+    const gc_buffer *against; /* another kernel's output or a gc_load, in place of `expected` */
+} gc_comparison;
+
+/* ---- Benchmarks ----------------------------------------------------------------------------- */
+
+/*
+ * In a GC_BENCHMARK, says how much work the launches so far have done, which gives GB/s and
+ * TFLOP/s, as in gc_measure(.flops = 2.0 * m * n * k). Later launches are not timed.
+ */
+#define gc_measure(...) gc_measure_(__FILE__, __LINE__, (gc_work){.bytes = 0, __VA_ARGS__})
+
+typedef struct {
+    double bytes, flops;
+} gc_work;
 
 /* ---- What the macros are made of ------------------------------------------------------------ */
 
 enum gc_clause_kind_ {
     gc_kernel_clause_ = 1,
-    gc_param_clause_,
+    gc_architecture_clause_,
+    gc_devices_clause_,
+    gc_benchmark_clause_,
+    gc_param_clause_, /* from here on, each value makes a case */
     gc_range_clause_,
     gc_type_clause_,
     gc_define_clause_,
@@ -174,6 +224,7 @@ struct gc_clause_ {
 
 struct gc_test_ {
     const char *name, *file;
+    int line;
     const struct gc_clause_ *clauses; /* ends with a zeroed one */
     void (*call)(const void *const *values);
 };
@@ -186,14 +237,17 @@ typedef struct {
         gc_grid_argument_,
         gc_block_argument_,
         gc_shared_argument_,
-        gc_buffer_argument_,
+        gc_stream_argument_,
+        gc_device_argument_,
+        gc_buffer_argument_, /* from here on, the kernel's own */
         gc_pointer_argument_,
         gc_integer_argument_,
         gc_real_argument_,
         gc_bytes_argument_,
     } kind_;
-    long long shape_[3];
-    gc_buffer *buffer_;
+    const char *spelling_;
+    long long option_[3];
+    const gc_buffer *buffer_;
     const void *bytes_;
     __int128 integer_;
     double real_;
@@ -206,38 +260,44 @@ _Noreturn void gc_skip_(const char *format, ...) __attribute__((format(printf, 1
 void gc_assert_(const char *file, int line, bool holds, const char *condition);
 gc_buffer *gc_buffer_(const char *file, int line, enum gc_role_ role, gc_type type,
                       const long long *shape, size_t rank);
-void gc_launch_(const char *file, int line, gc_kernel kernel, const gc_argument *arguments);
-void gc_check_(const char *file, int line, gc_buffer *buffer, const char *name,
-               gc_tolerance tolerance);
+gc_buffer *gc_load_(const char *file, int line, gc_type type, const char *path);
+gc_buffer *gc_random_(const char *file, int line, gc_buffer *buffer, double low, double high);
+uint64_t gc_address_(const char *file, int line, const gc_buffer *buffer, const char *name);
+void gc_queue_(const char *file, int line, gc_kernel kernel, const gc_argument *arguments);
+void gc_wait_(const char *file, int line);
+void gc_check_(const char *file, int line, const gc_buffer *buffer, const char *name,
+               gc_comparison comparison);
+void gc_measure_(const char *file, int line, gc_work work);
 
 #pragma GCC visibility pop
 
-static inline gc_argument gc_from_argument_(gc_argument argument)
+static inline gc_argument gc_from_argument_(gc_argument argument, const char *spelling)
 {
+    (void)spelling;
     return argument;
 }
-static inline gc_argument gc_from_buffer_(const gc_buffer *buffer)
+static inline gc_argument gc_from_buffer_(const gc_buffer *buffer, const char *spelling)
 {
-    return (gc_argument){gc_buffer_argument_, .buffer_ = (gc_buffer *)buffer};
+    return (gc_argument){gc_buffer_argument_, spelling, .buffer_ = buffer};
 }
-static inline gc_argument gc_from_null_(const void *pointer)
+static inline gc_argument gc_from_null_(const void *pointer, const char *spelling)
 {
-    return (gc_argument){gc_pointer_argument_, .bytes_ = pointer};
+    return (gc_argument){gc_pointer_argument_, spelling, .bytes_ = pointer};
 }
-static inline gc_argument gc_from_integer_(__int128 number)
+static inline gc_argument gc_from_integer_(__int128 number, const char *spelling)
 {
-    return (gc_argument){gc_integer_argument_, .integer_ = number};
+    return (gc_argument){gc_integer_argument_, spelling, .integer_ = number};
 }
-static inline gc_argument gc_from_real_(double number)
+static inline gc_argument gc_from_real_(double number, const char *spelling)
 {
-    return (gc_argument){gc_real_argument_, .real_ = number};
+    return (gc_argument){gc_real_argument_, spelling, .real_ = number};
 }
 
 #define GC_ARGUMENT_(x)                                                                            \
     _Generic((x), gc_argument: gc_from_argument_, gc_buffer *: gc_from_buffer_,                    \
              const gc_buffer *: gc_from_buffer_, void *: gc_from_null_, float: gc_from_real_,      \
-             double: gc_from_real_, long double: gc_from_real_, default: gc_from_integer_)(x),
-#define GC_SHAPE_(kind, x, y, z, ...) ((gc_argument){kind, .shape_ = {x, y, z}})
+             double: gc_from_real_, long double: gc_from_real_, default: gc_from_integer_)(x, #x),
+#define GC_OPTION_(kind, x, y, z, ...) ((gc_argument){kind, .option_ = {x, y, z}})
 #define GC_BUFFER_(role, type, ...)                                                                \
     gc_buffer_(__FILE__, __LINE__, role, type, (long long[]){__VA_ARGS__},                         \
                sizeof((long long[]){__VA_ARGS__}) / sizeof(long long))
@@ -285,7 +345,8 @@ static inline gc_argument gc_from_real_(double number)
     static const struct gc_clause_ gc_clauses_##name[] = {GC_EACH_(GC_DESCRIBE_, __VA_ARGS__){0}}; \
     __attribute__((constructor)) static void gc_enrol_##name(void)                                 \
     {                                                                                              \
-        static const struct gc_test_ test = {#name, __FILE__, gc_clauses_##name, gc_call_##name};  \
+        static const struct gc_test_ test = {#name, __FILE__, __LINE__, gc_clauses_##name,         \
+                                             gc_call_##name};                                      \
         gc_register_(&test);                                                                       \
     }                                                                                              \
     static void gc_body_##name(int gc_none_ __attribute__((unused))                                \

@@ -1,259 +1,205 @@
 /* `kernels`: gridci's own kernel tests, as the supervisor sees them. */
 #include <stdlib.h>
+#include <sys/param.h>
 
-#include "base/json.h"
 #include "base/os.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "device/executor.h"
-#include "runners/attempt.h"
-#include "runners/errand.h"
+#include "matrix/field.h"
+#include "runners/kernels/cache.h"
+#include "runners/kernels/catalogue.h"
 #include "runners/kernels/children.h"
+#include "runners/kernels/sanitizer.h"
 #include "runners/report/folder.h"
-#include "runners/worker.h"
+#include "runners/warm_up.h"
 
-struct module {
-    struct errand errand;
-    const char *binary;
-    bool wanted;
-};
+#define DEFAULT_CACHE_SIZE 0x1p30
 
-struct kernel_case {
-    const char *name;
-    const struct source_file *file;
-    double test, number;
-    struct ARRAY_OF(struct module *) modules;
-};
-
-struct source_file {
-    struct errand errand;
-    const char *library;
-    struct ARRAY_OF(struct kernel_case) cases;
-};
-
-struct kernel_suite {
-    const char *device;
-    struct value *common;       /* what every request to compile has */
-    struct value *module_index; /* from a description, as JSON, to its place in `modules` */
-    struct ARRAY_OF(struct module *) modules;
-};
-
-static void hear_module(struct errand *errand, const struct value *message)
+/* NULL if it is unset or empty. */
+static const char *variable(const struct suite_run *suite, const char *name)
 {
-    struct run *run = errand->suite->run;
-    struct module *module = errand->owner;
-    module->binary = arena_string(run->arena, value_get_text(message, "binary", ""));
-    value_put_text(run->arena, run->result->versions, "kernel-compiler",
-                   arena_string(run->arena, value_get_text(message, "compiler", "")));
+    const char *text = environment_get(&suite->environment, name);
+    return text && *text ? text : NULL;
 }
 
-/* Cases that need the same kernels from the same file share one module. */
-static struct module *find_module(struct suite_run *suite_run, const struct value *description)
+static bool read_seed(struct suite_run *suite, double *seed, struct error *error)
 {
-    struct arena *arena = suite_run->run->arena;
-    struct kernel_suite *suite = suite_run->state;
-    SCOPED_ARENA(scratch);
-    const char *key = json_text(&scratch, description);
-    double index = value_get_number(suite->module_index, key, -1);
-    if (index >= 0)
-        return suite->modules.items[(size_t)index];
-
-    struct error error;
-    const struct value *kept = json_parse(arena, key, strlen(key), (struct position){0}, &error);
-    struct value *request = value_copy(arena, suite->common);
-    array_each (member, &kept->members)
-        value_put(arena, request, member->key, member->value);
-    struct module *module = arena_new(arena, struct module);
-    module->errand =
-        (struct errand){value_get_text(kept, "path", ""), request, hear_module, module};
-    value_put_number(arena, suite->module_index, arena_string(arena, key),
-                     (double)suite->modules.count);
-    array_push(arena, &suite->modules, module);
-    return module;
-}
-
-static void hear_file(struct errand *errand, const struct value *message)
-{
-    struct arena *arena = errand->suite->run->arena;
-    struct source_file *file = errand->owner;
-    const struct value *modules = value_get(message, "modules");
-    if (!modules) {
-        file->library = arena_string(arena, value_get_text(message, "library", ""));
-        return;
+    const char *text = variable(suite, "GRIDCI_SEED");
+    if (!text)
+        return true;
+    if (text_equal(text, "random")) {
+        *seed = (uint32_t)os_random();
+        run_note(suite->run, "suite '%s' has GRIDCI_SEED=%.0f", suite->suite->name, *seed);
+        return true;
     }
-    struct kernel_case kernel_case = {
-        .name = arena_format(arena, "%s::%s", errand->name, value_get_text(message, "case", "")),
-        .file = file,
-        .test = value_get_number(message, "test", 0),
-        .number = value_get_number(message, "number", 0),
-    };
-    array_each (description, &modules->items)
-        array_push(arena, &kernel_case.modules, find_module(errand->suite, *description));
-    array_push(arena, &file->cases, kernel_case);
+    *seed = strtod(text, NULL);
+    return (!text[strspn(text, "0123456789")] && *seed <= UINT32_MAX) ||
+           error_set(error, STATUS_USAGE,
+                     "GRIDCI_SEED is '%s'; it must be a whole number up to %u, or random", text,
+                     UINT32_MAX);
 }
 
-static int compare_names(const void *a, const void *b)
+static bool find_cache(struct suite_run *suite, struct catalogue *catalogue, struct error *error)
 {
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
-/* A value that is listed twice would give two tests one id. */
-static const char *repeated_name(const struct source_file *file)
-{
-    SCOPED_ARENA(scratch);
-    struct strings names = {0};
-    array_each (kernel_case, &file->cases)
-        array_push(&scratch, &names, kernel_case->name);
-    if (names.count)
-        qsort(names.items, names.count, sizeof *names.items, compare_names);
-    for (size_t i = 1; i < names.count; i++)
-        if (text_equal(names.items[i - 1], names.items[i]))
-            return names.items[i];
-    return NULL;
-}
-
-static void add_cases(struct suite_run *suite_run, struct source_file *file, struct errands *wanted)
-{
-    struct arena *arena = suite_run->run->arena;
-    struct attempt attempt = file->errand.attempt;
-    const char *repeated = repeated_name(file);
-    if (repeated)
-        attempt = (struct attempt){
-            OUTCOME_FAILED, .message = arena_format(arena, "two cases are named %s", repeated)};
-    if (attempt.outcome != OUTCOME_PASSED) {
-        attempt_settle(suite_add_unlisted(suite_run, file->errand.name), attempt);
-        return;
-    }
-    array_each (kernel_case, &file->cases) {
-        if (!suite_add(suite_run, kernel_case->name, kernel_case))
-            continue;
-        array_each (module, &kernel_case->modules) {
-            if (!(*module)->wanted)
-                array_push(arena, wanted, &(*module)->errand);
-            (*module)->wanted = true;
-        }
-    }
-}
-
-/* A case whose kernel did not compile, or cannot run here, needs no worker to say so. */
-static void settle_if_unbuilt(struct job *job)
-{
-    const struct kernel_case *kernel_case = job->detail;
-    if (job->settled)
-        return;
-    array_each (module, &kernel_case->modules) {
-        struct attempt attempt = (*module)->errand.attempt;
-        if (attempt.outcome == OUTCOME_PASSED || attempt.outcome == OUTCOME_INTERRUPTED)
-            continue;
-        attempt.seconds = 0;
-        attempt_settle(job, attempt);
-        return;
-    }
-}
-
-/* Fills in the device and the request that every compile starts from. */
-static bool describe_build(struct suite_run *suite_run, const struct health *health,
-                           struct error *error)
-{
-    struct arena *arena = suite_run->run->arena;
-    const struct suite *given = suite_run->suite;
-    struct kernel_suite *suite = suite_run->state;
-    enum device_kind kind = health ? health->kind : DEVICE_CPU;
-    if (!executor_named(device_kind_names[kind], error))
+    struct arena *arena = suite->run->arena;
+    struct value *size = value_string(arena, variable(suite, "GRIDCI_CACHE_SIZE"));
+    size->at = (struct position){"the environment"};
+    catalogue->cache_size = DEFAULT_CACHE_SIZE;
+    if (size->text && !field_size(arena, size, "GRIDCI_CACHE_SIZE", &catalogue->cache_size, error))
         return false;
-    const char *cache = environment_get(&suite_run->environment, "GRIDCI_CACHE");
-    if (!cache || !*cache)
-        cache = folder_private(arena, suite_run->run->cell->folder, "cache", error);
-    if (!cache)
+    const char *folder = variable(suite, "GRIDCI_CACHE");
+    if (!folder && !(folder = folder_private(arena, suite->run->cell->folder, "cache", error)))
         return false;
+    catalogue->cache = path_absolute(arena, folder);
+    return true;
+}
 
+static struct value *common_request(struct arena *arena, const struct suite *given,
+                                    const char *cache)
+{
     struct strings defines = {0};
     for (size_t i = 0; given->defines && i < given->defines->members.count; i++) {
         const struct member *define = &given->defines->members.items[i];
         array_push(arena, &defines, arena_format(arena, "%s=%s", define->key, define->value->text));
     }
-    suite->device = device_kind_names[kind];
-    suite->common = value_map(arena);
-    value_put_text(arena, suite->common, "device", suite->device);
-    value_put_text(arena, suite->common, "architecture",
-                   health ? health->devices.items[0].architecture : NULL);
-    value_put_text(arena, suite->common, "cache", path_absolute(arena, cache));
-    value_put(arena, suite->common, "defines", value_from_strings(arena, &defines));
-    value_put(arena, suite->common, "include", value_from_strings(arena, &given->include));
-    return true;
+    struct value *request = value_map(arena);
+    value_put_text(arena, request, "cache", cache);
+    value_put(arena, request, "defines", value_from_strings(arena, &defines));
+    value_put(arena, request, "include", value_from_strings(arena, &given->include));
+    return request;
 }
 
-static bool list(struct suite_run *suite_run, struct error *error)
+/* False if there are none, which has halted the run. */
+static bool find_devices(struct suite_run *suite, struct catalogue *catalogue)
 {
-    struct arena *arena = suite_run->run->arena;
-    struct kernel_suite *suite = suite_run->state = arena_new(arena, struct kernel_suite);
-    suite->module_index = value_map(arena);
-    suite->module_index->exact_keys = true;
-    bool on_cpu = suite_run->suite->settings.device == DEVICE_CPU;
-    const struct health *health = on_cpu ? NULL : run_devices(suite_run->run);
-    if (!on_cpu && !health)
-        return true;
-    if (!describe_build(suite_run, health && health->kind != DEVICE_CPU ? health : NULL, error))
-        return false;
-
-    struct errands listings = {0};
-    struct strings paths = suite_files(suite_run);
-    array_each (path, &paths) {
-        struct value *request = value_copy(arena, suite->common);
-        value_put_text(arena, request, "file", *path);
-        struct source_file *file = arena_new(arena, struct source_file);
-        file->errand = (struct errand){*path, request, hear_file, file};
-        array_push(arena, &listings, &file->errand);
+    const struct health *health = catalogue->kind == DEVICE_CPU ? NULL : run_devices(suite->run);
+    if (health)
+        catalogue->kind = health->kind;
+    if (catalogue->kind == DEVICE_CPU) {
+        catalogue->architecture = "cpu";
+        catalogue->device_count = 1;
+    } else if (health && health->devices.count) {
+        const char *architecture = health->devices.items[0].architecture;
+        catalogue->architecture = architecture ? architecture : device_kind_names[health->kind];
+        catalogue->device_count = MIN(health->devices.count, MOST_DEVICES);
     }
-    errands_run(suite_run, KERNELS_LIST_COMMAND, &listings);
+    return catalogue->device_count != 0;
+}
 
-    struct errands modules = {0};
-    array_each (listing, &listings)
-        add_cases(suite_run, (*listing)->owner, &modules);
-    errands_run(suite_run, KERNELS_COMPILE_COMMAND, &modules);
-    array_each (job, &suite_run->jobs)
-        settle_if_unbuilt(*job);
+/* A worker opens its device while the files are compiled and, if they can wait, the devices found.
+ */
+static bool list(struct suite_run *suite, struct error *error)
+{
+    struct arena *arena = suite->run->arena;
+    struct catalogue *catalogue = suite->state = arena_new(arena, struct catalogue);
+    catalogue->kind = suite->settings->device;
+    if (!read_seed(suite, &catalogue->seed, error) || !find_cache(suite, catalogue, error))
+        return false;
+    if (catalogue->kind == DEVICE_AUTO && !find_devices(suite, catalogue))
+        return true;
+    if (!executor_named(device_kind_names[catalogue->kind], error))
+        return false;
+    catalogue->sanitizer = sanitizer_find(suite, catalogue->kind);
+    if (!catalogue->sanitizer)
+        warm_up_start(suite);
+
+    catalogue->common = common_request(arena, suite->suite, catalogue->cache);
+    catalogue_list(suite);
+    if (find_devices(suite, catalogue))
+        catalogue_build(suite);
+    for (size_t i = 0; catalogue->sanitizer && i < suite->jobs.count; i++)
+        suite->jobs.items[i]->program = suite->jobs.items[i];
     return true;
 }
 
-static struct strings command(struct arena *arena, const struct job *job)
+static bool start(struct worker *worker, struct error *error)
 {
-    const struct kernel_suite *suite = job->suite->state;
-    struct strings words = {0};
-    array_push(arena, &words, os_program());
-    array_push(arena, &words, KERNELS_WORK_COMMAND);
-    array_push(arena, &words, suite->device);
-    return words;
+    const struct catalogue *catalogue = worker->suite->state;
+    struct strings command = {0};
+    if (catalogue->sanitizer)
+        sanitizer_wrap(worker, catalogue->sanitizer, &command);
+    array_push(&worker->arena, &command, os_program());
+    array_push(&worker->arena, &command, KERNELS_WORK_COMMAND);
+    array_push(&worker->arena, &command, device_kind_names[catalogue->kind]);
+    return worker_spawn(worker, command.items, NULL, error);
+}
+
+static struct value *describe_case(struct arena *arena, const struct kernel_case *kernel_case)
+{
+    struct value *kernels = value_list(arena);
+    array_each (use, &kernel_case->kernels->bound) {
+        struct value *where = value_map(arena);
+        value_put_text(arena, where, "binary", use->module->binary);
+        value_put_number(arena, where, "count", (double)use->module->entries.count);
+        value_put_number(arena, where, "index", (double)use->index);
+        value_append(arena, kernels, where);
+    }
+    struct value *map = value_map(arena);
+    value_put_number(arena, map, "number", (double)kernel_case->number);
+    value_put(arena, map, "kernels", kernels);
+    return map;
 }
 
 static const struct value *request(struct arena *arena, const struct job *job)
 {
+    const struct catalogue *catalogue = job->suite->state;
+    const struct settings *settings = job->test->settings;
     const struct kernel_case *kernel_case = job->detail;
-    struct value *binaries = value_list(arena);
-    array_each (module, &kernel_case->modules)
-        value_append(arena, binaries, value_string(arena, (*module)->binary));
-    struct value *map = value_map(arena);
-    value_put_text(arena, map, "library", kernel_case->file->library);
-    value_put_number(arena, map, "test", kernel_case->test);
-    value_put_number(arena, map, "number", kernel_case->number);
-    value_put(arena, map, "binaries", binaries);
+    const struct kernel_case *baseline = catalogue_baseline(kernel_case);
+    struct value *map = describe_case(arena, kernel_case);
+    value_put_text(arena, map, "library", kernel_case->test->file->library);
+    value_put_number(arena, map, "test", (double)kernel_case->test->index);
     value_put_text(arena, map, "folder", job->folder);
+    value_put_text(arena, map, "architecture", catalogue->architecture);
+    if (baseline)
+        value_put(arena, map, "baseline", describe_case(arena, baseline));
+    if (catalogue->seed != 0)
+        value_put_number(arena, map, "seed", catalogue->seed);
+    if (!settings->guards)
+        value_put_number(arena, map, "guards", 0);
+    if (settings->relaunches)
+        value_put_number(arena, map, "relaunches", settings->relaunches);
+    if (kernel_case->test->devices > 1)
+        value_put_number(arena, map, "devices", kernel_case->test->devices);
+    if (catalogue->sanitizer)
+        value_put(arena, map, "sanitized", value_boolean(true));
     return map;
 }
 
 static void hear(struct worker *worker, const struct value *message)
 {
+    const struct catalogue *catalogue = worker->suite->state;
+    const struct job *job = TAILQ_FIRST(&worker->jobs);
+    const char *file = value_get_text(message, "file", NULL);
+    const char *why = value_get_text(message, "message", NULL);
     int outcome = errand_reported_outcome(message);
-    if (outcome < 0)
+    if (file && job) {
+        job->test->file = arena_string(worker->suite->run->arena, file);
+        job->test->line = (int)value_get_number(message, "line", 0);
+    } else if (outcome < 0) {
         worker_case_started(worker);
-    else
-        worker_case_ended(worker, (enum outcome)outcome, value_get_text(message, "message", NULL));
+    } else if (catalogue->sanitizer) {
+        worker_case_started(worker);
+        sanitizer_hold(worker, (enum outcome)outcome, why);
+    } else {
+        worker_case_ended(worker, (enum outcome)outcome, why);
+    }
+}
+
+static void finish(struct suite_run *suite)
+{
+    const struct catalogue *catalogue = suite->state;
+    if (catalogue->cache_has_grown)
+        cache_trim(catalogue->cache, catalogue->cache_size);
 }
 
 const struct suite_kind kernels_kind = {
     .name = "kernels",
     .list = list,
-    .command = command,
+    .start = start,
     .request = request,
     .hear = hear,
+    .judge = sanitizer_judge,
+    .finish = finish,
 };

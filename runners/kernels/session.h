@@ -3,27 +3,13 @@
 
 #include <setjmp.h>
 
-#include "runners/kernels/cases.h"
-#include "runners/kernels/element.h"
+#include "runners/kernels/buffers.h"
 #include "runners/result.h"
 
-enum { BUFFER_MOST_DIMENSIONS = 8 };
-
-struct device_buffer {
-    gc_buffer seen; /* first, so that the test's pointer to it is a pointer to this */
-    const struct element *element;
-    enum gc_role_ role;
-    size_t shape[BUFFER_MOST_DIMENSIONS];
-    size_t rank;
-    device_address address;
-    void *bytes;    /* the device's contents, as last sent or fetched */
-    double *mirror; /* those as doubles, to tell what the test has changed since */
-    bool on_device;
-};
-
+/* A GC_KERNEL, ready to launch. */
 struct bound_kernel {
     const char *variable;
-    const struct kernel *kernel;
+    const struct kernel *on_device[MOST_DEVICES];
 };
 
 /* Where in the test file a call was made. */
@@ -32,31 +18,66 @@ struct call_site {
     int line;
 };
 
+/* An argument that points into a buffer, and is filled in once the buffer has its place. */
+struct pointer {
+    device_address *slot;
+    struct device_buffer *buffer;
+    size_t offset;
+};
+
+/* The launches that one gc_wait runs. */
+struct batch {
+    struct launches launches;
+    struct ARRAY_OF(struct pointer) pointers;
+    struct device_buffers buffers; /* each once */
+    const char *kernels;           /* their names, for messages */
+    struct call_site site;
+};
+
+/* What the supervisor has asked for. */
+struct session_options {
+    const struct executor *executor;
+    const char *architecture;
+    uint64_t seed;
+    bool guards;
+    bool bare; /* buffers have no margins or fences, as a sanitizer knows their ends better */
+    int relaunches;
+    int devices;
+    bool timed;
+    size_t suspect_batch; /* from 1: the one whose fault this process is to explain; or 0 */
+};
+
 /* The functions of gridci.h take no argument to find this by, so there is just one. */
 extern struct session {
-    const struct executor *executor;
+    struct session_options options;
     struct arena arena; /* released after each case */
     struct ARRAY_OF(struct bound_kernel) kernels;
-    struct ARRAY_OF(struct device_buffer *) buffers;
+    struct device_buffers buffers;
+    struct batch queued;
+    struct ARRAY_OF(struct batch) batches; /* that have run */
+    size_t measured;                       /* how many of those gc_measure has chosen, or 0 */
+    gc_work work;
+    double seconds; /* that a benchmark took */
     uint64_t random;
     bool checked;
 
     jmp_buf escape;
     enum outcome outcome;
     const char *message;
+    struct call_site failed_at;
 } session;
 
+/* Runs a test's body and then, if it is to be timed, its benchmark. Sets the outcome. */
+void session_run(const struct gc_test_ *test, const char *name, const void *const *values);
+
+/* Frees all that the case had, and leaves the session zeroed. */
+void session_clear(void);
+
 /* These end the case. */
+_Noreturn void session_end(enum outcome outcome, const char *message);
 _Noreturn void session_fail(struct call_site site, const char *format, ...) PRINTF_LIKE(2);
 _Noreturn void session_end_with(struct call_site site, const char *doing,
                                 const struct error *error);
 
 /* The buffer behind a test's pointer. Anything else ends the case. */
-struct device_buffer *buffer_behind(struct call_site site, const gc_buffer *seen);
-
-/* Rounds the values that the test has changed, and sends them to the device. */
-bool buffer_send(struct device_buffer *buffer, struct error *error);
-bool buffer_fetch(struct device_buffer *buffer, struct error *error);
-
-/* Whether the test has left this element of `expected` as it was made. */
-bool buffer_is_unset(double expected);
+struct device_buffer *session_buffer(struct call_site site, const gc_buffer *seen);

@@ -1,0 +1,113 @@
+"""Kernel tests beside their floors: a bare C program, NVRTC alone, and Triton's timer."""
+
+import ctypes
+import json
+import os
+import shutil
+import statistics
+import subprocess
+import tempfile
+import time
+from pathlib import Path
+
+from measure import GRIDCI, against, medians, seconds, table
+
+SOURCES = Path(__file__).with_suffix("")
+TOOLKIT = Path(os.environ.get("CUDA_HOME", "/usr/local/cuda"))
+
+
+def gridci(test: str, cases: int) -> float:
+    options = ["--device", "cuda", "--health", "off", "--out", "out", "--as", "kernels"]
+    elapsed = seconds([GRIDCI, "test", *options, "--", test])
+    statuses = [test["status"] for test in json.loads(Path("out/result.json").read_text())["tests"]]
+    assert statuses == ["passed"] * cases
+    return elapsed
+
+
+def small_cases() -> None:
+    subprocess.run(["cc", "-O2", "bare.c", "-o", "bare", "-l:libcuda.so.1", "-lm"], check=True)
+    gridci("small_test.c", 5000)
+    took = medians(5, bare=lambda: seconds(["./bare"]), ours=lambda: gridci("small_test.c", 5000))
+    ratio = against(took["ours"] / took["bare"], 1.5)
+    rows = [["a bare C program", f"{took['bare']:.3f}", ""], ["gridci", f"{took['ours']:.3f}", ratio]]
+    table("5,000 small cases, with a warm cache and guards", ["", "seconds", "ratio"], rows)
+
+
+def one_by_one(architecture: str) -> float:
+    """Only the compiles, in a process that has NVRTC loaded already."""
+    nvrtc = ctypes.CDLL(str(TOOLKIT / "lib64/libnvrtc.so"))
+    source = Path("tuned.cu").read_bytes()
+    options = [f"-arch={architecture}".encode(), b"--std=c++17", b"--no-cache"]
+    start = time.perf_counter()
+    for rows in range(1, 9):
+        for depth in range(1, 17):
+            program = ctypes.c_void_p()
+            nvrtc.nvrtcCreateProgram(ctypes.byref(program), source, b"tuned.cu", 0, None, None)
+            nvrtc.nvrtcAddNameExpression(program, f"matmul<{rows}, {depth}>".encode())
+            assert nvrtc.nvrtcCompileProgram(program, 3, (ctypes.c_char_p * 3)(*options)) == 0
+            nvrtc.nvrtcDestroyProgram(ctypes.byref(program))
+    return time.perf_counter() - start
+
+
+def cold_variants(architecture: str) -> None:
+    def cold() -> float:
+        shutil.rmtree(os.environ["GRIDCI_CACHE"], ignore_errors=True)
+        return gridci("variants_test.c", 128)
+
+    serial = one_by_one(architecture)
+    ours = medians(3, cold=cold)["cold"]
+    warm = gridci("variants_test.c", 128)
+    rows = [
+        ["NVRTC, one by one", f"{serial:.2f}", ""],
+        ["gridci, compiled and run", f"{ours:.2f}", against(ours / serial, 0.2)],
+        ["gridci, with a warm cache", f"{warm:.2f}", ""],
+    ]
+    table(f"128 variants from a cold cache, on {os.cpu_count()} cores", ["", "seconds", "ratio"], rows)
+
+
+def timer() -> None:
+    def ours() -> float:
+        gridci("timed_test.c", 1)
+        return float(json.loads(Path("out/result.json").read_text())["tests"][0]["metrics"][0]["value"])
+
+    own = statistics.median(ours() for _ in range(3))
+
+    import torch  # only now, so that its context shares the device with none of the above
+    from triton.testing import do_bench
+
+    n = 20 << 20
+    tensors = [torch.rand(n, device="cuda") * 2 - 1 for _ in range(3)]
+    cuda = ctypes.CDLL("libcuda.so.1")
+    module, add = ctypes.c_void_p(), ctypes.c_void_p()
+    assert cuda.cuModuleLoad(ctypes.byref(module), b"add.cubin") == 0
+    assert cuda.cuModuleGetFunction(ctypes.byref(add), module, b"add") == 0
+    values = [*(ctypes.c_void_p(tensor.data_ptr()) for tensor in tensors), ctypes.c_int(n)]
+    arguments = (ctypes.c_void_p * 4)(*map(ctypes.addressof, values))
+
+    def launch() -> None:
+        assert cuda.cuLaunchKernel(add, n // 256, 1, 1, 256, 1, 1, 0, None, arguments, None) == 0
+
+    theirs = statistics.median(do_bench(launch, return_mode="median") * 1e3 for _ in range(3))
+    off = against(abs(own / theirs - 1) * 100, 3, "%")
+    rows = [["triton.testing.do_bench", f"{theirs:.2f}", ""], ["gridci", f"{own:.2f}", off]]
+    table("Timing one kernel", ["", "microseconds", "difference"], rows)
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        shutil.copytree(SOURCES, folder, dirs_exist_ok=True)
+        os.chdir(folder)
+        os.environ["GRIDCI_CACHE"] = f"{folder}/cache"
+        health = subprocess.check_output([GRIDCI, "health", "--device", "cuda", "--json"])
+        device = json.loads(health)["devices"][0]
+        architecture = device["architecture"]
+        print(device["name"])
+        nvcc = [TOOLKIT / "bin/nvcc", "-cubin", f"-arch={architecture}", "add.cu"]
+        subprocess.run(nvcc, check=True)
+        small_cases()
+        cold_variants(architecture)
+        timer()
+
+
+if __name__ == "__main__":
+    main()

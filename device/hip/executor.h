@@ -1,0 +1,9 @@
+/* Compiles CUDA C for AMD's GPUs with hiprtc; both functions are as in device/executor.h. */
+#pragma once
+
+#include "device/executor.h"
+
+const char *hip_identify(struct arena *arena, enum source_form form, struct hash *hash,
+                         struct error *error);
+bool hip_compile(const struct kernel_source *source, const char *scratch, struct buffer *output,
+                 struct error *error);

@@ -1,0 +1,89 @@
+#include "device/hip/executor.h"
+
+#include <limits.h>
+#include <stdlib.h>
+
+#include "base/file.h"
+#include "base/library.h"
+#include "base/path.h"
+#include "device/hip/api.h"
+#include "device/runtime_compiler.h"
+#include "device/source.h"
+
+static const char prelude[] = {
+#include "device/hip/executor_prelude.hpp.bytes"
+};
+
+/* hiprtc has HIP's runtime and __half built in, and no C library. */
+static const struct embedded_file headers[] = {
+    {"gridci/prelude.hpp", prelude},
+    {"gridci/signature.h", source_signature_header},
+    {"cuda_bf16.h", "#include <hip/hip_bf16.h>\n"},
+    {"cuda_fp8.h", "#include <hip/hip_fp8.h>\n"},
+    {"cuda_fp16.h", ""},
+    {"math.h", ""},
+    {"cmath", ""},
+    {"stdint.h", ""},
+    {"cstdint", ""},
+    {"stdio.h", ""},
+    {"cstdio", ""},
+    {"cuda.h", ""},
+    {"cuda_runtime.h", ""},
+    {"device_launch_parameters.h", ""},
+    {0},
+};
+
+const char *hip_identify(struct arena *arena, enum source_form form, struct hash *hash,
+                         struct error *error)
+{
+    (void)form;
+    if (!hiprtc_start(error))
+        return NULL;
+    /* hiprtcVersion gives the same number in every release; the file's real name does not. */
+    char real[PATH_MAX] = "";
+    if (!realpath(library_path((const void *)hiprtc.compile), real))
+        strcpy(real, "/unknown");
+    hash_add_text(hash, real);
+    source_hash_headers(hash, headers);
+    return arena_format(arena, "hiprtc in %s", strrchr(real, '/') + 1);
+}
+
+/* The header in clang's "'mma.h' file not found", or "". */
+static const char *missing_header(struct arena *arena, const char *log)
+{
+    const char *end = strstr(log, "' file not found");
+    const char *start = end;
+    while (start && start > log && start[-1] != '\'')
+        start--;
+    return end ? arena_copy(arena, start, (size_t)(end - start)) : "";
+}
+
+bool hip_compile(const struct kernel_source *source, const char *scratch, struct buffer *output,
+                 struct error *error)
+{
+    SCOPED_ARENA(arena);
+    if (!hiprtc_start(error) || !embedded_write(headers, scratch, error))
+        return false;
+    struct runtime_compiler compiler = {
+        "hiprtc",         hiprtc.create,       hiprtc.destroy,  hiprtc.add_name,
+        hiprtc.compile,   hiprtc.lowered_name, hiprtc.log_size, hiprtc.log,
+        hiprtc.code_size, hiprtc.code,
+    };
+    struct compilation compilation = {&compiler, source, headers[0].name,
+                                      (const struct embedded_file[]){{0}}};
+    struct strings *options = &compilation.options;
+    array_push(&arena, options, "-std=c++17");
+    array_push(&arena, options, arena_format(&arena, "--offload-arch=%s", source->architecture));
+    array_push(&arena, options, arena_format(&arena, "-I%s", scratch));
+    array_each (folder, &source->include)
+        array_push(&arena, options, arena_format(&arena, "-I%s", path_absolute(&arena, *folder)));
+    const char *rocm = getenv("ROCM_PATH");
+    array_push(&arena, options, arena_format(&arena, "-I%s/include", rocm ? rocm : "/opt/rocm"));
+    if (runtime_compile(&arena, &compilation, output, error))
+        return true;
+
+    const char *header = missing_header(&arena, compilation.log);
+    if (source_is_toolkit_header(header) || strncmp(header, "hip/hip_", strlen("hip/hip_")) == 0)
+        device_error(error, CAUSE_UNSUPPORTED, "hip cannot run <%s> here", header);
+    return false;
+}

@@ -1,0 +1,37 @@
+// Comes before each kernel source under hiprtc: CUDA's names for what HIP names otherwise.
+#pragma once
+
+#define __nv_bfloat16 __hip_bfloat16
+#define __nv_bfloat162 __hip_bfloat162
+#define __nv_fp8_e4m3 __hip_fp8_e4m3
+#define __nv_fp8_e5m2 __hip_fp8_e5m2
+
+// A wavefront runs in step, and CUDA's masks are too narrow for one of 64 lanes.
+#define __shfl_sync(mask, ...) __shfl(__VA_ARGS__)
+#define __shfl_up_sync(mask, ...) __shfl_up(__VA_ARGS__)
+#define __shfl_down_sync(mask, ...) __shfl_down(__VA_ARGS__)
+#define __shfl_xor_sync(mask, ...) __shfl_xor(__VA_ARGS__)
+
+#ifndef INFINITY
+#define INFINITY __builtin_inff()
+#endif
+#ifndef NAN
+#define NAN __builtin_nanf("")
+#endif
+
+typedef __INT8_TYPE__ int8_t;
+typedef __INT16_TYPE__ int16_t;
+typedef __INT32_TYPE__ int32_t;
+typedef __UINT8_TYPE__ uint8_t;
+typedef __UINT16_TYPE__ uint16_t;
+typedef __UINT32_TYPE__ uint32_t;
+// Some versions of hiprtc declare these two, and they disagree on `long` and `long long`.
+#define int64_t __INT64_TYPE__
+#define uint64_t __UINT64_TYPE__
+
+#include <gridci/signature.h>
+
+#define GRIDCI_EXPORT(index, ...)                                                                  \
+    extern "C" {                                                                                   \
+    __device__ gridci_signature gridci_signature_##index = GRIDCI_SIGNATURE(__VA_ARGS__);          \
+    }

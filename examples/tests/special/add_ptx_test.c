@@ -1,0 +1,14 @@
+#include <gridci.h>
+
+/* On cpu this is skipped, with the reason. */
+GC_TEST(adds, GC_KERNEL(add, "../../src/add_ptx.cu"), GC_PARAM(int, n, 65537))
+{
+    gc_buffer *a = gc_input(gc_f32, n), *b = gc_input(gc_f32, n);
+    gc_buffer *sum = gc_output(gc_f32, n);
+
+    gc_launch(add, gc_grid((n + 255) / 256), gc_block(256), a, b, sum, n);
+
+    for (int i = 0; i < n; i++)
+        sum->expected[i] = a->values[i] + b->values[i];
+    gc_check(sum, .atol = 0, .rtol = 0);
+}

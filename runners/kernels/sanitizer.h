@@ -1,0 +1,17 @@
+/*
+ * Kernel tests under compute-sanitizer. It reports from a process of its own, in its own time, so
+ * only a worker for each case ties a finding to its case; the outcome waits for that to exit.
+ */
+#pragma once
+
+#include "runners/worker.h"
+
+/* Its path if the suite asks for it and can have it; otherwise NULL, perhaps after a note. */
+const char *sanitizer_find(struct suite_run *suite, enum device_kind kind);
+
+/* Starts a worker's command line. */
+void sanitizer_wrap(struct worker *worker, const char *path, struct strings *command);
+
+/* Keeps what the worker has said of its case, until sanitizer_judge. */
+void sanitizer_hold(struct worker *worker, enum outcome outcome, const char *message);
+void sanitizer_judge(struct worker *worker, struct attempt *attempt);
