@@ -29,7 +29,10 @@ def small_cases() -> None:
     gridci("small_test.c", 5000)
     took = medians(5, bare=lambda: seconds(["./bare"]), ours=lambda: gridci("small_test.c", 5000))
     ratio = against(took["ours"] / took["bare"], 1.5)
-    rows = [["a bare C program", f"{took['bare']:.3f}", ""], ["gridci", f"{took['ours']:.3f}", ratio]]
+    rows = [
+        ["a bare C program", f"{took['bare']:.3f}", ""],
+        ["gridci", f"{took['ours']:.3f}", ratio],
+    ]
     table("5,000 small cases, with a warm cache and guards", ["", "seconds", "ratio"], rows)
 
 
@@ -62,13 +65,17 @@ def cold_variants(architecture: str) -> None:
         ["gridci, compiled and run", f"{ours:.2f}", against(ours / serial, 0.2)],
         ["gridci, with a warm cache", f"{warm:.2f}", ""],
     ]
-    table(f"128 variants from a cold cache, on {os.cpu_count()} cores", ["", "seconds", "ratio"], rows)
+    table(
+        f"128 variants from a cold cache, on {os.cpu_count()} cores", ["", "seconds", "ratio"], rows
+    )
 
 
 def timer() -> None:
     def ours() -> float:
         gridci("timed_test.c", 1)
-        return float(json.loads(Path("out/result.json").read_text())["tests"][0]["metrics"][0]["value"])
+        return float(
+            json.loads(Path("out/result.json").read_text())["tests"][0]["metrics"][0]["value"]
+        )
 
     own = statistics.median(ours() for _ in range(3))
 

@@ -99,6 +99,8 @@ static const char *label_of(struct arena *arena, const struct gc_clause_ *clause
         return arena_format(arena, "%llu", *(const unsigned long long *)value);
     if (clause->format == 'f')
         return arena_format(arena, "%g", narrow ? *(const float *)value : *(const double *)value);
+    if (clause->format == 'b')
+        return *(const bool *)value ? "true" : "false";
     if (clause->format == 's' && *(const char *const *)value)
         return *(const char *const *)value;
     return spelling_of(arena, clause->spelling, index);

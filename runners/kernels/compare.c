@@ -56,7 +56,7 @@ static void check_expectations(const struct comparison *comparison)
     const struct device_buffer *buffer = comparison->buffer;
     bool wide = element_is_integer(buffer->element) && !comparison->by_bytes;
     for (size_t i = 0; i < buffer->seen.count; i++) {
-        if (buffer_is_unset(comparison->expected[i]))
+        if (isnan(comparison->expected[i]) && buffer_is_unset(comparison->expected[i]))
             session_fail(comparison->site, "%s->expected was never set for %s", buffer->name,
                          buffer_element_name(buffer, i));
         if (wide && fabs(comparison->expected[i]) >= 0x1p53)
@@ -67,29 +67,41 @@ static void check_expectations(const struct comparison *comparison)
     }
 }
 
-static int digits_of(const struct element *element)
+/* An integer that a double may have rounded is taken from the bytes. */
+static const char *spell(const struct device_buffer *buffer, size_t index, double value)
 {
-    return element->size == 8 ? 19 : 10;
+    const struct element *element = buffer->element;
+    if (!element_is_integer(element) || element->size < sizeof value || fabs(value) < 0x1p53)
+        return arena_format(&session.arena, "%.*g", element->size == 8 ? 17 : 10, value);
+    const char *format = element->type_class == GRIDCI_SIGNED ? "%lld" : "%llu";
+    return arena_format(&session.arena, format, ((const long long *)buffer->bytes)[index]);
+}
+
+/* Such as "y[3] is 1 and not 2". */
+static const char *describe(const struct comparison *comparison, size_t index, double expected)
+{
+    const struct device_buffer *buffer = comparison->buffer;
+    return arena_format(
+        &session.arena, "%s is %s and not %s", buffer_element_name(buffer, index),
+        spell(buffer, index, buffer->seen.values[index]),
+        spell(comparison->by_bytes ? comparison->reference : buffer, index, expected));
 }
 
 static void note_mismatch(struct comparison *comparison, size_t index, double expected)
 {
-    const struct device_buffer *buffer = comparison->buffer;
-    double actual = buffer->seen.values[index];
-    if (buffer_is_unwritten(buffer, index)) {
+    const gc_comparison *how = &comparison->how;
+    double actual = comparison->buffer->seen.values[index];
+    if (buffer_is_unwritten(comparison->buffer, index)) {
         comparison->first_unwritten = comparison->unwritten++ ? comparison->first_unwritten : index;
         return;
     }
-    if (comparison->how.equal_nan && isnan(actual) && isnan(expected))
+    if (how->equal_nan && isnan(actual) && isnan(expected))
         return;
-
-    int digits = digits_of(buffer->element);
     if (comparison->wrong++ < MISMATCHES_PRINTED)
-        printf("%s is %.*g, expected %.*g\n", buffer_element_name(buffer, index), digits, actual,
-               digits, expected);
+        puts(describe(comparison, index, expected));
+
     /* The worst is the furthest beyond its allowance, which may be none at all. */
-    double excess =
-        fabs(actual - expected) - (comparison->how.atol + comparison->how.rtol * fabs(expected));
+    double excess = fabs(actual - expected) - (how->atol + how->rtol * fabs(expected));
     excess = isnan(excess) ? INFINITY : excess;
     if (comparison->wrong == 1 || excess > comparison->worst_excess) {
         comparison->worst = index;
@@ -134,17 +146,14 @@ static _Noreturn void fail(const struct comparison *comparison)
                             comparison->unwritten == 1 ? "was" : "were",
                             buffer_element_name(buffer, comparison->first_unwritten),
                             comparison->wrong ? ", and " : "");
-    if (comparison->wrong) {
-        int digits = digits_of(buffer->element);
-        double actual = buffer->seen.values[comparison->worst];
-        text = arena_format(
-            arena, "%s%zu of the %zu values of %s %s wrong; at worst, %s is %.*g and not %.*g",
-            text, comparison->wrong, buffer->seen.count, buffer->name,
-            comparison->wrong == 1 ? "is" : "are", buffer_element_name(buffer, comparison->worst),
-            digits, actual, digits, comparison->worst_expected);
-        if (isnan(actual) && session.options.guards)
-            puts("A NaN is also what a kernel gets by reading just outside an input.");
-    }
+    if (comparison->wrong)
+        text = arena_format(arena, "%s%zu of the %zu values of %s %s wrong; at worst, %s", text,
+                            comparison->wrong, buffer->seen.count, buffer->name,
+                            comparison->wrong == 1 ? "is" : "are",
+                            describe(comparison, comparison->worst, comparison->worst_expected));
+    if (comparison->wrong && isnan(buffer->seen.values[comparison->worst]) &&
+        session.options.guards)
+        puts("A NaN is also what a kernel gets by reading just outside an input.");
     session_fail(comparison->site, "%s (atol %g, rtol %g, GRIDCI_SEED=%llu)", text,
                  comparison->how.atol, comparison->how.rtol,
                  (unsigned long long)session.options.seed);

@@ -217,7 +217,7 @@ struct gc_clause_ {
     enum gc_clause_kind_ kind;
     const char *name;
     const char *spelling; /* of all the values */
-    char format; /* 'i'nteger, 'u'nsigned, 'f'loating, 's'tring, or '?' to go by spelling */
+    char format; /* 'i'nteger, 'u'nsigned, 'f'loating, 's'tring, 'b'ool, or '?': by spelling */
     const void *values;
     size_t size, count;
 };
@@ -316,7 +316,7 @@ static inline gc_argument gc_from_real_(double number, const char *spelling)
 #define GC_FORMAT_(type)                                                                           \
     _Generic((type *)0, int *: 'i', long *: 'i', long long *: 'i', unsigned long *: 'u',           \
              unsigned long long *: 'u', float *: 'f', double *: 'f', const char **: 's',           \
-             char **: 's', default: '?')
+             char **: 's', bool *: 'b', default: '?')
 
 /* A clause is the tuple (kind, type, name, values...). These four each take one apart. */
 #define GC_DESCRIBE_(clause) GC_DESCRIBE_PARTS_ clause

@@ -1,6 +1,9 @@
 /* The worker: it opens the device once, and then runs case after case. */
 #include <fcntl.h>
 #include <stdlib.h>
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
 
 #include "base/file.h"
 #include "base/json.h"
@@ -212,8 +215,19 @@ static bool serve(struct bench *bench, const struct value *request)
     return is_sound() && !session.options.bare;
 }
 
+/* Handing each case's memory back to the system, and asking again, would double a small one's cost.
+ */
+static void keep_freed_memory(void)
+{
+#ifdef __GLIBC__
+    mallopt(M_TRIM_THRESHOLD, 64 << 20);
+    mallopt(M_MMAP_THRESHOLD, 4 << 20);
+#endif
+}
+
 static void serve_all(struct bench *bench)
 {
+    keep_freed_memory();
     for (;;) {
         SCOPED_ARENA(arena);
         const struct value *request = message_receive(&arena);

@@ -1,0 +1,40 @@
+"""What is caught although a test's own checks would not notice it."""
+
+import pytest
+
+BREACHES = {
+    "stores[n=15,at=-1]": ("failed", "store writes 1 element before the start of y, up to y[-1]"),
+    "stores[n=16,at=-1]": ("failed", "store writes 1 element before the start of y, up to y[-1]"),
+    "stores[n=15,at=15]": ("failed", "store writes 1 element past the end of y, from y[15] on"),
+    "stores[n=15,at=16]": ("device-fault", "writes 1 element past the end of y, from y[16] on"),
+    "stores[n=16,at=16]": ("device-fault", "writes 1 element past the end of y, from y[16] on"),
+    "loads[n=15]": ("failed", "y[0] is nan and not 0"),
+    "loads[n=16]": ("device-fault", "load reads past the end of x"),
+    "copies_a_canary": ("failed", "writes 2 elements past the end of to, from to[5] on"),
+    "changes_an_input": ("failed", "store changes 1 element of its input x, from x[1, 2] on"),
+    "leaves_some_unwritten": ("failed", "3 of the 10 values of to were never written, from to[7]"),
+}
+
+
+@pytest.mark.parametrize("case", BREACHES)
+def test_a_breach_is_named(sample, device, case):
+    run = sample("guards_test.c", device, status=1)
+    outcome, words = BREACHES[case]
+    assert run.outcomes(case)[-1] == outcome
+    assert words in run.message(case)
+
+
+def test_the_cases_between_them_pass(sample, device):
+    run = sample("guards_test.c", device, status=1)
+    assert set(run.not_passed) == set(BREACHES)
+    assert len(run.tests) == len(BREACHES) + 3
+
+
+def test_guards_can_be_turned_off(kernels, device):
+    run = kernels("guards_test.c", "--guards", "off", "--tests", "*changes*", device=device)
+    assert run.statuses == {"changes_an_input": "passed"}
+
+
+def test_relaunches_leave_right_kernels_passing(kernels, device):
+    run = kernels("api_test.c", "--relaunches", 2, device=device)
+    assert run.statuses["keeps_state_between_launches"] == "passed"

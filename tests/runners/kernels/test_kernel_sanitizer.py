@@ -1,0 +1,49 @@
+"""`sanitize`, with the real compute-sanitizer where there is a GPU."""
+
+import shutil
+
+import pytest
+
+KERNELS = """
+__global__ void work(float *y, int fault)
+{
+    __shared__ float tile[64];
+    tile[threadIdx.x] = threadIdx.x;
+    if (fault != 1)
+        __syncthreads();
+    y[fault == 2 ? threadIdx.x + 1 : threadIdx.x] = tile[63 - threadIdx.x];
+}
+"""
+TEST = """
+#include <gridci.h>
+GC_TEST(t, GC_KERNEL(work, "work.cu"), GC_PARAM(int, fault, 0, FAULT, 3))
+{
+    gc_launch(work, gc_grid(1), gc_block(64), gc_output(gc_f32, 64), fault);
+    gc_assert(true);
+}
+"""
+
+
+@pytest.mark.parametrize(
+    "tool, fault, words, line",
+    [
+        ("racecheck", 1, "Race reported", "work.cu:4"),
+        ("memcheck", 2, "Invalid __global__ write", "work.cu:7"),
+    ],
+)
+def test_a_finding_is_tied_to_its_case(project, kernels, gpu, tool, fault, words, line):
+    if not shutil.which("compute-sanitizer"):
+        pytest.skip("needs compute-sanitizer")
+    project.write("work.cu", KERNELS)
+    project.write("work_test.c", TEST.replace("FAULT", str(fault)))
+    run = kernels("work_test.c", "--sanitize", tool, device="cuda", status=1)
+    case = f"t[fault={fault}]"
+    assert run.not_passed == {case: "failed"}
+    assert run.message(case).startswith(f"{tool}: ")
+    assert words in run.message(case)
+    assert line in run.message(case)
+
+
+def test_another_back_end_runs_without_it_and_says_so(kernels):
+    run = kernels("scale_test.c", "--sanitize", "memcheck")
+    assert "runs without memcheck: compute-sanitizer is only for cuda" in run.output
