@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 
 #include "base/file.h"
+#include "base/glob.h"
 #include "base/json.h"
 #include "base/os.h"
 #include "base/path.h"
@@ -169,6 +170,18 @@ static bool take_post(struct arena *arena, const struct value *request, struct e
     return !folder || enter_folder(folder, error);
 }
 
+/* libcurl does not mark its sockets to be closed on exec, and one of them leads to GitHub. */
+static void close_inherited(struct arena *arena)
+{
+    struct strings numbers = {0};
+    glob_paths(arena, "/dev/fd", "*", false, &numbers);
+    array_each (number, &numbers) {
+        int descriptor = (int)strtol(*number, NULL, 10);
+        if (descriptor > STDERR_FILENO)
+            close(descriptor);
+    }
+}
+
 static const struct task *find_task(const struct value *request)
 {
     for (const struct task *task = tasks; task < tasks + COUNT_OF(tasks); task++)
@@ -187,6 +200,7 @@ bool deputy_main(const char *const *arguments, struct error *error)
     const struct task *task = find_task(request);
     if (!task)
         return error_set(error, STATUS_USAGE, "this command is for gridci's own use");
+    close_inherited(&arena);
     if (task->replies && !message_open(error))
         return false;
 
