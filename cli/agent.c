@@ -3,11 +3,13 @@
 
 #include <limits.h>
 
+#include "base/document.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "cli/command.h"
 #include "healthcheck/health.h"
 #include "matrix/field.h"
+#include "matrix/health_checks.h"
 #include "orchestrator/agent/hooks.h"
 #include "orchestrator/agent/orders.h"
 
@@ -33,6 +35,26 @@ static const char *absolute(struct arena *arena, const char *path)
     return path ? path_absolute(arena, path) : NULL;
 }
 
+/* The two settings of a project file that are about the machine. */
+static bool read_config(struct arena *arena, struct agent *agent, struct error *error)
+{
+    static const enum setting_id wanted[] = {SETTING_HEALTH_LEVEL, SETTING_HEALTH_CHECKS};
+    const struct value *root = document_load(arena, agent->config, error);
+    if (!root)
+        return false;
+    struct settings settings = settings_defaults;
+    for (size_t i = 0; i < COUNT_OF(wanted); i++) {
+        const struct setting *setting = &settings_table[wanted[i]];
+        if (!settings_set(arena, &settings, setting, value_get(root, setting->name), error))
+            return false;
+    }
+    agent->level = settings.health_level;
+    agent->policies = settings.health_checks;
+    if (!settings_given(&settings, wanted[0]) && !settings_given(&settings, wanted[1]))
+        return error_at(error, root->at, "there is neither health-level nor health-checks here");
+    return health_checks_validate(arena, agent->policies, &(struct steps){0}, error);
+}
+
 static bool read_options(struct invocation *invocation, struct agent *agent, struct error *error)
 {
     struct arena *arena = invocation->arena;
@@ -49,6 +71,7 @@ static bool read_options(struct invocation *invocation, struct agent *agent, str
         .on_change = options->on_change,
         .kind = options->settings.device,
         .model = options->settings.model,
+        .config = absolute(arena, options->config),
         .slot_size = 1,
         .probe_timeout = options->settings.timeout,
         .recheck = DEFAULT_RECHECK,
@@ -62,7 +85,8 @@ static bool read_options(struct invocation *invocation, struct agent *agent, str
         array_each (label, &labels)
             array_push(arena, &agent->labels, text_trim(arena, *label));
     }
-    return field_count(arena, given(arena, "--devices-per-runner", options->devices_per_runner),
+    return (!agent->config || read_config(arena, agent, error)) &&
+           field_count(arena, given(arena, "--devices-per-runner", options->devices_per_runner),
                        "the size of a slot", 1, MOST_DEVICES, &agent->slot_size, error) &&
            field_count(arena, given(arena, "--runner-group", options->runner_group), "a group's id",
                        1, INT_MAX, &agent->runner_group, error) &&

@@ -34,7 +34,10 @@ struct agent {
     const char *on_change;
 
     enum device_kind kind;
-    const char *model; /* that the devices must be, or NULL */
+    const char *model;  /* that the devices must be, or NULL */
+    const char *config; /* the file that gave the next two, or NULL */
+    enum health_level level;
+    const struct value *policies;
     int slot_size;
     double probe_timeout;
     double recheck;

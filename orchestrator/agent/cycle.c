@@ -54,14 +54,19 @@ static const char *enroll(struct slot *slot, struct arena *arena, struct error *
 
 static void withdraw(struct slot *slot, struct listener *listener)
 {
+    enum { MOST_TRIES = 3 };
     struct error error;
     bool removed = deregister(slot, &error);
     if (!removed && error.cause == REGISTRY_BUSY) {
         slot_back_off(slot, &error); /* a job is on its way */
         return;
     }
-    /* With GitHub out of reach, only the runner can say whether a job has come meanwhile. */
-    slot_wait(slot, 0);
+    /* Without GitHub's consent a kill may lose a job that is arriving, as would a sick device. */
+    if (!removed && !slot->record.failed_checks && ++listener->failed_withdrawals < MOST_TRIES) {
+        slot->next_try = clock_now() + slot->agent->first_retry;
+        return;
+    }
+    slot_wait(slot, 0); /* for its last words */
     if (!listener->has_job)
         child_kill(&listener->deputy.child);
 }
@@ -147,14 +152,15 @@ static void kill_family(pid_t leader)
         kill(process->id, SIGKILL);
 }
 
-/* Whether a runner that has lost its slot's process has a job, by GitHub's word or the record's. */
-static bool orphan_has_job(struct slot *slot)
+/* Whether a runner that has lost its slot has a job: by GitHub's word, or else by its children. */
+static bool orphan_has_job(struct slot *slot, pid_t runner)
 {
+    SCOPED_ARENA(scratch);
     struct error error;
     if (clock_now() < slot->next_try)
         return true;
     if (deregister(slot, &error) ||
-        (error.cause != REGISTRY_BUSY && slot->record.activity != ACTIVITY_BUSY))
+        (error.cause != REGISTRY_BUSY && !descendants_list(&scratch, runner, NULL).count))
         return false;
     error_wrap(&error, "adopted a job from an agent that was killed");
     slot_back_off(slot, &error);
@@ -169,7 +175,7 @@ static void recover(struct slot *slot)
     const double poll_seconds = 0.2;
     int kills = 0;
     for (pid_t holder; kills < MOST_KILLS && (holder = lock_holder(slot->post.lock)) > 0;) {
-        if (slot_is_hurried(slot) || !orphan_has_job(slot)) {
+        if (slot_is_hurried(slot) || !orphan_has_job(slot, holder)) {
             kill_family(holder);
             kills++;
         }

@@ -7,7 +7,7 @@
 #include "base/text.h"
 
 enum {
-    PROBES_IN_TURN = 4, /* the most that one check waits for: to count, to test, and to try again */
+    PROBES_IN_TURN = 8, /* each has its own deadline; this one is for a check that itself hangs */
     START_SECONDS = 5,
     INSPECT_SECONDS = 60,
     CLEAR_SECONDS = 30 * 60,
@@ -21,14 +21,17 @@ static struct value *new_task(struct arena *arena, const char *name, double dead
     return task;
 }
 
-struct value *deputy_task_check(struct arena *arena, enum device_kind kind, int needed,
-                                const char *model, double probe_timeout)
+struct value *deputy_task_check(struct arena *arena, const struct agent *agent,
+                                enum device_kind kind, int needed)
 {
-    struct value *task = new_task(arena, "check", PROBES_IN_TURN * probe_timeout + START_SECONDS);
+    struct value *task =
+        new_task(arena, "check", PROBES_IN_TURN * agent->probe_timeout + START_SECONDS);
     value_put_number(arena, task, "kind", kind);
     value_put_number(arena, task, "needed", needed);
-    value_put_text(arena, task, "model", model);
-    value_put_number(arena, task, "timeout", probe_timeout);
+    value_put_text(arena, task, "model", needed ? agent->model : NULL);
+    value_put_number(arena, task, "level", agent->level);
+    value_put(arena, task, "policies", agent->policies ?: value_map(arena));
+    value_put_number(arena, task, "timeout", agent->probe_timeout);
     return task;
 }
 
@@ -116,8 +119,7 @@ const struct value *deputy_run(struct arena *arena, struct loop *loop, const str
     struct deputy deputy = {.arena = arena};
     if (!deputy_start(&deputy, loop, post, task, error))
         return NULL;
-    while (deputy.child.running)
-        loop_step(loop);
+    child_wait(&deputy.child);
     return deputy_finish(&deputy, error);
 }
 

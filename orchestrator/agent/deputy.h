@@ -6,8 +6,8 @@
 #pragma once
 
 #include "base/child.h"
-#include "matrix/settings.h"
 #include "orchestrator/agent/account.h"
+#include "orchestrator/agent/agent.h"
 
 #define DEPUTY_COMMAND "_deputy"
 
@@ -30,8 +30,8 @@ struct deputy {
 };
 
 /* Replies as `gridci health --json` does. With a `needed` of 0 it only finds the devices. */
-struct value *deputy_task_check(struct arena *arena, enum device_kind kind, int needed,
-                                const char *model, double probe_timeout);
+struct value *deputy_task_check(struct arena *arena, const struct agent *agent,
+                                enum device_kind kind, int needed);
 
 /* Replies with "readable" and "writable", those of the paths that are, and with its "groups". */
 struct value *deputy_task_inspect(struct arena *arena, const struct strings *paths);
@@ -49,8 +49,7 @@ bool deputy_start(struct deputy *deputy, struct loop *loop, const struct post *p
 /* Releases a deputy that has ended, and gives its reply or says why there is none. */
 const struct value *deputy_finish(struct deputy *deputy, struct error *error);
 
-/* Both of those, with the wait between. A task's own deadline is the only thing that cuts it short.
- */
+/* Both of those, with child_wait between. */
 const struct value *deputy_run(struct arena *arena, struct loop *loop, const struct post *post,
                                const struct value *task, struct error *error);
 

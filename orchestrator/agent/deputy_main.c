@@ -26,15 +26,17 @@ static const struct value *check(struct arena *arena, const struct value *reques
     if (!loop_open(loop, error))
         return NULL;
     int needed = (int)value_get_number(request, "needed", 0);
-    struct settings settings = settings_defaults;
-    settings.device = (enum device_kind)value_get_number(request, "kind", DEVICE_AUTO);
-    settings.devices = needed ? needed : 1;
-    settings.model = value_get_text(request, "model", NULL);
-    settings.health = needed > 0;
-
     struct environment environment = environment_inherited(arena);
-    struct health_request health_request = health_request_for(&settings, &environment);
-    health_request.timeout = value_get_number(request, "timeout", HEALTH_DEFAULT_TIMEOUT);
+    struct health_request health_request = {
+        .kind = (enum device_kind)value_get_number(request, "kind", DEVICE_AUTO),
+        .needed = needed ?: 1,
+        .model = value_get_text(request, "model", NULL),
+        .level = (enum health_level)value_get_number(request, "level", HEALTH_QUICK),
+        .policies = value_get(request, "policies"),
+        .only_count = !needed,
+        .timeout = value_get_number(request, "timeout", HEALTH_DEFAULT_TIMEOUT),
+        .environment = &environment,
+    };
     struct health health = health_check(arena, loop, &health_request);
     return health_to_value(arena, &health);
 }

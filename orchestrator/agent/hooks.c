@@ -32,6 +32,7 @@ static const char *check_command(struct arena *arena, const struct agent *agent,
         {"--device", device_kind_names[agent->kind]},
         {"--devices-per-runner", arena_format(arena, "%d", agent->slot_size)},
         {"--model", agent->model},
+        {"--config", agent->config},
         {"--timeout", duration_text(arena, agent->probe_timeout)},
         {"--state-dir", agent->state_dir},
     };
@@ -154,8 +155,7 @@ static const char *examine(struct arena *arena, const struct agent *agent, struc
 {
     struct post post = {.account = account_numbered(arena, geteuid(), getegid()),
                         .environment = environment_inherited(arena)};
-    const struct value *task =
-        deputy_task_check(arena, agent->kind, agent->slot_size, agent->model, agent->probe_timeout);
+    const struct value *task = deputy_task_check(arena, agent, agent->kind, agent->slot_size);
     struct deputy deputy = {.arena = arena};
     struct error error;
     if (!deputy_start(&deputy, loop, &post, task, &error))

@@ -4,10 +4,8 @@
 #include <strings.h>
 #include <sys/utsname.h>
 
-#include "base/buffer.h"
 #include "base/text.h"
-
-static const char *const vendors[] = {"nvidia", "amd", "intel", "google", "apple", NULL};
+#include "healthcheck/model.h"
 
 bool labels_contain(const struct strings *labels, const char *label)
 {
@@ -32,47 +30,25 @@ const char *labels_spell(struct arena *arena, const char *text)
     return text_join(arena, &words, "-");
 }
 
-static const char *vendor_of_kind(enum device_kind kind)
+/* "NVIDIA A100-SXM4-80GB" gives a100-sxm4-80gb. */
+static const char *full_model(struct arena *arena, const struct device *device)
 {
-    switch (kind) {
-    case DEVICE_CUDA:
-        return "nvidia";
-    case DEVICE_HIP:
-        return "amd";
-    case DEVICE_XPU:
-        return "intel";
-    case DEVICE_TPU:
-        return "google";
-    default:
-        return NULL;
-    }
-}
-
-/* "NVIDIA A100-SXM4-80GB" gives nvidia, a100-sxm4-80gb, and a100: the first word with a digit. */
-static void add_model(struct arena *arena, struct strings *labels, const char *name)
-{
-    static const char *const trademarks[] = {"r", "tm", NULL};
-    struct strings words = text_split(arena, labels_spell(arena, name), "-");
+    const char *const noise[] = {"r", "tm", device->vendor, NULL};
+    struct strings words = text_split(arena, labels_spell(arena, device->name), "-");
     struct strings model = {0};
-    const char *family = NULL;
-    array_each (word, &words) {
-        if (text_index(*word, vendors) >= 0)
-            labels_add(arena, labels, *word);
-        else if (text_index(*word, trademarks) < 0)
+    array_each (word, &words)
+        if (text_index(*word, noise) < 0)
             array_push(arena, &model, *word);
-        if (!family && strpbrk(*word, "0123456789"))
-            family = *word;
-    }
-    labels_add(arena, labels, text_join(arena, &model, "-"));
-    labels_add(arena, labels, family);
+    return text_join(arena, &model, "-");
 }
 
 static struct strings labels_of_device(struct arena *arena, enum device_kind kind,
                                        const struct device *device)
 {
     struct strings labels = {0};
-    labels_add(arena, &labels, vendor_of_kind(kind));
-    add_model(arena, &labels, device->name);
+    labels_add(arena, &labels, device->vendor);
+    labels_add(arena, &labels, labels_spell(arena, model_of(arena, device->name)));
+    labels_add(arena, &labels, full_model(arena, device));
     /* AMD's "gfx942:sramecc+:xnack-" ends in modes that the machine can change. */
     const char *architecture = device->architecture;
     labels_add(arena, &labels,

@@ -3,7 +3,7 @@
 
 #include "device/backend.h"
 
-/* Such as linux, x64, cuda, nvidia, h100-pcie, h100, sm_90, vram-79gib, gpus-1. */
+/* Such as linux, x64, cuda, nvidia, h100, h100-pcie, sm_90, vram-79gib, gpus-1. */
 struct strings labels_of_hardware(struct arena *arena, enum device_kind kind,
                                   const struct devices *devices);
 

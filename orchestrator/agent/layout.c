@@ -6,6 +6,7 @@
 #include "base/os.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "healthcheck/health.h"
 #include "orchestrator/agent/labels.h"
 #include "orchestrator/agent/record.h"
 
@@ -145,18 +146,8 @@ bool layout_agree(struct arena *arena, struct layout *layout, const struct agent
 struct devices layout_read_devices(struct arena *arena, const struct value *findings)
 {
     struct devices devices = {0};
-    const struct value *list = value_get(findings, "devices");
-    for (size_t i = 0; list && i < list->items.count; i++) {
-        const struct value *item = list->items.items[i];
-        struct device device = {
-            .index = (int)value_get_number(item, "index", 0),
-            .name = value_get_text(item, "name", ""),
-            .uuid = value_get_text(item, "uuid", NULL),
-            .architecture = value_get_text(item, "architecture", ""),
-            .memory = (uint64_t)value_get_number(item, "memory", 0),
-        };
-        array_push(arena, &devices, device);
-    }
+    array_each (item, &(value_get(findings, "devices") ?: &value_null)->items)
+        array_push(arena, &devices, health_device_from_value(arena, *item));
     return devices;
 }
 

@@ -5,7 +5,8 @@
 
 struct listener {
     struct deputy deputy;
-    bool has_job; /* or had: there is only ever the one */
+    bool has_job;           /* or had: there is only ever the one */
+    int failed_withdrawals; /* for the owner to count */
 
     struct slot *slot;
     double started;

@@ -136,8 +136,7 @@ static bool inspect_account(struct arena *arena, const struct agent *agent, stru
 static bool find_slots(struct arena *arena, const struct agent *agent, struct loop *loop,
                        const struct post *post, struct layout *layout, struct error *error)
 {
-    const struct value *task =
-        deputy_task_check(arena, layout->kind, 0, NULL, agent->probe_timeout);
+    const struct value *task = deputy_task_check(arena, agent, layout->kind, 0);
     const struct value *findings = deputy_run(arena, loop, post, task, error);
     struct devices found = layout_read_devices(arena, findings);
     if (layout->kind == DEVICE_AUTO && found.count) {

@@ -101,10 +101,8 @@ static const char *wrong_devices(struct arena *arena, const struct slot_plan *pl
 bool slot_check(struct slot *slot, struct arena *arena, const bool *interrupted,
                 const char **failure)
 {
-    const struct agent *agent = slot->agent;
     const struct value *task =
-        deputy_task_check(arena, slot->layout->kind, (int)slot->plan->devices.count, agent->model,
-                          agent->probe_timeout);
+        deputy_task_check(arena, slot->agent, slot->layout->kind, (int)slot->plan->devices.count);
     struct deputy deputy = {.arena = arena};
     struct error error;
     const struct value *findings = NULL;

@@ -51,11 +51,14 @@ static void set_aside(struct slot *slot)
     SCOPED_ARENA(scratch);
     const char *folder = slot->post.folder;
     const char *aside = arena_format(&scratch, "%s-left-%08x", folder, (unsigned)os_random());
-    bool moved = chown(folder, geteuid(), getegid()) == 0 && chmod(folder, S_IRWXU) == 0 &&
-                 rename(folder, aside) == 0;
-    agent_log(slot->agent, slot->plan->number, STYLE_YELLOW,
-              "warning: the job's user cannot remove all that it left; remove %s yourself",
-              moved ? aside : folder);
+    if (rename(folder, aside) != 0 || chown(aside, geteuid(), getegid()) != 0 ||
+        chmod(aside, S_IRWXU) != 0)
+        agent_log(slot->agent, slot->plan->number, STYLE_RED, "cannot set %s aside: %s", folder,
+                  strerror(errno));
+    else
+        agent_log(slot->agent, slot->plan->number, STYLE_YELLOW,
+                  "warning: the job's user cannot remove all that it left; remove %s yourself",
+                  aside);
 }
 
 static void clear_folder(struct slot *slot)
@@ -67,8 +70,13 @@ static void clear_folder(struct slot *slot)
     struct post post = {.account = account_owning(&scratch, folder),
                         .environment = account_plain_environment(&scratch),
                         .lock = slot->post.lock};
+    struct deputy deputy = {.arena = &scratch};
     struct error error;
-    if (!deputy_run(&scratch, &slot->loop, &post, deputy_task_clear(&scratch, folder), &error))
+    bool started =
+        deputy_start(&deputy, &slot->loop, &post, deputy_task_clear(&scratch, folder), &error);
+    while (deputy.child.running) /* whatever signals come */
+        loop_step(&slot->loop);
+    if (!started || !deputy_finish(&deputy, &error))
         agent_log(slot->agent, slot->plan->number, STYLE_RED, "cannot clear %s: %s", folder,
                   error.message);
     if (rmdir(folder) != 0 && errno != ENOENT)

@@ -126,7 +126,7 @@ class JobService(ThreadingHTTPServer):
         with self.changed:
             runner = self.github.runners.get(runner_id)
             if runner:
-                runner.online, runner.process = True, request.get("process")
+                runner.online, runner.process = True, int(request.get("process", 0))
         return 200, {"sessionId": str(uuid.uuid4()), "ownerName": "owner"}
 
     # The stand-in, tests/runner_host/Runner.Listener

@@ -14,8 +14,10 @@ from contextlib import suppress
 from pathlib import Path
 
 from fake_github.job_service import JobService
+from fake_github.routes_runners import register
 from fake_github.server import TOKEN
 from harness import Project, eventually
+from stand_ins import Nvidia
 
 JOB_USER = "nobody" if os.geteuid() == 0 else None
 
@@ -44,6 +46,8 @@ class Host(Project):
             os.link(program, self.program)
         except OSError:
             shutil.copy(program, self.program)
+        self.variables = {k: v for k, v in self.variables.items() if "_VISIBLE_" not in k}
+        self.original = program
         self.github, self.service = github, JobService(github)
         self.agents, self.others = [], []
         self.device = "cpu"
@@ -56,10 +60,35 @@ class Host(Project):
 
         self.job_variables = {}
         self.set_job_variables(SHARED=self.shared, DOCKER_HOST=f"unix://{self.shared}/docker")
+        # A sanitizer's report is the check's failure: the job's user cannot write it elsewhere.
+        self.set_job_variables(ASAN_OPTIONS="verify_asan_link_order=0")
 
     def set_job_variables(self, **variables):
-        self.job_variables.update(variables)
+        self.job_variables.update({name: str(value) for name, value in variables.items()})
         self.write("runner/.env", "".join(f"{k}={v}\n" for k, v in self.job_variables.items()))
+
+    def add_gpus(self, count, **facts):
+        """Stand-in NVIDIA devices, which only the runner's .env tells of."""
+        gpus = Nvidia(Project(self.original, self / "gpu"), count, **facts)
+        for path in gpus.folder, *gpus.folder.iterdir():
+            if path.is_symlink():
+                source = path.resolve()
+                path.unlink()
+                shutil.copy(source, path)
+            elif path.is_dir():
+                path.chmod(0o777)
+        self.device = "cuda"
+        self.set_job_variables(**gpus.variables, WORK=gpus.work)
+        return gpus
+
+    def register_runner(self, *labels):
+        """Makes the runner's folder one that config.sh has registered, and the job user's."""
+        runner = register(self.github, "old-faithful", ["self-hosted", *labels])
+        for name, content in self.service.settings(runner).items():
+            self.write(f"runner/{name}", "\ufeff" + json.dumps(content, indent=2))
+        if JOB_USER:
+            shutil.chown(self / "runner", JOB_USER)
+        return runner
 
     def arguments(self, **options):
         """The agent's, with these in place of the usual ones. None leaves one out."""
@@ -142,13 +171,13 @@ class Host(Project):
     def release(self):
         (self.shared / "release").touch()
 
-    def own_processes(self):
-        """Those that run this host's programs, or that stand in its folder."""
+    def own_processes(self, within=""):
+        """Those that run a program of this host's, or that stand in its folder."""
         found = []
         for process in processes():
             with suppress(OSError):
                 places = (os.readlink(f"/proc/{process}/{link}") for link in ("exe", "cwd"))
-                if any(f"{place}/".startswith(f"{self.folder}/") for place in places):
+                if any(f"{place}/".startswith(f"{self / within}/") for place in places):
                     found.append(process)
         return found
 
