@@ -15,7 +15,7 @@ struct text {
     int64_t id;
     const char *text;
     const struct value *value;
-    const struct roster *roster;
+    struct roster roster;
 };
 
 static int compare_texts(const void *a, const void *b)
@@ -44,28 +44,30 @@ static const struct value *find_value(struct archive *archive, int64_t id)
     struct error error;
     struct text *text = find_text(archive, id);
     if (!text->value && *text->text)
-        text->value =
-            json_parse(archive->arena, text->text, strlen(text->text), (struct position){0}, &error);
+        text->value = json_parse(archive->arena, text->text, strlen(text->text),
+                                 (struct position){0}, &error);
     return text->value;
 }
 
-const struct roster *archive_roster(struct archive *archive, int64_t id)
+enum mark archive_mark(struct archive *archive, int64_t roster, size_t test)
 {
-    struct text *text = find_text(archive, id);
-    if (!text->roster) {
-        struct roster *roster = arena_new(archive->arena, struct roster);
-        *roster = roster_parse(archive->arena, text->text, archive->tests.count);
-        text->roster = roster;
-    }
-    return text->roster;
+    struct text *text = find_text(archive, roster);
+    if (!text->roster.items)
+        text->roster = roster_parse(archive->arena, text->text, archive->tests.count);
+    return roster_find(&text->roster, test);
+}
+
+void archive_paint(struct archive *archive, int64_t roster, char *marks)
+{
+    roster_paint(find_text(archive, roster)->text, marks, archive->tests.count);
 }
 
 void archive_open(struct archive *archive, struct arena *arena, struct database *history)
 {
     *archive = (struct archive){arena, history};
     database_each (row, history,
-                   "SELECT id, key, branch, commit_id, url, started, empty_on_purpose FROM runs"
-                   " ORDER BY started, id") {
+                   "SELECT id, key, branch, commit_id, url, started, planned, empty_on_purpose"
+                   " FROM runs ORDER BY started, id") {
         struct matrix_run *run = arena_new(arena, struct matrix_run);
         *run = (struct matrix_run){
             .arena = arena,
@@ -73,7 +75,8 @@ void archive_open(struct archive *archive, struct arena *arena, struct database 
             .origin = {row_text(arena, row, 1), row_text(arena, row, 2), row_text(arena, row, 3),
                        row_text(arena, row, 4)},
             .started = row_number(row, 5),
-            .empty_on_purpose = row_integer(row, 6),
+            .planned = row_integer(row, 6),
+            .empty_on_purpose = row_integer(row, 7),
         };
         array_push(arena, &archive->runs, run);
     }
@@ -132,13 +135,14 @@ void archive_fill(struct archive *archive, struct matrix_run *run)
     struct arena *arena = archive->arena;
     if (run->results.count || run->jobs.count)
         return;
-    database_each (row, archive->history,
-                   "SELECT id, digest, cell, shard, state, reason,"
-                   " attempt, runner, url, queue_seconds, seconds,"
-                   " started, partial, is_foreign, device, gpus, matrix, versions, roster, failures,"
-                   " not_run, passed, flaky, failed, skipped, quarantined"
-                   " FROM results WHERE run = ? ORDER BY id",
-                   SQL_NUMBER(run->number))
+    database_each (
+        row, archive->history,
+        "SELECT id, digest, cell, shard, state, reason,"
+        " attempt, runner, url, queue_seconds, seconds,"
+        " started, partial, is_foreign, device, gpus, matrix, versions, roster, failures,"
+        " not_run, passed, flaky, failed, skipped, quarantined"
+        " FROM results WHERE run = ? ORDER BY id",
+        SQL_NUMBER(run->number))
         matrix_run_add(run, read_result(archive, row), NULL);
     database_each (row, archive->history, "SELECT name, conclusion, url FROM jobs WHERE run = ?",
                    SQL_NUMBER(run->number))
@@ -146,17 +150,17 @@ void archive_fill(struct archive *archive, struct matrix_run *run)
                            row_text(arena, row, 2));
 }
 
-void archive_attempts(struct archive *archive, struct arena *arena, const struct cell_result *result,
-                      size_t first, size_t last, struct past_attempts *attempts)
+void archive_attempts(struct archive *archive, struct arena *arena,
+                      const struct cell_result *result, size_t test, struct past_attempts *attempts)
 {
     database_each (row, archive->history,
-                   "SELECT test, outcome, seconds, coalesce(text, ''), log"
+                   "SELECT outcome, seconds, coalesce(text, ''), log"
                    " FROM attempts LEFT JOIN texts ON texts.id = message"
-                   " WHERE result = ? AND test BETWEEN ? AND ? ORDER BY test, number",
-                   SQL_NUMBER(result->row), SQL_NUMBER(first), SQL_NUMBER(last))
+                   " WHERE result = ? AND test = ? ORDER BY number",
+                   SQL_NUMBER(result->row), SQL_NUMBER(test))
         array_push(arena, attempts,
-                   {(size_t)row_integer(row, 0), read_word(row, 1, outcome_names, OUTCOME_FAILED),
-                    row_number(row, 2), row_text(arena, row, 3), row_integer(row, 4)});
+                   {read_word(row, 0, outcome_names, OUTCOME_FAILED), row_number(row, 1),
+                    row_text(arena, row, 2), row_integer(row, 3)});
 }
 
 const char *archive_log(struct archive *archive, struct arena *arena, int64_t log)

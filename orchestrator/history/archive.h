@@ -25,11 +25,11 @@ void archive_close(struct archive *archive);
 
 void archive_fill(struct archive *archive, struct matrix_run *run);
 
-/* A result's `roster` or `failures`. */
-const struct roster *archive_roster(struct archive *archive, int64_t id);
+/* roster_find and roster_paint, for a result's `roster` or `failures`. */
+enum mark archive_mark(struct archive *archive, int64_t roster, size_t test);
+void archive_paint(struct archive *archive, int64_t roster, char *marks);
 
 struct past_attempt {
-    size_t test;
     enum outcome outcome;
     double seconds;
     const char *message; /* may be empty */
@@ -37,9 +37,10 @@ struct past_attempt {
 };
 struct past_attempts ARRAY_OF(struct past_attempt);
 
-/* Adds in order the attempts at the tests from `first` to `last`. */
-void archive_attempts(struct archive *archive, struct arena *arena, const struct cell_result *result,
-                      size_t first, size_t last, struct past_attempts *attempts);
+/* Adds the attempts at one test, in order. */
+void archive_attempts(struct archive *archive, struct arena *arena,
+                      const struct cell_result *result, size_t test,
+                      struct past_attempts *attempts);
 
 /* NULL once it has been pruned. */
 const char *archive_log(struct archive *archive, struct arena *arena, int64_t log);

@@ -96,12 +96,17 @@ void database_begin(struct database *database, enum database_access access)
     execute(database, access == DATABASE_WRITE ? "BEGIN IMMEDIATE" : "BEGIN");
 }
 
-bool database_commit(struct database *database, struct error *error)
+bool database_check(const struct database *database, struct error *error)
 {
-    execute(database, "COMMIT");
     if (database->failed)
         *error = database->error;
     return !database->failed;
+}
+
+bool database_commit(struct database *database, struct error *error)
+{
+    execute(database, "COMMIT");
+    return database_check(database, error);
 }
 
 static bool read_version(struct database *database, int64_t newest, int64_t *version,

@@ -36,6 +36,9 @@ enum database_access { DATABASE_READ, DATABASE_WRITE };
 void database_begin(struct database *database, enum database_access access);
 bool database_commit(struct database *database, struct error *error);
 
+/* Whether all has gone well so far. */
+bool database_check(const struct database *database, struct error *error);
+
 /* The value of a `?`. A NULL text and NaN are both SQL's NULL. */
 struct parameter {
     bool is_number;

@@ -48,7 +48,7 @@ static struct attempt read_failure(struct arena *arena, const struct xml_element
     SCOPED_BUFFER(log);
     if (failure->text[strspn(failure->text, " \t\r\n")])
         buffer_add_text(&log, failure->text);
-    xml_each(child, output)
+    xml_each (child, output)
         if (text_index(child->name, streams) >= 0)
             buffer_join(&log, "\n", child->text);
 
@@ -80,10 +80,11 @@ static void read_case(struct reading *reading, const struct xml_element *element
     struct test_result test = {id_of(arena, element, suite), .seconds = seconds_of(element)};
     bool failed = false;
     bool skipped = text_index(xml_get(element, "status", ""), left_out) >= 0;
-    xml_each(child, element) {
+    xml_each (child, element) {
         bool failure = is(child, "failure") || is(child, "error");
         if (failure || text_index(child->name, reruns) >= 0)
-            array_push(arena, &test.attempts, read_failure(arena, child, failure ? element : child));
+            array_push(arena, &test.attempts,
+                       read_failure(arena, child, failure ? element : child));
         if (failure && !failed)
             test.attempts.items[test.attempts.count - 1].seconds = test.seconds;
         failed = failed || failure;
@@ -119,7 +120,7 @@ static void read_suite(struct reading *reading, const struct xml_element *suite)
         reading->started = started;
     if (!reading->result->job.runner)
         reading->result->job.runner = first_line(reading->arena, xml_get(suite, "hostname", ""));
-    xml_each(child, suite) {
+    xml_each (child, suite) {
         if (is(child, "testsuite") || is(child, "testsuites") || is(child, "properties"))
             read_suite(reading, child);
         else if (is(child, "testcase"))

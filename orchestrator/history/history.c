@@ -44,15 +44,17 @@ static void store_run(struct database *history, struct matrix_run *run)
     run->number = find_run(history, run);
     run->number = database_run(
         history,
-        "INSERT INTO runs (id, key, started, branch, commit_id, url, empty_on_purpose)"
-        " VALUES (nullif(?1, 0), ?2, ?3, ?4, ?5, ?6, ?7)"
+        "INSERT INTO runs (id, key, started, branch, commit_id, url, planned, empty_on_purpose)"
+        " VALUES (nullif(?1, 0), ?2, ?3, ?4, ?5, ?6, ?7, ?8)"
         " ON CONFLICT (id) DO UPDATE SET started = min(started, ?3),"
         "  branch = coalesce(branch, ?4), commit_id = coalesce(commit_id, ?5),"
-        "  url = coalesce(url, ?6), empty_on_purpose = max(empty_on_purpose, ?7)"
+        "  url = coalesce(url, ?6), planned = max(planned, ?7),"
+        "  empty_on_purpose = max(empty_on_purpose, ?8)"
         " RETURNING id",
         SQL_NUMBER(run->number), SQL_TEXT(origin->key),
         SQL_NUMBER(run->started ? run->started : (double)time(NULL)), SQL_TEXT(origin->branch),
-        SQL_TEXT(origin->commit), SQL_TEXT(origin->url), SQL_NUMBER(run->empty_on_purpose));
+        SQL_TEXT(origin->commit), SQL_TEXT(origin->url), SQL_NUMBER(run->planned),
+        SQL_NUMBER(run->empty_on_purpose));
 }
 
 void history_record(struct database *history, struct matrix_run *run)
@@ -75,30 +77,28 @@ void history_record(struct database *history, struct matrix_run *run)
 /* A cell is tried twice in one run only if the earlier try came to no verdict on the code. */
 static int64_t run_to_join(struct database *history, const struct cell_result *result)
 {
-    return database_run(
-        history,
-        "SELECT id FROM (SELECT id, abs(started - ?1) AS distance FROM runs"
-        " WHERE key IS NULL AND started BETWEEN ?1 - ?2 AND ?1 + ?2"
-        "  AND commit_id IS ?3 AND branch IS ?4 AND NOT EXISTS ("
-        "   SELECT 1 FROM results WHERE run = runs.id AND cell = ?5 AND shard IS ?6"
-        "    AND digest NOT NULL"
-        "    AND iif(results.started <= ?1, state, ?7) IN ('passed', 'failed')))"
-        " ORDER BY distance, id DESC",
-        SQL_NUMBER(result->started), SQL_NUMBER(LONGEST_RUN), SQL_TEXT(result->origin.commit),
-        SQL_TEXT(result->origin.branch), SQL_TEXT(result->name), SQL_TEXT(result->shard),
-        SQL_TEXT(cell_state_names[result->state]));
+    return database_run(history,
+                        "SELECT id FROM (SELECT id, abs(started - ?1) AS distance FROM runs"
+                        " WHERE key IS NULL AND started BETWEEN ?1 - ?2 AND ?1 + ?2"
+                        "  AND commit_id IS ?3 AND branch IS ?4 AND NOT EXISTS ("
+                        "   SELECT 1 FROM results WHERE run = runs.id AND cell = ?5 AND shard IS ?6"
+                        "    AND digest NOT NULL"
+                        "    AND iif(results.started <= ?1, state, ?7) IN ('passed', 'failed')))"
+                        " ORDER BY distance, id DESC",
+                        SQL_NUMBER(result->started), SQL_NUMBER(LONGEST_RUN),
+                        SQL_TEXT(result->origin.commit), SQL_TEXT(result->origin.branch),
+                        SQL_TEXT(result->name), SQL_TEXT(result->shard),
+                        SQL_TEXT(cell_state_names[result->state]));
 }
 
-int64_t history_import(struct database *history, struct cell_result *result)
+void history_import(struct database *history, struct cell_result *result)
 {
     SCOPED_ARENA(scratch);
-    int64_t known = run_that_has(history, result);
-    if (known)
-        return known;
+    if (run_that_has(history, result))
+        return;
     struct matrix_run run = {.arena = &scratch, .number = run_to_join(history, result)};
     matrix_run_add(&run, result, NULL);
     history_record(history, &run);
-    return run.number;
 }
 
 void history_prune(struct database *history, int days)

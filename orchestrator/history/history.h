@@ -13,10 +13,10 @@ bool history_open(struct database *history, const char *path, struct error *erro
 void history_record(struct database *history, struct matrix_run *run);
 
 /*
- * Adds one result, unless it is there already, and returns the number of its run. One that names
- * no run joins the nearest of its commit that began within 12 hours and still lacks its cell.
+ * Adds one result, unless it is there already, to the run that it names. One that names none
+ * joins the nearest run of its commit that began within 12 hours and still lacks its cell.
  */
-int64_t history_import(struct database *history, struct cell_result *result);
+void history_import(struct database *history, struct cell_result *result);
 
 /* Drops the logs that are more than `days` older than the newest run. */
 void history_prune(struct database *history, int days);

@@ -80,6 +80,7 @@ static void add_without_result(struct matrix_run *run, struct cell_result descri
 void matrix_run_expect(struct matrix_run *run, const char *name, const char *shard,
                        const struct value *matrix)
 {
+    run->planned = true;
     add_without_result(run, (struct cell_result){name, shard, matrix, CELL_MISSING}, NULL);
 }
 

@@ -81,6 +81,7 @@ struct matrix_run {
     struct arena *arena;
     struct run_origin origin; /* what the caller leaves NULL is taken from the results */
     double started;           /* likewise */
+    bool planned;             /* it lists every cell that was to run */
     bool empty_on_purpose;    /* the plan chose no cell */
     struct cell_results results;
     struct ARRAY_OF(struct outside_job) jobs;

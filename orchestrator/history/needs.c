@@ -47,6 +47,7 @@ static bool expect_cells(struct matrix_run *run, const struct value *output, str
         else if (!has_title(run, cell->text))
             expect_title(run, cell->text);
     }
+    run->planned = true;
     run->empty_on_purpose = !cells->items.count;
     return true;
 }

@@ -92,7 +92,7 @@ static void name_by_place(struct arena *arena, const struct result_file *file,
         struct strings parts = text_split(arena, path_absolute(arena, file->path), "/");
         place = parts.count > 1 ? parts.items[parts.count - 2] : "junit";
     }
-    result->name = place;
+    result->name = file->name ? file->name : place;
 }
 
 static void complete(struct arena *arena, const struct buffer *text, struct cell_result *result)

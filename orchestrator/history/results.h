@@ -15,6 +15,7 @@ bool results_read(struct arena *arena, const char *path, struct cell_results *re
 struct result_file {
     const char *path;
     const char *below; /* its path from the folder that was searched; NULL if it was named itself */
+    const char *name;  /* for the cell of a JUnit file; NULL to name it after its place */
 };
 struct result_files ARRAY_OF(struct result_file);
 

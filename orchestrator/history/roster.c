@@ -23,21 +23,24 @@ void roster_write(struct buffer *text, const char *marks, size_t count)
     }
 }
 
+/* Moves `span` on to the one that follows it. False at the end of the text or of the tests. */
+static bool next_span(const char **cursor, size_t limit, struct span *span)
+{
+    size_t count = 0;
+    for (; **cursor >= '0' && **cursor <= '9'; ++*cursor)
+        count = MIN(count * 10 + (size_t)(**cursor - '0'), limit);
+    if (!**cursor || span->end >= limit)
+        return false;
+    *span = (struct span){span->end, MIN(span->end + MAX(count, 1), limit), *(*cursor)++};
+    return true;
+}
+
 struct roster roster_parse(struct arena *arena, const char *text, size_t limit)
 {
-    size_t most = 1;
-    for (const char *c = text; *c; c++)
-        most += *c > '9';
-    struct roster roster = {arena_new_array(arena, struct span, most + 1), 0, most + 1};
-    for (size_t first = 0; *text && first < limit; text++) {
-        size_t count = 0;
-        for (; *text >= '0' && *text <= '9' && text[1]; text++)
-            count = MIN(count * 10 + (size_t)(*text - '0'), limit);
-        size_t end = MIN(first + MAX(count, 1), limit);
-        if (*text != MARK_NONE)
-            array_push(arena, &roster, {first, end, (enum mark)text[0]});
-        first = end;
-    }
+    struct roster roster = {0};
+    for (struct span span = {0}; next_span(&text, limit, &span);)
+        if (span.mark != MARK_NONE)
+            array_push(arena, &roster, span);
     return roster;
 }
 
@@ -55,8 +58,9 @@ enum mark roster_find(const struct roster *roster, size_t test)
     return span ? span->mark : MARK_NONE;
 }
 
-void roster_paint(const struct roster *roster, char *marks)
+void roster_paint(const char *text, char *marks, size_t count)
 {
-    array_each (span, roster)
-        memset(marks + span->first, span->mark, span->end - span->first);
+    for (struct span span = {0}; next_span(&text, count, &span);)
+        if (span.mark != MARK_NONE)
+            memset(marks + span.first, span.mark, span.end - span.first);
 }

@@ -6,6 +6,7 @@
 #pragma once
 
 #include <stdbool.h>
+#include <stdint.h>
 
 #include "base/array.h"
 #include "base/buffer.h"
@@ -32,7 +33,7 @@ static inline bool mark_is_verdict(enum mark mark)
 
 /* The tests from `first` to before `end`. Those with MARK_NONE have no span. */
 struct span {
-    size_t first, end;
+    uint32_t first, end;
     enum mark mark;
 };
 struct roster ARRAY_OF(struct span);
@@ -45,5 +46,5 @@ struct roster roster_parse(struct arena *arena, const char *text, size_t limit);
 
 enum mark roster_find(const struct roster *roster, size_t test);
 
-/* Sets the marks that the roster has, and leaves the others. */
-void roster_paint(const struct roster *roster, char *marks);
+/* Sets those of the `count` marks that the text has, and leaves the others. */
+void roster_paint(const char *text, char *marks, size_t count);

@@ -8,6 +8,7 @@ CREATE TABLE runs (
     branch TEXT,
     commit_id TEXT,
     url TEXT,
+    planned INTEGER NOT NULL,
     empty_on_purpose INTEGER NOT NULL,
     fetched_attempt INTEGER NOT NULL DEFAULT 0
 );

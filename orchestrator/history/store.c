@@ -4,12 +4,14 @@
 
 #include "base/hash.h"
 #include "base/json.h"
+#include "base/text.h"
+#include "base/unicode.h"
 #include "orchestrator/history/log.h"
 #include "orchestrator/history/moment.h"
 #include "orchestrator/history/roster.h"
 
 enum { LOG_BUDGET = 256 << 10 }; /* for each result */
-enum { LONGEST_MESSAGE = 1000, DIGEST_DIGITS = 32, PASSES_AVERAGED = 20 };
+enum { LONGEST_MESSAGE = 400, DIGEST_DIGITS = 32, PASSES_AVERAGED = 20 };
 
 struct storing {
     struct database *history;
@@ -57,30 +59,44 @@ static void set_mark(struct buffer *marks, size_t test, enum mark mark)
         marks->bytes[test] = (char)mark;
 }
 
-static int64_t store_log(struct storing *storing, const struct attempt *attempt)
+static int64_t store_log(struct storing *storing, const struct buffer *log)
 {
-    SCOPED_BUFFER(log);
-    log_read(storing->result, attempt, storing->log_size, &log);
-    if (!log.length)
+    if (!log->length)
         return 0;
     return database_run(storing->history,
                         "INSERT INTO logs (written, text) VALUES (?, ?) RETURNING id",
-                        SQL_NUMBER(storing->result->started), SQL_TEXT(log.bytes));
+                        SQL_NUMBER(storing->result->started), SQL_TEXT(log->bytes));
+}
+
+/* A bare exit status does not tell one failure from another; the last words before it may. */
+static int64_t store_message(struct storing *storing, const char *message, const struct buffer *log)
+{
+    SCOPED_ARENA(scratch);
+    SCOPED_BUFFER(text);
+    buffer_add_text(&text, message ? message : "");
+    if (!text.length || text_starts_with(text.bytes, "exit status ")) {
+        const char *output = text_trim(&scratch, buffer_text(log));
+        const char *line_break = strrchr(output, '\n');
+        if (*output)
+            buffer_join(&text, ": ", line_break ? line_break + 1 : output);
+    }
+    buffer_truncate(&text, unicode_fit(buffer_text(&text), LONGEST_MESSAGE));
+    return store_text(storing->history, text.bytes);
 }
 
 static void store_attempts(struct storing *storing, int64_t test, const struct attempts *attempts)
 {
     array_each (attempt, attempts) {
-        SCOPED_ARENA(scratch);
-        const char *message =
-            arena_format(&scratch, "%.*s", LONGEST_MESSAGE, attempt->message ? attempt->message : "");
+        SCOPED_BUFFER(log);
+        log_read(storing->result, attempt, storing->log_size, &log);
+        int64_t message = store_message(storing, attempt->message, &log);
         database_run(storing->history,
                      "INSERT OR IGNORE INTO attempts"
                      " VALUES (?, ?, ?, ?, ?, nullif(?, 0), nullif(?, 0))",
                      SQL_NUMBER(storing->row), SQL_NUMBER(test),
-                     SQL_NUMBER(attempt - attempts->items), SQL_TEXT(outcome_names[attempt->outcome]),
-                     SQL_NUMBER(attempt->seconds), SQL_NUMBER(store_text(storing->history, message)),
-                     SQL_NUMBER(store_log(storing, attempt)));
+                     SQL_NUMBER(attempt - attempts->items),
+                     SQL_TEXT(outcome_names[attempt->outcome]), SQL_NUMBER(attempt->seconds),
+                     SQL_NUMBER(message), SQL_NUMBER(store_log(storing, &log)));
     }
 }
 

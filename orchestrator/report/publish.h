@@ -2,13 +2,13 @@
 #pragma once
 
 #include "base/terminal.h"
-#include "orchestrator/history/matrix_run.h"
+#include "orchestrator/report/report.h"
 
 struct publication {
     const char *project_folder; /* or "."; git is asked for commits there */
     const char *config;         /* --config as it was given, or NULL; for commands in the report */
     const char *database;       /* --db, or NULL for the project's .gridci/history.db */
-    const char *folder;         /* gets report.html, report.json and junit.xml; NULL: .gridci */
+    const char *folder;         /* for report_write; NULL for .gridci/report */
     int keep_logs;              /* the setting */
     struct terminal *terminal;  /* gets what needs a person, and last the page's path; or NULL */
 
@@ -22,3 +22,7 @@ struct publication {
  * same, is harmless. A history that cannot be used is a warning: the run is then reported alone.
  */
 bool report_publish(struct matrix_run *run, struct publication *publication, struct error *error);
+
+/* Writes report.html, report.json and report.md; and junit.xml, unless `run` is NULL. */
+bool report_write(const struct report *report, const struct matrix_run *run, const char *folder,
+                  struct error *error);

@@ -1,0 +1,166 @@
+/* gridci report */
+#include <errno.h>
+
+#include "base/file.h"
+#include "base/json.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "cli/command.h"
+#include "orchestrator/history/history.h"
+#include "orchestrator/history/import.h"
+#include "orchestrator/report/console.h"
+#include "orchestrator/report/markdown.h"
+#include "orchestrator/report/page.h"
+#include "orchestrator/report/publish.h"
+#include "runners/report/folder.h"
+
+enum format { FORMAT_TERMINAL, FORMAT_JSON, FORMAT_MARKDOWN, FORMAT_HTML, FORMAT_TIMINGS };
+static const char *const format_names[] = {"terminal", "json", "markdown", "html", "timings", NULL};
+
+struct job {
+    struct invocation *invocation;
+    enum format format;
+    const char *project_folder;
+    int keep_logs;
+    struct database *history;
+    struct matrix_run imported; /* it has a number if all that was imported is one run */
+};
+
+static bool check_options(struct job *job, struct error *error)
+{
+    const struct options *options = &job->invocation->options;
+    const char *name = options->format ? options->format : options->json ? "json" : "terminal";
+    int format = text_index(name, format_names);
+    if (format < 0)
+        return error_choice(error, (struct position){.file = "--format"}, "format", name,
+                            format_names);
+    job->format = (enum format)format;
+    if (options->json && format != FORMAT_JSON && format != FORMAT_TIMINGS)
+        return error_set(error, STATUS_USAGE, "--json and --format %s cannot both be had", name);
+    if (options->compare.count && options->compare.count != 2)
+        return error_set(error, STATUS_USAGE, "--compare takes two runs, as in: latest~7 latest");
+    return true;
+}
+
+/* A project file is not needed. If there is one, the history lies beside it. */
+static bool read_project(struct job *job, struct error *error)
+{
+    struct arena *arena = job->invocation->arena;
+    const struct options *options = &job->invocation->options;
+    const char *path = options->config ? options->config : project_find(arena);
+    struct settings settings = settings_defaults;
+    struct project project = {.folder = path ? path_folder(arena, path) : "."};
+    /* The required check has a verdict to give even if it was this file that failed the plan. */
+    if (path && !project_load(arena, path, &options->settings, &project, error) && !options->needs)
+        return false;
+    settings_apply(arena, &settings, &options->settings);
+    job->keep_logs =
+        project.cells.count ? project.cells.items[0].settings.keep_logs : settings.keep_logs;
+    job->project_folder = path ? path_folder(arena, path) : ".";
+    return true;
+}
+
+static bool open_history(struct job *job, bool adding, struct error *error)
+{
+    struct arena *arena = job->invocation->arena;
+    const char *path = job->invocation->options.db;
+    const char *usual = path_join(arena, job->project_folder, ".gridci/" HISTORY_FILE);
+    if (!adding && !file_exists(path ? path : usual))
+        return error_set(error, STATUS_USAGE,
+                         "there is no history at %s; `gridci run`, --import and --fetch start one",
+                         path ? path : usual);
+    if (!path && !(path = folder_private(arena, job->project_folder, HISTORY_FILE, error)))
+        return false;
+    return history_open(job->history, path, error);
+}
+
+static bool add_to_history(struct job *job, struct error *error)
+{
+    const struct options *options = &job->invocation->options;
+    struct import import = {options->imports, options->name, options->needs};
+    bool one_run = options->needs || (options->check && import.paths.count);
+    if (one_run ? !import_one_run(job->history, &import, &job->imported, error)
+                : import.paths.count && !import_runs(job->history, &import, error))
+        return false;
+    database_begin(job->history, DATABASE_WRITE);
+    history_prune(job->history, job->keep_logs);
+    return database_commit(job->history, error);
+}
+
+static bool show(struct job *job, const struct report *report, struct error *error)
+{
+    SCOPED_BUFFER(text);
+    struct strings parts;
+    switch (job->format) {
+    case FORMAT_TERMINAL:
+        report_print(report, job->invocation->options.verbose ? REPORT_FULL : REPORT_USUAL,
+                     &job->invocation->terminal);
+        return true;
+    case FORMAT_JSON:
+        return command_print_json(report_to_value(report), error);
+    case FORMAT_TIMINGS:
+        return command_print_json(archive_timings(report->timeline.archive), error);
+    case FORMAT_MARKDOWN:
+        parts = markdown_parts(report);
+        markdown_add_summary(&parts, &text);
+        break;
+    case FORMAT_HTML:
+        page_add(report, &text);
+        break;
+    }
+    return descriptor_write(STDOUT_FILENO, text.bytes, text.length) || errno == EPIPE ||
+           error_system(error, "cannot write to stdout");
+}
+
+static bool report_on_history(struct job *job, struct error *error)
+{
+    struct arena *arena = job->invocation->arena;
+    const struct options *options = &job->invocation->options;
+    const struct matrix_run *imported = job->imported.number ? &job->imported : NULL;
+    struct report_request request = {"latest", NULL, job->project_folder, options->config};
+    if (imported)
+        request.run = arena_format(arena, "%ld", (long)imported->number);
+    if (options->compare.count) {
+        request.base = options->compare.items[0];
+        request.run = options->compare.items[1];
+    }
+
+    SCOPED_ARCHIVE(archive);
+    struct report report;
+    database_begin(job->history, DATABASE_READ);
+    archive_open(&archive, arena, job->history);
+    bool made = report_make(&archive, &request, &report, error);
+    if (!database_check(job->history, error) || !made)
+        return false;
+    /* The history may know of better days for this run; the check is of what it was given. */
+    if (imported && !request.base)
+        report.status = matrix_run_status(imported);
+    if (options->check)
+        job->invocation->status = report.status;
+    return (!options->out || report_write(&report, imported, options->out, error)) &&
+           show(job, &report, error) && database_commit(job->history, error);
+}
+
+static bool report(struct invocation *invocation, struct error *error)
+{
+    SCOPED_DATABASE(history);
+    const struct options *options = &invocation->options;
+    struct job job = {invocation, .history = &history, .imported = {.arena = invocation->arena}};
+    bool adding = options->imports.count || options->needs || options->fetch;
+    bool pruning = settings_given(&options->settings, SETTING_KEEP_LOGS);
+    return check_options(&job, error) && read_project(&job, error) &&
+           open_history(&job, adding, error) &&
+           (!(adding || pruning) || add_to_history(&job, error)) && report_on_history(&job, error);
+}
+
+const struct cli_command report_command = {
+    .name = "report",
+    .bit = FOR_REPORT,
+    .operands = "",
+    .summary = "Shows the matrix over time: what broke, where, and since which commit",
+    .examples = "report\n"
+                "report --import results/ --format html > report.html\n"
+                "report --fetch --workflow gridci-nightly.yml\n"
+                "report --compare latest~7 latest",
+    .run = report,
+};

@@ -1,0 +1,18 @@
+/* Taking results from files into the history. Each call is all or nothing. */
+#pragma once
+
+#include "orchestrator/history/database.h"
+#include "orchestrator/history/matrix_run.h"
+
+struct import {
+    struct strings paths;
+    const char *name;  /* for the cell of JUnit files, or NULL */
+    const char *needs; /* the workflow's context, or NULL; with it, no result need have come */
+};
+
+/* Sorts the results into runs, as history_import does, with one in memory at a time. */
+bool import_runs(struct database *history, const struct import *import, struct error *error);
+
+/* Takes all the results for one run, and fills in `run`. */
+bool import_one_run(struct database *history, const struct import *import, struct matrix_run *run,
+                    struct error *error);

@@ -1,0 +1,187 @@
+#include "orchestrator/report/change.h"
+
+#include "base/text.h"
+
+enum { COMMITS_KEPT = 50, COMMITS_NAMED = 5, DIFFERENCES_NAMED = 8 };
+
+static void add_difference(struct arena *arena, struct differences *differences,
+                           struct difference difference)
+{
+    if (!difference.from || !difference.to || text_equal(difference.from, difference.to))
+        return;
+    array_each (known, differences)
+        if (text_equal(known->name, difference.name) && text_equal(known->from, difference.from) &&
+            text_equal(known->to, difference.to))
+            return;
+    array_push(arena, differences, difference);
+}
+
+static void compare_maps(struct arena *arena, const struct value *before, const struct value *after,
+                         struct differences *differences)
+{
+    if (!before || !after || before == after)
+        return;
+    array_each (member, &after->members) {
+        const struct value *earlier = value_get(before, member->key);
+        if (earlier)
+            add_difference(arena, differences,
+                           (struct difference){member->key, value_words(arena, earlier),
+                                               value_words(arena, member->value)});
+    }
+}
+
+void change_add_differences(struct arena *arena, const struct square *before,
+                            const struct square *after, struct differences *differences)
+{
+    if (!before->any || !after->any)
+        return;
+    compare_maps(arena, before->any->versions, after->any->versions, differences);
+    compare_maps(arena, before->any->matrix, after->any->matrix, differences);
+    add_difference(arena, differences,
+                   (struct difference){"device", before->any->device, after->any->device});
+}
+
+/* The nearest square with a result from `run` on, going by `step`; else that of `run` itself. */
+static const struct square *nearest_result(const struct track *track, ptrdiff_t run, int step)
+{
+    for (ptrdiff_t place = run; place >= track->first && place <= track->last; place += step)
+        if (track->squares[place].any)
+            return &track->squares[place];
+    return &track->squares[run];
+}
+
+/* A pool hands out another runner most nights, so only the first cell's is named. */
+static struct differences find_differences(struct arena *arena, const struct change *change)
+{
+    struct differences differences = {0};
+    struct difference runner = {"runner"};
+    array_each (track, change->tracks) {
+        const struct square *before = nearest_result(*track, change->before, -1);
+        const struct square *after = nearest_result(*track, change->after, 1);
+        change_add_differences(arena, before, after, &differences);
+        if (!runner.from && before->any && after->any)
+            runner = (struct difference){"runner", before->any->job.runner, after->any->job.runner};
+    }
+    add_difference(arena, &differences, runner);
+    return differences;
+}
+
+static void describe_differences(struct report *report, const struct change *change,
+                                 struct finding *finding)
+{
+    struct arena *arena = report->arena;
+    struct differences differences = find_differences(arena, change);
+    struct value *list = value_list(arena);
+    array_each (difference, &differences) {
+        struct value *map = value_map(arena);
+        value_put_text(arena, map, "name", difference->name);
+        value_put_text(arena, map, "from", difference->from);
+        value_put_text(arena, map, "to", difference->to);
+        if (list->items.count < DIFFERENCES_NAMED)
+            finding_say(
+                report, finding,
+                (struct fact){list->items.count ? "" : "also changed",
+                              arena_format(arena, "%.100s: %.100s -> %.100s", difference->name,
+                                           difference->from, difference->to)});
+        value_append(arena, list, map);
+    }
+    value_put(arena, finding->data, "differences", list);
+}
+
+/* NULL unless it is fit for git and for a shell: it comes from a file that anyone may have made. */
+static const char *commit_of(const struct report *report, ptrdiff_t run)
+{
+    const char *commit = report->timeline.runs.items[run]->origin.commit;
+    return commit && *commit && !commit[strspn(commit, "0123456789abcdefABCDEF")] ? commit : NULL;
+}
+
+static void describe_commits(struct report *report, const char *from, const char *to,
+                             struct finding *finding)
+{
+    struct arena *arena = report->arena;
+    struct commits commits = {0};
+    size_t total = 0;
+    struct error error;
+    if (text_equal(from, to)) {
+        finding_say(report, finding, (struct fact){"commits", "none: the code is the same"});
+    } else if (!report->checkout ||
+               !checkout_log(report->checkout, from, to, COMMITS_KEPT, &commits, &total, &error)) {
+        finding_say(report, finding,
+                    (struct fact){"commits", "not known: there is no clone here that has them"});
+        return;
+    }
+    struct value *list = value_list(arena);
+    array_each (commit, &commits) {
+        struct value *map = value_map(arena);
+        value_put_text(arena, map, "id", commit->id);
+        value_put_text(arena, map, "subject", commit->subject);
+        value_put_text(arena, map, "author", commit->author);
+        if (list->items.count < COMMITS_NAMED)
+            finding_say(report, finding,
+                        (struct fact){list->items.count ? "" : "commits",
+                                      arena_format(arena, "%s %.200s (%.100s)",
+                                                   commit_short(arena, commit->id), commit->subject,
+                                                   commit->author)});
+        value_append(arena, list, map);
+    }
+    if (total > COMMITS_NAMED)
+        finding_say(report, finding,
+                    (struct fact){"", arena_format(arena, "and %zu more", total - COMMITS_NAMED)});
+    value_put(arena, finding->data, "commits", list);
+    value_put_number(arena, finding->data, "commit-count", (double)total);
+}
+
+static void describe_run(struct report *report, const char *key, ptrdiff_t run,
+                         struct finding *finding)
+{
+    struct strings words = text_split(report->arena, key, "-");
+    value_put(report->arena, finding->data, key, run_to_value(report, run));
+    finding_say(
+        report, finding,
+        (struct fact){text_join(report->arena, &words, " "),
+                      run == NO_RUN ? "none in this history" : report_run_title(report, run)});
+}
+
+void change_describe(struct report *report, const struct change *change, struct finding *finding)
+{
+    describe_run(report, change->before_key, change->before, finding);
+    describe_run(report, change->after_key, change->after, finding);
+    if (change->before == NO_RUN)
+        return;
+    const char *from = commit_of(report, change->before);
+    const char *to = commit_of(report, change->after);
+    if (from && to)
+        describe_commits(report, from, to, finding);
+    describe_differences(report, change, finding);
+}
+
+/* To git bisect, any status but 125 is a verdict; gridci's above 1 say nothing of the code. */
+#define SKIP_UNLESS_VERDICT "sh -c '\"$@\"; s=$?; exit $((s > 1 ? 125 : s))' -"
+
+void change_suggest_bisect(struct report *report, const struct change *change,
+                           struct finding *finding)
+{
+    struct arena *arena = report->arena;
+    const char *good = change->before == NO_RUN ? NULL : commit_of(report, change->before);
+    const char *bad = commit_of(report, change->after);
+    if (!good || !bad || text_equal(good, bad) ||
+        value_get_number(finding->data, "commit-count", 2) < 2)
+        return;
+    const struct link *link = &finding->link;
+    const struct square *square = nearest_result(link->track, change->after, 1);
+    SCOPED_BUFFER(line);
+    buffer_format(&line, "git bisect start %.12s %.12s", bad, good);
+    if (square->any && !square->any->foreign) {
+        buffer_add_text(&line, " && git bisect run " SKIP_UNLESS_VERDICT " gridci test");
+        if (report->config)
+            buffer_format(&line, " --config %s", text_shell_quote(arena, report->config));
+        buffer_format(&line, " --cell %s", text_shell_quote(arena, square->any->name));
+        if (link->test != WHOLE_CELL)
+            buffer_format(
+                &line, " --tests %s",
+                text_shell_quote(arena, report->timeline.archive->tests.items[link->test]));
+    }
+    const char *command = buffer_keep(&line, arena);
+    value_put_text(arena, finding->data, "bisect", command);
+    finding_say(report, finding, (struct fact){"bisect", command, true});
+}

@@ -1,0 +1,28 @@
+/* What happened between two runs: the commits, and all else that differed. */
+#pragma once
+
+#include "orchestrator/report/finders.h"
+
+struct difference {
+    const char *name;
+    const char *from, *to;
+};
+struct differences ARRAY_OF(struct difference);
+
+/* Adds, unless they are there, the versions, device models and matrix values that differ. */
+void change_add_differences(struct arena *arena, const struct square *before,
+                            const struct square *after, struct differences *differences);
+
+/* The last run in which something was as before, and the first in which it was not. */
+struct change {
+    ptrdiff_t before, after;
+    const char *before_key, *after_key; /* in JSON, and with spaces for people: "last-good" */
+    const struct tracks *tracks;        /* on which it showed */
+};
+
+/* Puts the two runs, `commits` and `differences` in the finding's data and words. */
+void change_describe(struct report *report, const struct change *change, struct finding *finding);
+
+/* Adds the command that finds the commit which broke the linked test, if there are several. */
+void change_suggest_bisect(struct report *report, const struct change *change,
+                           struct finding *finding);

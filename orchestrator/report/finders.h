@@ -1,0 +1,39 @@
+/* The parts of a report, each in a file of its name, and what they share. */
+#pragma once
+
+#include "orchestrator/report/report.h"
+
+typedef void finder(struct report *report);
+finder find_failures, find_absences, find_lost_tests, find_flaky_tests, find_quarantined_passes,
+    find_faulty_runners, find_benchmark_changes, find_environment_changes, find_costs;
+
+/* Adds a section like `description` to the report. */
+struct section *section_add(struct report *report, struct section description);
+struct finding *finding_add(struct report *report, struct section *section, struct link link);
+void finding_say(struct report *report, struct finding *finding, struct fact fact);
+
+/* Sorts by the number at `key` in their data, highest first. Equal ones keep their order. */
+void section_sort(struct section *section, const char *key);
+
+/* The cells and tests that a finding is about. A test is there once for each of its cells. */
+struct extent {
+    struct tracks tracks;
+    struct ARRAY_OF(size_t) tests;
+};
+void extent_add_track(struct arena *arena, struct extent *extent, struct track *track);
+
+/* Puts `cells` and `tests` in the finding's data and words. */
+void extent_describe(struct report *report, const struct extent *extent, struct finding *finding);
+
+struct value *tracks_to_value(struct arena *arena, const struct tracks *tracks);
+struct value *run_to_value(const struct report *report, ptrdiff_t run);
+const char *run_date(const struct report *report, ptrdiff_t run);
+
+/* A string as it is, and anything else as JSON. */
+const char *value_words(struct arena *arena, const struct value *value);
+
+/* A commit as people write it. */
+const char *commit_short(struct arena *arena, const char *commit);
+
+/* To six digits, beyond which a measurement says nothing. */
+double number_rounded(double number);

@@ -1,0 +1,7 @@
+/* A report as one HTML file that needs nothing else. */
+#pragma once
+
+#include "orchestrator/report/report.h"
+
+/* It stays under 5 MB by leaving out the oldest logs first, then attempts, and then runs. */
+void page_add(const struct report *report, struct buffer *page);

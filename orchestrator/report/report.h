@@ -1,0 +1,111 @@
+/*
+ * A report: sections of findings, in the order in which they need a person. Each finding has its
+ * data, for JSON, and its words, which the terminal, Markdown and the page lay out in their ways.
+ */
+#pragma once
+
+#include "orchestrator/git.h"
+#include "orchestrator/report/timeline.h"
+
+/* Where the page can show more. */
+struct link {
+    const struct track *track; /* NULL: nowhere */
+    ptrdiff_t run;
+    size_t test;
+    size_t metric; /* or 0 */
+};
+
+struct fact {
+    const char *label; /* empty for a further line of the fact before */
+    const char *text;
+    bool verbatim; /* a name or a command, rather than prose */
+};
+
+/* In a section that has columns, only its data and link are used. */
+struct finding {
+    struct value *data;
+    struct link link;
+    const char *title;
+    const char *extent; /* such as "300 tests on 5 cells" */
+    struct ARRAY_OF(struct fact) facts;
+    const char *log; /* the end of one, or NULL */
+};
+
+/* Lists of these end with one that has no key. */
+struct column {
+    const char *key; /* in a finding's data */
+    const char *heading;
+    enum column_type {
+        COLUMN_NAME, /* a text or a list of them, verbatim */
+        COLUMN_TEXT,
+        COLUMN_NUMBER, /* this and those after it are aligned on the right */
+        COLUMN_SECONDS,
+        COLUMN_SHARE, /* 0.25 is "25%" */
+    } type;
+};
+
+enum tone { TONE_BAD, TONE_WARNING, TONE_GOOD, TONE_PLAIN };
+
+struct section {
+    const char *key; /* in JSON */
+    const char *title;
+    enum tone tone;
+    const struct column *columns; /* NULL unless it is a table */
+    struct ARRAY_OF(struct finding *) findings;
+};
+
+struct point {
+    ptrdiff_t run;
+    double value;
+};
+
+/* A metric on one cell and one model of device. */
+struct series {
+    const struct track *track;
+    size_t number;
+    const struct past_metric *metric;
+    const char *device;
+    struct ARRAY_OF(struct point) points;
+    double spread;  /* of the last point, or NaN */
+    ptrdiff_t step; /* the run in which it changed, or NO_RUN */
+};
+
+struct report {
+    struct arena *arena;
+    struct timeline timeline;
+    const struct checkout *checkout; /* while it is made; NULL outside a repository */
+    const char *config;              /* for commands, or NULL */
+
+    enum status status;
+    struct ARRAY_OF(struct section *) sections;
+    struct ARRAY_OF(struct series) series;
+};
+
+struct report_request {
+    const char *run;            /* as timeline_find_run takes it */
+    const char *base;           /* likewise, or NULL */
+    const char *project_folder; /* git is asked for commits there */
+    const char *config;
+};
+
+/* The report lasts as long as the archive. */
+bool report_make(struct archive *archive, const struct report_request *request,
+                 struct report *report, struct error *error);
+
+/* "passed", "failed" or "machine". */
+const char *report_verdict(const struct report *report);
+
+/* Such as "run 60, 2026-03-01, main at 1a2b3c4". */
+const char *report_run_title(const struct report *report, ptrdiff_t run);
+
+/* Such as "Cells: 2 failed, 12 passed. Tests: 3 failed, 55000 passed.". */
+const char *report_headline(const struct report *report);
+
+struct value *report_to_value(const struct report *report);
+
+/* Whether any finding has something to put there. */
+bool column_is_used(const struct section *section, const struct column *column);
+
+/* What stands in a table for that finding. */
+const char *column_text(struct arena *arena, const struct column *column,
+                        const struct finding *finding);

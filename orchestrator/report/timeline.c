@@ -1,0 +1,229 @@
+#include "orchestrator/report/timeline.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <sys/param.h>
+
+#include "base/text.h"
+#include "orchestrator/history/moment.h"
+#include "orchestrator/report/lineage.h"
+
+enum { MOST_RUNS = 400, RECENT_RUNS = 30, SHORTEST_COMMIT = 4 };
+
+static const char *branch_of(const struct matrix_run *run)
+{
+    return run->origin.branch ? run->origin.branch : "";
+}
+
+/* The history does not know a repository's default branch, so it goes by name and by use. */
+static const char *main_branch(const struct archive *archive)
+{
+    const char *branch = "";
+    database_each (row, archive->history,
+                   "SELECT coalesce(branch, '') FROM runs GROUP BY 1"
+                   " ORDER BY branch NOT NULL AND branch IN ('main', 'master') DESC, count(*) "
+                   "DESC, min(started) LIMIT 1")
+        branch = row_text(archive->arena, row, 0);
+    return branch;
+}
+
+static struct matrix_runs line_up_to(const struct archive *archive, const struct matrix_run *end)
+{
+    struct matrix_runs line = {0};
+    const char *trunk = main_branch(archive);
+    bool branched = false;
+    array_each (run, &archive->runs) {
+        bool own = text_equal(branch_of(*run), branch_of(end));
+        branched = branched || own;
+        if (own || (!branched && text_equal(branch_of(*run), trunk)))
+            array_push(archive->arena, &line, *run);
+        if (*run == end)
+            break;
+    }
+    return line;
+}
+
+static ptrdiff_t place_of(const struct matrix_runs *runs, const struct matrix_run *run)
+{
+    array_each (entry, runs)
+        if (*entry == run)
+            return entry - runs->items;
+    return NO_RUN;
+}
+
+static void choose_runs(struct timeline *timeline, struct matrix_run *run, struct matrix_run *base)
+{
+    struct matrix_runs *runs = &timeline->runs;
+    *runs = line_up_to(timeline->archive, run);
+    if (base && place_of(runs, base) == NO_RUN) {
+        *runs = line_up_to(timeline->archive, base);
+        array_push(timeline->archive->arena, runs, run);
+    }
+    ptrdiff_t too_old = MAX((ptrdiff_t)runs->count - MOST_RUNS, 0);
+    too_old = base ? MIN(too_old, place_of(runs, base)) : too_old;
+    runs->items += too_old;
+    runs->count -= (size_t)too_old;
+
+    timeline->comparing = base != NULL;
+    timeline->last = (ptrdiff_t)runs->count - 1;
+    timeline->base = base ? place_of(runs, base) : timeline->last - 1;
+    timeline->recent = base ? timeline->base : MAX(timeline->last - RECENT_RUNS, 0);
+}
+
+static struct track *track_named(struct timeline *timeline, const char *name, ptrdiff_t run)
+{
+    struct arena *arena = timeline->archive->arena;
+    array_each (track, &timeline->tracks)
+        if (text_equal((*track)->name, name))
+            return *track;
+    struct track *track = arena_new(arena, struct track);
+    *track = (struct track){.name = name, .first = run};
+    track->squares = arena_new_array(arena, struct square, timeline->runs.count);
+    array_push(arena, &timeline->tracks, track);
+    return track;
+}
+
+void tally_add(struct tally *sum, const struct tally *more)
+{
+    for (int status = 0; status < TEST_STATUSES; status++)
+        sum->of[status] += more->of[status];
+    sum->quarantined += more->quarantined;
+}
+
+static void add_try(struct arena *arena, struct square *square, struct cell_result *result)
+{
+    static const int gravity[] = {[CELL_NOT_RUN] = 0,     [CELL_PASSED] = 1,  [CELL_MISSING] = 2,
+                                  [CELL_INTERRUPTED] = 3, [CELL_MACHINE] = 4, [CELL_FAILED] = 5};
+    array_push(arena, &square->tries, result);
+    square->gpu_seconds += result->job.seconds * result->gpus;
+    if (result->superseded)
+        return;
+    array_push(arena, &square->parts, result);
+    if (!square->worst || gravity[result->state] > gravity[square->worst->state])
+        square->worst = result;
+    square->any = result->digest ? result : square->any;
+    square->seconds = fmax(square->seconds, result->job.seconds);
+    square->queue_seconds = fmax(square->queue_seconds, result->job.queue_seconds);
+    tally_add(&square->tally, &result->tally);
+
+    const char *shards = result->shard ? strchr(result->shard, '/') : NULL;
+    square->complete = !shards || square->parts.count >= strtoul(shards + 1, NULL, 10);
+    array_each (part, &square->parts)
+        square->complete = square->complete && !(*part)->partial;
+}
+
+static int compare_names(const void *a, const void *b)
+{
+    return strcmp((*(struct track *const *)a)->name, (*(struct track *const *)b)->name);
+}
+
+struct timeline timeline_make(struct archive *archive, struct matrix_run *run,
+                              struct matrix_run *base)
+{
+    struct timeline timeline = {archive};
+    struct tracks *tracks = &timeline.tracks;
+    choose_runs(&timeline, run, base);
+    for (ptrdiff_t place = 0; place <= timeline.last; place++) {
+        archive_fill(archive, timeline.runs.items[place]);
+        array_each (result, &timeline.runs.items[place]->results) {
+            struct track *track = track_named(&timeline, (*result)->name, place);
+            track->last = place;
+            track->matrix = (*result)->matrix ? (*result)->matrix : track->matrix;
+            add_try(archive->arena, &track->squares[place], *result);
+        }
+    }
+    lineage_join(tracks);
+    if (tracks->count)
+        qsort(tracks->items, tracks->count, sizeof *tracks->items, compare_names);
+    for (size_t i = 0; i < tracks->count; i++)
+        tracks->items[i]->index = i;
+    return timeline;
+}
+
+enum naming { BY_NUMBER, BY_KEY, BY_DATE, BY_BRANCH, BY_COMMIT, NAMINGS };
+
+static bool is_named(const struct matrix_run *run, enum naming naming, const char *word)
+{
+    SCOPED_ARENA(scratch);
+    const char *names[] = {
+        [BY_NUMBER] = arena_format(&scratch, "%ld", (long)run->number),
+        [BY_KEY] = run->origin.key,
+        [BY_DATE] = moment_date(&scratch, run->started),
+        [BY_BRANCH] = run->origin.branch,
+        [BY_COMMIT] = strlen(word) >= SHORTEST_COMMIT ? run->origin.commit : NULL,
+    };
+    return names[naming] &&
+           (naming == BY_COMMIT ? text_starts_with : text_equal)(names[naming], word);
+}
+
+struct matrix_run *timeline_find_run(struct archive *archive, const char *word, struct error *error)
+{
+    const struct matrix_runs *runs = &archive->runs;
+    if (!runs->count) {
+        error_set(error, STATUS_USAGE,
+                  "%s has no runs yet; `gridci run`, --import and --fetch add them",
+                  archive->history->path);
+        return NULL;
+    }
+    struct matrix_run *latest = runs->items[runs->count - 1];
+    if (text_equal(word, "latest"))
+        return latest;
+    if (text_starts_with(word, "latest~")) {
+        char *end;
+        struct matrix_runs line = line_up_to(archive, latest);
+        size_t back = strtoul(word + strlen("latest~"), &end, 10);
+        if (!*end && back && back < line.count)
+            return line.items[line.count - 1 - back];
+    }
+    for (enum naming naming = 0; naming < NAMINGS; naming++)
+        for (size_t i = runs->count; i--;)
+            if (is_named(runs->items[i], naming, word))
+                return runs->items[i];
+    error_set(error, STATUS_USAGE,
+              "no run is called '%.200s'; give a number (1 to %zu), a date (%s to %s), an id on "
+              "GitHub, a branch, a commit, latest or latest~N",
+              word, runs->count, moment_date(archive->arena, runs->items[0]->started),
+              moment_date(archive->arena, latest->started));
+    return NULL;
+}
+
+enum mark square_mark(const struct timeline *timeline, const struct square *square, size_t test)
+{
+    enum mark mark = MARK_NONE;
+    if (test == WHOLE_CELL && square->worst && square->worst->state > CELL_FAILED)
+        return mark;
+    array_each (part, &square->parts)
+        if (mark == MARK_NONE && (*part)->failures)
+            mark = archive_mark(timeline->archive, (*part)->failures, test);
+    array_each (part, &square->parts)
+        if (mark == MARK_NONE)
+            mark = archive_mark(timeline->archive, (*part)->roster, test);
+    return mark;
+}
+
+void square_paint(const struct timeline *timeline, const struct square *square, char *marks)
+{
+    memset(marks, MARK_NONE, timeline->archive->tests.count);
+    array_each (part, &square->parts)
+        archive_paint(timeline->archive, (*part)->roster, marks);
+    array_each (part, &square->parts)
+        archive_paint(timeline->archive, (*part)->failures, marks);
+}
+
+struct past_attempts square_attempts(const struct timeline *timeline, struct arena *arena,
+                                     const struct square *square, size_t test)
+{
+    struct past_attempts attempts = {0};
+    array_each (part, &square->parts)
+        archive_attempts(timeline->archive, arena, *part, test, &attempts);
+    return attempts;
+}
+
+ptrdiff_t track_last_verdict(const struct timeline *timeline, const struct track *track,
+                             size_t test, ptrdiff_t run)
+{
+    for (; run >= track->first; run--)
+        if (mark_is_verdict(square_mark(timeline, &track->squares[run], test)))
+            return run;
+    return NO_RUN;
+}
