@@ -4,37 +4,15 @@
 
 #include "base/text.h"
 
-enum { PLAN_FORMAT = 1, JOB_NAME_LIMIT = 100 };
-
-/* Artifacts' names, like some systems' files, ignore letter case. */
-const char *contract_cell_id(struct arena *arena, const struct project *project,
-                             const struct cell *cell)
-{
-    const char *slug = text_slug(arena, cell->name);
-    size_t sharing = 0;
-    size_t place = 0;
-    array_each (other, &project->cells) {
-        SCOPED_ARENA(scratch);
-        sharing += strcasecmp(text_slug(&scratch, other->name), slug) == 0;
-        if (other->matrix == cell->matrix && other->shard == cell->shard)
-            place = (size_t)(other - project->cells.items) + 1;
-    }
-    return sharing > 1 ? arena_format(arena, "%s+%zu", slug, place) : slug;
-}
-
-static const char *shard_of(struct arena *arena, const struct cell *cell)
-{
-    return cell->shard ? arena_format(arena, "%d/%d", cell->shard, cell->settings.shards) : NULL;
-}
+enum { JOB_NAME_LIMIT = 100 };
 
 static const char *job_name(struct arena *arena, const struct project *project,
                             const struct cell *cell, const char *id)
 {
-    const char *shard = shard_of(arena, cell);
-    const char *name = shard ? arena_format(arena, "%s (%s)", cell->name, shard) : cell->name;
+    const char *name = cell->name;
     size_t sharing = text_equal(name, CONTRACT_JOB_PLAN) || text_equal(name, CONTRACT_JOB_VERDICT);
     array_each (other, &project->cells)
-        sharing += text_equal(other->name, cell->name) && other->shard == cell->shard;
+        sharing += text_equal(other->name, name);
     return sharing > 1 || strlen(name) > JOB_NAME_LIMIT ? arena_format(arena, "cell %s", id) : name;
 }
 
@@ -43,12 +21,12 @@ struct value *contract_plan(struct arena *arena, const struct project *project,
 {
     struct value *list = value_list(arena);
     array_each (cell, cells) {
-        const char *id = contract_cell_id(arena, project, cell);
+        const char *id = project_cell_slug(arena, project, cell);
         struct value *entry = value_map(arena);
         value_put_text(arena, entry, "id", id);
         value_put_text(arena, entry, "job", job_name(arena, project, cell, id));
-        value_put_text(arena, entry, "name", cell->name);
-        value_put_text(arena, entry, "shard", shard_of(arena, cell));
+        value_put_text(arena, entry, "name", (cell->whole ?: cell)->name);
+        value_put_text(arena, entry, "shard", cell_shard_text(arena, cell));
         value_put(arena, entry, "matrix",
                   cell->matrix->type == VALUE_MAP ? cell->matrix : value_map(arena));
         value_put(arena, entry, "runs-on", value_from_strings(arena, &cell->placement.labels));
@@ -57,7 +35,7 @@ struct value *contract_plan(struct arena *arena, const struct project *project,
         value_append(arena, list, entry);
     }
     struct value *plan = value_map(arena);
-    value_put_number(arena, plan, "format", PLAN_FORMAT);
+    value_put_number(arena, plan, "format", CONTRACT_PLAN_FORMAT);
     value_put_text(arena, plan, "commit", commit);
     value_put(arena, plan, "cells", list);
     return plan;

@@ -42,6 +42,7 @@
 /* The plan job's artifact. Its one file is what contract_plan gives. The newest one counts. */
 #define CONTRACT_ARTIFACT_PLAN "gridci-plan"
 #define CONTRACT_PLAN_FILE "plan.json"
+enum { CONTRACT_PLAN_FORMAT = 1, CONTRACT_MOST_CELLS = 4096 };
 
 /*
  * A results folder is uploaded as this, the cell's id, "-" and github.run_attempt, with result.json
@@ -49,16 +50,13 @@
  */
 #define CONTRACT_ARTIFACT_RESULT "gridci-result-"
 
-/* Unique among the project's cells, and fit to be part of a file's or an artifact's name. */
-const char *contract_cell_id(struct arena *arena, const struct project *project,
-                             const struct cell *cell);
-
 /*
  * The cells that a run is to test, which may be none:
  *
  *     {"format": 1, "commit": "SHA", "cells": [{"id": "a100", "job": "a100", "name": "a100",
  *      "matrix": {}, "runs-on": ["gpu"], "queue-timeout": 1800, "machine-retries": 2}]}
  *
+ * `id` is what project_cell_slug gives.
  * A shard also has `shard`, such as "2/4". `job` is the cell's name, and its shard in brackets; or
  * "cell ID" where that is shared or too long for a job.
  */

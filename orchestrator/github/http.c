@@ -2,14 +2,16 @@
 
 #include <curl/curl.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <math.h>
 #include <poll.h>
 #include <stdlib.h>
 
 #include "base/file.h"
+#include "base/text.h"
 #include "base/version.h"
 
-enum { CONNECT_SECONDS = 10, LONGEST_DOWNLOAD_SECONDS = 3600 };
+enum { CONNECT_SECONDS = 10, LONGEST_DOWNLOAD_SECONDS = 3600, HEADERS_SIZE_LIMIT = 256 << 10 };
 
 struct connection {
     struct http *http;
@@ -129,6 +131,25 @@ static size_t receive(char *bytes, size_t one, size_t length, void *owner)
     return exchange->failure ? 0 : length;
 }
 
+/* Those of a proxy's reply, or of an interim one, come first, and are dropped. */
+static size_t receive_header(char *line, size_t one, size_t length, void *owner)
+{
+    (void)one;
+    struct buffer *headers = &((struct http_exchange *)owner)->reply_headers;
+    if (length > strlen("HTTP/") && memcmp(line, "HTTP/", strlen("HTTP/")) == 0)
+        buffer_truncate(headers, 0);
+    buffer_add(headers, line, length);
+    return headers->length <= HEADERS_SIZE_LIMIT ? length : 0;
+}
+
+static int keep_from_children(void *owner, curl_socket_t socket, curlsocktype purpose)
+{
+    (void)owner;
+    (void)purpose;
+    fcntl(socket, F_SETFD, FD_CLOEXEC);
+    return CURL_SOCKOPT_OK;
+}
+
 static void set_deadlines(CURL *easy, const struct http_exchange *exchange)
 {
     double whole = exchange->file < 0 ? exchange->timeout : LONGEST_DOWNLOAD_SECONDS;
@@ -160,7 +181,6 @@ void http_start(struct http *http, struct http_exchange *exchange)
             out_of_memory();
 
     curl_easy_setopt(easy, CURLOPT_URL, exchange->url);
-    curl_easy_setopt(easy, CURLOPT_PROTOCOLS_STR, "http,https");
     curl_easy_setopt(easy, CURLOPT_HTTPHEADER, exchange->header_list);
     curl_easy_setopt(easy, CURLOPT_USERAGENT, "gridci/" GRIDCI_VERSION);
     curl_easy_setopt(easy, CURLOPT_ACCEPT_ENCODING, exchange->file < 0 ? "" : NULL);
@@ -168,6 +188,9 @@ void http_start(struct http *http, struct http_exchange *exchange)
     curl_easy_setopt(easy, CURLOPT_PRIVATE, exchange);
     curl_easy_setopt(easy, CURLOPT_WRITEFUNCTION, receive);
     curl_easy_setopt(easy, CURLOPT_WRITEDATA, exchange);
+    curl_easy_setopt(easy, CURLOPT_HEADERFUNCTION, receive_header);
+    curl_easy_setopt(easy, CURLOPT_HEADERDATA, exchange);
+    curl_easy_setopt(easy, CURLOPT_SOCKOPTFUNCTION, keep_from_children);
     set_deadlines(easy, exchange);
     set_body(easy, exchange);
     if (curl_multi_add_handle(http->multi, easy) != CURLM_OK)
@@ -176,17 +199,20 @@ void http_start(struct http *http, struct http_exchange *exchange)
 
 const char *http_header(struct arena *arena, const struct http_exchange *exchange, const char *name)
 {
-    struct curl_header *header;
-    if (curl_easy_header(exchange->easy, name, 0, CURLH_HEADER, -1, &header) != CURLHE_OK)
+    const char *start = arena_format(arena, "\n%s:", name);
+    const char *value = strcasestr(buffer_text(&exchange->reply_headers), start);
+    if (!value)
         return NULL;
-    return arena_string(arena, header->value);
+    value += strlen(start);
+    return text_trim(arena, arena_copy(arena, value, strcspn(value, "\r\n")));
 }
 
 const char *http_location(const struct http_exchange *exchange)
 {
     char *url = NULL;
     curl_easy_getinfo(exchange->easy, CURLINFO_REDIRECT_URL, &url);
-    return url;
+    return url && (text_starts_with(url, "https://") || text_starts_with(url, "http://")) ? url
+                                                                                          : NULL;
 }
 
 void http_release(struct http_exchange *exchange)
@@ -197,6 +223,7 @@ void http_release(struct http_exchange *exchange)
     }
     curl_slist_free_all(exchange->header_list);
     buffer_release(&exchange->body);
+    buffer_release(&exchange->reply_headers);
     *exchange = (struct http_exchange){0};
 }
 

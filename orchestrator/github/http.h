@@ -41,6 +41,7 @@ struct http_exchange {
     struct http *http;
     void *easy;
     void *header_list;
+    struct buffer reply_headers;
     size_t received;
 };
 
@@ -56,7 +57,7 @@ void http_start(struct http *http, struct http_exchange *exchange);
 const char *http_header(struct arena *arena, const struct http_exchange *exchange,
                         const char *name);
 
-/* Where a redirect leads, as a whole URL; or NULL. */
+/* Where a redirect leads, as a whole URL; NULL unless that is HTTP or HTTPS. */
 const char *http_location(const struct http_exchange *exchange);
 
 /* Ends the exchange if it is still going, and zeroes it. */

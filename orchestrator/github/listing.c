@@ -1,7 +1,6 @@
 #include "orchestrator/github/listing.h"
 
-#include <stdlib.h>
-#include <time.h>
+#include "orchestrator/history/moment.h"
 
 enum { PAGE_SIZE = 100, MOST_PAGES = 1000 };
 
@@ -13,16 +12,7 @@ int64_t github_number(const struct value *object, const char *key)
 
 double github_time(const struct value *object, const char *key)
 {
-    struct tm time = {0};
-    const char *zone = strptime(value_get_text(object, key, ""), "%Y-%m-%dT%H:%M:%S", &time);
-    if (!zone)
-        return 0;
-    double seconds = (double)timegm(&time);
-    zone += strspn(zone, ".0123456789");
-    struct tm offset = {0};
-    if (*zone && strptime(zone + 1, "%H:%M", &offset))
-        seconds -= (*zone == '-' ? -60 : 60) * (offset.tm_hour * 60 + offset.tm_min);
-    return seconds > 0 ? seconds : 0;
+    return moment_parse(value_get_text(object, key, ""));
 }
 
 /* An item that is added while the pages are read pushes another on to the next page. */
