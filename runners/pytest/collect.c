@@ -1,4 +1,5 @@
 /* Lists a suite through its host, which then stays for as long as the suite runs. */
+#include "base/os.h"
 #include "base/text.h"
 #include "runners/attempt.h"
 #include "runners/errand.h"
@@ -68,6 +69,15 @@ static void hear_case(struct pytest_session *session, const struct value *messag
         suite_declare(job, &layer);
 }
 
+static const struct attempt *find_fatal_attempt(const struct pytest_session *session,
+                                                const char *name)
+{
+    array_each (file, &session->fatal_files)
+        if (text_equal(file->name, name))
+            return &file->attempt;
+    return NULL;
+}
+
 /* A file or class that failed, or skipped itself, before it gave any case. */
 static void hear_uncollected(struct pytest_session *session, const struct value *message)
 {
@@ -80,14 +90,12 @@ static void hear_uncollected(struct pytest_session *session, const struct value 
     if (!job)
         return;
     pytest_place_test(job, message);
-    array_each (file, &session->fatal_files) {
-        if (text_equal(file->name, name)) {
-            attempt_settle(job, file->attempt);
-            return;
-        }
-    }
-    attempt_complete(suite->run, &attempt, job->test->id, &session->host.output,
-                     &session->environment, false);
+    const struct attempt *fatal = find_fatal_attempt(session, name);
+    if (fatal)
+        attempt = *fatal;
+    else
+        attempt_complete(suite->run, &attempt, job->test->id, &session->host.output,
+                         &session->environment, false);
     attempt_settle(job, attempt);
 }
 
@@ -156,7 +164,7 @@ static struct attempt judge_host(struct pytest_session *session)
         attempt = (struct attempt){OUTCOME_FAILED,
                                    .message = spawn_describe_end(run->arena, host->wait_status)};
     if (session->importing && attempt.message)
-        attempt.message = arena_format(run->arena, "while it was imported: %s", attempt.message);
+        attempt.message = arena_format(run->arena, "while it was collected: %s", attempt.message);
     attempt_complete(run, &attempt, session->importing ? session->importing : suite->suite->name,
                      &host->output, &session->environment, false);
     child_release(host);
@@ -176,7 +184,8 @@ static bool run_hosts(struct pytest_session *session, struct error *error)
         struct attempt attempt = judge_host(session);
         if (attempt.outcome == OUTCOME_INTERRUPTED)
             return true;
-        if (!session->importing || attempt.outcome == OUTCOME_MACHINE) {
+        if (!session->importing || find_fatal_attempt(session, session->importing) ||
+            attempt.outcome == OUTCOME_MACHINE) {
             run_problem(run, attempt.outcome == OUTCOME_MACHINE ? BLAME_MACHINE : BLAME_CODE,
                         attempt.log, "suite '%s': pytest ended before it had listed its tests: %s",
                         session->suite->suite->name, attempt.message);
@@ -225,6 +234,7 @@ bool pytest_collect(struct suite_run *suite, struct error *error)
         .suite = suite,
         .folder = run_make_folder(run, run->arena, error),
         .command = pytest_command_of(run->arena, suite->suite),
+        .hash_seed = arena_format(run->arena, "%u", (unsigned)os_random()),
         .environment = environment_copy(run->arena, &suite->environment),
     };
     if (!session->folder || !pytest_plugin_install(session, error))

@@ -96,7 +96,9 @@ static void hear(struct worker *worker, const struct value *message)
     struct job *job = TAILQ_FIRST(&worker->jobs);
     int outcome = errand_reported_outcome(message);
     if (outcome < 0 || !job) {
-        worker->child.deputy = (pid_t)value_get_number(message, "process", 0);
+        /* Behind a wrapper that has its own process ids, the number means nothing here. */
+        pid_t process = (pid_t)value_get_number(message, "process", 0);
+        worker->child.deputy = getpgid(process) == worker->child.exit.process ? process : 0;
         worker_case_started(worker);
         return;
     }

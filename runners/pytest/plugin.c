@@ -87,6 +87,8 @@ void pytest_plugin_offer(const struct pytest_session *session, struct arena *are
     append_to_list(arena, environment, "PYTHONPATH", ':',
                    path_join(arena, session->folder, PLUGIN_FOLDER));
     append_to_list(arena, environment, "PYTEST_PLUGINS", ',', PACKAGE ".plugin");
+    if (!environment_get(environment, "PYTHONHASHSEED"))
+        environment_set(arena, environment, "PYTHONHASHSEED", session->hash_seed);
 }
 
 struct value *pytest_greeting(const struct pytest_session *session, struct arena *arena,
@@ -100,6 +102,7 @@ struct value *pytest_greeting(const struct pytest_session *session, struct arena
     struct value *greeting = value_map(arena);
     value_put_text(arena, greeting, "role", role);
     value_put_text(arena, greeting, "folder", session->folder);
+    value_put_text(arena, greeting, "hash_seed", session->hash_seed);
     value_put_number(arena, greeting, "session", getsid(0));
     value_put(arena, greeting, "fatal_files", fatal_files);
     return greeting;

@@ -24,6 +24,7 @@ struct pytest_session {
     struct suite_run *suite;
     const char *folder; /* holds the plugin, and what the processes leave for each other */
     struct strings command;
+    const char *hash_seed; /* one for all, or `test[0]` over a set would differ between them */
     struct environment environment; /* the host's and the template's */
     int device_count;               /* how many they see */
 

@@ -114,8 +114,9 @@ def find_fault() -> str | None:
         cuda = Cuda.if_initialised()
         if cuda:
             cuda.synchronise()
-        for backend in open_torch_backends():
-            backend.synchronize()
+        else:
+            for backend in open_torch_backends():
+                backend.synchronize()
     except (DeviceFault, RuntimeError) as error:
         return str(error).strip().partition("\n")[0] or type(error).__name__
     return None

@@ -6,6 +6,8 @@ import io
 import os
 import platform
 import sys
+from contextlib import suppress
+from importlib import metadata
 
 import pytest
 
@@ -18,6 +20,7 @@ from .records import replay
 from .worker import work_in_inherited_session
 
 FRAMEWORKS = ("torch", "triton", "jax", "cupy")
+IMPORTED_LATE = ("torch", "triton")
 LONGEST_SUMMARY = 1 << 18
 
 
@@ -51,11 +54,12 @@ class Host:
 
     @hooks.wrapper
     def pytest_make_collect_report(self, collector: pytest.Collector) -> hooks.Wrapper:
-        is_file = isinstance(collector, pytest.File)
-        if is_file:
+        """Says what would be to blame if this process ended now."""
+        can_be_left_out = isinstance(collector, (pytest.File, pytest.Class))
+        if can_be_left_out:
             self._channel.send(type="importing", file=collector.nodeid)
-        yield
-        if is_file:
+        outcome = yield
+        if can_be_left_out and not outcome.excinfo:
             self._channel.send(type="importing")
 
     @hooks.first
@@ -140,4 +144,7 @@ def versions() -> dict[str, str]:
         version = getattr(sys.modules.get(name), "__version__", None)
         if version:
             found[name] = str(version)
+    for name in IMPORTED_LATE:
+        with suppress(metadata.PackageNotFoundError):
+            found[name] = found.get(name) or metadata.version(name)
     return found

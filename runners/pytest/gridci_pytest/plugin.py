@@ -8,7 +8,7 @@ import sys
 import pytest
 
 from . import fork_server, options
-from .channel import Channel
+from .channel import Channel, Message
 from .collection import Collection
 from .host import Host
 from .worker import OwnSession
@@ -18,9 +18,11 @@ def pytest_addoption(pluginmanager: pytest.PytestPluginManager) -> None:
     """The earliest hook: nothing is captured yet, and no conftest has been loaded."""
     if not Channel.is_offered():
         return
+    if int(pytest.__version__.split(".")[0]) < 7:
+        raise pytest.UsageError(f"gridci needs pytest 7 or later, not {pytest.__version__}")
     channel = Channel()
     greeting = channel.greeting()
-    withdraw_offer()
+    withdraw_offer(greeting)
     if greeting["role"] == "template":
         greeting = fork_server.serve_as_template(channel, greeting)
 
@@ -35,7 +37,7 @@ def pytest_addoption(pluginmanager: pytest.PytestPluginManager) -> None:
         pluginmanager.register(plugin)
 
 
-def withdraw_offer() -> None:
+def withdraw_offer(greeting: Message) -> None:
     """A test may run pytest itself, and that one is not for gridci to drive."""
     home = os.path.dirname(os.path.dirname(__file__))
     sys.path[:] = [folder for folder in sys.path if folder != home]
@@ -43,3 +45,5 @@ def withdraw_offer() -> None:
         others = [entry for entry in os.environ.pop(name, ours).split(separator) if entry != ours]
         if others:
             os.environ[name] = separator.join(others)
+    if os.environ.get("PYTHONHASHSEED") == greeting["hash_seed"]:
+        del os.environ["PYTHONHASHSEED"]

@@ -14,6 +14,8 @@ from .channel import Channel, Message
 from .collection import Collection
 from .records import Recorder
 
+NOT_COLLECTED = "this worker did not collect it: a test's id must be the same in every process"
+
 
 class Worker:
     def __init__(self, channel: Channel, greeting: Message, collection: Collection) -> None:
@@ -45,10 +47,7 @@ class Worker:
         send(process=os.getpid())
         item = self._items.get(request["name"])
         if not item:
-            message = (
-                "this worker did not collect it: a test's id must be the same in every process"
-            )
-            send(outcome="failed", message=message)
+            send(outcome="failed", message=NOT_COLLECTED)
             return False
         os.environ.update(request["variables"])
         self._channel.show_stack_when_stopped()

@@ -61,10 +61,13 @@ def run_pytest(project, request, build):
 
 
 @pytest.fixture(scope="session")
-def cuda_stand_in(tmp_path_factory):
-    """A folder with a libcuda.so.1 for LD_LIBRARY_PATH."""
+def stand_in_driver(tmp_path_factory):
+    """Variables with which a test finds the stand-ins for NVIDIA's libraries."""
     folder = tmp_path_factory.mktemp("cuda")
-    source = Path(__file__).parent / "samples/sticky_cuda.c"
-    library = ["-shared", "-fPIC", "-Wl,-soname,libcuda.so.1", "-o", folder / "libcuda.so.1"]
-    subprocess.run(["cc", source, *library], check=True)
-    return folder
+    for source, name in (
+        ("sticky_cuda.c", "libcuda.so.1"),
+        ("counted_nvml.c", "libnvidia-ml.so.1"),
+    ):
+        library = ["-shared", "-fPIC", f"-Wl,-soname,{name}", "-o", folder / name]
+        subprocess.run(["cc", Path(__file__).parent / "samples" / source, *library], check=True)
+    return {"LD_LIBRARY_PATH": str(folder)}

@@ -1,6 +1,9 @@
 """Faults on a device, with a stand-in for the CUDA driver."""
 
+import sys
+
 import pytest
+from stand_ins import Nvidia
 
 CUDA = """
     import ctypes, pytest
@@ -22,9 +25,9 @@ CUDA = """
 
 
 @pytest.mark.parametrize("at_import", ["", "cuda.cuInit()"])
-def test_a_fault_is_put_down_to_its_own_test(project, run_pytest, cuda_stand_in, at_import):
+def test_a_fault_is_put_down_to_its_own_test(project, run_pytest, stand_in_driver, at_import):
     project.write("test_a.py", f"{CUDA}\n    {at_import}\n")
-    run = run_pytest("-n1", env={"LD_LIBRARY_PATH": str(cuda_stand_in)}, status=1)
+    run = run_pytest("-n1", env=stand_in_driver, status=1)
     name = "pytest::test_a.py::test_{}".format
     assert run.not_passed == {
         name("faults_unnoticed"): "failed",
@@ -34,6 +37,44 @@ def test_a_fault_is_put_down_to_its_own_test(project, run_pytest, cuda_stand_in,
     assert "CUDA_ERROR_ILLEGAL_ADDRESS" in run.message(name("faults_unnoticed"))
     assert run.outcomes(name("between")) == run.outcomes(name("after")) == ["passed"]
     assert ("collection used the device" in run.output) == bool(at_import)
+
+
+def test_nvml_that_collection_opened_works_in_a_worker(project, run_pytest, stand_in_driver):
+    project.write(
+        "test_a.py",
+        """
+        import ctypes
+        nvml = ctypes.CDLL("libnvidia-ml.so.1")
+        nvml.nvmlInit_v2()
+        nvml.nvmlInit_v2()
+        def test_a():
+            nvml.nvmlShutdown()
+            assert nvml.nvmlDeviceGetCount_v2(ctypes.byref(ctypes.c_uint())) == 0
+        """,
+    )
+    assert "collects the tests again" not in run_pytest(env=stand_in_driver).output
+
+
+def test_workers_spread_over_inherited_devices_and_collection_sees_as_many(project):
+    machine = Nvidia(project, count=4)
+    project.write(
+        "test_a.py",
+        """
+        import os, pathlib, time, pytest
+        at_collection = os.environ["CUDA_VISIBLE_DEVICES"].split(",")
+        @pytest.mark.parametrize("i", range(2))
+        def test_a(i):
+            assert len(at_collection) == 1
+            pathlib.Path(os.environ["CUDA_VISIBLE_DEVICES"] + ".used").touch()
+            while len(list(pathlib.Path().glob("*.used"))) < 2:
+                time.sleep(0.01)
+        """,
+    )
+    suite = {"pytest": "-n2 --timeout=60", "command": [sys.executable, "-m", "pytest"]}
+    project.configure([suite], device="cuda", isolate=True)
+    project.test(env={"CUDA_VISIBLE_DEVICES": "1,3", "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"})
+    used = {path.stem for path in project.folder.glob("*.used")}
+    assert used in ({"1", "3"}, {machine[1].uuid, machine[3].uuid})
 
 
 def test_running_out_of_memory_is_told_from_speaking_of_it(project, run_pytest):

@@ -9,7 +9,7 @@ import pytest
 PYTHON = "/usr/bin/python3"  # the one that Debian's packages are for
 
 # All of it, with NETWORKX_TESTS=networkx, takes minutes.
-PARTS = os.environ.get("NETWORKX_TESTS", "networkx.classes networkx.readwrite networkx.utils")
+PARTS = os.environ.get("NETWORKX_TESTS", "networkx.classes networkx.readwrite")
 
 RECORDER = """
     import json

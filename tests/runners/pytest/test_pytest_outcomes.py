@@ -168,6 +168,7 @@ def test_a_timeout_shows_the_stack_and_the_children(project, run_pytest):
 def test_a_file_that_cannot_be_collected_costs_that_file(project, run_pytest, any_python):
     project.write("test_absent.py", "\nimport os\nimport no_such_module\n")
     project.write("test_crash.py", "import ctypes\nctypes.string_at(0)\n")
+    project.write("test_exit.py", "raise SystemExit(0)\n")
     project.write("test_good.py", "def test_good(): pass\n")
     project.write("test_skipped.py", "import pytest\npytest.importorskip('no_such_module')\n")
     project.write("test_syntax.py", "def test_(:\n")
@@ -175,6 +176,7 @@ def test_a_file_that_cannot_be_collected_costs_that_file(project, run_pytest, an
     assert run.statuses == {
         "pytest::test_absent.py": "failed",
         "pytest::test_crash.py": "failed",
+        "pytest::test_exit.py": "failed",
         "pytest::test_good.py::test_good": "passed",
         "pytest::test_skipped.py": "skipped",
         "pytest::test_syntax.py": "failed",

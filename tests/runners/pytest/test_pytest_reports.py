@@ -95,6 +95,15 @@ def test_too_little_coverage_turns_the_cell_red(project, run_pytest):
     assert "Required test coverage of 100% not reached" in run.output
 
 
+def test_an_annotation_names_the_line_of_the_test_that_failed(project):
+    project.write("python/helper.py", "def check(value):\n    assert value\n")
+    project.write("python/test_a.py", "import helper\ndef test_a():\n    helper.check(0)\n")
+    command = [sys.executable, "-m", "pytest"]
+    project.configure([{"pytest": ".", "command": command, "working-directory": "python"}])
+    variables = {"GITHUB_ACTIONS": "true", "GITHUB_WORKSPACE": str(project.folder)}
+    assert "file=python/test_a.py,line=3" in project.test(env=variables, status=1).output
+
+
 def test_an_interrupted_run_keeps_what_had_finished(project):
     project.write(
         "test_a.py",

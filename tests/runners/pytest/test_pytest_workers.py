@@ -52,6 +52,22 @@ def test_forks_can_be_turned_off(project, run_pytest):
     assert (project / "imports").read_text() == "xx"
 
 
+def test_workers_that_collect_agree_on_the_order_of_a_set(project, run_pytest):
+    project.write(
+        "test_a.py",
+        """
+        import os
+        with open("orders", "a") as file:
+            print(*set("abcdefghijklmnop"), sep="", file=file)
+        def test_a(): assert "PYTHONHASHSEED" not in os.environ
+        """,
+    )
+    project.variables.pop("PYTHONHASHSEED", None)
+    run_pytest(env={"GRIDCI_PYTEST_FORK": "0"})
+    first, second = (project / "orders").read_text().split()
+    assert first == second
+
+
 def test_a_seed_set_at_import_survives_the_fork(project, run_pytest):
     project.write(
         "test_a.py",
