@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 
 import pytest
+from _pytest.reports import CollectReport
 
 from . import hooks
 
@@ -12,18 +13,16 @@ from . import hooks
 class Collection:
     def __init__(self, fatal_files: dict[str, str]) -> None:
         self.items: dict[str, pytest.Item] = {}
-        self.uncollected: dict[str, pytest.CollectReport] = {}
+        self.uncollected: dict[str, CollectReport] = {}
         self.fatal_files = fatal_files
 
     @hooks.first
-    def pytest_make_collect_report(
-        self, collector: pytest.Collector
-    ) -> pytest.CollectReport | None:
+    def pytest_make_collect_report(self, collector: pytest.Collector) -> CollectReport | None:
         """A file whose import has already killed or hung a process is not tried again."""
         reason = self.fatal_files.get(collector.nodeid)
-        return pytest.CollectReport(collector.nodeid, "failed", reason, []) if reason else None
+        return CollectReport(collector.nodeid, "failed", reason, []) if reason else None
 
-    def pytest_collectreport(self, report: pytest.CollectReport) -> None:
+    def pytest_collectreport(self, report: CollectReport) -> None:
         if not report.passed:
             self.uncollected[report.nodeid or "."] = report
 

@@ -28,7 +28,7 @@ class ForkSafety:
         self._first_descriptors = list(open_descriptors().values())
         self._exit_hook_file: str | None = None
         self._register = atexit.register
-        atexit.register = self._note_exit_hook  # type: ignore[assignment]
+        vars(atexit).update(register=self._note_exit_hook)
 
     def _note_exit_hook(self, function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
         caller = sys._getframe(1).f_code.co_filename
@@ -38,7 +38,7 @@ class ForkSafety:
 
     def find_obstacle(self, config: pytest.Config) -> str | None:
         """What makes forking unsafe, or None."""
-        atexit.register = self._register
+        vars(atexit).update(register=self._register)
         if self._exit_hook_file:
             return f"{os.path.relpath(self._exit_hook_file)} registers an exit hook"
         return (

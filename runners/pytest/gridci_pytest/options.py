@@ -166,6 +166,6 @@ def group_of(item: pytest.Item, distribution: str | None) -> tuple[str, bool]:
     marker = item.get_closest_marker("xdist_group")
     if marker and distribution == "loadgroup":
         return f"@{first_argument(marker, 'name', 'default')}", True
-    holder = item.getparent(pytest.File)
-    scope = holder if distribution == "loadfile" else item.getparent(pytest.Class) or holder
-    return scope.nodeid if scope else "", distribution in ("loadfile", "loadscope")
+    kinds = (pytest.File,) if distribution == "loadfile" else (pytest.File, pytest.Class)
+    holders = [node.nodeid for node in item.listchain() if isinstance(node, kinds)]
+    return holders[-1] if holders else "", distribution in ("loadfile", "loadscope")

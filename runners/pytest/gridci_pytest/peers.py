@@ -117,14 +117,18 @@ def omit_failures_from_summary(config: pytest.Config) -> None:
         reporter.summary_stats = lambda: None
 
 
+def stash_of(config: Any) -> Any:
+    return config.stash if hasattr(config, "stash") else config._store  # before pytest 7
+
+
 def divert_suite_properties(config: pytest.Config) -> list[tuple[str, str]]:
     """Keeps a worker from writing the XML, and returns where record_testsuite_property adds."""
-    inherited = config.stash.get(xml_key, None)
+    inherited = stash_of(config).get(xml_key, None)
     if inherited:
         config.pluginmanager.unregister(inherited)
     if not config.getoption("xmlpath", None):
         return []
-    config.stash[xml_key] = xml = LogXML(os.devnull, None, family=config.getini("junit_family"))
+    stash_of(config)[xml_key] = xml = LogXML(os.devnull, None, family=config.getini("junit_family"))
     xml.pytest_sessionstart()
     config.pluginmanager.register(xml)
     return xml.global_properties
@@ -132,7 +136,7 @@ def divert_suite_properties(config: pytest.Config) -> list[tuple[str, str]]:
 
 def add_suite_properties(config: pytest.Config, properties: Iterable[tuple[str, str]]) -> None:
     for name, value in properties:
-        xml = config.stash[xml_key]
+        xml = stash_of(config)[xml_key]
         if (name, value) not in xml.global_properties:  # each worker runs a session's fixtures
             xml.add_global_property(name, value)
 

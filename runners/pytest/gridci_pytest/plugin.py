@@ -18,8 +18,8 @@ def pytest_addoption(pluginmanager: pytest.PytestPluginManager) -> None:
     """The earliest hook: nothing is captured yet, and no conftest has been loaded."""
     if not Channel.is_offered():
         return
-    if int(pytest.__version__.split(".")[0]) < 7:
-        raise pytest.UsageError(f"gridci needs pytest 7 or later, not {pytest.__version__}")
+    if [int(part) for part in pytest.__version__.split(".")[:2]] < [6, 2]:
+        raise pytest.UsageError(f"gridci needs pytest 6.2 or later, not {pytest.__version__}")
     channel = Channel()
     greeting = channel.greeting()
     withdraw_offer(greeting)

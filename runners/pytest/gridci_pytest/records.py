@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, Iterable, Iterator
 
 import pytest
+from _pytest.reports import TestReport
 
 from . import peers
 from .channel import Message
@@ -33,7 +34,7 @@ class Recorder:
                 (str(each.message), each.category.__name__, each.filename, each.lineno)
             )
 
-    def save(self, request: Message, reports: list[pytest.TestReport]) -> None:
+    def save(self, request: Message, reports: list[TestReport]) -> None:
         serialise = self._config.hook.pytest_report_to_serializable
         record = {
             "name": request["name"],
@@ -79,10 +80,8 @@ def replay(
         config.hook.pytest_runtest_logfinish(nodeid=item.nodeid, location=item.location)
 
 
-def restore_report(config: pytest.Config, data: Message) -> pytest.TestReport:
-    report: pytest.TestReport = config.hook.pytest_report_from_serializable(
-        config=config, data=data
-    )
+def restore_report(config: pytest.Config, data: Message) -> TestReport:
+    report: TestReport = config.hook.pytest_report_from_serializable(config=config, data=data)
     # JSON has made lists of these.
     for name in ("location", "longrepr"):
         if isinstance(getattr(report, name), list):
@@ -91,14 +90,12 @@ def restore_report(config: pytest.Config, data: Message) -> pytest.TestReport:
     return report
 
 
-def invent_reports(item: pytest.Item, result: Message) -> list[pytest.TestReport]:
+def invent_reports(item: pytest.Item, result: Message) -> list[TestReport]:
     """For a test whose process did not live to report it, or that was given none."""
 
-    def report(when: Any, failure: str | None = None, seconds: float = 0) -> pytest.TestReport:
+    def report(when: Any, failure: str | None = None, seconds: float = 0) -> TestReport:
         outcome: Any = "failed" if failure else "passed"
-        return pytest.TestReport(
-            item.nodeid, item.location, {}, outcome, failure, when, duration=seconds
-        )
+        return TestReport(item.nodeid, item.location, {}, outcome, failure, when, duration=seconds)
 
     if result["outcome"] == "skipped":
         skip = report("setup")

@@ -14,7 +14,7 @@ ENVIRONMENTS = {
         "pytest-timeout",
         "pytest-rerunfailures",
     ],
-    "oldest": ["python=3.9", "pytest=8"],
+    "oldest": ["python=3.9", "pytest=6.2"],
 }
 
 

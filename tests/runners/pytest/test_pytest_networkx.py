@@ -9,7 +9,9 @@ import pytest
 PYTHON = "/usr/bin/python3"  # the one that Debian's packages are for
 
 # All of it, with NETWORKX_TESTS=networkx, takes minutes.
-PARTS = os.environ.get("NETWORKX_TESTS", "networkx.classes networkx.readwrite")
+PARTS = os.environ.get(
+    "NETWORKX_TESTS", "networkx.readwrite networkx.utils networkx.algorithms.bipartite"
+)
 
 RECORDER = """
     import json
@@ -34,7 +36,7 @@ def test_networkx(project, need):
     peer = subprocess.run(plain, cwd=project.folder, env=project.variables, capture_output=True)
     assert peer.returncode in (0, 1), peer.stderr.decode()
     expected = json.loads((project / "statuses.json").read_text())
-    assert len(expected) > 1000
+    assert len(expected) > 400
 
     with project.start("test", "--json", "--device", "cpu", "--", *command) as process:
         result = json.loads(process.communicate()[0])
