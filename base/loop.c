@@ -151,11 +151,10 @@ void loop_step(struct loop *loop)
 
 void loop_pause(struct loop *loop, double seconds)
 {
-    struct timer timer = {0};
-    loop_set_timer(loop, &timer, seconds);
-    while (timer.active && !loop->stop_requests)
+    loop_set_timer(loop, &loop->pause, seconds);
+    while (loop->pause.active && !loop->stop_requests)
         loop_step(loop);
-    loop_cancel_timer(&timer);
+    loop_cancel_timer(&loop->pause);
 }
 
 #define ENLIST(head, item)                                                                         \

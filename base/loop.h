@@ -42,6 +42,7 @@ struct loop {
     int stop_requests; /* one for each of those, and any that the owner adds; two mean "now" */
 
     struct watch signals;
+    struct timer pause;
     LIST_HEAD(, watch) watches;
     LIST_HEAD(, timer) timers;
     LIST_HEAD(, exit_watch) exits;
