@@ -101,7 +101,6 @@ struct suite_kind {
 
     /* Calls worker_spawn for `worker->jobs`, after any changes to `worker->environment`. */
     bool (*start)(struct worker *worker, struct error *error);
-    struct strings (*command)(struct arena *arena, const struct job *job);
 
     /* A stream's worker must exit at the end of its input, and after any failure. */
     const struct value *(*request)(struct arena *arena, const struct job *job);

@@ -212,8 +212,6 @@ static bool start_process(struct worker *worker, struct error *error)
     struct job *job;
     TAILQ_FOREACH (job, &worker->jobs, link)
         job->folder = worker->folder;
-    if (!suite->kind->start)
-        return worker_spawn(worker, suite->kind->command(arena, worker->first).items, NULL, error);
     return suite->kind->start(worker, error);
 }
 
