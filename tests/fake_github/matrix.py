@@ -40,6 +40,8 @@ def result_json(job, name, verdict, setup_failed=False):
         attempt["message"] = f"{name} expected 4, got 5"
     step = {"phase": "setup", "name": "./install.sh", "attempts": [attempt]}
     problem = {"blame": "machine", "message": "device 0 has fallen off the bus"}
+    if setup_failed:
+        problem["message"] = "setup './install.sh' failed: exit status 1"
     result = {
         "format": 1,
         "cell": {"name": name, "matrix": {"gpu": name}},

@@ -1,0 +1,217 @@
+#include "cli/following.h"
+
+#include <math.h>
+
+#include "base/clock.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "matrix/field.h"
+#include "orchestrator/dispatch/collect.h"
+#include "orchestrator/dispatch/send.h"
+#include "orchestrator/dispatch/survey.h"
+#include "orchestrator/report/publish.h"
+#include "runners/report/folder.h"
+
+enum {
+    DEFAULT_POLL = 5,
+    TRIES = 20, /* with the usual pauses, an outage of about a quarter of an hour */
+    NOTABLE_PAUSE = 5,
+};
+
+static void tell_of_pause(void *owner, const char *reason, double seconds)
+{
+    SCOPED_ARENA(scratch);
+    struct view *view = owner;
+    if (view->verbose || seconds >= NOTABLE_PAUSE)
+        view_say(view, STYLE_DIM, "%s; trying again in %s", reason,
+                 duration_text(&scratch, seconds));
+}
+
+/* There need be none: anyone's workflow can be followed, from anywhere. */
+static bool read_project(struct following *following, struct error *error)
+{
+    struct arena *arena = following->invocation->arena;
+    const struct options *options = &following->invocation->options;
+    const char *path = options->config ?: project_find(arena);
+    struct project project = {.folder = path_absolute(arena, ".")};
+    if (path && !project_load(arena, path, &options->settings, &project, error))
+        return false;
+    struct settings settings = project.cells.count
+                                   ? project.cells.items[0].settings
+                                   : cell_without_project(arena, &options->settings).settings;
+    following->folder = project.folder;
+    following->keep_logs = settings.keep_logs;
+    return true;
+}
+
+static bool set_up(struct following *following, const char *repository, struct error *error)
+{
+    struct invocation *invocation = following->invocation;
+    struct arena *arena = invocation->arena;
+    const struct options *options = &invocation->options;
+    struct follower *follower = &following->follower;
+    *follower = (struct follower){
+        .board = {arena, &following->github, &options->settings},
+        .ledger = {arena},
+        .view = {&invocation->terminal, options->verbose},
+        .poll = DEFAULT_POLL,
+        .no_wait = options->no_wait,
+    };
+    struct value *poll = value_string(arena, options->poll);
+    poll->at.file = "--poll";
+    if (!field_duration(arena, poll, "poll", &follower->poll, error) ||
+        !read_project(following, error))
+        return false;
+
+    struct github *github = &following->github;
+    *github = (struct github){
+        .loop = &following->loop,
+        .owner = &follower->view,
+        .on_pause = tell_of_pause,
+        .tries = TRIES,
+        .first_pause = fmin(follower->poll / DEFAULT_POLL, 1),
+    };
+    return github_find_site(arena, repository, following->folder, &github->site, error) &&
+           github_require_repository(&github->site, error) && loop_open(&following->loop, error) &&
+           github_open(github, error) &&
+           (following->ledgers = folder_private(arena, following->folder, "dispatches", error));
+}
+
+/* The folder for the report; the artifacts go in one below it. */
+static const char *choose_folder(struct following *following, struct error *error)
+{
+    struct arena *arena = following->invocation->arena;
+    struct board *board = &following->follower.board;
+    const char *own = arena_format(arena, "runs/%" PRId64, board_first_run(board)->id);
+    const char *folder =
+        following->invocation->options.out ?: folder_private(arena, following->folder, own, error);
+    board->folder = folder ? path_join(arena, folder, "artifacts") : NULL;
+    return folder;
+}
+
+/* `report` may be NULL. */
+static bool print_json(struct following *following, const struct value *report, struct error *error)
+{
+    struct arena *arena = following->invocation->arena;
+    const struct board *board = &following->follower.board;
+    if (!following->invocation->options.json)
+        return true;
+    struct value *document = report ? value_copy(arena, report) : value_map(arena);
+    value_put(arena, document, "github",
+              board->runs.count ? view_to_value(arena, board) : &value_null);
+    return command_print_json(document, error);
+}
+
+static bool report(struct following *following, const char *folder, struct error *error)
+{
+    struct invocation *invocation = following->invocation;
+    struct follower *follower = &following->follower;
+    struct matrix_run run = {.arena = invocation->arena};
+    struct publication publication = {
+        .project_folder = following->folder,
+        .config = invocation->options.config,
+        .database = invocation->options.db,
+        .folder = folder,
+        .keep_logs = following->keep_logs,
+        .terminal = &invocation->terminal,
+    };
+    view_print(&follower->view, &follower->board);
+    view_say(&follower->view, STYLE_PLAIN, "%s", "");
+    collect_board(&follower->board, &run);
+    if (!report_publish(&run, &publication, error))
+        return false;
+    ledger_discard(&follower->ledger);
+    invocation->status = (int)matrix_run_status(&run);
+    return print_json(following, publication.document, error);
+}
+
+static void tell_how_to_resume(struct following *following)
+{
+    struct invocation *invocation = following->invocation;
+    struct arena *arena = invocation->arena;
+    const struct options *options = &invocation->options;
+    struct follower *follower = &following->follower;
+    if (!follower->board.runs.count) {
+        if (follower->ledger.folder && follower->ledger.sendings.items[0]->state != SENDING_NEW)
+            view_say(
+                &follower->view, STYLE_PLAIN,
+                "The run may have started. The same command looks for it before it sends another");
+        return;
+    }
+    const char *valued[][2] = {{"--repo", options->repo},
+                               {"--config", options->config},
+                               {"--out", options->out},
+                               {"--db", options->db}};
+    SCOPED_BUFFER(line);
+    buffer_format(&line, "%s watch %s", text_shell_quote(arena, invocation->program),
+                  options->operands.count
+                      ? text_shell_quote(arena, options->operands.items[0])
+                      : arena_format(arena, "%" PRId64, board_first_run(&follower->board)->id));
+    for (size_t i = 0; i < COUNT_OF(valued); i++)
+        if (valued[i][1])
+            buffer_format(&line, " %s %s", valued[i][0], text_shell_quote(arena, valued[i][1]));
+    array_each (word, &options->setting_words)
+        buffer_join(&line, " ", text_shell_quote(arena, *word));
+    view_say(&follower->view, STYLE_PLAIN, "To follow it: %s%s", line.bytes,
+             options->retry ? " --retry" : "");
+    if (!board_has_ended(&follower->board))
+        view_say(&follower->view, STYLE_PLAIN, "To cancel it: %s --cancel", line.bytes);
+}
+
+static bool see_through(struct following *following, following_start *start, struct error *error)
+{
+    struct follower *follower = &following->follower;
+    if (!start(following, error))
+        return false;
+    if (!follower->board.runs.count)
+        return print_json(following, NULL, error);
+    const char *folder = choose_folder(following, error);
+    if (!folder || !follow_to_end(follower, error))
+        return false;
+    if (!follower->no_wait)
+        return report(following, folder, error);
+
+    view_print(&follower->view, &follower->board);
+    tell_how_to_resume(following);
+    follower->ledger.left = true;
+    return (!follower->ledger.folder || ledger_save(&follower->ledger, error)) &&
+           print_json(following, NULL, error);
+}
+
+static bool detach(struct following *following, struct error *error)
+{
+    struct follower *follower = &following->follower;
+    following->invocation->status = STATUS_SIGNAL + following->loop.stop_signal;
+    following->loop.stop_requests = 0; /* a further one ends the cancelling too */
+    if (following->cancel_on_stop && follower->ledger.folder) {
+        if (follow_cancel(follower, error)) {
+            ledger_discard(&follower->ledger);
+            return print_json(following, NULL, error);
+        }
+        view_say(&follower->view, STYLE_RED, "Cannot cancel: %s", error->message);
+    }
+    if (follower->board.runs.count)
+        view_say(&follower->view, STYLE_YELLOW, "Detached; nothing was cancelled");
+    tell_how_to_resume(following);
+    return print_json(following, NULL, error);
+}
+
+bool following_run(struct invocation *invocation, const char *repository, following_start *start,
+                   struct error *error)
+{
+    struct following following = {.invocation = invocation};
+    struct follower *follower = &following.follower;
+    bool done = set_up(&following, repository, error) && see_through(&following, start, error);
+    if (!done && following.loop.stop_signal)
+        done = detach(&following, error);
+    else if (!done && !follower->board.runs.count &&
+             (error->status == STATUS_USAGE || error->cause == SEND_AMBIGUOUS) &&
+             !(follower->ledger.folder && error->status == STATUS_USAGE &&
+               follower->ledger.sendings.items[0]->state == SENDING_ACCEPTED))
+        ledger_discard(&follower->ledger);
+    else if (!done)
+        tell_how_to_resume(&following);
+    ledger_close(&follower->ledger);
+    github_close(&following.github);
+    return done;
+}

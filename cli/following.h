@@ -1,0 +1,24 @@
+/* What `dispatch` and `watch` share: all but how they come by their run. */
+#pragma once
+
+#include "cli/command.h"
+#include "orchestrator/dispatch/follow.h"
+
+struct following {
+    struct invocation *invocation;
+    const char *folder;  /* the project's, or else the current one */
+    const char *ledgers; /* where dispatches are recorded */
+    int keep_logs;
+    bool cancel_on_stop;
+
+    struct loop loop;
+    struct github github;
+    struct follower follower;
+};
+
+/* Puts the run to follow on the board. Returning true without one means that there is no work. */
+typedef bool following_start(struct following *following, struct error *error);
+
+/* Connects to `repository` (may be NULL), calls `start`, follows its run, and reports. */
+bool following_run(struct invocation *invocation, const char *repository, following_start *start,
+                   struct error *error);

@@ -1,0 +1,173 @@
+#include "orchestrator/dispatch/board.h"
+
+#include <math.h>
+
+#include "base/text.h"
+#include "orchestrator/github/contract.h"
+
+struct board_run *board_add_run(struct board *board, int64_t id)
+{
+    array_each (run, &board->runs)
+        if ((*run)->id == id)
+            return *run;
+    struct board_run *run = arena_new(board->arena, struct board_run);
+    *run = (struct board_run){id, "", "", "", "", "", ""};
+    array_push(board->arena, &board->runs, run);
+    return run;
+}
+
+bool board_has_ended(const struct board *board)
+{
+    array_each (run, &board->runs)
+        if (!(*run)->ended)
+            return false;
+    return true;
+}
+
+struct try *entry_last_try(const struct entry *entry)
+{
+    return entry->tries.count ? entry->tries.items[entry->tries.count - 1] : NULL;
+}
+
+struct try *entry_try_in(const struct entry *entry, const struct board_run *run)
+{
+    struct try *last = NULL;
+    array_each (try, &entry->tries)
+        last = (*try)->run == run ? *
+        try : last
+            ;
+    return last;
+}
+
+bool entry_is(const struct board *board, const struct entry *entry, const char *contract_job)
+{
+    const char *prefix = board_first_run(board)->prefix;
+    return prefix && text_starts_with(entry->job_name, prefix) &&
+           text_equal(entry->job_name + strlen(prefix), contract_job);
+}
+
+bool entry_only_echoes(const struct board *board, const struct entry *entry)
+{
+    if (!entry_is(board, entry, CONTRACT_JOB_VERDICT))
+        return false;
+    array_each (other, &board->entries) {
+        const struct try *try = entry_try_in(*other, board_first_run(board));
+        if (*other != entry && (!try || try->judgement.state != CELL_PASSED))
+            return true;
+    }
+    return false;
+}
+
+/* Jobs may share a name, so each takes the first such entry that its listing has not used. */
+static struct entry *entry_for(struct board *board, const char *job_name)
+{
+    array_each (entry, &board->entries)
+        if ((*entry)->listed_in != board->listings && text_equal((*entry)->job_name, job_name))
+            return *entry;
+    struct settings settings = settings_defaults;
+    settings_apply(board->arena, &settings, board->options);
+    struct entry *entry = arena_new(board->arena, struct entry);
+    *entry = (struct entry){.job_name = job_name,
+                            .queue_timeout = settings.queue_timeout,
+                            .machine_retries = settings.machine_retries};
+    array_push(board->arena, &board->entries, entry);
+    return entry;
+}
+
+static void take_cell(struct board *board, struct entry *entry, const struct value *cell)
+{
+    const struct value *matrix = value_get(cell, "matrix");
+    entry->cell_id = value_get_text(cell, "id", NULL);
+    entry->name = value_get_text(cell, "name", entry->cell_id);
+    entry->shard = value_get_text(cell, "shard", NULL);
+    entry->matrix = matrix && matrix->type == VALUE_MAP ? matrix : NULL;
+    if (!settings_given(board->options, SETTING_QUEUE_TIMEOUT))
+        entry->queue_timeout = value_get_number(cell, "queue-timeout", entry->queue_timeout);
+    /* A pull request writes its own plan, so it gets no more than a project file may give. */
+    double retries = value_get_number(cell, "machine-retries", entry->machine_retries);
+    if (!settings_given(board->options, SETTING_MACHINE_RETRIES))
+        entry->machine_retries =
+            (int)fmin(fmax(retries, 0), settings_table[SETTING_MACHINE_RETRIES].most);
+}
+
+bool board_take_plan(struct board *board, struct board_run *run, const struct value *plan,
+                     struct error *error)
+{
+    const struct value *cells = value_get(plan, "cells");
+    bool valid = value_get_number(plan, "format", 0) == CONTRACT_PLAN_FORMAT && cells &&
+                 cells->type == VALUE_LIST && cells->items.count <= CONTRACT_MOST_CELLS;
+    for (size_t i = 0; valid && i < cells->items.count; i++)
+        valid = value_get_text(cells->items.items[i], "id", NULL) &&
+                value_get_text(cells->items.items[i], "job", NULL);
+    if (!valid)
+        return error_set(error, STATUS_MACHINE, "%s is not a plan of format %d", CONTRACT_PLAN_FILE,
+                         CONTRACT_PLAN_FORMAT);
+
+    board->listings++;
+    array_each (cell, &cells->items) {
+        const char *job_name =
+            arena_format(board->arena, "%s%s", run->prefix, value_get_text(*cell, "job", ""));
+        array_push(board->arena, &run->cell_jobs, job_name);
+        if (run == board_first_run(board))
+            take_cell(board, entry_for(board, job_name), *cell);
+    }
+    run->planned = true;
+    run->plan_is_empty = !cells->items.count;
+    run->commit = value_get_text(plan, "commit", run->commit);
+    return true;
+}
+
+/* False if the job is none that has been seen before. */
+static bool update_try(struct board *board, const struct board_run *run,
+                       const struct remote_job *job, const struct value *json)
+{
+    array_each (entry, &board->entries) {
+        if ((*entry)->listed_in == board->listings || !text_equal((*entry)->job_name, job->name))
+            continue;
+        array_each (each, &(*entry)->tries) {
+            struct remote_job *known = &(*each)->job;
+            if ((*each)->run != run)
+                continue;
+            if (remote_job_is_copy(job, known)) {
+                known->id = job->id;
+                known->attempt = job->attempt;
+            } else if (known->id != job->id ||
+                       (remote_job_has_ended(known) && known->attempt < job->attempt)) {
+                continue; /* Gitea keeps a job's id when it is run again */
+            } else if (!remote_job_has_ended(known) && (!text_equal(known->status, job->status) ||
+                                                        !text_equal(known->runner, job->runner))) {
+                *known = remote_job_read(board->arena, json, job->attempt);
+            }
+            (*entry)->listed_in = board->listings;
+            return true;
+        }
+    }
+    return false;
+}
+
+static void add_try(struct board *board, struct board_run *run, struct remote_job job)
+{
+    struct entry *entry = entry_for(board, job.name);
+    struct try *try = arena_new(board->arena, struct try);
+    *try = (struct try){.run = run, .job = job, .attempt = job.attempt};
+    array_push(board->arena, &entry->tries, try);
+    entry->listed_in = board->listings;
+}
+
+void board_take_jobs(struct board *board, struct board_run *run, int attempt,
+                     const struct values *jobs)
+{
+    SCOPED_ARENA(scratch);
+    struct values fresh = {0};
+    board->listings++;
+    array_each (json, jobs) {
+        struct remote_job job = remote_job_read(&scratch, *json, attempt);
+        /* Of a run that takes cells again, only those cells count. */
+        bool counts =
+            run == board_first_run(board) || text_index(job.name, run->cell_jobs.items) >= 0;
+        if (counts && !update_try(board, run, &job, *json))
+            array_push(&scratch, &fresh, *json);
+    }
+    array_each (json, &fresh)
+        add_try(board, run, remote_job_read(board->arena, *json, attempt));
+}

@@ -1,0 +1,110 @@
+/*
+ * What is known of a run on GitHub, and of the runs that took its broken cells again. All of it is
+ * read from GitHub, so a board that starts late comes to the same state as one that saw it all.
+ */
+#pragma once
+
+#include "orchestrator/dispatch/job.h"
+#include "orchestrator/github/artifacts.h"
+
+/* The results in one artifact. */
+struct delivery {
+    struct artifact artifact;
+    const char *cell_id;
+    int attempt;
+    bool fetched, claimed;
+    const char *problem; /* why it is of no use, or NULL */
+    struct cell_results results;
+};
+
+struct board_run {
+    int64_t id;
+    const char *url, *title, *event, *branch, *commit, *conclusion; /* never NULL */
+    int64_t workflow, source; /* the ids of its workflow, and of the repository with its commit */
+    double created;
+    int attempt; /* 0 until it has been seen */
+    bool ended;
+
+    const char *prefix; /* of the names of the contract's jobs; NULL until one is seen */
+    bool planned;       /* its plan has been read */
+    bool plan_is_empty;
+    int64_t plan_job;         /* the last one after which a plan was looked for */
+    const char *plan_problem; /* why there is none, or NULL */
+    struct strings cell_jobs; /* the names of the jobs that the plan has */
+    struct ARRAY_OF(struct delivery *) deliveries;
+    int attempts_read; /* of those before the current one */
+    int odd_polls;     /* in a row that found it absent, or ended before its jobs */
+    bool cancel_sent, told;
+};
+
+/* One time that a job was started. */
+struct
+try {
+    struct board_run *run;
+    struct remote_job job;
+    int attempt; /* in which it ran; a copy of its job has a later one */
+    bool judged;
+    struct judgement judgement;
+    struct cell_results results;
+
+    const char *told; /* the last state that the user has been told of, or NULL */
+    bool wait_told;
+};
+
+/* A cell, or any other job. */
+struct entry {
+    const char *job_name;
+    const char *cell_id; /* NULL unless a plan has it; the next three likewise */
+    const char *name, *shard;
+    const struct value *matrix;
+    double queue_timeout;
+    int machine_retries;
+    struct ARRAY_OF(struct try *) tries;
+
+    int reruns; /* that this process has asked for */
+    bool given_up;
+    size_t listed_in; /* the last listing that had it */
+};
+struct entries ARRAY_OF(struct entry *);
+
+struct board {
+    /* Set by the owner. */
+    struct arena *arena;
+    struct github *github;
+    const struct settings *options; /* what these give overrides the plan */
+    const char *folder;             /* artifacts are unpacked under it */
+
+    struct ARRAY_OF(struct board_run *) runs; /* the first is the one that was asked for */
+    struct entries entries;
+    size_t listings;
+};
+
+/* Adding a run again gives the same one. */
+struct board_run *board_add_run(struct board *board, int64_t id);
+
+static inline struct board_run *board_first_run(const struct board *board)
+{
+    return board->runs.items[0];
+}
+
+bool board_has_ended(const struct board *board);
+
+/* Takes in the cells of a plan, as orchestrator/github/contract.h has it. */
+bool board_take_plan(struct board *board, struct board_run *run, const struct value *plan,
+                     struct error *error);
+
+/* Takes in every job of one attempt. */
+void board_take_jobs(struct board *board, struct board_run *run, int attempt,
+                     const struct values *jobs);
+
+/* NULL if it has had no job yet. */
+struct try *entry_last_try(const struct entry *entry);
+
+/* Its last try in that run, or NULL. */
+struct try *entry_try_in(const struct entry *entry, const struct board_run *run);
+
+/* Whether it is the contract's job of that name, in the first run. */
+bool entry_is(const struct board *board, const struct entry *entry, const char *contract_job);
+
+/* Whether a try is the required check's, and red only because another job was at the time. */
+bool try_only_echoes(const struct board *board, const struct try *try);

@@ -1,0 +1,156 @@
+#include "orchestrator/dispatch/collect.h"
+
+#include "base/text.h"
+#include "orchestrator/dispatch/deliveries.h"
+#include "orchestrator/dispatch/survey.h"
+
+/* A job can fail after its tests have passed, and a lost runner leaves a result cut short. */
+static void add_results(struct matrix_run *run, const struct entry *entry, const struct try *try,
+                        const struct job_facts *facts)
+{
+    bool overruled = try->judgement.state != CELL_PASSED;
+    array_each (result, &try->results)
+        overruled &= (*result)->state != try->judgement.state;
+    array_each (each, &try->results) {
+        struct cell_result *result = *each;
+        if (overruled) {
+            result->state = try->judgement.state;
+            result->reason = try->judgement.reason;
+        }
+        if (entry->cell_id && try->results.count == 1) {
+            result->name = entry->name;
+            result->shard = entry->shard;
+        }
+        matrix_run_add(run, result, facts);
+    }
+}
+
+/* Without a plan, a job is a cell if any of its tries left a result. NULL for any other job. */
+static const struct cell_result *any_result(const struct entry *entry)
+{
+    array_each (try, &entry->tries)
+        if ((*try)->results.count)
+            return (*try)->results.items[0];
+    return NULL;
+}
+
+static void add_cell(struct matrix_run *run, const struct entry *entry, const char *name,
+                     const char *shard)
+{
+    if (entry->cell_id)
+        matrix_run_expect(run, name, shard, entry->matrix);
+    for (size_t i = 0; i < entry->tries.count; i++) {
+        const struct try *try = entry->tries.items[i];
+        struct job_facts facts = remote_job_facts(&try->job, try->job.ended);
+        facts.attempt = (int)i + 1;
+        enum cell_state state = try->judgement.state;
+        if (try->results.count)
+            add_results(run, entry, try, &facts);
+        else
+            matrix_run_add_loss(run, name, shard, state == CELL_PASSED ? CELL_MISSING : state,
+                                try->judgement.reason, &facts);
+    }
+}
+
+static const char *conclusion_of(const struct try *try)
+{
+    enum cell_state state = try->judgement.state;
+    /* continue-on-error lets a job fail without its run. */
+    if (state != CELL_PASSED && state != CELL_MISSING &&
+        text_equal(try->run->conclusion, "success"))
+        return "neutral";
+    switch (state) {
+    case CELL_PASSED:
+        return try->job.conclusion;
+    case CELL_FAILED:
+        return "failure";
+    case CELL_MACHINE:
+        return "machine";
+    default:
+        return text_equal(try->job.conclusion, "cancelled") ? "cancelled" : "unfinished";
+    }
+}
+
+/* Jobs may share a name, and one must not hide another. */
+static const char *distinct_name(const struct matrix_run *run, const struct try *try)
+{
+    array_each (job, &run->jobs)
+        if (text_equal(job->name, try->job.name))
+            return arena_format(run->arena, "%s (job %" PRId64 ")", job->name, try->job.id);
+    return try->job.name;
+}
+
+static void add_entry(const struct board *board, struct matrix_run *run, const struct entry *entry)
+{
+    const struct cell_result *result = any_result(entry);
+    const struct try *last = entry_last_try(entry);
+    if (entry->cell_id)
+        add_cell(run, entry, entry->name, entry->shard);
+    else if (result)
+        add_cell(run, entry, result->name, result->shard);
+    else if (!entry_only_echoes(board, entry))
+        matrix_run_add_job(run, distinct_name(run, last), conclusion_of(last), last->job.url);
+}
+
+/* Results that no job could be matched with, such as a job's second upload, count all the same. */
+static void add_strays(struct matrix_run *run, const struct board_run *source)
+{
+    array_each (each, &source->deliveries) {
+        const struct delivery *delivery = *each;
+        struct job_facts facts = {.attempt = delivery->attempt};
+        if (delivery->claimed)
+            continue;
+        if (delivery->problem)
+            matrix_run_add_loss(run, delivery->cell_id, NULL, CELL_MISSING, delivery->problem,
+                                &facts);
+        array_each (result, &delivery->results)
+            matrix_run_add(run, *result, &facts);
+    }
+}
+
+/* A run can fail with no job to show for it, as when its file is refused. */
+static void add_unexplained_end(const struct board *board, struct matrix_run *run)
+{
+    const struct board_run *first = board_first_run(board);
+    array_each (entry, &board->entries) {
+        const struct try *try = entry_try_in(*entry, first);
+        if (try && try->judgement.state != CELL_PASSED)
+            return;
+    }
+    bool approval = text_equal(first->conclusion, "action_required");
+    if (!text_equal(first->conclusion, "success"))
+        matrix_run_add_job(run, approval ? "the workflow, which awaits approval" : "the workflow",
+                           approval ? "unfinished" : first->conclusion, first->url);
+}
+
+void collect_board(const struct board *board, struct matrix_run *run)
+{
+    const struct board_run *first = board_first_run(board);
+    run->origin = (struct run_origin){
+        .key = arena_format(run->arena, "%" PRId64, first->id),
+        .branch = *first->branch ? first->branch : NULL,
+        .commit = *first->commit ? first->commit : NULL,
+        .url = first->url,
+    };
+    run->started = first->created;
+    run->empty_on_purpose = first->plan_is_empty;
+    array_each (entry, &board->entries)
+        add_entry(board, run, *entry);
+    if (!first->planned)
+        add_strays(run, first);
+    add_unexplained_end(board, run);
+}
+
+bool collect_finished_run(struct github *github, const struct value *run_json, const char *folder,
+                          struct matrix_run *run, struct error *error)
+{
+    struct board board = {run->arena, github, &(struct settings){0}, folder};
+    struct board_run *source = board_add_run(&board, github_number(run_json, "id"));
+    if (!survey_run(&board, source, run_json, error))
+        return false;
+    source->ended = true;
+    if (!deliveries_judge(&board, true, error))
+        return false;
+    collect_board(&board, run);
+    return true;
+}

@@ -1,0 +1,11 @@
+/* From runs that have ended on GitHub to what the history and the report take. */
+#pragma once
+
+#include "orchestrator/dispatch/board.h"
+
+/* Adds every try on a board whose runs have ended and been judged. `run` has its arena. */
+void collect_board(const struct board *board, struct matrix_run *run);
+
+/* The same for one run's JSON, reading the rest from GitHub. Artifacts go under `folder`. */
+bool collect_finished_run(struct github *github, const struct value *run_json, const char *folder,
+                          struct matrix_run *run, struct error *error);

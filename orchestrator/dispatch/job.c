@@ -1,0 +1,172 @@
+#include "orchestrator/dispatch/job.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "base/text.h"
+#include "orchestrator/github/contract.h"
+#include "orchestrator/github/listing.h"
+
+enum { MOST_ATTEMPTS = 1000 };
+
+static const char *const lost_runner_phrases[] = {
+    "lost communication with the server",
+    "runner has received a shutdown signal",
+    "was not acquired by Runner",
+    NULL,
+};
+static const char *const overtime_phrases[] = {"exceeded the maximum execution time", NULL};
+
+static const struct machine_step {
+    const char *name, *reason;
+} machine_steps[] = {
+    {CONTRACT_STEP_STARTED_HOOK, "the runner's job-started hook failed"},
+    {CONTRACT_STEP_HEALTH, "the machine failed its health check"},
+    {CONTRACT_STEP_UPLOAD, "the results could not be uploaded"},
+    {CONTRACT_STEP_COMPLETED_HOOK, "the runner's job-completed hook failed"},
+};
+
+static const char *keep(struct arena *arena, const struct value *json, const char *key)
+{
+    return arena_string(arena, value_get_text(json, key, ""));
+}
+
+struct remote_job remote_job_read(struct arena *arena, const struct value *json, int attempt)
+{
+    const char *check_run = strrchr(value_get_text(json, "check_run_url", ""), '/');
+    struct remote_job job = {
+        .id = github_number(json, "id"),
+        .check_run = check_run ? strtoll(check_run + 1, NULL, 10) : 0,
+        .attempt = (int)(github_number(json, "run_attempt") % MOST_ATTEMPTS) ?: attempt,
+        .name = keep(arena, json, "name"),
+        .status = keep(arena, json, "status"),
+        .url = keep(arena, json, "html_url"),
+        .conclusion = keep(arena, json, "conclusion"),
+        .runner = keep(arena, json, "runner_name"),
+        .labels = value_get_strings(arena, json, "labels"),
+        .created = github_time(json, "created_at"),
+        .started = github_time(json, "started_at"),
+        .ended = github_time(json, "completed_at"),
+    };
+    /* GitHub gives a job that still waits a start time all the same. */
+    if (!*job.runner && !text_equal(job.status, "in_progress") && job.started <= job.created)
+        job.started = 0;
+    array_each (step, &(value_get(json, "steps") ?: &value_null)->items)
+        if (text_equal(value_get_text(*step, "conclusion", ""), "failure"))
+            array_push(arena, &job.failed_steps, keep(arena, *step, "name"));
+    return job;
+}
+
+bool remote_job_has_ended(const struct remote_job *job)
+{
+    return text_equal(job->status, "completed");
+}
+
+bool remote_job_is_queued(const struct remote_job *job)
+{
+    return text_equal(job->status, "queued");
+}
+
+bool remote_job_succeeded(const struct remote_job *job)
+{
+    return outside_job_status(&(struct outside_job){.conclusion = job->conclusion}) ==
+           STATUS_PASSED;
+}
+
+bool remote_job_is_copy(const struct remote_job *job, const struct remote_job *original)
+{
+    return job->attempt != original->attempt && remote_job_has_ended(job) &&
+           job->ended == original->ended && text_equal(job->name, original->name) &&
+           text_equal(job->runner, original->runner) &&
+           text_equal(job->conclusion, original->conclusion);
+}
+
+struct job_facts remote_job_facts(const struct remote_job *job, double now)
+{
+    double end = remote_job_has_ended(job) ? job->ended : now;
+    return (struct job_facts){
+        .runner = *job->runner ? job->runner : NULL,
+        .url = *job->url ? job->url : NULL,
+        .queue_seconds = job->created ? fmax((job->started ?: end) - job->created, 0) : 0,
+        .seconds = job->started ? fmax(end - job->started, 0) : 0,
+    };
+}
+
+static bool result_tells(const struct cell_result *result)
+{
+    return result && (result->state == CELL_FAILED || result->state == CELL_MACHINE);
+}
+
+bool remote_job_needs_annotations(const struct remote_job *job, const struct evidence *evidence)
+{
+    bool cancelled_in_the_queue = text_equal(job->conclusion, "cancelled") && !*job->runner;
+    return job->check_run && !remote_job_succeeded(job) && !result_tells(evidence->result) &&
+           !cancelled_in_the_queue;
+}
+
+static bool mentions(const struct strings *annotations, const char *const *phrases)
+{
+    for (; *phrases; phrases++)
+        array_each (annotation, annotations)
+            if (strcasestr(*annotation, *phrases))
+                return true;
+    return false;
+}
+
+/* From a problem such as "setup 'install' failed: exit status 1". */
+static const char *setup_step_of(struct arena *arena, const struct cell_result *result)
+{
+    const char *reason = result->reason ?: "";
+    const char *end = strstr(reason, "' failed");
+    return end && result->state == CELL_MACHINE
+               ? arena_copy(arena, reason, (size_t)(end - reason) + 1)
+               : NULL;
+}
+
+static struct judgement judge_steps(struct arena *arena, const struct strings *failed)
+{
+    for (size_t i = 0; i < COUNT_OF(machine_steps); i++)
+        if (text_equal(failed->items[0], machine_steps[i].name))
+            return (struct judgement){CELL_MACHINE, machine_steps[i].reason};
+    if (text_index(CONTRACT_STEP_FAULT, failed->items) >= 0)
+        return (struct judgement){CELL_MACHINE, "gridci exited with 3"};
+    return (struct judgement){CELL_FAILED,
+                              arena_format(arena, "the step '%s' failed", failed->items[0])};
+}
+
+static struct judgement judge_failure(struct arena *arena, const struct remote_job *job,
+                                      const struct strings *annotations)
+{
+    if (mentions(annotations, overtime_phrases) || text_equal(job->conclusion, "timed_out"))
+        return (struct judgement){CELL_FAILED, "the job ran past its timeout-minutes"};
+    if (mentions(annotations, lost_runner_phrases))
+        return (struct judgement){CELL_MACHINE, "the runner was lost"};
+    if (!text_equal(job->conclusion, "failure"))
+        return (struct judgement){CELL_INTERRUPTED,
+                                  arena_format(arena, "the job ended as '%s'", job->conclusion)};
+    if (job->failed_steps.count)
+        return judge_steps(arena, &job->failed_steps);
+    if (!job->check_run)
+        return (struct judgement){CELL_FAILED, "the job failed"};
+    /* Annotations can come late, and not every token may read them. */
+    if (*job->runner)
+        return (struct judgement){CELL_MACHINE, "the runner was lost: no step failed"};
+    return (struct judgement){CELL_MISSING,
+                              annotations->count ? annotations->items[0] : "the job never started"};
+}
+
+struct judgement remote_job_judge(struct arena *arena, const struct remote_job *job,
+                                  const struct evidence *evidence)
+{
+    const struct cell_result *result = evidence->result;
+    if (result_tells(result))
+        return (struct judgement){result->state, result->reason, setup_step_of(arena, result)};
+    if (!remote_job_has_ended(job))
+        return (struct judgement){CELL_INTERRUPTED, "the run ended without it"};
+    if (!remote_job_succeeded(job))
+        return judge_failure(arena, job, &evidence->annotations);
+    if (evidence->missing)
+        return (struct judgement){CELL_MISSING, evidence->missing};
+    return result ? (struct judgement){result->state, result->reason}
+                  : (struct judgement){CELL_PASSED};
+}

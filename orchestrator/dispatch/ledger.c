@@ -1,0 +1,235 @@
+#include "orchestrator/dispatch/ledger.h"
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <time.h>
+
+#include "base/file.h"
+#include "base/glob.h"
+#include "base/json.h"
+#include "base/os.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "orchestrator/github/listing.h"
+#include "orchestrator/history/moment.h"
+
+#define LEDGER_FILE "dispatch.json"
+
+enum {
+    FORMAT = 1,
+    NONCE_DIGITS = 12,
+    SIZE_LIMIT = 8 << 20,
+    LONGEST_RUN = 35 * SECONDS_A_DAY, /* GitHub's limit */
+};
+
+static const char *const state_names[] = {"new", "in-doubt", "accepted", NULL};
+
+const char *ledger_nonce_in(struct arena *arena, const char *title)
+{
+    for (const char *start = title; (start = strstr(start, LEDGER_NONCE_PREFIX)); start++) {
+        const char *end = start + strlen(LEDGER_NONCE_PREFIX);
+        if (strspn(end, "0123456789abcdef") < NONCE_DIGITS)
+            continue;
+        end += NONCE_DIGITS;
+        size_t number = *end == '.' ? strspn(end + 1, "0123456789") : 0;
+        return arena_copy(arena, start, (size_t)(end - start) + (number ? number + 1 : 0));
+    }
+    return "";
+}
+
+static const char *site_text(struct arena *arena, const struct github_site *site)
+{
+    return arena_format(arena, "%s/repos/%s", site->api, site->repository);
+}
+
+static struct value *order_to_value(struct arena *arena, const struct order *order)
+{
+    struct value *map = value_map(arena);
+    value_put_text(arena, map, "workflow", order->workflow);
+    value_put_text(arena, map, "ref", order->ref);
+    value_put_text(arena, map, "commit", order->commit);
+    value_put(arena, map, "inputs", order->inputs);
+    value_put_text(arena, map, "nonce-input", order->nonce_input);
+    value_put(arena, map, "takes-cells", value_boolean(order->takes_cells));
+    return map;
+}
+
+bool ledger_save(const struct ledger *ledger, struct error *error)
+{
+    SCOPED_ARENA(arena);
+    struct value *sendings = value_list(&arena);
+    array_each (each, &ledger->sendings) {
+        const struct sending *sending = *each;
+        struct value *map = value_map(&arena);
+        value_put_text(&arena, map, "nonce", sending->nonce);
+        value_put(&arena, map, "cells", value_from_strings(&arena, &sending->cells));
+        value_put_text(&arena, map, "commit", sending->commit);
+        value_put_text(&arena, map, "state", state_names[sending->state]);
+        value_put_number(&arena, map, "newest-before", (double)sending->newest_before);
+        value_put_number(&arena, map, "run", (double)sending->run);
+        value_append(&arena, sendings, map);
+    }
+    struct value *map = order_to_value(&arena, &ledger->order);
+    value_put_number(&arena, map, "format", FORMAT);
+    value_put_text(&arena, map, "site", ledger->site);
+    value_put_number(&arena, map, "started", ledger->started);
+    value_put(&arena, map, "left", value_boolean(ledger->left));
+    value_put(&arena, map, "sendings", sendings);
+    const char *text = json_text(&arena, map);
+    return file_write(path_join(&arena, ledger->folder, LEDGER_FILE), text, strlen(text), error);
+}
+
+static struct sending *read_sending(struct arena *arena, const struct value *map)
+{
+    int state = text_index(value_get_text(map, "state", ""), state_names);
+    struct sending *sending = arena_new(arena, struct sending);
+    *sending = (struct sending){
+        .nonce = value_get_text(map, "nonce", "none"),
+        .cells = value_get_strings(arena, map, "cells"),
+        .commit = value_get_text(map, "commit", NULL),
+        .state = state < 0 ? SENDING_IN_DOUBT : (enum sending_state)state,
+        .newest_before = github_number(map, "newest-before"),
+        .run = github_number(map, "run"),
+    };
+    return sending;
+}
+
+/* False for one that is damaged, or of another version: there is no telling what it is for. */
+static bool load(struct arena *arena, const char *folder, struct ledger *ledger)
+{
+    SCOPED_BUFFER(text);
+    struct error ignored;
+    if (!file_read(path_join(arena, folder, LEDGER_FILE), SIZE_LIMIT, &text, &ignored))
+        return false;
+    const struct value *map =
+        json_parse(arena, buffer_text(&text), text.length, (struct position){0}, &ignored);
+    *ledger = (struct ledger){
+        .arena = arena,
+        .site = value_get_text(map, "site", ""),
+        .order = {value_get_text(map, "workflow", ""), value_get_text(map, "ref", ""),
+                  value_get_text(map, "commit", ""), value_get(map, "inputs") ?: &value_null,
+                  value_get_text(map, "nonce-input", NULL),
+                  (value_get(map, "takes-cells") ?: &value_null)->boolean},
+        .started = value_get_number(map, "started", 0),
+        .left = (value_get(map, "left") ?: &value_null)->boolean,
+    };
+    array_each (sending, &(value_get(map, "sendings") ?: &value_null)->items)
+        array_push(arena, &ledger->sendings, read_sending(arena, *sending));
+    return value_get_number(map, "format", 0) == FORMAT && ledger->sendings.count &&
+           ledger->order.inputs->type == VALUE_MAP;
+}
+
+/* The folder is what is locked, since saving replaces the file. */
+static int lock_folder(const char *folder)
+{
+    int lock = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (lock >= 0 && flock(lock, LOCK_EX | LOCK_NB) < 0)
+        descriptor_close(&lock);
+    return lock;
+}
+
+struct wanted {
+    const char *site;
+    const char *order; /* as JSON; or else NULL, and the other two */
+    int64_t run;
+    const char *nonce;
+};
+
+static bool is_wanted(const struct ledger *ledger, const struct wanted *wanted, double age)
+{
+    const struct sending *first = ledger->sendings.items[0];
+    if (!text_equal(ledger->site, wanted->site))
+        return false;
+    if (!wanted->order)
+        return first->run == wanted->run || text_equal(first->nonce, wanted->nonce);
+    return !ledger->left && age < SECONDS_A_DAY &&
+           text_equal(json_text(ledger->arena, order_to_value(ledger->arena, &ledger->order)),
+                      wanted->order);
+}
+
+static bool resume(struct ledger *ledger, const char *root, const struct wanted *wanted)
+{
+    struct arena *arena = ledger->arena;
+    struct strings names = {0};
+    glob_paths(arena, root, LEDGER_NONCE_PREFIX "*", false, &names);
+    array_each (name, &names) {
+        SCOPED_ARENA(scratch);
+        struct ledger found;
+        const char *folder = path_join(arena, root, *name);
+        if (!load(&scratch, folder, &found))
+            continue;
+        double age = (double)time(NULL) - found.started;
+        if (age > LONGEST_RUN)
+            file_remove_tree(folder);
+        int lock = is_wanted(&found, wanted, age) ? lock_folder(folder) : -1;
+        /* Its last holder may have written more before letting go. */
+        if (lock >= 0 && load(arena, folder, &found) && is_wanted(&found, wanted, age)) {
+            *ledger = found;
+            ledger->folder = folder;
+            ledger->lock = lock;
+            return true;
+        }
+        descriptor_close(&lock);
+    }
+    return false;
+}
+
+bool ledger_resume_order(struct ledger *ledger, const char *root, const struct github_site *site,
+                         const struct order *order)
+{
+    struct arena *arena = ledger->arena;
+    struct wanted wanted = {site_text(arena, site), json_text(arena, order_to_value(arena, order))};
+    return resume(ledger, root, &wanted);
+}
+
+bool ledger_resume_run(struct ledger *ledger, const char *root, const struct github_site *site,
+                       int64_t run, const char *title)
+{
+    struct arena *arena = ledger->arena;
+    struct wanted wanted = {site_text(arena, site), NULL, run, ledger_nonce_in(arena, title)};
+    return resume(ledger, root, &wanted);
+}
+
+bool ledger_create(struct ledger *ledger, const char *root, const struct github_site *site,
+                   const struct order *order, struct error *error)
+{
+    struct arena *arena = ledger->arena;
+    struct sending *first = arena_new(arena, struct sending);
+    first->nonce = arena_format(arena, LEDGER_NONCE_PREFIX "%0*" PRIx64, NONCE_DIGITS,
+                                os_random() >> (64 - 4 * NONCE_DIGITS));
+    const char *folder = path_join(arena, root, first->nonce);
+    if (!file_make_folders(folder, error))
+        return false;
+    int lock = lock_folder(folder);
+    if (lock < 0)
+        return error_system(error, "cannot lock %s", folder);
+    *ledger =
+        (struct ledger){arena, folder, lock, site_text(arena, site), *order, (double)time(NULL)};
+    array_push(arena, &ledger->sendings, first);
+    return true;
+}
+
+struct sending *ledger_add_sending(struct ledger *ledger, const struct strings *cells,
+                                   const char *commit)
+{
+    struct sending *sending = arena_new(ledger->arena, struct sending);
+    const char *nonce = arena_format(ledger->arena, "%s.%zu", ledger->sendings.items[0]->nonce,
+                                     ledger->sendings.count);
+    *sending = (struct sending){nonce, *cells, commit};
+    array_push(ledger->arena, &ledger->sendings, sending);
+    return sending;
+}
+
+void ledger_close(struct ledger *ledger)
+{
+    if (ledger->folder)
+        descriptor_close(&ledger->lock);
+    ledger->folder = NULL;
+}
+
+void ledger_discard(struct ledger *ledger)
+{
+    if (ledger->folder)
+        file_remove_tree(ledger->folder);
+    ledger_close(ledger);
+}

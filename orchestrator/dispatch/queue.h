@@ -1,0 +1,7 @@
+/* Why a job is still waiting for a runner. */
+#pragma once
+
+#include "orchestrator/dispatch/view.h"
+
+/* Tells, once, of each job that has been queued for longer than its queue-timeout. */
+bool queue_report_waits(struct board *board, struct view *view, struct error *error);

@@ -1,0 +1,274 @@
+#include "orchestrator/dispatch/retry.h"
+
+#include <sys/param.h>
+
+#include "base/text.h"
+#include "orchestrator/dispatch/send.h"
+#include "orchestrator/dispatch/survey.h"
+
+enum {
+    MOST_ATTEMPTS = 50, /* GitHub's limit */
+    MOST_ASKS = 10,
+    MOST_RUNS_SEARCHED = 1000,
+};
+
+/* A new run on Gitea cancels the unfinished ones of its workflow and ref. */
+static bool runs_cancel_each_other(const struct github *github)
+{
+    return text_ends_with(github->site.api, "/api/v1");
+}
+
+/* Each time that the ledger has sent the cell counts, even if that run never came to it. */
+static int retries_used(const struct follower *follower, const struct entry *entry, bool *underway)
+{
+    int sent = 0;
+    array_each (sending, &follower->ledger.sendings) {
+        if (!entry->cell_id || text_index(entry->cell_id, (*sending)->cells.items) < 0)
+            continue;
+        sent++;
+        array_each (run, &follower->board.runs)
+            *underway |=
+                (*run)->id == (*sending)->run && !(*run)->ended && !entry_try_in(entry, *run);
+    }
+    return MAX(sent + entry->reruns, (int)entry->tries.count - 1);
+}
+
+/* Another runner on which the same step of the project's has failed, or NULL. */
+static const char *fellow_sufferer(const struct entry *entry)
+{
+    const struct try *last = entry_last_try(entry);
+    array_each (each, &entry->tries) {
+        const struct try *try = *each;
+        if (try->judgement.setup_step && last->judgement.setup_step &&
+            text_equal(try->judgement.setup_step, last->judgement.setup_step) &&
+            !text_equal(try->job.runner, last->job.runner))
+            return try->job.runner;
+    }
+    return NULL;
+}
+
+/* Says why, once, when a machine's fault is not to be retried. */
+static bool is_due(struct follower *follower, struct entry *entry)
+{
+    const struct try *last = entry_last_try(entry);
+    bool underway = false;
+    if (entry->given_up || !last || !last->judged || last->judgement.state != CELL_MACHINE ||
+        entry_only_echoes(&follower->board, entry))
+        return false;
+    int used = retries_used(follower, entry, &underway);
+    if (underway)
+        return false;
+    const char *other = fellow_sufferer(entry);
+    if (other)
+        view_say(&follower->view, STYLE_YELLOW,
+                 "%s: %s failed on both %s and %s, so the environment is at fault; no more retries",
+                 entry->job_name, last->judgement.setup_step, other, last->job.runner);
+    else if (used >= entry->machine_retries)
+        view_say(&follower->view, STYLE_YELLOW, "%s: no retry is left (machine-retries: %d)",
+                 entry->job_name, entry->machine_retries);
+    entry->given_up = other || used >= entry->machine_retries;
+    return !entry->given_up;
+}
+
+static const char *names_of(struct arena *arena, const struct entries *entries)
+{
+    struct strings names = {0};
+    array_each (entry, entries)
+        array_push(arena, &names, (*entry)->job_name);
+    return text_join(arena, &names, ", ");
+}
+
+/* A retry that GitHub refuses must not cost the user the report. */
+static bool give_up(struct follower *follower, const struct entries *entries,
+                    const struct error *error)
+{
+    if (error->status != STATUS_USAGE || follower->no_wait)
+        return false;
+    SCOPED_ARENA(scratch);
+    view_say(&follower->view, STYLE_YELLOW, "Cannot retry %s: %s", names_of(&scratch, entries),
+             error->message);
+    array_each (entry, entries)
+        (*entry)->given_up = true;
+    return true;
+}
+
+static bool send_again(struct follower *follower, const struct entries *cells, struct error *error)
+{
+    struct board *board = &follower->board;
+    struct strings ids = {0};
+    array_each (entry, cells)
+        array_push(board->arena, &ids, (*entry)->cell_id);
+    struct sending *sending =
+        ledger_add_sending(&follower->ledger, &ids, board_first_run(board)->commit);
+    if (!send_and_find(follower, sending, error))
+        return give_up(follower, cells, error);
+    view_say(&follower->view, STYLE_YELLOW, "Sent %s again, as run %" PRId64,
+             names_of(board->arena, cells), sending->run);
+    return true;
+}
+
+static bool await_attempt(struct follower *follower, const struct board_run *run, bool *begun,
+                          struct error *error)
+{
+    for (int looks = 0; looks < SURVEY_LAG_POLLS; looks++) {
+        SCOPED_ARENA(scratch);
+        const struct value *json = survey_get_run(follower->board.github, &scratch, run->id, error);
+        if (!json)
+            return false;
+        if ((*begun = survey_attempt_of(json) > run->attempt))
+            return true;
+        if (!follow_pause(follower, error))
+            return false;
+    }
+    return true;
+}
+
+/* Whatever the answer, the run's attempt number tells whether the rerun has begun. */
+static bool ask_for_rerun(struct follower *follower, const struct board_run *run, const char *path,
+                          struct error *error)
+{
+    for (int asks = 0; asks < MOST_ASKS; asks++) {
+        SCOPED_ARENA(scratch);
+        struct github_call call = {
+            .method = "POST",
+            .path = path,
+            .needs = "actions: write, unless the run is over 30 days old",
+            .not_found = "this server has no reruns",
+            .arena = &scratch,
+        };
+        bool accepted = github_send(follower->board.github, &call, error);
+        bool refused = !accepted && error->cause != GITHUB_UNANSWERED;
+        bool begun = false;
+        /* It is also a 403 when somebody else has just asked. */
+        if ((refused && error->cause != 403) || !await_attempt(follower, run, &begun, error))
+            return false;
+        if (begun)
+            return true;
+        if (refused) {
+            *error = call.error;
+            return false;
+        }
+    }
+    return error_set(error, STATUS_MACHINE, "run %" PRId64 " does not start again", run->id);
+}
+
+/* Running it again would cancel the pull request's newer run, which shares its concurrency group.
+ */
+static bool is_superseded(struct board *board, const struct board_run *run, bool *superseded,
+                          struct error *error)
+{
+    SCOPED_ARENA(scratch);
+    struct values newer = {0};
+    struct github_listing listing = {
+        .path = github_path(board->github, &scratch, "/actions/runs?event=pull_request&branch=%s",
+                            http_escape(&scratch, run->branch)),
+        .key = "workflow_runs",
+        .after_id = run->id,
+    };
+    if (text_equal(run->event, "pull_request") &&
+        !github_list(board->github, &scratch, &listing, &newer, error))
+        return false;
+    array_each (other, &newer)
+        *superseded |= github_number(*other, "workflow_id") == run->workflow &&
+                       github_number(value_get(*other, "head_repository"), "id") == run->source;
+    return true;
+}
+
+/* Whether rerunning all that failed would take in nothing but `due` and what it brought down. */
+static bool is_all_that_failed(const struct board *board, const struct entries *due)
+{
+    size_t failures = 0;
+    array_each (entry, &board->entries) {
+        const struct try *try = entry_try_in(*entry, board_first_run(board));
+        failures += try && !remote_job_succeeded(&try->job) &&
+                    try->judgement.state != CELL_INTERRUPTED && !entry_only_echoes(board, *entry);
+    }
+    return failures == due->count;
+}
+
+/* GitHub reruns either every failed job or a single one, so a mixed run takes several attempts. */
+static bool rerun(struct follower *follower, struct entries due, struct error *error)
+{
+    SCOPED_ARENA(scratch);
+    struct board *board = &follower->board;
+    struct board_run *run = board_first_run(board);
+    bool superseded = false;
+    if (!is_superseded(board, run, &superseded, error))
+        return false;
+    if (superseded || run->attempt >= MOST_ATTEMPTS) {
+        view_say(&follower->view, STYLE_YELLOW, "Not retrying %s: %s", names_of(&scratch, &due),
+                 superseded ? "the pull request has a newer run"
+                            : "GitHub allows no more attempts");
+        return true;
+    }
+    bool together = is_all_that_failed(board, &due);
+    const char *path = together
+                           ? github_path(board->github, &scratch,
+                                         "/actions/runs/%" PRId64 "/rerun-failed-jobs", run->id)
+                           : github_path(board->github, &scratch, "/actions/jobs/%" PRId64 "/rerun",
+                                         entry_last_try(due.items[0])->job.id);
+    if (!ask_for_rerun(follower, run, path, error))
+        return give_up(follower, &due, error);
+    due.count = together ? due.count : 1;
+    array_each (entry, &due)
+        (*entry)->reruns++;
+    run->ended = false;
+    view_say(&follower->view, STYLE_YELLOW, "Running %s again, in attempt %d",
+             names_of(&scratch, &due), run->attempt + 1);
+    return true;
+}
+
+bool retry_faults(struct follower *follower, struct error *error)
+{
+    SCOPED_ARENA(scratch);
+    struct board *board = &follower->board;
+    array_each (run, &board->runs)
+        if (text_equal((*run)->conclusion, "cancelled"))
+            return true;
+
+    bool ended = board_has_ended(board);
+    bool can_send = follower->ledger.folder && follower->ledger.order.takes_cells;
+    struct entries to_send = {0};
+    struct entries to_rerun = {0};
+    array_each (entry, &board->entries) {
+        if (!is_due(follower, *entry))
+            continue;
+        if (can_send && (*entry)->cell_id)
+            array_push(&scratch, &to_send, *entry);
+        else if (entry_last_try(*entry)->run == board_first_run(board))
+            array_push(&scratch, &to_rerun, *entry);
+    }
+    if (to_send.count && (ended || !runs_cancel_each_other(board->github)))
+        return send_again(follower, &to_send, error);
+    return !to_rerun.count || !ended || rerun(follower, to_rerun, error);
+}
+
+bool retry_resume(struct follower *follower, struct error *error)
+{
+    array_each (sending, &follower->ledger.sendings)
+        if (!send_and_find(follower, *sending, error) &&
+            (error->status != STATUS_USAGE || !(*sending)->cells.count))
+            return false;
+    return true;
+}
+
+bool retry_find_runs(struct follower *follower, struct error *error)
+{
+    struct board *board = &follower->board;
+    if (follower->ledger.folder)
+        return true;
+    SCOPED_ARENA(scratch);
+    const struct board_run *first = board_first_run(board);
+    const char *nonce = ledger_nonce_in(&scratch, first->title);
+    struct values runs = {0};
+    if (*nonce &&
+        !send_list_runs(board->github, &scratch, first->id, MOST_RUNS_SEARCHED, &runs, error))
+        return false;
+    for (size_t i = runs.count; i-- > 0;) {
+        const char *title = value_get_text(runs.items[i], "display_title", "");
+        if (text_starts_with(ledger_nonce_in(&scratch, title),
+                             arena_format(&scratch, "%s.", nonce)))
+            board_add_run(board, github_number(runs.items[i], "id"));
+    }
+    return true;
+}

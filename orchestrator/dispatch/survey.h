@@ -1,0 +1,21 @@
+/* Bringing a board's runs and jobs up to date, in as few requests as that can take. */
+#pragma once
+
+#include "orchestrator/dispatch/board.h"
+
+/* How many polls a thing that GitHub has accepted may take to show. */
+enum { SURVEY_LAG_POLLS = 12 };
+
+/* The run's own JSON. It tells the board nothing. */
+const struct value *survey_get_run(struct github *github, struct arena *arena, int64_t id,
+                                   struct error *error);
+
+/* The number of a run's current attempt, from 1. */
+int survey_attempt_of(const struct value *run_json);
+
+/* Takes in the run's JSON, and reads its plan and the jobs of each attempt. */
+bool survey_run(struct board *board, struct board_run *run, const struct value *run_json,
+                struct error *error);
+
+/* Does that for each run that has not ended: one request, and one for each 100 jobs. */
+bool survey_board(struct board *board, struct error *error);

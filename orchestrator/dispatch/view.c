@@ -1,0 +1,281 @@
+#include "orchestrator/dispatch/view.h"
+
+#include <math.h>
+#include <sys/ioctl.h>
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "base/path.h"
+#include "base/table.h"
+#include "base/text.h"
+
+#define ERASE_ROWS "\r\033[%zuA\033[J"
+#define WRAPPING_OFF "\033[?7l"
+#define WRAPPING_ON "\033[?7h"
+
+enum { MOST_FAILURES_TOLD = 5, ROWS_BESIDES_JOBS = 4, USUAL_HEIGHT = 24 };
+
+/* In the order that they get a place on a screen that is too short for all. */
+static const struct look {
+    const char *state;
+    enum style style;
+} looks[] = {
+    {"failed", STYLE_RED},         {"machine", STYLE_YELLOW}, {"missing", STYLE_YELLOW},
+    {"running", STYLE_BOLD},       {"queued", STYLE_PLAIN},   {"waiting", STYLE_DIM},
+    {"interrupted", STYLE_YELLOW}, {"finished", STYLE_GREEN}, {"passed", STYLE_GREEN},
+    {"skipped", STYLE_DIM},
+};
+
+/* A job that has succeeded is only "finished" until its result has been read. */
+static const char *state_of(const struct try *try)
+{
+    if (try && text_equal(try->job.conclusion, "skipped") && try->judgement.state == CELL_PASSED)
+        return "skipped";
+    if (try && try->judged)
+        return cell_state_names[try->judgement.state];
+    if (try && remote_job_has_ended(&try->job))
+        return "finished";
+    if (try && text_equal(try->job.status, "in_progress"))
+        return "running";
+    return try && remote_job_is_queued(&try->job) ? "queued" : "waiting";
+}
+
+static const struct look *look_of(const struct try *try)
+{
+    const struct look *look = looks;
+    while (look + 1 < looks + COUNT_OF(looks) && !text_equal(look->state, state_of(try)))
+        look++;
+    return look;
+}
+
+/* Beside a plan's cells, other jobs matter only while they run, or if they fail by themselves. */
+static bool is_shown(const struct board *board, const struct entry *entry, const struct try *try)
+{
+    if (entry->cell_id || !board_first_run(board)->planned)
+        return true;
+    return !remote_job_succeeded(&try->job) && !(try->judged && entry_only_echoes(board, entry));
+}
+
+static void control(const struct view *view, const char *codes)
+{
+    descriptor_write(view->terminal->descriptor, codes, strlen(codes));
+}
+
+static void erase(struct view *view)
+{
+    SCOPED_ARENA(scratch);
+    if (view->rows_drawn)
+        control(view, arena_format(&scratch, ERASE_ROWS, view->rows_drawn));
+    view->rows_drawn = 0;
+}
+
+void view_say(struct view *view, enum style style, const char *format, ...)
+{
+    SCOPED_BUFFER(line);
+    va_list arguments;
+    va_start(arguments, format);
+    buffer_vformat(&line, format, arguments);
+    va_end(arguments);
+    erase(view);
+    terminal_print(view->terminal, style, "%s\n", buffer_text(&line));
+}
+
+static const char *seconds_text(struct arena *arena, double seconds, bool known)
+{
+    return !known ? "-" : seconds < 1 ? "0s" : duration_text(arena, floor(seconds));
+}
+
+static const char *detail_of(struct arena *arena, const struct try *try)
+{
+    if (!try || !try->judged)
+        return "";
+    return try->judgement.reason
+               ?: try->results.count == 1 ? tally_text(arena, &try->results.items[0]->tally)
+                                          : "";
+}
+
+static void tell_failed_tests(struct view *view, const struct cell_result *result)
+{
+    SCOPED_ARENA(scratch);
+    size_t count = 0;
+    array_each (test, &result->tests) {
+        if (test->status != TEST_FAILED || test->quarantined || ++count > MOST_FAILURES_TOLD)
+            continue;
+        const struct attempt *last =
+            test->attempts.count ? &test->attempts.items[test->attempts.count - 1] : NULL;
+        const char *why = !last ? "failed" : last->message ?: outcome_names[last->outcome];
+        view_say(view, STYLE_PLAIN, "    %s: %.*s", test->id, (int)strcspn(why, "\n"), why);
+    }
+    if (count > MOST_FAILURES_TOLD)
+        view_say(view, STYLE_DIM, "    and %zu more", count - MOST_FAILURES_TOLD);
+    if (result->folder)
+        view_say(view, STYLE_DIM, "    %s", path_for_people(result->folder));
+}
+
+static void tell(struct view *view, const struct board *board, const struct try *try)
+{
+    SCOPED_ARENA(scratch);
+    const struct look *look = look_of(try);
+    struct job_facts facts = remote_job_facts(&try->job, github_now(board->github));
+    const char *detail = detail_of(&scratch, try);
+    erase(view);
+    terminal_print(view->terminal, look->style, "%-8s", look->state);
+    terminal_print(view->terminal, STYLE_PLAIN, " %s", try->job.name);
+    if (facts.runner)
+        terminal_print(view->terminal, STYLE_DIM, " on %s, %s", facts.runner,
+                       seconds_text(&scratch, facts.seconds, true));
+    terminal_print(view->terminal, STYLE_PLAIN, "%s%s\n", *detail ? ": " : "", detail);
+    if (try->judgement.state != CELL_FAILED && try->judgement.state != CELL_MACHINE)
+        return;
+    array_each (result, &try->results)
+        tell_failed_tests(view, *result);
+    view_say(view, STYLE_DIM, "    %s", try->job.url);
+}
+
+/* What the grid shows well enough is news only in a log; a start, only with --verbose. */
+void view_tell_news(struct view *view, const struct board *board)
+{
+    struct board_run *first = board_first_run(board);
+    if (first->attempt && !first->told)
+        view_say(view, STYLE_PLAIN, "Run %" PRId64 ": %s", first->id, first->url);
+    first->told = first->attempt;
+    array_each (entry, &board->entries) {
+        array_each (each, &(*entry)->tries) {
+            struct try *try = *each;
+            const char *state = state_of(try);
+            bool bad = try->judgement.state != CELL_PASSED;
+            bool good =
+                text_equal(state, "finished") || (text_equal(state, "passed") && !try->told);
+            bool news = bad || (!view->terminal->live &&
+                                (good || (view->verbose && text_equal(state, "running"))));
+            if (!news || (try->told && text_equal(try->told, state)) ||
+                !is_shown(board, *entry, try))
+                continue;
+            try->told = state;
+            tell(view, board, try);
+        }
+    }
+}
+
+static void add_row(struct table *table, const struct board *board, const struct entry *entry)
+{
+    struct arena *arena = table->arena;
+    const struct try *try = entry_last_try(entry);
+    struct job_facts facts =
+        try ? remote_job_facts(&try->job, github_now(board->github)) : (struct job_facts){0};
+    const char *detail = detail_of(arena, try);
+    if (entry->tries.count > 1)
+        detail =
+            arena_format(arena, "try %zu%s%s", entry->tries.count, *detail ? ": " : "", detail);
+    table_start_row(table);
+    table_add(table, STYLE_PLAIN, entry->job_name);
+    table_add(table, look_of(try)->style, state_of(try));
+    table_add(table, STYLE_PLAIN, facts.runner ?: "-");
+    table_add(table, try && try->wait_told ? STYLE_YELLOW : STYLE_DIM,
+              seconds_text(arena, facts.queue_seconds, try));
+    table_add(table, STYLE_DIM, seconds_text(arena, facts.seconds, try && try->job.started));
+    table_add(table, STYLE_PLAIN, detail);
+}
+
+/* Returns how many lines it printed. */
+static size_t print_grid(struct view *view, const struct board *board, size_t most_rows)
+{
+    SCOPED_ARENA(scratch);
+    size_t counts[COUNT_OF(looks)] = {0};
+    array_each (entry, &board->entries)
+        if (is_shown(board, *entry, entry_last_try(*entry)))
+            counts[look_of(entry_last_try(*entry)) - looks]++;
+    size_t places[COUNT_OF(looks)];
+    SCOPED_BUFFER(summary);
+    for (size_t i = 0; i < COUNT_OF(looks); i++) {
+        places[i] = counts[i] < most_rows ? counts[i] : most_rows;
+        most_rows -= places[i];
+        if (counts[i])
+            buffer_join(&summary, ", ",
+                        arena_format(&scratch, "%zu %s", counts[i], looks[i].state));
+    }
+
+    struct table table = {.arena = &scratch};
+    const char *headings[] = {board_first_run(board)->planned ? "cell" : "job", "state", "runner",
+                              "queued", "ran"};
+    table_start_row(&table);
+    for (size_t i = 0; i < COUNT_OF(headings); i++)
+        table_add(&table, STYLE_BOLD, headings[i]);
+    array_each (entry, &board->entries) {
+        size_t *left = &places[look_of(entry_last_try(*entry)) - looks];
+        if (*left && is_shown(board, *entry, entry_last_try(*entry))) {
+            --*left;
+            add_row(&table, board, *entry);
+        }
+    }
+    erase(view);
+    terminal_print(view->terminal, STYLE_PLAIN, "\n");
+    if (summary.length)
+        table_print(&table, view->terminal, "");
+    terminal_print(view->terminal, STYLE_DIM, "%s\n", summary.length ? summary.bytes : "no jobs");
+    return 2 + (summary.length ? table.rows.count : 0);
+}
+
+void view_draw(struct view *view, const struct board *board)
+{
+    struct winsize size;
+    if (!view->terminal->live)
+        return;
+    bool known = ioctl(view->terminal->descriptor, TIOCGWINSZ, &size) == 0 && size.ws_row;
+    size_t height = known ? size.ws_row : USUAL_HEIGHT;
+    /* A row that wrapped, or scrolled away, could not be erased. */
+    control(view, WRAPPING_OFF);
+    view->rows_drawn =
+        print_grid(view, board, height > ROWS_BESIDES_JOBS ? height - ROWS_BESIDES_JOBS : 0);
+    control(view, WRAPPING_ON);
+}
+
+void view_print(struct view *view, const struct board *board)
+{
+    print_grid(view, board, SIZE_MAX);
+}
+
+static struct value *entry_to_value(struct arena *arena, const struct board *board,
+                                    const struct entry *entry)
+{
+    struct value *tries = value_list(arena);
+    array_each (each, &entry->tries) {
+        const struct try *try = *each;
+        struct job_facts facts = remote_job_facts(&try->job, github_now(board->github));
+        struct value *map = value_map(arena);
+        value_put_text(arena, map, "state", state_of(try));
+        value_put_text(arena, map, "reason", try->judgement.reason);
+        value_put_number(arena, map, "run", (double)try->run->id);
+        value_put_number(arena, map, "attempt", try->attempt);
+        value_put_text(arena, map, "runner", facts.runner);
+        value_put_number(arena, map, "queue-seconds", round(facts.queue_seconds));
+        value_put_number(arena, map, "seconds", round(facts.seconds));
+        value_put_text(arena, map, "url", facts.url);
+        value_append(arena, tries, map);
+    }
+    struct value *map = value_map(arena);
+    value_put_text(arena, map, "name", entry->job_name);
+    value_put_text(arena, map, "cell", entry->cell_id);
+    value_put_text(arena, map, "state", state_of(entry_last_try(entry)));
+    value_put(arena, map, "tries", tries);
+    return map;
+}
+
+struct value *view_to_value(struct arena *arena, const struct board *board)
+{
+    struct value *retries = value_list(arena);
+    for (size_t i = 1; i < board->runs.count; i++)
+        value_append(arena, retries, value_number(arena, (double)board->runs.items[i]->id));
+    struct value *jobs = value_list(arena);
+    array_each (entry, &board->entries)
+        value_append(arena, jobs, entry_to_value(arena, board, *entry));
+
+    struct value *map = value_map(arena);
+    value_put_text(arena, map, "repository", board->github->site.repository);
+    value_put_number(arena, map, "run", (double)board_first_run(board)->id);
+    value_put_text(arena, map, "url", board_first_run(board)->url);
+    value_put(arena, map, "ended", value_boolean(board_has_ended(board)));
+    value_put(arena, map, "retry-runs", retries);
+    value_put(arena, map, "jobs", jobs);
+    return map;
+}

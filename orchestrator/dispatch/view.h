@@ -1,0 +1,26 @@
+/* A board for people: news as it comes, and below it, on a screen, a grid that is drawn again. */
+#pragma once
+
+#include "base/terminal.h"
+#include "orchestrator/dispatch/board.h"
+
+struct view {
+    struct terminal *terminal;
+    bool verbose;
+    size_t rows_drawn;
+};
+
+/* Prints a line in the grid's place. */
+void view_say(struct view *view, enum style style, const char *format, ...) PRINTF_LIKE(3);
+
+/* Tells of each try that has ended since the last call; if it failed, of why. */
+void view_tell_news(struct view *view, const struct board *board);
+
+/* Draws as much of the grid as the screen has room for. In a log, does nothing. */
+void view_draw(struct view *view, const struct board *board);
+
+/* Prints the whole grid, to stay. */
+void view_print(struct view *view, const struct board *board);
+
+/* The runs and the grid as JSON. */
+struct value *view_to_value(struct arena *arena, const struct board *board);

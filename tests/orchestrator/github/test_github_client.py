@@ -1,0 +1,173 @@
+"""The client's manners, and where its token comes from and goes."""
+
+import re
+import socket
+
+import pytest
+from fake_github.matrix import Matrix
+from fake_github.server import TOKEN, Reply, refusal
+
+
+@pytest.fixture
+def run(github):
+    return Matrix(github, {"b200": "passed"}).start().finish()
+
+
+@pytest.fixture
+def host(github):
+    return github.url.removeprefix("http://")
+
+
+@pytest.mark.parametrize("fault", [500, 502, "drop", "hang", Reply(200, b"<html>sign in</html>")])
+def test_a_passing_fault_does_not_end_the_watch(user, github, run, fault):
+    github.fail("/jobs", fault, times=2)
+    outcome = user.watch(run, "-v", env={"GRIDCI_HTTP_TIMEOUT": "300ms"})
+    assert "trying again in" in outcome.text
+
+
+def test_a_lasting_outage_exits_3_and_says_how_to_resume(user, github, run):
+    github.fail("/jobs", 503, times=1000)
+    process = user.project.gridci("watch", run.id, "--poll", "1ms", status=3)
+    assert "with 503" in process.stderr and f"watch {run.id}" in process.stdout
+    assert len(github.seen("/jobs")) == 20
+
+
+def test_a_server_that_was_never_there_is_soon_given_up_on(user):
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        url = f"http://127.0.0.1:{closed.getsockname()[1]}"
+        process = user.project.gridci(
+            "watch", 1, "--poll", "2ms", "-v", status=3, env={"GITHUB_API_URL": url}
+        )
+    assert process.stdout.count("trying again") == 2 and "connect" in process.stderr
+
+
+@pytest.mark.parametrize(
+    "limit, wait",
+    [
+        (None, "(29m5.s|30m)"),
+        (refusal(429, "Slow down", retry_after=90), "1m30s"),
+        (refusal(403, "You have exceeded a secondary rate limit"), "1m"),
+    ],
+)
+def test_a_rate_limit_is_explained_and_waited_for(user, github, run, limit, wait):
+    github.skew = 86400
+    if limit:
+        github.fail("", limit)
+    else:
+        github.remaining, github.reset = 0, int(github.now()) + 1800
+    with user.session("watch", run.id) as session:
+        session.says("has reached a rate limit")
+        session.process.terminate()
+        session.end(143)
+    assert re.search(f"trying again in {wait}\n", session.text)
+    assert len(github.requests) == 1
+
+
+def test_it_goes_on_when_the_limit_is_reset(user, github, run):
+    def exhaust(_):
+        github.remaining, github.reset = 0, github.now() + 0.5
+
+    github.fail("/jobs", exhaust)
+    user.watch(run)
+    assert sum(request.reply.status == 403 for request in github.requests) == 1
+
+
+@pytest.mark.parametrize(
+    "reply, words",
+    [
+        (refusal(401, "Bad credentials"), "the token from GH_TOKEN is wrong or has expired"),
+        (refusal(403, "Resource not accessible"), "probably lacks actions: write"),
+        (refusal(403, "No", x_accepted_github_permissions="a=write"), "probably lacks a=write"),
+        (refusal(403, "SAML", x_github_sso="required"), "single sign-on"),
+        (refusal(404, "Not Found"), "the workflow is not on the default branch"),
+        (refusal(422, "Unexpected inputs provided"), "(Unexpected inputs provided): the request"),
+        (refusal(400, f"Bad header: Bearer {TOKEN}"), "Bearer ****"),
+    ],
+)
+def test_a_refusal_gets_its_likely_cause_and_is_not_repeated(user, github, run, reply, words):
+    github.fail("POST", reply, times=9)
+    message = user.fails("dispatch")
+    assert words in message and TOKEN not in message
+    assert len(github.seen("POST")) == 1
+    assert not list((user.project / ".gridci/dispatches").iterdir())
+
+
+def test_the_token_goes_to_the_api_alone(user, github, run):
+    github.fail("/blob/", 503)
+    outcome = user.dispatch("-v")
+    assert github.storage_requests
+    assert not any("Authorization" in request.headers for request in github.storage_requests)
+    assert TOKEN not in outcome.text and "sig=" not in outcome.text
+    files = [path for path in user.project.folder.rglob("*") if path.is_file()]
+    assert files and not any(TOKEN.encode() in path.read_bytes() for path in files)
+
+
+def test_a_redirect_keeps_the_token_only_for_a_move_within_the_api(user, github, run):
+    moved = f"/repos/acme/kernels/actions/runs/{run.id}"
+    github.fail(f"{moved}$", Reply(301, headers={"Location": github.url + moved}))
+    user.watch(run)
+
+    elsewhere = []
+    other = github.listen(lambda request: elsewhere.append(request) or Reply(200, run.to_json()))
+    github.fail(f"{moved}$", Reply(301, headers={"Location": other + moved}))
+    user.watch(run)
+    assert ["Authorization" in request.headers for request in elsewhere] == [False]
+
+
+def test_a_redirect_to_a_file_and_a_link_to_another_host_are_not_followed(user, github, run):
+    elsewhere = []
+    other = github.listen(elsewhere.append)
+    jobs = {"total_count": 3, "jobs": [job.to_json() for job in run.jobs]}
+    github.fail("/jobs", Reply(200, jobs, {"Link": f'<{other}/page2>; rel="next"'}))
+    user.watch(run)
+    assert not elsewhere
+
+    own = user.project.write("run.json", "{}")
+    github.fail("", Reply(302, headers={"Location": own.as_uri()}))
+    assert "with 302" in user.fails("watch", run.id)
+
+
+@pytest.mark.parametrize(
+    "variables",
+    [
+        {"GH_TOKEN": TOKEN, "GITHUB_TOKEN": "wrong"},
+        {"GH_TOKEN": "", "GITHUB_TOKEN": TOKEN + "\n"},
+        {"GH_TOKEN": "wrong", "GH_ENTERPRISE_TOKEN": TOKEN, "GITHUB_ENTERPRISE_TOKEN": "wrong"},
+        {"GH_REPO": "", "GITHUB_REPOSITORY": "acme/kernels"},
+    ],
+)
+def test_variables_rank_as_in_gh(user, run, variables):
+    user.watch(run, env=variables)
+
+
+def test_ghs_login_is_read_from_its_file_or_its_keyring(user, github, run, host):
+    project = user.project
+    project.variables.update(GH_TOKEN="", GH_CONFIG_DIR=project / "gh")
+    assert "no token for 127.0.0.1" in user.fails("watch", run.id)
+    project.write("gh/hosts.yml", f"{host}:\n  oauth_token: {TOKEN}\n")
+    user.watch(run)
+
+    project.write("gh/hosts.yml", f"{host}:\n  user: developer\n")
+    project.script("bin/gh", f'test "$*" = "auth token --hostname {host}" && echo {TOKEN}')
+    user.watch(run, env={"PATH": project / "bin"})
+
+
+def test_a_host_that_only_a_remote_names_gets_no_token(user, github, host):
+    user.clone("main", remote=f"https://{host}/acme/kernels.git")
+    variables = {"GITHUB_API_URL": "", "GH_REPO": "", "GH_ENTERPRISE_TOKEN": TOKEN}
+    assert f"no token for {host}" in user.fails("watch", 1, env=variables)
+
+
+@pytest.mark.parametrize(
+    "variables, words",
+    [
+        ({"GH_TOKEN": "two\r\nX-Lines: 1"}, "is not a single word"),
+        ({"GITHUB_API_URL": "127.0.0.1"}, "is no URL"),
+        ({"GH_REPO": ""}, "give --repo"),
+        ({"GRIDCI_HTTP_TIMEOUT": "soon"}, "is no time"),
+    ],
+)
+def test_a_wrong_variable_is_refused(user, github, variables, words):
+    assert words in user.fails("watch", 1, env=variables)
+    assert not github.requests

@@ -1,0 +1,157 @@
+"""Only what a machine broke is run again."""
+
+import pytest
+from fake_github.actions import Job, Run
+from fake_github.matrix import Matrix
+from fake_github.server import refusal
+from fake_github.user import in_turn
+
+MACHINE_FAULTS = ["machine", "bare-exit-3", "unhealthy", "hook", "last-hook", "upload", "lost"]
+CODE_FAULTS = ["failed", "failed-and-hook", "prepare"]
+
+
+def test_each_fault_of_the_machine_is_retried_and_none_of_the_code(user, github):
+    Matrix(github, {fault: [fault, "passed"] for fault in MACHINE_FAULTS + CODE_FAULTS})
+    assert user.dispatch(status=1).cells == {
+        **dict.fromkeys(MACHINE_FAULTS, ["machine", "passed"]),
+        **dict.fromkeys(CODE_FAULTS, ["failed"]),
+    }
+    assert len(user.runs) == 2 and not github.seen("rerun")
+
+
+def test_a_cell_is_sent_again_at_once_and_at_the_same_commit(user, github):
+    matrix = Matrix(github, {"slow": "in_progress", "b200": ["lost", "passed"]})
+    commit = github.branches["main"]
+    github.fail("/jobs", lambda _: github.branches.update(main="f" * 40))
+    with user.session("dispatch") as session:
+        session.says("Sent b200 again")
+        first, second = user.runs
+        assert not first.completed
+        assert (second.inputs["cells"], second.inputs["commit"]) == ('["b200"]', commit)
+        matrix.cells["slow"] = ["passed"]
+        session.end(0)
+    assert first.conclusion == "failure"
+    # With no record of the dispatch left, the runs' names still tie them together.
+    assert user.watch(first, "--retry").cells["b200"] == ["machine", "passed"]
+
+
+@pytest.mark.parametrize("arguments, tries", [((), 4), (("--machine-retries", 0), 1)])
+def test_retries_end_at_the_setting(user, github, arguments, tries):
+    Matrix(github, {"b200": "machine"}, machine_retries=3)
+    outcome = user.dispatch(*arguments, status=3)
+    assert outcome.cells == {"b200": ["machine"] * tries}
+    assert outcome.text.count("no retry is left") == 1
+
+
+def test_a_retry_whose_own_plan_fails_is_used_up(user, github):
+    matrix = Matrix(github, {"b200": "lost"})
+    plan = matrix.plan
+    matrix.plan = lambda job: "failure" if job.run.inputs.get("cells") else plan(job)
+    assert user.dispatch(status=3).cells == {"b200": ["machine"]}
+    assert len(user.runs) == 3
+
+
+def test_one_step_failing_on_two_runners_is_the_environments(user, github):
+    Matrix(github, {"b200": "setup"}, machine_retries=5)
+    outcome = user.dispatch(status=3)
+    assert outcome.cells == {"b200": ["machine", "machine"]}
+    assert "setup './install.sh' failed on both runner-" in outcome.text
+
+
+def test_a_lost_runner_is_recognised_without_annotations(user, github):
+    Matrix(github, {"b200": ["lost", "passed"]})
+    github.fail("annotations", refusal(403, "Resource not accessible by personal access token"), 9)
+    assert user.dispatch().cells == {"b200": ["machine", "passed"]}
+
+
+def test_a_job_that_ran_out_of_time_is_not_retried(user, github):
+    def overtime(job):
+        job.annotations = ["The job has exceeded the maximum execution time of 20m0s"]
+        return "cancelled"
+
+    run = Matrix(github, {"slow": [overtime], "b200": ["lost", "passed"]}).start()
+    outcome = user.watch(run, "--retry", status=1)
+    assert outcome.cells == {"slow": ["failed"], "b200": ["machine", "passed"]}
+
+
+def test_watch_reruns_nothing_unless_asked(user, github):
+    user.watch(Matrix(github, {"b200": ["lost", "passed"]}).start(), status=3)
+    assert not github.seen("POST")
+
+
+@pytest.mark.parametrize("prefix", ["", "matrix / "])
+def test_a_pull_requests_own_check_turns_green_in_one_rerun_after_its_end(user, github, prefix):
+    slow = iter(["in_progress"] * 5 + ["success"])
+    cells = {"a100": "passed", "b200": ["lost", "passed"], "h100": ["hook", "passed"]}
+    run = Matrix(github, cells, prefix=prefix, extra=[("docs", lambda job: next(slow))]).start()
+    outcome = user.watch(run, "--retry")
+    assert outcome.cells["a100"] == ["passed"] and outcome.cells["b200"] == ["machine", "passed"]
+    assert [request.reply.status for request in github.seen("POST")] == [201]
+    assert (len(run.attempts), run.conclusion) == (2, "success")
+
+
+def test_beside_a_failure_of_the_code_jobs_are_rerun_one_by_one(user, github):
+    cells = {"a100": ["failed", "passed"], "b200": ["lost", "passed"], "h100": ["hook", "passed"]}
+    matrix = Matrix(github, cells)
+    user.watch(matrix.start(), "--retry", status=1)
+    assert matrix.tries == {"a100": 1, "b200": 2, "h100": 2}
+
+
+def test_the_retry_workflow_counts_the_tries_of_earlier_attempts(user, github):
+    matrix = Matrix(github, {"a100": "failed", "b200": "lost", "h100": ["lost", "passed"]})
+    run = matrix.start()
+    for _ in range(6):
+        user.watch(run.finish(), "--retry", "--no-wait")
+    assert matrix.tries == {"a100": 1, "b200": 3, "h100": 2}
+    assert not github.seen("dispatches|contents")
+
+
+@pytest.mark.parametrize("fault", ["lose", "drop", 502])
+def test_a_rerun_with_no_answer_happens_once(user, github, fault):
+    run = Matrix(github, {"b200": ["lost", "passed"]}).start()
+    github.fail("POST", fault)
+    user.watch(run, "--retry")
+    assert len(run.attempts) == 2
+
+
+def test_a_refused_rerun_still_gives_the_report(user, github):
+    run = Matrix(github, {"b200": "lost"}).start()
+    github.fail("POST", refusal(403, "Resource not accessible by integration"), times=2)
+    assert "probably lacks actions: write" in user.watch(run, "--retry", status=3).text
+    assert "probably lacks" in user.fails("watch", run.id, "--retry", "--no-wait")
+
+
+def test_a_superseded_run_is_left_alone(user, github):
+    matrix = Matrix(github, {"b200": "lost"})
+    old = matrix.start().finish()
+    matrix.start(fork="stranger")
+    user.watch(old, "--retry", "--no-wait")
+    assert len(old.attempts) == 2
+    matrix.start()
+    assert "has a newer run" in user.watch(old.finish(), "--retry", status=3).text
+    assert len(old.attempts) == 2
+
+
+def test_one_lost_runner_of_forty_in_anyones_workflow(user):
+    def jobs(run):
+        builds = [Job(f"build {n}") for n in range(39)] + [Job("arm", in_turn("lost", "success"))]
+        return [*builds, Job("publish", needs=tuple(job.name for job in builds))]
+
+    user.foreign(jobs)
+    outcome = user.dispatch("--workflow", "other.yml")
+    assert outcome.tries["arm"] == ["machine", "passed"]
+    assert (outcome.tries["build 0"], outcome.tries["publish"][-1]) == (["passed"], "passed")
+
+
+def test_a_lost_plan_job_is_rerun(user, github):
+    matrix = Matrix(github, {"b200": "passed"})
+    plan = matrix.plan
+    matrix.plan = lambda job: plan(job) if job.attempt > 1 else "failure"
+    assert user.dispatch().tries["plan"] == ["machine", "passed"]
+    assert len(user.runs) == 1
+
+
+def test_a_failure_that_the_workflow_allows_does_not_fail_it(user, github):
+    run = Run(github, user.foreign(lambda run: [Job("a"), Job("b", in_turn("failure"))]))
+    run.forced_conclusion = "success"
+    user.watch(run)
