@@ -22,6 +22,7 @@ class QueuedJob:
     labels: tuple
     name: str
     runner: str = None
+    acquired: bool = False
     conclusion: str = None  # succeeded, failed or lost
     steps: dict = field(default_factory=dict)  # conclusions by name
     annotations: list = field(default_factory=list)
@@ -172,8 +173,11 @@ class JobService(ThreadingHTTPServer):
         return encode({name: encode(content) for name, content in self.settings(runner).items()})
 
     def on_message(self, runner_id, request):
+        """It drops this call whenever its state changes, so a job is offered until acquired."""
         self.wait_for_job(runner_id, 0.3)
-        if not self.assign(runner_id):
+        self.assign(runner_id)
+        job = getattr(self.github.runners.get(runner_id), "job", None)
+        if not job or job.acquired:
             self.github.closed.wait(0.05)
             return 202, ""
         body = {"id": "1", "runner_request_id": "1", "run_service_url": f"{self.url}/{runner_id}/"}
@@ -181,6 +185,7 @@ class JobService(ThreadingHTTPServer):
 
     def on_acquirejob(self, runner_id, request):
         runner, url = self.github.runners[runner_id], f"{self.url}/{runner_id}/"
+        runner.job.acquired = True
         token = self.settings(runner)[".credentials"]["data"]["token"]
         variables = {"job": "build", "launch_endpoint": url, "results_endpoint": url}
         endpoint = {"name": "SystemVssConnection", "url": url, "data": {}}

@@ -70,7 +70,7 @@ class Host(Project):
     def add_gpus(self, count, **facts):
         """Stand-in NVIDIA devices, which only the runner's .env tells of."""
         gpus = Nvidia(Project(self.original, self / "gpu"), count, **facts)
-        for path in gpus.folder, *gpus.folder.iterdir():
+        for path in [gpus.folder, *gpus.folder.iterdir()]:
             if path.is_symlink():
                 source = path.resolve()
                 path.unlink()

@@ -1,4 +1,4 @@
-"""Many jobs in a row, among API faults and kills of the agent. bench/agent.py runs it for longer."""
+"""Many jobs in a row, among API faults and kills. bench/agent.py runs it for longer."""
 
 import os
 import signal
