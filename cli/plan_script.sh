@@ -1,3 +1,4 @@
+# shellcheck shell=bash
 # Each step runs as on a runner: in a shell of its own, with the files that pass values on.
 set -eu
 export CI=true GITHUB_WORKSPACE=${GITHUB_WORKSPACE:-$PWD}
@@ -24,6 +25,7 @@ take_exports() {
 }
 
 # step NAME SHELL FOLDER [VARIABLE=VALUE...], with the script as its input
+# shellcheck disable=SC2016 # $0 is for the inner shell
 step() {
     local name=$1 command=${2//'{0}'/'"$0"'} folder=$3 status=0
     shift 3

@@ -107,8 +107,10 @@ static bool print_runners(struct invocation *invocation, const char *file,
     array_each (cell, cells) {
         const struct value *runs_on = (*cell)->runs_on;
         bool known = runs_on && !unknown_collect(arena, runs_on, &(struct strings){0});
-        array_push(arena, &demands,
-                   {(*cell)->name, known ? (*cell)->placement : (struct placement){0}});
+        struct demand demand = {.name = (*cell)->name};
+        if (known)
+            demand.placement = (*cell)->placement;
+        array_push(arena, &demands, demand);
     }
     return plan_print_runners(invocation, file, &demands, error);
 }

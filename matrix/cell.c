@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "matrix/field.h"
 #include "matrix/form.h"
+#include "matrix/health_checks.h"
 #include "matrix/reader.h"
 #include "matrix/template.h"
 
@@ -68,6 +69,13 @@ static bool read_top_level(struct reader *reader, const struct value *root,
                          reader->error);
 }
 
+static bool check_health_policies(struct reader *reader, const struct value *map)
+{
+    const struct value *policies = value_get(map, "health-checks");
+    return !policies || policies->type != VALUE_MAP ||
+           health_checks_validate(reader->arena, policies, &reader->cell->checks, reader->error);
+}
+
 bool cell_read(struct arena *arena, const struct value *root, const char *folder,
                const struct combination *combination, const struct settings *options,
                struct cell *cell, struct error *error)
@@ -86,7 +94,9 @@ bool cell_read(struct arena *arena, const struct value *root, const char *folder
            reader_each(&reader, root, "setup", step_read_setup) &&
            reader_each(&reader, root, "checks", step_read_check) &&
            reader_each(&reader, root, "suites", suite_read) &&
-           reader_each(&reader, root, "overrides", read_override);
+           reader_each(&reader, root, "overrides", read_override) &&
+           (combination || (check_health_policies(&reader, root) &&
+                            reader_each(&reader, root, "platforms", check_health_policies)));
 }
 
 struct cell cell_without_project(struct arena *arena, const struct settings *options)

@@ -1,0 +1,15 @@
+# Your steps: what a cell's job installs, caches and sets between the health check and the tests.
+# Read a matrix value as fromJSON(inputs.cell).KEY, and pass it to a script through `env`.
+name: Prepare
+description: Installs what the tests need
+inputs:
+  cell:
+    description: The cell's matrix values, as JSON
+    required: true
+
+runs:
+  using: composite
+  steps:
+    - name: Install what the tests need
+      shell: bash
+      run: "true"

@@ -1,0 +1,93 @@
+"""gridci run, and its grid."""
+
+import json
+import signal
+
+import pytest
+from harness import Run, eventually
+from planning import commit
+
+
+@pytest.fixture
+def grid(project):
+    """Three cells, each of which runs its own script if there is one."""
+    script = "[ ! -e ${{ matrix.n }}.sh ] || . ./${{ matrix.n }}.sh"
+    project.configure(
+        [{"name": "own", "run": script}, {"name": "same", "run": "true"}],
+        matrix={"n": ["a", "b", "c"]},
+        name="${{ matrix.n }}",
+        platforms=[{"paths": "${{ matrix.n }}.sh"}],
+        health=False,
+    )
+    return project
+
+
+def verdicts(project, *arguments, status=0):
+    cells = project.json("run", *arguments, status=status)["cells"]
+    return {cell["name"]: cell["verdict"] for cell in cells}
+
+
+def test_every_cell_runs_and_leaves_its_own_results(grid):
+    grid.write("b.sh", "false")
+    rows = [line.split()[:5] for line in grid.gridci("run", "--out", "out", status=1).stdout.splitlines()]
+    assert ["a", "passed", "2", "-", "-"] in rows
+    assert ["b", "failed", "1", "-", "1"] in rows
+    assert Run(grid / "out/b").not_passed == {"own": "failed"}
+    assert Run(grid / "out/c").not_passed == {}
+
+
+def test_a_cell_without_its_device_is_listed_as_not_run(project):
+    project.configure({"a": "true"}, matrix={"d": ["cpu", "tpu"]}, device="${{ matrix.d }}")
+    cpu, tpu = project.json("run")["cells"]
+    assert (cpu["verdict"], tpu["verdict"]) == ("passed", "not-run")
+    assert tpu["reason"].startswith("tpu: ")
+    assert verdicts(project, "--only", "d=tpu", status=3) == {"test (tpu)": "not-run"}
+
+
+def test_a_machines_fault_exits_3_unless_the_code_failed_too(project):
+    checks = [{"if": "matrix.n == 1", "run": "false"}]
+    project.configure({"a": "test ${{ matrix.n }} != 3"}, matrix={"n": [1, 2, 3]}, checks=checks)
+    assert list(verdicts(project, status=1).values()) == ["machine", "passed", "failed"]
+    project.gridci("run", "--only", "n=1|2", status=3)
+
+
+def test_cells_whose_names_look_alike_do_not_share_a_folder(project):
+    project.configure({"a": "true"}, matrix={"n": ["a/b", "a b", "A B"]}, health=False)
+    cells = project.json("run")["cells"]
+    found = [Run(project / cell["results"]).result["cell"]["matrix"]["n"] for cell in cells]
+    assert found == ["a/b", "a b", "A B"]
+
+
+def test_fail_fast_leaves_the_later_cells(grid):
+    grid.write("b.sh", "false")
+    assert verdicts(grid, "--fail-fast", status=1) == {"a": "passed", "b": "failed", "c": "not-run"}
+
+
+def test_failed_runs_only_what_failed_last_time(grid):
+    grid.write("b.sh", "false")
+    grid.gridci("run", status=1)
+    grid.write("b.sh", "true")
+    cells = grid.json("run", "--failed")["cells"]
+    assert [cell["tests"]["passed"] for cell in cells] == [0, 1, 0]
+    assert "no test failed last time" in grid.refuses("run", "--failed")
+
+
+def test_changed_runs_the_cells_that_are_needed_even_if_that_is_none(grid):
+    commit(grid)
+    assert verdicts(grid, "--changed", "HEAD") == {}
+    grid.write("c.sh", "true")
+    assert verdicts(grid, "--changed", "HEAD") == {"c": "passed"}
+
+
+def test_an_only_that_matches_nothing_is_never_green(grid):
+    assert "no cell ran" in grid.gridci("run", "--only", "n=z", status=3).stderr
+
+
+def test_an_interrupted_run_reports_what_it_has(grid):
+    grid.write("b.sh", "touch started; sleep 300")
+    with grid.start("run", "--json") as process:
+        assert eventually((grid / "started").exists)
+        process.send_signal(signal.SIGINT)
+        cells = json.loads(process.communicate()[0])["cells"]
+    assert process.returncode == 128 + signal.SIGINT
+    assert [cell["verdict"] for cell in cells] == ["passed", "interrupted", "not-run"]
