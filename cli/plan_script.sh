@@ -6,6 +6,7 @@ RUNNER_TEMP=$(mktemp -d)
 trap 'rm -rf "$RUNNER_TEMP"' EXIT
 export RUNNER_TEMP GITHUB_ENV=$RUNNER_TEMP/env GITHUB_PATH=$RUNNER_TEMP/path
 export GITHUB_OUTPUT=$RUNNER_TEMP/output GITHUB_STEP_SUMMARY=$RUNNER_TEMP/summary
+touch "$GITHUB_OUTPUT" "$GITHUB_STEP_SUMMARY"
 
 take_exports() {
     local line name value end

@@ -3,6 +3,7 @@
 #include "cli/test.h"
 #include "matrix/choose.h"
 #include "orchestrator/grid.h"
+#include "orchestrator/report/publish.h"
 
 static bool add_cell(struct invocation *invocation, const struct project *project,
                      const struct cell *cell, struct local_cells *cells, struct error *error)
@@ -37,6 +38,30 @@ static bool run_nothing(struct invocation *invocation, struct project *project, 
            command_print_json(grid_to_value(invocation->arena, &(struct local_cells){0}), error);
 }
 
+static bool report(struct invocation *invocation, const struct project *project,
+                   const struct local_cells *cells, struct error *error)
+{
+    struct arena *arena = invocation->arena;
+    const struct options *options = &invocation->options;
+    struct matrix_run run = {.arena = arena};
+    struct publication publication = {.project_folder = project->folder,
+                                      .config = options->config,
+                                      .database = options->db,
+                                      .folder = options->out,
+                                      .keep_logs = cells->items->cell->settings.keep_logs,
+                                      .terminal = &invocation->terminal};
+    grid_print(cells, &invocation->terminal);
+    if (!local_collect(cells, &run, error) || !report_publish(&run, &publication, error)) {
+        /* The tests' verdict matters more than the page about them. */
+        if (invocation->status == STATUS_PASSED)
+            return false;
+        terminal_print(&invocation->terminal, STYLE_YELLOW, "no report: %s\n", error->message);
+    }
+    struct value *document = grid_to_value(arena, cells);
+    value_put_text(arena, document, "report", publication.page);
+    return !options->json || command_print_json(document, error);
+}
+
 static bool run(struct invocation *invocation, struct error *error)
 {
     struct arena *arena = invocation->arena;
@@ -60,8 +85,7 @@ static bool run(struct invocation *invocation, struct error *error)
     if (!guardian_start(arena, &supervisor, error) || !local_run(arena, &supervisor, &cells, error))
         return false;
     invocation->status = local_exit_status(&cells, &supervisor.loop);
-    grid_print(&cells, &invocation->terminal);
-    return !options->json || command_print_json(grid_to_value(arena, &cells), error);
+    return report(invocation, &project, &cells, error);
 }
 
 const struct cli_command run_command = {

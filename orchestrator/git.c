@@ -150,7 +150,7 @@ static const char *name_remote(const struct checkout *checkout)
     struct arena *arena = checkout->arena;
     const char *branch = checkout_branch(checkout);
     const char *name = "origin";
-    git_buf followed = GIT_BUF_INIT;
+    git_buf followed = {0};
     git_strarray all = {0};
     if (branch &&
         git_branch_upstream_remote(&followed, checkout->repository,

@@ -1,5 +1,6 @@
 #include "orchestrator/local.h"
 
+#include "orchestrator/history/results.h"
 #include "runners/report/folder.h"
 
 /* A cell whose devices are broken is run all the same, so that it leaves a result that says so. */
@@ -68,4 +69,19 @@ int local_exit_status(const struct local_cells *cells, const struct loop *loop)
         broken = broken || (local->ran && local->result.verdict == VERDICT_MACHINE);
     }
     return ran && !broken ? STATUS_PASSED : STATUS_MACHINE;
+}
+
+bool local_collect(const struct local_cells *cells, struct matrix_run *run, struct error *error)
+{
+    array_each (local, cells) {
+        const struct cell *cell = local->cell->whole ? local->cell->whole : local->cell;
+        struct cell_results found = {0};
+        if (!local->ran)
+            matrix_run_leave_out(run, cell->name, cell->matrix, local->reason);
+        else if (!results_read(run->arena, local->options.out, &found, error))
+            return false;
+        array_each (result, &found)
+            matrix_run_add(run, *result, NULL);
+    }
+    return true;
 }

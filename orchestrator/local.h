@@ -1,6 +1,7 @@
 /* `gridci run`: each cell that this machine has the devices for, one after another. */
 #pragma once
 
+#include "orchestrator/history/matrix_run.h"
 #include "runners/run.h"
 
 struct local_cell {
@@ -19,3 +20,6 @@ bool local_run(struct arena *arena, struct supervisor *supervisor, struct local_
 
 /* The worst of the cells' statuses; the machine's if none ran. */
 int local_exit_status(const struct local_cells *cells, const struct loop *loop);
+
+/* Adds the cells to `run`, from the results that they left. */
+bool local_collect(const struct local_cells *cells, struct matrix_run *run, struct error *error);

@@ -225,8 +225,8 @@ def test_the_check_fails_on_a_failed_cell_and_names_the_test(two_cells):
 
 
 def test_the_check_fails_on_a_missing_cell_or_a_failed_plan(two_cells):
-    assert run_workflow(two_cells, "-f", 'cells=["c"]')[0] != 0
-    assert run_workflow(two_cells, "--event", "push", lose="b")[0] != 0
+    assert run_workflow(two_cells, "-f", 'cells=["c"]')[0] == 1
+    assert run_workflow(two_cells, "--event", "push", lose="b")[0] == 3
 
 
 def test_the_check_passes_a_pull_request_that_needs_no_cell(two_cells):

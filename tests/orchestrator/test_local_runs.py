@@ -36,6 +36,14 @@ def test_every_cell_runs_and_leaves_its_own_results(grid):
     assert Run(grid / "out/c").not_passed == {}
 
 
+def test_a_run_is_recorded_and_ends_by_naming_its_report(grid):
+    page = grid.gridci("run").stdout.split()[-1]
+    assert "<html" in (grid / page).read_text()
+    grid.write("b.sh", "false")
+    assert (grid / grid.json("run", status=1)["report"]).exists()
+    grid.gridci("report", "--check", status=1)
+
+
 def test_a_cell_without_its_device_is_listed_as_not_run(project):
     project.configure({"a": "true"}, matrix={"d": ["cpu", "tpu"]}, device="${{ matrix.d }}")
     cpu, tpu = project.json("run")["cells"]
