@@ -3,9 +3,10 @@
 #include <limits.h>
 #include <stdlib.h>
 
-#include "base/file.h"
+#include "base/glob.h"
 #include "base/library.h"
 #include "base/path.h"
+#include "base/text.h"
 #include "device/hip/api.h"
 #include "device/runtime_compiler.h"
 #include "device/source.h"
@@ -58,6 +59,19 @@ static const char *missing_header(struct arena *arena, const char *log)
     return end ? arena_copy(arena, start, (size_t)(end - start)) : "";
 }
 
+/* Whether the only errors are about PTX's kinds of register, which AMD's assembly does not have. */
+static bool has_only_ptx_errors(struct arena *arena, const char *log)
+{
+    size_t errors = 0;
+    size_t of_ptx = 0;
+    struct strings lines = text_split(arena, log, "\n");
+    array_each (line, &lines) {
+        errors += strstr(*line, " error: ") != NULL;
+        of_ptx += glob_match("* error: invalid *put constraint '*' in asm", *line);
+    }
+    return errors && errors == of_ptx;
+}
+
 bool hip_compile(const struct kernel_source *source, const char *scratch, struct buffer *output,
                  struct error *error)
 {
@@ -83,7 +97,9 @@ bool hip_compile(const struct kernel_source *source, const char *scratch, struct
         return true;
 
     const char *header = missing_header(&arena, compilation.log);
-    if (source_is_toolkit_header(header) || strncmp(header, "hip/hip_", strlen("hip/hip_")) == 0)
+    if (source_is_toolkit_header(header) || text_starts_with(header, "hip/hip_"))
         device_error(error, CAUSE_UNSUPPORTED, "hip cannot run <%s> here", header);
+    else if (has_only_ptx_errors(&arena, compilation.log))
+        device_error(error, CAUSE_UNSUPPORTED, "hip cannot run inline PTX");
     return false;
 }

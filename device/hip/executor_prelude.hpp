@@ -11,6 +11,8 @@
 #define __shfl_up_sync(mask, ...) __shfl_up(__VA_ARGS__)
 #define __shfl_down_sync(mask, ...) __shfl_down(__VA_ARGS__)
 #define __shfl_xor_sync(mask, ...) __shfl_xor(__VA_ARGS__)
+#define __syncwarp(...) __builtin_amdgcn_wave_barrier()
+#define __nanosleep(nanoseconds) __builtin_amdgcn_s_sleep(16)
 
 #ifndef INFINITY
 #define INFINITY __builtin_inff()

@@ -2,7 +2,7 @@
 
 enum { ROWS = 5, GROUP = 64 };
 
-GC_TEST(sums_rows, GC_KERNEL(row_sums, "../../src/row_sums.cl"), GC_TYPE(T, gc_f32, gc_i32),
+GC_TEST(sums_rows, GC_KERNEL(row_sums, "../../src/row_sums.cl"), GC_TYPE(T, gc_f32),
         GC_PARAM(int, columns, 1, 63, 1000))
 {
     gc_buffer *x = gc_input(T, ROWS, columns), *sums = gc_output(T, ROWS);

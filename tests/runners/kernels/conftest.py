@@ -2,7 +2,6 @@ import shutil
 from pathlib import Path
 
 import pytest
-
 from harness import Run
 
 SAMPLES = Path(__file__).parent / "samples"

@@ -3,7 +3,6 @@
 import shutil
 
 import pytest
-
 from harness import ROOT
 
 PLANTED = {

@@ -3,6 +3,7 @@
 import re
 
 import pytest
+from stand_ins import Nvidia
 
 
 def test_right_uses_pass(sample, device):
@@ -141,3 +142,22 @@ def test_a_file_that_cannot_be_listed_is_one_failed_test(project, kernels, sourc
     run = kernels("bad_test.c", status=1)
     assert run.statuses == {"bad_test.c": "failed"}
     assert words in run.message("bad_test.c")
+
+
+def test_a_case_gets_the_devices_that_it_asks_for(project, kernels):
+    Nvidia(project, count=4)
+    project.write(
+        "devices_test.c",
+        """
+        #include <gridci.h>
+        #include <stdlib.h>
+        GC_TEST(one) { gc_skip("%s", getenv("CUDA_VISIBLE_DEVICES")); }
+        GC_TEST(three, GC_DEVICES(3)) { gc_skip("%s", getenv("CUDA_VISIBLE_DEVICES")); }
+        GC_TEST(five, GC_DEVICES(5)) {}
+        GC_TEST(hopper, GC_ARCHITECTURE("sm_90a")) { gc_assert(!gc_device_is("sm_100+")); }
+        """,
+    )
+    run = kernels("devices_test.c", device="cuda")
+    assert [run.message(name).count("GPU-") for name in ("one", "three")] == [1, 3]
+    assert run.message("five") == "it needs 5 devices, and cuda has 4 here"
+    assert run.statuses["hopper"] == "passed"

@@ -3,7 +3,6 @@
 import os
 
 import pytest
-
 from harness import Run
 
 TEST = '#include <gridci.h>\n#include "outer.h"\nGC_TEST(t) { gc_assert(VALUE == 1); }\n'

@@ -3,6 +3,7 @@
 import shutil
 
 import pytest
+from stand_ins import Nvidia
 
 KERNELS = """
 __global__ void work(float *y, int fault)
@@ -47,3 +48,39 @@ def test_a_finding_is_tied_to_its_case(project, kernels, gpu, tool, fault, words
 def test_another_back_end_runs_without_it_and_says_so(kernels):
     run = kernels("scale_test.c", "--sanitize", "memcheck")
     assert "runs without memcheck: compute-sanitizer is only for cuda" in run.output
+
+
+def test_a_finding_that_comes_after_its_case_has_passed_still_fails_it(project, kernels):
+    Nvidia(project)
+    project.script(
+        "bin/compute-sanitizer",
+        """
+        status=${2#--error-exitcode=}
+        echo "========= COMPUTE-SANITIZER"
+        while [ "${1#--}" != "$1" ]; do shift; done
+        export MARK="$TMPDIR/mark"
+        "$@"
+        [ -e "$MARK" ] || exit 0
+        echo "========= Error: Race reported between Write access at k.cu:4"
+        echo "=========     and Read access at k.cu:7"
+        exit "$status"
+        """,
+    )
+    project.write(
+        "marks_test.c",
+        """
+        #include <gridci.h>
+        #include <stdlib.h>
+        GC_TEST(t, GC_RANGE(n, 1, 4))
+        {
+            gc_assert(n != 3 && (n != 2 || fopen(getenv("MARK"), "w")));
+        }
+        """,
+    )
+    env = {"PATH": f"{project / 'bin'}:{project.variables['PATH']}"}
+    run = kernels("marks_test.c", "--sanitize", "racecheck", device="cuda", env=env, status=1)
+    assert run.not_passed == {"t[n=2]": "failed", "t[n=3]": "failed"}
+    assert run.message("t[n=2]") == (
+        "racecheck: Error: Race reported between Write access at k.cu:4 and Read access at k.cu:7"
+    )
+    assert "gc_assert" in run.message("t[n=3]")

@@ -3,8 +3,10 @@
 import os
 import shutil
 import subprocess
+from pathlib import Path
 
 import pytest
+from stand_ins import Nvidia
 
 
 def use_source(project, name):
@@ -17,12 +19,21 @@ def prepend(project, name, text):
 
 
 def test_a_syntax_error_fails_at_the_users_line(project, kernels, device):
-    project.write(
-        "scale.cu", '\n\n__global__ void scale() {\n asm("nop;");\n int x = ;\n}'.encode()
-    )
+    project.write("scale.cu", b'\n\n__global__ void scale() {\n asm("nop;");\n int x = ;\n}')
     run = kernels("scale_test.c", device=device, status=1)
     assert run.message("scales") == "scale.cu does not compile"
     assert ("scale.cu:5:" if device == "cpu" else "scale.cu(5)") in run.log("scales")
+
+
+def test_nvrtc_needs_no_device_to_place_an_error(project, kernels):
+    if not Path("/usr/local/cuda/lib64/libnvrtc.so").exists():
+        pytest.skip("needs NVRTC")
+    Nvidia(project)
+    project.write("scale.cu", b"#include <cuda_fp16.h>\n#include <mma.h>\nhalf x = ;")
+    log = kernels("scale_test.c", device="cuda", status=1).log("scales")
+    assert [line.split("/")[-1] for line in log.splitlines() if ": error" in line] == [
+        "scale.cu(3): error: expected an expression"
+    ]
 
 
 def test_an_error_in_a_test_file_is_at_its_line(project, kernels):
