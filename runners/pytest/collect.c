@@ -1,4 +1,6 @@
 /* Lists a suite through its host, which then stays for as long as the suite runs. */
+#include <sys/wait.h>
+
 #include "base/os.h"
 #include "base/text.h"
 #include "runners/attempt.h"
@@ -9,6 +11,8 @@
 
 /* A fork server waits for as long as its workers work. */
 enum { NO_DEADLINE = 1000000 };
+
+enum { PYTEST_USAGE_ERROR = 4 };
 
 static const char *keep_text(struct suite_run *suite, const struct value *message, const char *key)
 {
@@ -119,6 +123,9 @@ static void hear(struct child *child, const struct value *message)
     if (text_equal(type, "importing")) {
         session->importing = keep_text(session->suite, message, "file");
         child_set_deadline(child, session->suite->settings->compile_timeout);
+    } else if (text_equal(type, "broken")) {
+        session->broken = true;
+        return;
     } else if (text_equal(type, "suite")) {
         hear_suite(session, message);
     } else if (text_equal(type, "case")) {
@@ -171,6 +178,18 @@ static struct attempt judge_host(struct pytest_session *session)
     return attempt;
 }
 
+static void give_up(struct pytest_session *session, const struct attempt *attempt)
+{
+    struct suite_run *suite = session->suite;
+    int status = session->host.wait_status;
+    if (WIFEXITED(status) && WEXITSTATUS(status) == PYTEST_USAGE_ERROR && !session->broken)
+        suite->run->result->misused = true;
+    run_problem(suite->run, attempt->outcome == OUTCOME_MACHINE ? BLAME_MACHINE : BLAME_CODE,
+                attempt->log, "suite '%s': pytest ended before it had listed its tests: %s",
+                suite->suite->name, attempt->message);
+    suite->found++; /* so that it is not also said to have none */
+}
+
 /* A file that takes the host down costs that file: the next host is told to leave it out. */
 static bool run_hosts(struct pytest_session *session, struct error *error)
 {
@@ -186,10 +205,7 @@ static bool run_hosts(struct pytest_session *session, struct error *error)
             return true;
         if (!session->importing || find_fatal_attempt(session, session->importing) ||
             attempt.outcome == OUTCOME_MACHINE) {
-            run_problem(run, attempt.outcome == OUTCOME_MACHINE ? BLAME_MACHINE : BLAME_CODE,
-                        attempt.log, "suite '%s': pytest ended before it had listed its tests: %s",
-                        session->suite->suite->name, attempt.message);
-            session->suite->found++; /* so that it is not also said to have none */
+            give_up(session, &attempt);
             return true;
         }
         array_push(run->arena, &session->fatal_files, {session->importing, attempt});

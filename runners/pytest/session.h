@@ -31,6 +31,7 @@ struct pytest_session {
     struct child host, template;
     struct child *fork_server; /* one of those two once it is ready, or NULL */
     bool collected;
+    bool broken; /* the project's code is why it could not collect, whatever its exit status says */
     const char *obstacle;  /* why the host does not fork, or NULL */
     const char *importing; /* the file that the host is importing, or NULL */
     struct ARRAY_OF(struct fatal_file) fatal_files;

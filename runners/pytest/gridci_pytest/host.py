@@ -43,6 +43,12 @@ class Host:
         # With this, torch.cuda.is_available() leaves CUDA as it was, and forking possible.
         os.environ.setdefault("PYTORCH_NVML_BASED_CUDA_CHECK", "1")
 
+    @hooks.wrapper
+    def pytest_load_initial_conftests(self) -> hooks.Wrapper:
+        outcome = yield
+        if outcome.excinfo and not issubclass(outcome.excinfo[0], pytest.UsageError):
+            self._channel.send(type="broken")
+
     @hooks.outermost_wrapper
     def pytest_sessionstart(self, session: pytest.Session) -> hooks.Wrapper:
         peers.redirect_terminal(session.config, io.StringIO())
@@ -134,8 +140,12 @@ class Host:
         text = summary.getvalue().strip("\n")[-LONGEST_SUMMARY:]
         if self._listed:
             self._channel.send(summary=text or None)
-        else:
-            self._channel.print(text + "\n")
+            return
+        # A test that is asked for by name is "not found" if its file cannot be imported.
+        failures = [report for report in self._collection.uncollected.values() if report.failed]
+        if failures:
+            self._channel.send(type="broken")
+        self._channel.print("".join(f"{report.longreprtext}\n" for report in failures) + text)
 
 
 def versions() -> dict[str, str]:

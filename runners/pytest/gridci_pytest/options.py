@@ -103,7 +103,7 @@ class Takeover:
             if f"--{name}" in self._projects_own:
                 return None
             values = (config.getoption(name, None), *fallbacks)
-            return next((value for value in values if value not in (None, "")), None)
+            return next((value for value in values if value not in (None, "", [])), None)
 
         timeout = given("timeout", os.environ.get("PYTEST_TIMEOUT"), config.getini("timeout"))
         reruns = given("reruns", config.getini("reruns"))

@@ -42,13 +42,18 @@ def any_python(request):
     return request.getfixturevalue("fetch_python")(request.param)
 
 
+@pytest.fixture(autouse=True)
+def plain_python(project):
+    project.variables["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
+    for name in ("PYTHONPATH", "PYTHONHASHSEED"):
+        project.variables.pop(name, None)
+
+
 @pytest.fixture
-def run_pytest(project, request, build):
+def run_pytest(project, request):
     """Runs `gridci test OPTIONS -- python -m pytest ARGUMENTS`, with only the plugins named."""
     chosen = "any_python" in request.fixturenames
     usual = request.getfixturevalue("any_python") if chosen else sys.executable
-    project.variables["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
-    project.variables.pop("PYTHONPATH", None)
 
     def run(*arguments, options=(), plugins=(), python=usual, **keys):
         loaded = [f"-p{plugin}" for plugin in plugins]

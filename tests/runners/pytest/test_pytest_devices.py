@@ -72,7 +72,7 @@ def test_workers_spread_over_inherited_devices_and_collection_sees_as_many(proje
     )
     suite = {"pytest": "-n2 --timeout=60", "command": [sys.executable, "-m", "pytest"]}
     project.configure([suite], device="cuda", isolate=True)
-    project.test(env={"CUDA_VISIBLE_DEVICES": "1,3", "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"})
+    project.test(env={"CUDA_VISIBLE_DEVICES": "1,3"})
     used = {path.stem for path in project.folder.glob("*.used")}
     assert used in ({"1", "3"}, {machine[1].uuid, machine[3].uuid})
 

@@ -133,10 +133,9 @@ def test_a_project_file_with_a_wrapper_and_variables_for_one_test(project):
         def test_left_out(): assert False
         """,
     )
-    project.variables.pop("PYTHONPATH", None)
     project.configure(
         [{"name": "py", "pytest": "tests -k 'not left_out'", "command": "./wrapper"}],
-        env={"MODE": "usual", "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"},
+        env={"MODE": "usual"},
         overrides=[{"tests": "*special", "env": {"MODE": "special"}}],
     )
     assert list(project.test().statuses.values()) == ["passed"] * 2

@@ -189,24 +189,25 @@ def test_a_file_that_cannot_be_collected_costs_that_file(project, run_pytest, an
 
 
 @pytest.mark.parametrize(
-    "arguments, conftest, cause",
+    "arguments, conftest, status, cause",
     [
-        (["--no-such-option"], "", "unrecognized arguments: --no-such-option"),
-        (["absent.py"], "", "not found: absent.py"),
-        (["--pdb"], "", "--pdb needs a terminal"),
-        (["--timeout=-1"], "", "must be a number from 0 up"),
-        (["--reruns=100000"], "", "reruns must be"),
-        (["-k", "nothing"], "", "has no tests"),
-        ([], "import no_such_module", "no_such_module"),
-        ([], "def pytest_collection_modifyitems(): 1 / 0", "ZeroDivisionError"),
+        ("--no-such-option", "", 2, "unrecognized arguments: --no-such-option"),
+        ("absent.py", "", 2, "not found: absent.py"),
+        ("--pdb", "", 2, "--pdb needs a terminal"),
+        ("--timeout=-1", "", 2, "must be a number from 0 up"),
+        ("--reruns=100000", "", 2, "reruns must be"),
+        ("-k nothing", "", 1, "has no tests"),
+        ("broken.py::test_b", "", 1, "no_such_module"),
+        ("", "import no_such_module", 1, "no_such_module"),
+        ("", "def pytest_collection_modifyitems(): 1 / 0", 1, "ZeroDivisionError"),
     ],
 )
-def test_a_suite_that_cannot_start_says_why(project, run_pytest, arguments, conftest, cause):
+def test_a_suite_that_cannot_start_says_why(project, arguments, conftest, status, cause):
     project.write("conftest.py", conftest)
     project.write("test_a.py", "def test_a(): pass\n")
-    run = run_pytest(*arguments, status=1)
-    assert cause in run.output
-    assert run.tests == {}
+    project.write("broken.py", "import no_such_module\n")
+    command = [sys.executable, "-m", "pytest", *arguments.split()]
+    assert cause in project.gridci("test", "--", *command, status=status).stdout
 
 
 def test_a_test_spoiled_by_another_is_flaky_and_its_sequence_repeats_it(project, run_pytest):

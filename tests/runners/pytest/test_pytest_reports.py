@@ -116,8 +116,7 @@ def test_an_interrupted_run_keeps_what_had_finished(project):
         """,
     )
     command = [sys.executable, "-m", "pytest", "-n1", "--junitxml=mine.xml"]
-    variables = {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
-    with project.start("test", "--out", "out", "--", *command, env=variables) as process:
+    with project.start("test", "--out", "out", "--", *command) as process:
         assert eventually((project / "begun").exists)
         process.send_signal(signal.SIGTERM)
         process.communicate()

@@ -62,7 +62,6 @@ def test_workers_that_collect_agree_on_the_order_of_a_set(project, run_pytest):
         def test_a(): assert "PYTHONHASHSEED" not in os.environ
         """,
     )
-    project.variables.pop("PYTHONHASHSEED", None)
     run_pytest(env={"GRIDCI_PYTEST_FORK": "0"})
     first, second = (project / "orders").read_text().split()
     assert first == second
