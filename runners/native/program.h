@@ -83,5 +83,5 @@ bool program_must_end_by_itself(const struct program *program);
 /* Makes a job that has just been added run this case. */
 void program_assign(struct native_case *native, struct job *job);
 
-/* Sets a test's place from a path that was compiled into the program. `file` may be NULL. */
+/* Sets a test's place, unless `file` is NULL. `program` is needed only for a relative path. */
 void program_place_test(const struct program *program, struct job *job, const char *file, int line);

@@ -1,0 +1,12 @@
+/* Asking ctest for a build's tests. */
+#pragma once
+
+#include "runners/ctest/entry.h"
+#include "runners/ctest/options.h"
+
+/* Also records ctest's version, and adds the variables of a preset to the suite's. */
+bool ctest_list(struct suite_run *suite, const struct ctest_options *options,
+                struct entries *entries, struct error *error);
+
+/* The file that the build names in CTEST_RESOURCE_SPEC_FILE, or NULL. */
+const char *ctest_configured_resource_spec(struct arena *arena, const char *build);

@@ -1,0 +1,254 @@
+"""CTest's tests, judged as ctest judges them."""
+
+import json
+import subprocess
+import xml.etree.ElementTree as xml
+
+import pytest
+from native_programs import configure_cmake
+
+
+def add(name, script, properties=""):
+    text = f"add_test(NAME {name} COMMAND sh -c [==[{script}]==])\n"
+    return text + (f"set_tests_properties({name} PROPERTIES {properties})\n" if properties else "")
+
+
+def run_build(project, body, *arguments, options=(), **keywords):
+    configure_cmake(project, body)
+    command = ["--", "ctest", "--test-dir", "b", *arguments]
+    return project.test("--device", "cpu", *options, *command, **keywords)
+
+
+def lines(project, name="b/log"):
+    return (project / name).read_text().split()
+
+
+VERDICTS = [
+    ("true", ""),
+    ("exit 1", ""),
+    ("exit 77", ""),
+    ("exit 77", "SKIP_RETURN_CODE 77"),
+    ("exit 0", "SKIP_RETURN_CODE 0"),
+    ("exit 1", "WILL_FAIL ON"),
+    ("exit 139", "WILL_FAIL ON"),
+    ("exit 0", "WILL_FAIL ON"),
+    ("kill -SEGV $$", "WILL_FAIL ON"),
+    ("echo fine; exit 1", "PASS_REGULAR_EXPRESSION fine"),
+    ("echo fine; kill -ABRT $$", "PASS_REGULAR_EXPRESSION fine"),
+    ("echo poor", 'PASS_REGULAR_EXPRESSION "fine;good"'),
+    ("echo good >&2", 'PASS_REGULAR_EXPRESSION "fine;good"'),
+    ("echo poor", "PASS_REGULAR_EXPRESSION fine WILL_FAIL ON"),
+    ("echo fine oops", "PASS_REGULAR_EXPRESSION fine FAIL_REGULAR_EXPRESSION oops"),
+    ("echo oops", "FAIL_REGULAR_EXPRESSION oops WILL_FAIL ON"),
+    ("echo no gpu; exit 1", 'SKIP_REGULAR_EXPRESSION "no gpu"'),
+    ("echo a; echo b", 'PASS_REGULAR_EXPRESSION "^b"'),
+    ("echo a; echo b", 'PASS_REGULAR_EXPRESSION "^a.b.$"'),
+    ("printf done", 'PASS_REGULAR_EXPRESSION "done$"'),
+    (r"printf 'a\r\nb'", r'PASS_REGULAR_EXPRESSION "^a\nb\n$"'),
+    ("echo 'x{2} d'", r"PASS_REGULAR_EXPRESSION [[x{2} \d]]"),
+    ("seq 200000; echo oops; seq 200000", "FAIL_REGULAR_EXPRESSION oops"),
+    ("true", "DISABLED ON"),
+    ("true", "REQUIRED_FILES CMakeCache.txt"),
+    ("true", "REQUIRED_FILES absent"),
+    ("test -e CMakeLists.txt", "WORKING_DIRECTORY ${CMAKE_SOURCE_DIR}"),
+    ("sleep 60", "TIMEOUT 0.2 WILL_FAIL ON"),
+    ('test "$A,$B" = "b c=d,"', 'ENVIRONMENT "A=b c=d;B="'),
+    (
+        'test "$A,$B,$C,${D-none},$E" = "0:1:2,yx,kept,none,z"',
+        'ENVIRONMENT "A=1;B=x;C=kept;D=1" ENVIRONMENT_MODIFICATION "A=path_list_append:2;'
+        'A=path_list_prepend:0;B=string_prepend:y;C=set:lost;C=reset:;D=unset:;E=cmake_list_append:z"',
+    ),
+    ("true", "ENVIRONMENT_MODIFICATION A=apend:1"),
+]
+
+
+def test_verdicts_are_ctests(project):
+    body = "".join(add(f"t{i}", *row) for i, row in enumerate(VERDICTS))
+    run = run_build(project, body + "add_test(NAME missing COMMAND no-such-program)", status=1)
+    plain = ["ctest", "-j2", "--output-junit", "plain.xml"]
+    subprocess.run(plain, cwd=project / "b", capture_output=True)
+    expected = {}
+    for case in xml.parse(project / "b/plain.xml").iter("testcase"):
+        skipped = case.find("skipped")
+        by_choice = skipped is not None and skipped.get("message").startswith("SKIP_")
+        status = "skipped" if by_choice or case.get("status") == "disabled" else "failed"
+        expected[f"ctest::{case.get('name')}"] = "passed" if case.get("status") == "run" else status
+    assert run.statuses == expected
+    assert (run.tests["ctest::t1"]["file"], run.tests["ctest::t1"]["line"]) == ("CMakeLists.txt", 5)
+    assert "unknown operation 'apend'" in run.message(f"ctest::t{len(VERDICTS) - 1}")
+    assert "ctest" in run.result["versions"]
+
+
+def test_an_invalid_expression_fails_its_test_and_says_why(project):
+    run = run_build(project, add("a", "true", 'FAIL_REGULAR_EXPRESSION "a[b"'), status=1)
+    assert run.message("ctest::a") == "FAIL_REGULAR_EXPRESSION 'a[b' is invalid: a [ is not closed"
+
+
+def test_timeouts(project):
+    body = add("longer", "sleep 0.5", "TIMEOUT 60") + add("default", "sleep 60")
+    body += add("after", "echo go; sleep 60", 'TIMEOUT 50 TIMEOUT_AFTER_MATCH "0.2;go"')
+    run = run_build(project, body, "--timeout", "0.2", "-j", "3", status=1)
+    assert run.not_passed == {"ctest::default": "failed", "ctest::after": "failed"}
+    assert run.message("ctest::after") == "no end within 200ms of printing 'go'"
+
+
+FIXTURE = (
+    add("clean", "echo clean >>log", "FIXTURES_CLEANUP f")
+    + add("user", "echo user >>log", "FIXTURES_REQUIRED f")
+    + add("later", "echo later >>log", "DEPENDS clean")
+    + add("setup", "echo setup >>log", "FIXTURES_SETUP f FIXTURES_REQUIRED g")
+    + add("base", "sleep 0.1; echo base >>log; test -z $BROKEN", "FIXTURES_SETUP g")
+)
+
+
+def test_fixtures_and_dependencies_order_the_tests(project):
+    run_build(project, FIXTURE, "-j8")
+    assert lines(project) == ["base", "setup", "user", "clean", "later"]
+
+
+def test_a_failed_set_up_stops_its_users_and_not_its_clean_up(project):
+    run = run_build(project, FIXTURE, env={"BROKEN": "1"}, status=1)
+    assert lines(project) == ["base", "clean", "later"]
+    assert run.not_passed == {
+        "ctest::base": "failed",
+        "ctest::setup": "skipped",
+        "ctest::user": "skipped",
+    }
+
+
+def test_a_chosen_test_brings_its_fixtures(project):
+    run_build(project, FIXTURE, options=["--tests", "ctest::user"])
+    assert lines(project) == ["base", "setup", "user", "clean"]
+
+
+def test_every_shard_has_the_fixtures(project):
+    for shard in ("1/2", "2/2"):
+        run = run_build(project, FIXTURE, options=["--shard", shard])
+        assert len(run.tests) == 4
+        assert {"ctest::base", "ctest::setup", "ctest::clean"} < set(run.tests)
+
+
+def test_a_program_that_a_fixture_builds(project):
+    body = add("make", "cp /bin/false made", "FIXTURES_SETUP f")
+    for name, properties in ("a.b", "WILL_FAIL ON"), ("skips", "SKIP_RETURN_CODE 1"), ("fails", ""):
+        body += f"add_test(NAME {name} COMMAND ${{CMAKE_BINARY_DIR}}/made)\n"
+        body += f"set_tests_properties({name} PROPERTIES FIXTURES_REQUIRED f {properties})\n"
+    run = run_build(project, body, status=1)
+    assert run.not_passed == {"ctest::skips": "skipped", "ctest::fails": "failed"}
+
+
+@pytest.mark.parametrize("first", ["RESOURCE_LOCK gpu", "RUN_SERIAL ON", "PROCESSORS 9"])
+def test_tests_that_must_not_overlap_do_not(project, first):
+    script = "mkdir busy && sleep 0.1 && rmdir busy"
+    body = add("a", script, first) + add("b", script, 'RESOURCE_LOCK "disk;gpu"')
+    run = run_build(project, body + add("c", script, "RESOURCE_LOCK gpu"), "-j4")
+    assert len(run.tests) == 3
+
+
+def meet(name, other, properties=""):
+    return add(name, f"touch {name}; until test -e {other}; do sleep 0.01; done", properties)
+
+
+def test_tests_that_may_overlap_do(project):
+    body = meet("a", "b", "RESOURCE_LOCK x RESOURCE_GROUPS gpus:50")
+    run_build(project, body + meet("b", "a", "RESOURCE_LOCK y RESOURCE_GROUPS gpus:50"), "-j2")
+
+
+def test_a_device_has_a_hundred_slots(project):
+    script = "mkdir busy && sleep 0.1 && rmdir busy && echo $CTEST_RESOURCE_GROUP_0_GPUS >>log"
+    body = "".join(add(name, script, "RESOURCE_GROUPS gpus:60") for name in "abc")
+    run = run_build(project, body + add("big", "true", 'RESOURCE_GROUPS "2,gpus:100"'), "-j4")
+    assert lines(project) == ["id:0,slots:60"] * 3
+    assert run.not_passed == {"ctest::big": "skipped"}
+
+
+SPEC = {
+    "version": {"major": 1, "minor": 0},
+    "local": [{"gpus": [{"id": "a", "slots": 6}, {"id": "b", "slots": 4}], "nics": [{"id": "n"}]}],
+}
+GROUPS = add(
+    "fits",
+    "env | grep ^CTEST_RESOURCE | sort >log",
+    'RESOURCE_GROUPS "gpus:3,gpus:3,nics:1;gpus:4"',
+) + add("big", "true", "RESOURCE_GROUPS gpus:7")
+
+
+@pytest.mark.parametrize("given_to", ["ctest", "cmake"])
+def test_a_spec_file_gives_the_resources(project, given_to):
+    spec = project.write("spec.json", json.dumps(SPEC))
+    if given_to == "cmake":
+        run = run_build(project, f"set(CTEST_RESOURCE_SPEC_FILE {spec})\n{GROUPS}", status=1)
+    else:
+        run = run_build(project, GROUPS, "--resource-spec-file", "../spec.json", status=1)
+    assert run.not_passed == {"ctest::big": "failed"}
+    assert sorted(line.removeprefix("CTEST_RESOURCE_GROUP_") for line in lines(project)) == [
+        "0=gpus,nics",
+        "0_GPUS=id:a,slots:3;id:a,slots:3",
+        "0_NICS=id:n,slots:1",
+        "1=gpus",
+        "1_GPUS=id:b,slots:4",
+        "COUNT=2",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["--resource-spec-file", "../spec.json"], "spec.json:1:69: slots must be a number"),
+        (["--rerun-failed"], "give gridci --failed"),
+        (["--repeat", "until-fail:3"], "give gridci --repeat N"),
+        (["--timeout", "soon"], "soon"),
+        (["--test-dir", "nowhere"], "nowhere has no CTestTestfile.cmake"),
+        (["-R", "nothing"], "has no tests"),
+    ],
+)
+def test_a_wrong_call_says_what_to_do(project, arguments, message):
+    spec = {"version": {"major": 1}, "local": [{"gpus": [{"id": "0", "slots": "all"}]}]}
+    project.write("spec.json", json.dumps(spec))
+    configure_cmake(project, add("a", "true"))
+    command = ["--device", "cpu", "--", "ctest", "--test-dir", "b", *arguments]
+    process = project.gridci("test", *command, status=None)
+    assert process.returncode
+    assert message in process.stdout + process.stderr
+
+
+def test_ctests_options_become_gridcis(project):
+    body = add("flaky", "test -e once || ! touch once", "LABELS gpu") + add("other", "false")
+    arguments = ["-L", "gpu", "--repeat", "until-pass:2", "-VV", "--output-junit", "r/j.xml"]
+    run = run_build(project, body, *arguments, "--output-on-failure")
+    assert run.statuses == {"ctest::flaky": "flaky"}
+    assert xml.parse(project / "b/r/j.xml").find(".//testcase").get("name") == "flaky"
+
+    body = add("a", "false") + add("b", "true")
+    run = run_build(project, body, "-j1", "--stop-on-failure", status=1)
+    assert run.statuses == {"ctest::a": "failed", "ctest::b": "not-run"}
+
+
+def test_a_preset_gives_its_filter_and_variables(project):
+    presets = {
+        "version": 2,
+        "configurePresets": [{"name": "c", "generator": "Unix Makefiles", "binaryDir": "b"}],
+        "testPresets": [
+            {
+                "name": "t",
+                "configurePreset": "c",
+                "environment": {"WHERE": "in ${presetName}"},
+                "filter": {"exclude": {"name": "other"}},
+            }
+        ],
+    }
+    project.write("CMakePresets.json", json.dumps(presets))
+    configure_cmake(project, add("a", 'test "$WHERE" = "in t"') + add("other", "false"))
+    run = project.test("--device", "cpu", "--", "ctest", "--preset", "t")
+    assert run.statuses == {"ctest::a": "passed"}
+
+
+def test_a_project_names_the_folder_and_tests_may_share_a_name(project):
+    project.write("sub/CMakeLists.txt", add("same", "false"))
+    configure_cmake(project, add("same", "true") + add("other", "true") + "add_subdirectory(sub)")
+    project.configure([{"name": "c", "ctest": "b -R same"}])
+    assert project.test(status=1).statuses == {"c::same": "passed", "c::same #2": "failed"}
+
+
+def test_a_ctest_that_does_other_work_is_one_test(project):
+    assert project.gridci("test", "--list", "--", "ctest", "-S", "a.cmake").stdout == "run\n"
