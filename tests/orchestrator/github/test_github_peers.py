@@ -1,0 +1,118 @@
+"""Against what others wrote: a real Gitea, and GitHub's description of its API."""
+
+import copy
+import os
+import subprocess
+import sys
+import xml.etree.ElementTree as xml
+
+import pytest
+from fake_github import gitea
+from fake_github.matrix import Matrix
+from fake_github.user import User
+from harness import ROOT, eventually
+
+pytestmark = pytest.mark.integration
+
+# Between them they make every call that gridci has, and get every kind of reply.
+SCENARIOS = {
+    "github": "finds_its_run or no_rivals or long_wait or cancels or each_fault or turns_green "
+    "or one_by_one or superseded or earlier_attempts or has_expired or 256_cells",
+}
+PROJECT = """
+    matrix: {gpu: [good, wrong, unlucky]}
+    name: ${{ matrix.gpu }}
+    runs-on: ${{ matrix.gpu }}
+    device: cpu
+    env: {GPU: "${{ matrix.gpu }}"}
+    setup:
+      - {name: driver, run: test "$RUNNER_NAME" != sick, blame: machine}
+    suites:
+      - {name: smoke, run: "true"}
+      - {name: sum, run: test "$GPU" != wrong}
+"""
+
+
+@pytest.fixture(scope="module")
+def description(need):
+    folder = ROOT / "build/tools/openapi"
+    path = folder / "package/generated/api.github.com.json"
+    if not path.exists():
+        folder.mkdir(parents=True, exist_ok=True)
+        pack = [need("npm"), "pack", "--silent", "@octokit/openapi@24.0.0"]
+        archive = subprocess.check_output(pack, cwd=folder, text=True).strip()
+        subprocess.run(["tar", "xf", archive, path.relative_to(folder)], cwd=folder, check=True)
+    return path
+
+
+def test_requests_and_replies_agree_with_githubs_description(description, build):
+    for folder, names in SCENARIOS.items():
+        options = ["-q", "-p", "no:cacheprovider", f"--build={build}", "-k", names]
+        process = subprocess.run(
+            [sys.executable, "-m", "pytest", *options, ROOT / "tests/orchestrator" / folder],
+            env={**os.environ, "FAKE_GITHUB_OPENAPI": str(description)},
+            capture_output=True,
+            text=True,
+        )
+        assert process.returncode == 0, process.stdout
+
+
+def test_that_check_finds_a_wrong_request_and_a_wrong_reply(description, user, github):
+    from fake_github import openapi
+
+    Matrix(github, {"b200": "passed"})
+    user.dispatch()
+    dispatch, jobs = copy.deepcopy((github.seen("POST")[0], github.seen("/jobs")[0]))
+    dispatch.body["branch"] = dispatch.body.pop("ref")
+    jobs.reply.body["jobs"][0]["status"] = "dozing"
+    problems = "\n".join(openapi.load(description).problems([dispatch, jobs]))
+    assert "'ref' is a required property" in problems and "'dozing' is not one of" in problems
+
+
+def test_from_init_to_the_report_on_a_real_gitea(project, build):
+    program = subprocess.check_output([ROOT / "scripts/tool", "gitea", "gitea=1.25.5"], text=True)
+    project.variables.update(PATH=f"{build}:{os.environ['PATH']}", no_proxy="*")
+    user = User(project, None)
+    with gitea.serve(program.strip()) as server:
+        labels = {
+            "hosted": ["ubuntu-latest"],
+            "sick": ["unlucky"],
+            "well": ["good", "wrong", "unlucky"],
+        }
+        runners = [gitea.Runner(server, *each, project.variables) for each in labels.items()]
+        project.variables.update(GITHUB_API_URL=f"{server.url}/api/v1", GH_TOKEN=server.token)
+        project.write("gridci.yml", PROJECT)
+        user.git("init", "-q", "-b", "main")
+        user.git("remote", "add", "origin", server.remote)
+        project.gridci("init", "--static", "--source", f"{server.url}/ci/gridci.git@main")
+        user.git("add", ".")
+        user.git("commit", "-q", "-m", "Add the workflows [skip ci]")
+        user.git("-c", "http.proxy=", "push", "-q", "-u", "origin", "main")
+        assert eventually(lambda: not server.call("/api/v1/repos/ci/demo")["empty"])
+
+        jobs = []
+        with user.session("dispatch", "--poll", "100ms", "--out", "out") as session:
+            while session.process.poll() is None:
+                job = next(filter(None, (runner.work_once() for runner in runners)), None)
+                jobs += [job] if job else []
+                if job and job.runner.variables["RUNNER_NAME"] == "sick":
+                    runners.remove(job.runner)
+            print(*(job.log for job in jobs), session.text)
+            outcome = session.end(1)
+        runs = server.actions("runs")["workflow_runs"]
+
+    assert outcome.cells == {
+        "good": ["passed"],
+        "wrong": ["failed"],
+        "unlucky": ["machine", "passed"],
+    }
+    assert sorted(run["conclusion"] for run in runs) == ["failure", "success"]
+    junit = xml.parse(project / "out/junit.xml").getroot()
+    cases = [(suite.get("name"), case) for suite in junit for case in suite.iter("testcase")]
+    failed = [
+        (suite, case.get("name")) for suite, case in cases if case.find("failure") is not None
+    ]
+    assert (
+        len(cases) == 6 and len(failed) == 1 and "wrong" in failed[0][0] and failed[0][1] == "sum"
+    )
+    assert "wrong" in next(job for job in jobs if job.name == "gridci").summary
