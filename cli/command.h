@@ -24,12 +24,19 @@ struct cli_command {
     bool (*run)(struct invocation *invocation, struct error *error);
 };
 
-extern const struct cli_command plan_command, eval_command, health_command, test_command,
-    run_command;
+/* gridci's own children are this same program, started with one of these. */
+struct child_command {
+    const char *name;
+    bool (*run)(const char *const *arguments, struct error *error);
+    bool speaks; /* as base/message.h says */
+};
 
-/* This program's commands. Each of the two programs has its own list. */
+extern const struct cli_command init_command, plan_command, eval_command, health_command,
+    test_command, run_command, dispatch_command, watch_command, report_command, agent_command;
+
+/* Each of the two programs has its own lists, which end with an empty entry. */
 extern const struct cli_command *const commands[];
-extern const size_t command_count;
+extern const struct child_command own_child_commands[];
 
 /* The file that --config names, or else the nearest project file; NULL and an error if none. */
 const char *command_project_path(struct invocation *invocation, struct error *error);

@@ -30,9 +30,8 @@ static void offer_values(struct invocation *invocation, const char *typed,
     if (text_equal(option->name, "cell"))
         offer_cells(invocation, typed);
     if (text_equal(option->name, "as"))
-        for (const struct suite_kind *const *kind = suite_kinds; kind < suite_kinds + 7; kind++)
-            if (*kind)
-                offer(invocation, typed, (*kind)->name, "");
+        for (const struct suite_kind *const *kind = suite_kinds; *kind; kind++)
+            offer(invocation, typed, (*kind)->name, "");
     struct strings choices = text_split(invocation->arena, option->placeholder, "|");
     if (choices.count > 1)
         array_each (choice, &choices)
@@ -77,9 +76,7 @@ bool complete_main(const char *const *words, struct error *error)
     while (words[count])
         count++;
     bool names_command = count == 1 || (count == 2 && text_equal(words[0], "help"));
-    for (size_t i = 0; count && i < command_count; i++) {
-        if (!commands[i])
-            continue;
+    for (size_t i = 0; count && commands[i]; i++) {
         if (names_command)
             offer(&invocation, words[count - 1], commands[i]->name, commands[i]->summary);
         else if (text_equal(words[0], commands[i]->name))

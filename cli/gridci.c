@@ -1,12 +1,11 @@
 /* The commands of gridci. */
 #include "cli/command.h"
-
-extern const struct cli_command init_command __attribute__((weak)),
-    dispatch_command __attribute__((weak)), watch_command __attribute__((weak)),
-    report_command __attribute__((weak)), agent_command __attribute__((weak));
+#include "orchestrator/agent/deputy.h"
 
 const struct cli_command *const commands[] = {
     &init_command, &plan_command,     &eval_command,  &health_command, &test_command,
     &run_command,  &dispatch_command, &watch_command, &report_command, &agent_command,
+    NULL,
 };
-const size_t command_count = COUNT_OF(commands);
+
+const struct child_command own_child_commands[] = {{DEPUTY_COMMAND, deputy_main, false}, {0}};

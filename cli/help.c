@@ -18,10 +18,7 @@ void help_print_overview(struct invocation *invocation)
 {
     struct terminal *terminal = &invocation->terminal;
     struct table table = {.arena = invocation->arena};
-    for (const struct cli_command *const *command = commands; command < commands + command_count;
-         command++) {
-        if (!*command)
-            continue;
+    for (const struct cli_command *const *command = commands; *command; command++) {
         table_start_row(&table);
         table_add(&table, STYLE_BOLD, (*command)->name);
         table_add(&table, STYLE_PLAIN, (*command)->summary);

@@ -11,35 +11,34 @@
 #include "healthcheck/health.h"
 #include "runners/kernels/children.h"
 #include "runners/prepare.h"
+#include "runners/pytest/attach.h"
 
-__attribute__((weak)) bool pytest_attach_main(const char *const *arguments, struct error *error);
-
-__attribute__((weak)) bool deputy_main(const char *const *arguments, struct error *error);
-
-/* gridci's own children are this same program, started with one of these. */
-static const struct child_command {
-    const char *name;
-    bool (*run)(const char *const *arguments, struct error *error);
-    bool speaks; /* as base/message.h says */
-} child_commands[] = {
+static const struct child_command shared_child_commands[] = {
     {HEALTH_PROBE_COMMAND, health_probe_main, true},
     {KERNELS_LIST_COMMAND, kernels_list_main, true},
     {KERNELS_COMPILE_COMMAND, kernels_compile_main, true},
     {KERNELS_WORK_COMMAND, kernels_work_main, true},
-    {"_pytest-attach", pytest_attach_main, false},
-    {"_deputy", deputy_main, false},
+    {PYTEST_ATTACH_COMMAND, pytest_attach_main, false},
     {COMPLETE_COMMAND, complete_main, false},
     {PREPARE_ENVIRONMENT_COMMAND, prepare_environment_main, false},
+    {0},
 };
+
+static const struct child_command *find_child_command(const char *name)
+{
+    const struct child_command *lists[] = {shared_child_commands, own_child_commands};
+    for (size_t i = 0; i < COUNT_OF(lists); i++)
+        for (const struct child_command *child = lists[i]; child->name; child++)
+            if (text_equal(child->name, name))
+                return child;
+    return NULL;
+}
 
 static const struct cli_command *find_command(struct arena *arena, const char *name,
                                               struct error *error)
 {
     struct strings names = {0};
-    for (const struct cli_command *const *command = commands; command < commands + command_count;
-         command++) {
-        if (!*command)
-            continue;
+    for (const struct cli_command *const *command = commands; *command; command++) {
         if (text_equal((*command)->name, name))
             return *command;
         array_push(arena, &names, (*command)->name);
@@ -73,10 +72,9 @@ static bool run_named(struct invocation *invocation, const char *const *words, s
 static bool dispatch(struct invocation *invocation, const char *const *words, struct error *error)
 {
     const char *first = words[0] ? words[0] : "";
-    for (const struct child_command *child = child_commands;
-         child < child_commands + COUNT_OF(child_commands); child++)
-        if (child->run && text_equal(child->name, first))
-            return (!child->speaks || message_open(error)) && child->run(words + 1, error);
+    const struct child_command *child = find_child_command(first);
+    if (child)
+        return (!child->speaks || message_open(error)) && child->run(words + 1, error);
 
     if (text_equal(first, "--version")) {
         terminal_print(&invocation->terminal, STYLE_PLAIN, "gridci " GRIDCI_VERSION "\n");

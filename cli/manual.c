@@ -70,10 +70,8 @@ void manual_write(struct arena *arena, struct buffer *page)
         else if (text_equal(*piece, "SETTINGS"))
             add_settings(arena, page);
         else if (text_equal(*piece, "COMMANDS"))
-            for (size_t i = 0; i < command_count; i++) {
-                if (commands[i])
-                    add_command(arena, page, commands[i]);
-            }
+            for (const struct cli_command *const *command = commands; *command; command++)
+                add_command(arena, page, *command);
         else
             buffer_add_text(page, *piece + (**piece == '\n'));
     }

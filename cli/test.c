@@ -38,10 +38,7 @@ static bool suite_from_command(struct invocation *invocation, struct suite *suit
     struct arena *arena = invocation->arena;
     const struct options *options = &invocation->options;
     struct strings names = {0};
-    for (size_t i = 0; i < 7; i++) {
-        const struct suite_kind *const *kind = &suite_kinds[i];
-        if (!*kind)
-            continue;
+    for (const struct suite_kind *const *kind = suite_kinds; *kind; kind++) {
         array_push(arena, &names, (*kind)->name);
         if (options->as ? !text_equal(options->as, (*kind)->name) : !(*kind)->from_command)
             continue;

@@ -8,9 +8,8 @@
 #include "runners/event.h"
 #include "runners/selection.h"
 
-extern const struct suite_kind run_kind, programs_kind, kernels_kind;
-extern const struct suite_kind __attribute__((weak)) pytest_kind, gtest_kind, catch2_kind,
-    ctest_kind;
+extern const struct suite_kind pytest_kind, ctest_kind, gtest_kind, catch2_kind, kernels_kind,
+    programs_kind, run_kind;
 
 const struct suite_kind *const suite_kinds[] = {
     &pytest_kind,  &ctest_kind,    &gtest_kind, &catch2_kind,
@@ -19,9 +18,9 @@ const struct suite_kind *const suite_kinds[] = {
 
 const struct suite_kind *suite_kind_of(const struct suite *suite)
 {
-    for (size_t i = 0; i < COUNT_OF(suite_kinds); i++)
-        if (suite_kinds[i] && text_equal(suite_kinds[i]->name, suite->kind))
-            return suite_kinds[i];
+    for (const struct suite_kind *const *kind = suite_kinds; *kind; kind++)
+        if (text_equal((*kind)->name, suite->kind))
+            return *kind;
     return NULL;
 }
 

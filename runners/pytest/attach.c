@@ -3,6 +3,8 @@
  * that the supervisor need not know: the worker takes the proxy's pipes and joins its process
  * group, and the proxy ends as the worker did. The other end is gridci_pytest/fork_server.py.
  */
+#include "runners/pytest/attach.h"
+
 #include <signal.h>
 #include <sys/resource.h>
 #include <sys/socket.h>

@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "runners/errand.h"
 #include "runners/metrics.h"
+#include "runners/pytest/attach.h"
 #include "runners/pytest/session.h"
 #include "runners/worker.h"
 

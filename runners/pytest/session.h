@@ -11,7 +11,6 @@
 #include "base/child.h"
 #include "runners/suite.h"
 
-#define PYTEST_ATTACH_COMMAND "_pytest-attach"
 #define PYTEST_SOCKET "socket" /* in the session's folder */
 
 /* A file whose import killed or hung a host, and which later processes leave alone. */
@@ -79,6 +78,3 @@ void pytest_conclude(struct suite_run *suite);
 void pytest_hear_conclusion(struct child *host, const struct value *message);
 
 /* attach.c */
-
-/* `_pytest-attach FOLDER`: has a worker forked in its place, and ends as that worker does. */
-bool pytest_attach_main(const char *const *arguments, struct error *error);
