@@ -107,4 +107,4 @@ struct try *entry_try_in(const struct entry *entry, const struct board_run *run)
 bool entry_is(const struct board *board, const struct entry *entry, const char *contract_job);
 
 /* Whether a try is the required check's, and red only because another job was at the time. */
-bool try_only_echoes(const struct board *board, const struct try *try);
+bool entry_only_echoes(const struct board *board, const struct entry *entry);
