@@ -24,18 +24,16 @@ bool board_has_ended(const struct board *board)
     return true;
 }
 
-struct try *entry_last_try(const struct entry *entry)
+struct trial *entry_last_trial(const struct entry *entry)
 {
-    return entry->tries.count ? entry->tries.items[entry->tries.count - 1] : NULL;
+    return entry->trials.count ? entry->trials.items[entry->trials.count - 1] : NULL;
 }
 
-struct try *entry_try_in(const struct entry *entry, const struct board_run *run)
+struct trial *entry_trial_in(const struct entry *entry, const struct board_run *run)
 {
-    struct try *last = NULL;
-    array_each (try, &entry->tries)
-        last = (*try)->run == run ? *
-        try : last
-            ;
+    struct trial *last = NULL;
+    array_each (trial, &entry->trials)
+        last = (*trial)->run == run ? *trial : last;
     return last;
 }
 
@@ -51,8 +49,8 @@ bool entry_only_echoes(const struct board *board, const struct entry *entry)
     if (!entry_is(board, entry, CONTRACT_JOB_VERDICT))
         return false;
     array_each (other, &board->entries) {
-        const struct try *try = entry_try_in(*other, board_first_run(board));
-        if (*other != entry && (!try || try->judgement.state != CELL_PASSED))
+        const struct trial *trial = entry_trial_in(*other, board_first_run(board));
+        if (*other != entry && (!trial || trial->judgement.state != CELL_PASSED))
             return true;
     }
     return false;
@@ -118,13 +116,13 @@ bool board_take_plan(struct board *board, struct board_run *run, const struct va
 }
 
 /* False if the job is none that has been seen before. */
-static bool update_try(struct board *board, const struct board_run *run,
-                       const struct remote_job *job, const struct value *json)
+static bool update_trial(struct board *board, const struct board_run *run,
+                         const struct remote_job *job, const struct value *json)
 {
     array_each (entry, &board->entries) {
         if ((*entry)->listed_in == board->listings || !text_equal((*entry)->job_name, job->name))
             continue;
-        array_each (each, &(*entry)->tries) {
+        array_each (each, &(*entry)->trials) {
             struct remote_job *known = &(*each)->job;
             if ((*each)->run != run)
                 continue;
@@ -145,12 +143,12 @@ static bool update_try(struct board *board, const struct board_run *run,
     return false;
 }
 
-static void add_try(struct board *board, struct board_run *run, struct remote_job job)
+static void add_trial(struct board *board, struct board_run *run, struct remote_job job)
 {
     struct entry *entry = entry_for(board, job.name);
-    struct try *try = arena_new(board->arena, struct try);
-    *try = (struct try){.run = run, .job = job, .attempt = job.attempt};
-    array_push(board->arena, &entry->tries, try);
+    struct trial *trial = arena_new(board->arena, struct trial);
+    *trial = (struct trial){.run = run, .job = job, .attempt = job.attempt};
+    array_push(board->arena, &entry->trials, trial);
     entry->listed_in = board->listings;
 }
 
@@ -165,9 +163,9 @@ void board_take_jobs(struct board *board, struct board_run *run, int attempt,
         /* Of a run that takes cells again, only those cells count. */
         bool counts =
             run == board_first_run(board) || text_index(job.name, run->cell_jobs.items) >= 0;
-        if (counts && !update_try(board, run, &job, *json))
+        if (counts && !update_trial(board, run, &job, *json))
             array_push(&scratch, &fresh, *json);
     }
     array_each (json, &fresh)
-        add_try(board, run, remote_job_read(board->arena, *json, attempt));
+        add_trial(board, run, remote_job_read(board->arena, *json, attempt));
 }

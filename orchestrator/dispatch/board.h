@@ -38,8 +38,7 @@ struct board_run {
 };
 
 /* One time that a job was started. */
-struct
-try {
+struct trial {
     struct board_run *run;
     struct remote_job job;
     int attempt; /* in which it ran; a copy of its job has a later one */
@@ -59,7 +58,7 @@ struct entry {
     const struct value *matrix;
     double queue_timeout;
     int machine_retries;
-    struct ARRAY_OF(struct try *) tries;
+    struct ARRAY_OF(struct trial *) trials;
 
     int reruns; /* that this process has asked for */
     bool given_up;
@@ -98,13 +97,13 @@ void board_take_jobs(struct board *board, struct board_run *run, int attempt,
                      const struct values *jobs);
 
 /* NULL if it has had no job yet. */
-struct try *entry_last_try(const struct entry *entry);
+struct trial *entry_last_trial(const struct entry *entry);
 
-/* Its last try in that run, or NULL. */
-struct try *entry_try_in(const struct entry *entry, const struct board_run *run);
+/* Its last trial in that run, or NULL. */
+struct trial *entry_trial_in(const struct entry *entry, const struct board_run *run);
 
 /* Whether it is the contract's job of that name, in the first run. */
 bool entry_is(const struct board *board, const struct entry *entry, const char *contract_job);
 
-/* Whether a try is the required check's, and red only because another job was at the time. */
+/* Whether a trial is the required check's, and red only because another job was at the time. */
 bool entry_only_echoes(const struct board *board, const struct entry *entry);

@@ -5,19 +5,19 @@
 #include "orchestrator/dispatch/survey.h"
 
 /* A job can fail after its tests have passed, and a lost runner leaves a result cut short. */
-static void add_results(struct matrix_run *run, const struct entry *entry, const struct try *try,
-                        const struct job_facts *facts)
+static void add_results(struct matrix_run *run, const struct entry *entry,
+                        const struct trial *trial, const struct job_facts *facts)
 {
-    bool overruled = try->judgement.state != CELL_PASSED;
-    array_each (result, &try->results)
-        overruled &= (*result)->state != try->judgement.state;
-    array_each (each, &try->results) {
+    bool overruled = trial->judgement.state != CELL_PASSED;
+    array_each (result, &trial->results)
+        overruled &= (*result)->state != trial->judgement.state;
+    array_each (each, &trial->results) {
         struct cell_result *result = *each;
         if (overruled) {
-            result->state = try->judgement.state;
-            result->reason = try->judgement.reason;
+            result->state = trial->judgement.state;
+            result->reason = trial->judgement.reason;
         }
-        if (entry->cell_id && try->results.count == 1) {
+        if (entry->cell_id && trial->results.count == 1) {
             result->name = entry->name;
             result->shard = entry->shard;
         }
@@ -25,12 +25,12 @@ static void add_results(struct matrix_run *run, const struct entry *entry, const
     }
 }
 
-/* Without a plan, a job is a cell if any of its tries left a result. NULL for any other job. */
+/* Without a plan, a job is a cell if any of its trials left a result. NULL for any other job. */
 static const struct cell_result *any_result(const struct entry *entry)
 {
-    array_each (try, &entry->tries)
-        if ((*try)->results.count)
-            return (*try)->results.items[0];
+    array_each (trial, &entry->trials)
+        if ((*trial)->results.count)
+            return (*trial)->results.items[0];
     return NULL;
 }
 
@@ -39,51 +39,51 @@ static void add_cell(struct matrix_run *run, const struct entry *entry, const ch
 {
     if (entry->cell_id)
         matrix_run_expect(run, name, shard, entry->matrix);
-    for (size_t i = 0; i < entry->tries.count; i++) {
-        const struct try *try = entry->tries.items[i];
-        struct job_facts facts = remote_job_facts(&try->job, try->job.ended);
+    for (size_t i = 0; i < entry->trials.count; i++) {
+        const struct trial *trial = entry->trials.items[i];
+        struct job_facts facts = remote_job_facts(&trial->job, trial->job.ended);
         facts.attempt = (int)i + 1;
-        enum cell_state state = try->judgement.state;
-        if (try->results.count)
-            add_results(run, entry, try, &facts);
+        enum cell_state state = trial->judgement.state;
+        if (trial->results.count)
+            add_results(run, entry, trial, &facts);
         else
             matrix_run_add_loss(run, name, shard, state == CELL_PASSED ? CELL_MISSING : state,
-                                try->judgement.reason, &facts);
+                                trial->judgement.reason, &facts);
     }
 }
 
-static const char *conclusion_of(const struct try *try)
+static const char *conclusion_of(const struct trial *trial)
 {
-    enum cell_state state = try->judgement.state;
+    enum cell_state state = trial->judgement.state;
     /* continue-on-error lets a job fail without its run. */
     if (state != CELL_PASSED && state != CELL_MISSING &&
-        text_equal(try->run->conclusion, "success"))
+        text_equal(trial->run->conclusion, "success"))
         return "neutral";
     switch (state) {
     case CELL_PASSED:
-        return try->job.conclusion;
+        return trial->job.conclusion;
     case CELL_FAILED:
         return "failure";
     case CELL_MACHINE:
         return "machine";
     default:
-        return text_equal(try->job.conclusion, "cancelled") ? "cancelled" : "unfinished";
+        return text_equal(trial->job.conclusion, "cancelled") ? "cancelled" : "unfinished";
     }
 }
 
 /* Jobs may share a name, and one must not hide another. */
-static const char *distinct_name(const struct matrix_run *run, const struct try *try)
+static const char *distinct_name(const struct matrix_run *run, const struct trial *trial)
 {
     array_each (job, &run->jobs)
-        if (text_equal(job->name, try->job.name))
-            return arena_format(run->arena, "%s (job %" PRId64 ")", job->name, try->job.id);
-    return try->job.name;
+        if (text_equal(job->name, trial->job.name))
+            return arena_format(run->arena, "%s (job %" PRId64 ")", job->name, trial->job.id);
+    return trial->job.name;
 }
 
 static void add_entry(const struct board *board, struct matrix_run *run, const struct entry *entry)
 {
     const struct cell_result *result = any_result(entry);
-    const struct try *last = entry_last_try(entry);
+    const struct trial *last = entry_last_trial(entry);
     if (entry->cell_id)
         add_cell(run, entry, entry->name, entry->shard);
     else if (result)
@@ -113,8 +113,8 @@ static void add_unexplained_end(const struct board *board, struct matrix_run *ru
 {
     const struct board_run *first = board_first_run(board);
     array_each (entry, &board->entries) {
-        const struct try *try = entry_try_in(*entry, first);
-        if (try && try->judgement.state != CELL_PASSED)
+        const struct trial *trial = entry_trial_in(*entry, first);
+        if (trial && trial->judgement.state != CELL_PASSED)
             return;
     }
     bool approval = text_equal(first->conclusion, "action_required");

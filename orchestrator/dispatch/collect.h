@@ -3,7 +3,7 @@
 
 #include "orchestrator/dispatch/board.h"
 
-/* Adds every try on a board whose runs have ended and been judged. `run` has its arena. */
+/* Adds every trial on a board whose runs have ended and been judged. `run` has its arena. */
 void collect_board(const struct board *board, struct matrix_run *run);
 
 /* The same for one run's JSON, reading the rest from GitHub. Artifacts go under `folder`. */

@@ -11,7 +11,7 @@ enum { PLAN_SIZE_LIMIT = 8 << 20 };
 
 struct case_to_judge {
     const struct entry *entry;
-    struct try *try;
+    struct trial *trial;
 };
 struct docket ARRAY_OF(struct case_to_judge);
 struct deliveries ARRAY_OF(struct delivery *);
@@ -87,13 +87,14 @@ static bool list_deliveries(struct board *board, struct board_run *run, struct e
     return true;
 }
 
-/* What an earlier attempt left must not stand in for a try that left nothing. */
-static bool is_timely(const struct delivery *delivery, const struct try *try)
+/* What an earlier attempt left must not stand in for a trial that left nothing. */
+static bool is_timely(const struct delivery *delivery, const struct trial *trial)
 {
     double created = delivery->artifact.created;
-    return !delivery->claimed && delivery->attempt <= try->attempt &&
-           (created && try->job.started ? created >= try->job.started
-                                        : !delivery->attempt || delivery->attempt == try->attempt);
+    return !delivery->claimed && delivery->attempt <= trial->attempt &&
+           (created && trial->job.started
+                ? created >= trial->job.started
+                : !delivery->attempt || delivery->attempt == trial->attempt);
 }
 
 /* Without a plan, nothing but the results themselves says which job they came from. */
@@ -114,13 +115,13 @@ static bool came_from(const struct delivery *delivery, const struct remote_job *
 static struct delivery *delivery_of(const struct case_to_judge *subject)
 {
     const char *id = subject->entry->cell_id;
-    const struct try *try = subject->try;
+    const struct trial *trial = subject->trial;
     struct delivery *newest = NULL;
-    array_each (each, &try->run->deliveries) {
+    array_each (each, &trial->run->deliveries) {
         struct delivery *delivery = *each;
         bool own = id ? text_equal(delivery->cell_id, id)
-                      : !try->run->planned && came_from(delivery, &try->job);
-        if (own && is_timely(delivery, try) && (!newest || delivery->attempt >= newest->attempt))
+                      : !trial->run->planned && came_from(delivery, &trial->job);
+        if (own && is_timely(delivery, trial) && (!newest || delivery->attempt >= newest->attempt))
             newest = delivery;
     }
     return newest;
@@ -216,29 +217,29 @@ static const char *what_is_owed(const struct board *board, const struct entry *e
 
 static bool judge(struct board *board, const struct case_to_judge *subject, struct error *error)
 {
-    struct try *try = subject->try;
+    struct trial *trial = subject->trial;
     struct delivery *delivery = delivery_of(subject);
     struct evidence evidence = {.missing = what_is_owed(board, subject->entry)};
     if (delivery) {
         delivery->claimed = true;
-        try->results = delivery->results;
-        evidence = (struct evidence){worst_of(&try->results), delivery->problem};
+        trial->results = delivery->results;
+        evidence = (struct evidence){worst_of(&trial->results), delivery->problem};
     }
-    if (!try->run->cancel_sent && remote_job_needs_annotations(&try->job, &evidence) &&
-        !read_annotations(board, &try->job, &evidence.annotations, error))
+    if (!trial->run->cancel_sent && remote_job_needs_annotations(&trial->job, &evidence) &&
+        !read_annotations(board, &trial->job, &evidence.annotations, error))
         return false;
-    try->judgement = remote_job_judge(board->arena, &try->job, &evidence);
-    try->judged = true;
+    trial->judgement = remote_job_judge(board->arena, &trial->job, &evidence);
+    trial->judged = true;
     return true;
 }
 
-static bool is_due(const struct try *try, bool passes)
+static bool is_due(const struct trial *trial, bool passes)
 {
-    if (try->judged)
+    if (trial->judged)
         return false;
-    if (remote_job_succeeded(&try->job))
-        return passes && try->run->ended;
-    return remote_job_has_ended(&try->job) || try->run->ended;
+    if (remote_job_succeeded(&trial->job))
+        return passes && trial->run->ended;
+    return remote_job_has_ended(&trial->job) || trial->run->ended;
 }
 
 static bool judge_run(struct board *board, struct board_run *run, bool passes, struct error *error)
@@ -246,9 +247,9 @@ static bool judge_run(struct board *board, struct board_run *run, bool passes, s
     SCOPED_ARENA(scratch);
     struct docket docket = {0};
     array_each (entry, &board->entries)
-        array_each (try, &(*entry)->tries)
-            if ((*try)->run == run && is_due(*try, passes))
-                array_push(&scratch, &docket, {*entry, *try});
+        array_each (trial, &(*entry)->trials)
+            if ((*trial)->run == run && is_due(*trial, passes))
+                array_push(&scratch, &docket, {*entry, *trial});
     if (docket.count && !(list_deliveries(board, run, error) && fetch(board, run, &docket, error)))
         return false;
     array_each (subject, &docket)

@@ -1,4 +1,4 @@
-/* What a run's jobs uploaded: its plan, and the results by which its tries are judged. */
+/* What a run's jobs uploaded: its plan, and the results by which its trials are judged. */
 #pragma once
 
 #include "orchestrator/dispatch/board.h"
@@ -7,7 +7,7 @@
 bool deliveries_read_plan(struct board *board, struct board_run *run, struct error *error);
 
 /*
- * Judges each try that has ended badly. With `passes` it judges the others as well, but only once
+ * Judges each trial that has ended badly. With `passes` it judges the others as well, but only once
  * their run has ended, so that a poll in which cells merely pass takes no further request.
  */
 bool deliveries_judge(struct board *board, bool passes, struct error *error);

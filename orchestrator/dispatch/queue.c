@@ -82,19 +82,19 @@ bool queue_report_waits(struct board *board, struct view *view, struct error *er
     SCOPED_ARENA(scratch);
     struct fleet fleet = {0};
     array_each (entry, &board->entries) {
-        struct try *try = entry_last_try(*entry);
-        if (!try || try->wait_told || !remote_job_is_queued(&try->job))
+        struct trial *trial = entry_last_trial(*entry);
+        if (!trial || trial->wait_told || !remote_job_is_queued(&trial->job))
             continue;
-        double waited = remote_job_facts(&try->job, github_now(board->github)).queue_seconds;
+        double waited = remote_job_facts(&trial->job, github_now(board->github)).queue_seconds;
         if (waited <= (*entry)->queue_timeout)
             continue;
         if (!fleet.listed && !list_fleet(board->github, &scratch, &fleet, error))
             return false;
-        try->wait_told = true;
+        trial->wait_told = true;
         view_say(view, STYLE_YELLOW, "%s has waited %s for a runner with the labels [%s]; %s",
                  (*entry)->job_name, duration_text(&scratch, waited),
-                 text_join(&scratch, &try->job.labels, ", "),
-                 diagnose(&scratch, &fleet, &try->job.labels));
+                 text_join(&scratch, &trial->job.labels, ", "),
+                 diagnose(&scratch, &fleet, &trial->job.labels));
     }
     return true;
 }

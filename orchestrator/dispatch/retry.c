@@ -28,21 +28,21 @@ static int retries_used(const struct follower *follower, const struct entry *ent
         sent++;
         array_each (run, &follower->board.runs)
             *underway |=
-                (*run)->id == (*sending)->run && !(*run)->ended && !entry_try_in(entry, *run);
+                (*run)->id == (*sending)->run && !(*run)->ended && !entry_trial_in(entry, *run);
     }
-    return MAX(sent + entry->reruns, (int)entry->tries.count - 1);
+    return MAX(sent + entry->reruns, (int)entry->trials.count - 1);
 }
 
 /* Another runner on which the same step of the project's has failed, or NULL. */
 static const char *fellow_sufferer(const struct entry *entry)
 {
-    const struct try *last = entry_last_try(entry);
-    array_each (each, &entry->tries) {
-        const struct try *try = *each;
-        if (try->judgement.setup_step && last->judgement.setup_step &&
-            text_equal(try->judgement.setup_step, last->judgement.setup_step) &&
-            !text_equal(try->job.runner, last->job.runner))
-            return try->job.runner;
+    const struct trial *last = entry_last_trial(entry);
+    array_each (each, &entry->trials) {
+        const struct trial *trial = *each;
+        if (trial->judgement.setup_step && last->judgement.setup_step &&
+            text_equal(trial->judgement.setup_step, last->judgement.setup_step) &&
+            !text_equal(trial->job.runner, last->job.runner))
+            return trial->job.runner;
     }
     return NULL;
 }
@@ -50,7 +50,7 @@ static const char *fellow_sufferer(const struct entry *entry)
 /* Says why, once, when a machine's fault is not to be retried. */
 static bool is_due(struct follower *follower, struct entry *entry)
 {
-    const struct try *last = entry_last_try(entry);
+    const struct trial *last = entry_last_trial(entry);
     bool underway = false;
     if (entry->given_up || !last || !last->judged || last->judgement.state != CELL_MACHINE ||
         entry_only_echoes(&follower->board, entry))
@@ -179,9 +179,9 @@ static bool is_all_that_failed(const struct board *board, const struct entries *
 {
     size_t failures = 0;
     array_each (entry, &board->entries) {
-        const struct try *try = entry_try_in(*entry, board_first_run(board));
-        failures += try && !remote_job_succeeded(&try->job) &&
-                    try->judgement.state != CELL_INTERRUPTED && !entry_only_echoes(board, *entry);
+        const struct trial *trial = entry_trial_in(*entry, board_first_run(board));
+        failures += trial && !remote_job_succeeded(&trial->job) &&
+                    trial->judgement.state != CELL_INTERRUPTED && !entry_only_echoes(board, *entry);
     }
     return failures == due->count;
 }
@@ -206,7 +206,7 @@ static bool rerun(struct follower *follower, struct entries due, struct error *e
                            ? github_path(board->github, &scratch,
                                          "/actions/runs/%" PRId64 "/rerun-failed-jobs", run->id)
                            : github_path(board->github, &scratch, "/actions/jobs/%" PRId64 "/rerun",
-                                         entry_last_try(due.items[0])->job.id);
+                                         entry_last_trial(due.items[0])->job.id);
     if (!ask_for_rerun(follower, run, path, error))
         return give_up(follower, &due, error);
     due.count = together ? due.count : 1;
@@ -235,7 +235,7 @@ bool retry_faults(struct follower *follower, struct error *error)
             continue;
         if (can_send && (*entry)->cell_id)
             array_push(&scratch, &to_send, *entry);
-        else if (entry_last_try(*entry)->run == board_first_run(board))
+        else if (entry_last_trial(*entry)->run == board_first_run(board))
             array_push(&scratch, &to_rerun, *entry);
     }
     if (to_send.count && (ended || !runs_cancel_each_other(board->github)))

@@ -27,33 +27,36 @@ static const struct look {
 };
 
 /* A job that has succeeded is only "finished" until its result has been read. */
-static const char *state_of(const struct try *try)
+static const char *state_of(const struct trial *trial)
 {
-    if (try && text_equal(try->job.conclusion, "skipped") && try->judgement.state == CELL_PASSED)
+    if (trial && text_equal(trial->job.conclusion, "skipped") &&
+        trial->judgement.state == CELL_PASSED)
         return "skipped";
-    if (try && try->judged)
-        return cell_state_names[try->judgement.state];
-    if (try && remote_job_has_ended(&try->job))
+    if (trial && trial->judged)
+        return cell_state_names[trial->judgement.state];
+    if (trial && remote_job_has_ended(&trial->job))
         return "finished";
-    if (try && text_equal(try->job.status, "in_progress"))
+    if (trial && text_equal(trial->job.status, "in_progress"))
         return "running";
-    return try && remote_job_is_queued(&try->job) ? "queued" : "waiting";
+    return trial && remote_job_is_queued(&trial->job) ? "queued" : "waiting";
 }
 
-static const struct look *look_of(const struct try *try)
+static const struct look *look_of(const struct trial *trial)
 {
     const struct look *look = looks;
-    while (look + 1 < looks + COUNT_OF(looks) && !text_equal(look->state, state_of(try)))
+    while (look + 1 < looks + COUNT_OF(looks) && !text_equal(look->state, state_of(trial)))
         look++;
     return look;
 }
 
 /* Beside a plan's cells, other jobs matter only while they run, or if they fail by themselves. */
-static bool is_shown(const struct board *board, const struct entry *entry, const struct try *try)
+static bool is_shown(const struct board *board, const struct entry *entry,
+                     const struct trial *trial)
 {
     if (entry->cell_id || !board_first_run(board)->planned)
         return true;
-    return !remote_job_succeeded(&try->job) && !(try->judged && entry_only_echoes(board, entry));
+    return !remote_job_succeeded(&trial->job) &&
+           !(trial->judged && entry_only_echoes(board, entry));
 }
 
 static void control(const struct view *view, const char *codes)
@@ -85,13 +88,13 @@ static const char *seconds_text(struct arena *arena, double seconds, bool known)
     return !known ? "-" : seconds < 1 ? "0s" : duration_text(arena, floor(seconds));
 }
 
-static const char *detail_of(struct arena *arena, const struct try *try)
+static const char *detail_of(struct arena *arena, const struct trial *trial)
 {
-    if (!try || !try->judged)
+    if (!trial || !trial->judged)
         return "";
-    return try->judgement.reason
-               ?: try->results.count == 1 ? tally_text(arena, &try->results.items[0]->tally)
-                                          : "";
+    return trial->judgement.reason
+               ?: trial->results.count == 1 ? tally_text(arena, &trial->results.items[0]->tally)
+                                            : "";
 }
 
 static void tell_failed_tests(struct view *view, const struct cell_result *result)
@@ -112,24 +115,24 @@ static void tell_failed_tests(struct view *view, const struct cell_result *resul
         view_say(view, STYLE_DIM, "    %s", path_for_people(result->folder));
 }
 
-static void tell(struct view *view, const struct board *board, const struct try *try)
+static void tell(struct view *view, const struct board *board, const struct trial *trial)
 {
     SCOPED_ARENA(scratch);
-    const struct look *look = look_of(try);
-    struct job_facts facts = remote_job_facts(&try->job, github_now(board->github));
-    const char *detail = detail_of(&scratch, try);
+    const struct look *look = look_of(trial);
+    struct job_facts facts = remote_job_facts(&trial->job, github_now(board->github));
+    const char *detail = detail_of(&scratch, trial);
     erase(view);
     terminal_print(view->terminal, look->style, "%-8s", look->state);
-    terminal_print(view->terminal, STYLE_PLAIN, " %s", try->job.name);
+    terminal_print(view->terminal, STYLE_PLAIN, " %s", trial->job.name);
     if (facts.runner)
         terminal_print(view->terminal, STYLE_DIM, " on %s, %s", facts.runner,
                        seconds_text(&scratch, facts.seconds, true));
     terminal_print(view->terminal, STYLE_PLAIN, "%s%s\n", *detail ? ": " : "", detail);
-    if (try->judgement.state != CELL_FAILED && try->judgement.state != CELL_MACHINE)
+    if (trial->judgement.state != CELL_FAILED && trial->judgement.state != CELL_MACHINE)
         return;
-    array_each (result, &try->results)
+    array_each (result, &trial->results)
         tell_failed_tests(view, *result);
-    view_say(view, STYLE_DIM, "    %s", try->job.url);
+    view_say(view, STYLE_DIM, "    %s", trial->job.url);
 }
 
 /* What the grid shows well enough is news only in a log; a start, only with --verbose. */
@@ -140,19 +143,19 @@ void view_tell_news(struct view *view, const struct board *board)
         view_say(view, STYLE_PLAIN, "Run %" PRId64 ": %s", first->id, first->url);
     first->told = first->attempt;
     array_each (entry, &board->entries) {
-        array_each (each, &(*entry)->tries) {
-            struct try *try = *each;
-            const char *state = state_of(try);
-            bool bad = try->judgement.state != CELL_PASSED;
+        array_each (each, &(*entry)->trials) {
+            struct trial *trial = *each;
+            const char *state = state_of(trial);
+            bool bad = trial->judgement.state != CELL_PASSED;
             bool good =
-                text_equal(state, "finished") || (text_equal(state, "passed") && !try->told);
+                text_equal(state, "finished") || (text_equal(state, "passed") && !trial->told);
             bool news = bad || (!view->terminal->live &&
                                 (good || (view->verbose && text_equal(state, "running"))));
-            if (!news || (try->told && text_equal(try->told, state)) ||
-                !is_shown(board, *entry, try))
+            if (!news || (trial->told && text_equal(trial->told, state)) ||
+                !is_shown(board, *entry, trial))
                 continue;
-            try->told = state;
-            tell(view, board, try);
+            trial->told = state;
+            tell(view, board, trial);
         }
     }
 }
@@ -160,20 +163,20 @@ void view_tell_news(struct view *view, const struct board *board)
 static void add_row(struct table *table, const struct board *board, const struct entry *entry)
 {
     struct arena *arena = table->arena;
-    const struct try *try = entry_last_try(entry);
+    const struct trial *trial = entry_last_trial(entry);
     struct job_facts facts =
-        try ? remote_job_facts(&try->job, github_now(board->github)) : (struct job_facts){0};
-    const char *detail = detail_of(arena, try);
-    if (entry->tries.count > 1)
+        trial ? remote_job_facts(&trial->job, github_now(board->github)) : (struct job_facts){0};
+    const char *detail = detail_of(arena, trial);
+    if (entry->trials.count > 1)
         detail =
-            arena_format(arena, "try %zu%s%s", entry->tries.count, *detail ? ": " : "", detail);
+            arena_format(arena, "try %zu%s%s", entry->trials.count, *detail ? ": " : "", detail);
     table_start_row(table);
     table_add(table, STYLE_PLAIN, entry->job_name);
-    table_add(table, look_of(try)->style, state_of(try));
+    table_add(table, look_of(trial)->style, state_of(trial));
     table_add(table, STYLE_PLAIN, facts.runner ?: "-");
-    table_add(table, try && try->wait_told ? STYLE_YELLOW : STYLE_DIM,
-              seconds_text(arena, facts.queue_seconds, try));
-    table_add(table, STYLE_DIM, seconds_text(arena, facts.seconds, try && try->job.started));
+    table_add(table, trial && trial->wait_told ? STYLE_YELLOW : STYLE_DIM,
+              seconds_text(arena, facts.queue_seconds, trial));
+    table_add(table, STYLE_DIM, seconds_text(arena, facts.seconds, trial && trial->job.started));
     table_add(table, STYLE_PLAIN, detail);
 }
 
@@ -183,8 +186,8 @@ static size_t print_grid(struct view *view, const struct board *board, size_t mo
     SCOPED_ARENA(scratch);
     size_t counts[COUNT_OF(looks)] = {0};
     array_each (entry, &board->entries)
-        if (is_shown(board, *entry, entry_last_try(*entry)))
-            counts[look_of(entry_last_try(*entry)) - looks]++;
+        if (is_shown(board, *entry, entry_last_trial(*entry)))
+            counts[look_of(entry_last_trial(*entry)) - looks]++;
     size_t places[COUNT_OF(looks)];
     SCOPED_BUFFER(summary);
     for (size_t i = 0; i < COUNT_OF(looks); i++) {
@@ -202,8 +205,8 @@ static size_t print_grid(struct view *view, const struct board *board, size_t mo
     for (size_t i = 0; i < COUNT_OF(headings); i++)
         table_add(&table, STYLE_BOLD, headings[i]);
     array_each (entry, &board->entries) {
-        size_t *left = &places[look_of(entry_last_try(*entry)) - looks];
-        if (*left && is_shown(board, *entry, entry_last_try(*entry))) {
+        size_t *left = &places[look_of(entry_last_trial(*entry)) - looks];
+        if (*left && is_shown(board, *entry, entry_last_trial(*entry))) {
             --*left;
             add_row(&table, board, *entry);
         }
@@ -238,26 +241,26 @@ void view_print(struct view *view, const struct board *board)
 static struct value *entry_to_value(struct arena *arena, const struct board *board,
                                     const struct entry *entry)
 {
-    struct value *tries = value_list(arena);
-    array_each (each, &entry->tries) {
-        const struct try *try = *each;
-        struct job_facts facts = remote_job_facts(&try->job, github_now(board->github));
+    struct value *trials = value_list(arena);
+    array_each (each, &entry->trials) {
+        const struct trial *trial = *each;
+        struct job_facts facts = remote_job_facts(&trial->job, github_now(board->github));
         struct value *map = value_map(arena);
-        value_put_text(arena, map, "state", state_of(try));
-        value_put_text(arena, map, "reason", try->judgement.reason);
-        value_put_number(arena, map, "run", (double)try->run->id);
-        value_put_number(arena, map, "attempt", try->attempt);
+        value_put_text(arena, map, "state", state_of(trial));
+        value_put_text(arena, map, "reason", trial->judgement.reason);
+        value_put_number(arena, map, "run", (double)trial->run->id);
+        value_put_number(arena, map, "attempt", trial->attempt);
         value_put_text(arena, map, "runner", facts.runner);
         value_put_number(arena, map, "queue-seconds", round(facts.queue_seconds));
         value_put_number(arena, map, "seconds", round(facts.seconds));
         value_put_text(arena, map, "url", facts.url);
-        value_append(arena, tries, map);
+        value_append(arena, trials, map);
     }
     struct value *map = value_map(arena);
     value_put_text(arena, map, "name", entry->job_name);
     value_put_text(arena, map, "cell", entry->cell_id);
-    value_put_text(arena, map, "state", state_of(entry_last_try(entry)));
-    value_put(arena, map, "tries", tries);
+    value_put_text(arena, map, "state", state_of(entry_last_trial(entry)));
+    value_put(arena, map, "tries", trials);
     return map;
 }
 

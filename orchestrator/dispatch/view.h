@@ -13,7 +13,7 @@ struct view {
 /* Prints a line in the grid's place. */
 void view_say(struct view *view, enum style style, const char *format, ...) PRINTF_LIKE(3);
 
-/* Tells of each try that has ended since the last call; if it failed, of why. */
+/* Tells of each trial that has ended since the last call; if it failed, of why. */
 void view_tell_news(struct view *view, const struct board *board);
 
 /* Draws as much of the grid as the screen has room for. In a log, does nothing. */
