@@ -11,7 +11,6 @@ static bool find_scope(struct invocation *invocation, struct scope *scope, struc
 {
     struct arena *arena = invocation->arena;
     const struct options *options = &invocation->options;
-    scope->workspace = ".";
     if (options->context) {
         const struct value *file = scope->contexts = document_load(arena, options->context, error);
         return file && (file->type == VALUE_MAP ||
@@ -46,7 +45,7 @@ static bool run(struct invocation *invocation, struct error *error)
 {
     struct arena *arena = invocation->arena;
     const struct options *options = &invocation->options;
-    struct scope scope;
+    struct scope scope = {.workspace = "."};
     if (!options->operands.count)
         return error_set(error, STATUS_USAGE, "eval needs an expression");
     if (!find_scope(invocation, &scope, error))
