@@ -1,6 +1,9 @@
 # make fuzz. Builds each tests/fuzz/NAME.c with libFuzzer and the sanitizers, and runs it for
 # FUZZ_SECONDS from the inputs in tests/fuzz/NAME/. What it finds is left under build/fuzz/.
+#
+#     make fuzz FUZZERS='document expression' FUZZ_SECONDS=120
 
+FUZZ_CC ?= clang
 FUZZ_SECONDS ?= 20
 FUZZERS ?= $(patsubst tests/fuzz/%.c,%,$(wildcard tests/fuzz/*.c))
 FUZZ_FLAGS := -O1 -g -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all
@@ -9,7 +12,8 @@ FUZZ_FLAGS := -O1 -g -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-r
 
 fuzz:
 	@scripts/need fuzz
-	@$(SUBMAKE) -s BUILD=$(BUILD)/fuzz CC=clang CFLAGS='$(FUZZ_FLAGS)' $(FUZZERS:%=fuzz-%)
+	@$(SUBMAKE) -s BUILD=$(BUILD)/fuzz CC='$(FUZZ_CC)' CFLAGS='$(FUZZ_FLAGS)' \
+	    $(FUZZERS:%=fuzz-%)
 
 fuzz-%: $(BUILD)/fuzzers/%
 	@mkdir -p $(BUILD)/corpus/$*
