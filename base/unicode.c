@@ -4,6 +4,9 @@
 #include <string.h>
 #include <wchar.h>
 #include <wctype.h>
+#if __has_include(<xlocale.h>)
+#include <xlocale.h> /* macOS declares towupper_l here */
+#endif
 
 enum { ESCAPE = 0x1B, DOTLESS_I = 0x131, LONG_S = 0x17F };
 

@@ -100,6 +100,8 @@ static const struct option table[] = {
     {"gate-label", OPTION_TEXT, AT(gate_label), FOR_AGENT, "NAME",
      "keep this label on a registered runner while it is healthy"},
     {"recheck", OPTION_TEXT, AT(recheck), FOR_AGENT, "TIME", "how often an idle slot is checked"},
+    {"back-off", OPTION_TEXT, AT(back_off), FOR_AGENT, "TIME",
+     "the first pause after a failure at GitHub; default 5s"},
     {"on-change", OPTION_TEXT, AT(on_change), FOR_AGENT, "COMMAND",
      "a command to run when a slot changes state"},
 

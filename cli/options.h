@@ -81,6 +81,7 @@ struct options {
     const char *gate_label;
     const char *recheck;
     const char *on_change;
+    const char *back_off;
 
     struct settings settings;
     struct strings setting_words; /* as they were given, for commands that repeat this one */

@@ -81,8 +81,7 @@ enum test_status attempt_conclude(const struct test *test)
 static void append(struct job *job, struct attempt attempt)
 {
     struct attempts *attempts = &job->test->attempts;
-    /* Nearly every test has just one, and an array's usual start would be most of a run's memory.
-     */
+    /* Nearly every test has one, and an array's usual start would be most of a run's memory. */
     if (!attempts->items) {
         attempts->capacity = 2;
         attempts->items =

@@ -28,8 +28,7 @@ const struct record *records_find(const struct records *records, const char *id)
                    compare_records);
 }
 
-/* A test whose failure turned out to be the machine's has a later line, which replaces its first.
- */
+/* A test whose failure turned out to be the machine's has a later line in place of its first. */
 static void drop_excused(struct records *records, const char *id)
 {
     size_t kept = 0;

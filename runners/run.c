@@ -131,15 +131,6 @@ static void run_stages(struct run *run)
         run->loop->stop_requests = 0;
 }
 
-static bool can_run(const struct cell *cell, struct error *error)
-{
-    array_each (suite, &cell->suites)
-        if (!suite_kind_of(suite))
-            return error_at(error, suite->at, "gridci cannot run %s suites; use 'run' for this one",
-                            suite->kind);
-    return true;
-}
-
 bool run_cell(struct arena *arena, struct supervisor *supervisor, const struct cell *cell,
               const struct run_options *options, struct result *result, struct error *error)
 {
@@ -161,7 +152,7 @@ bool run_cell(struct arena *arena, struct supervisor *supervisor, const struct c
     };
     value_put_text(arena, result->versions, "gridci", GRIDCI_VERSION);
     const char *out = options->list ? path_join(arena, run.scratch, "list") : options->out;
-    if (!can_run(cell, error) || !selection_open(&run, error) || !folder_open(&run, out, error))
+    if (!selection_open(&run, error) || !folder_open(&run, out, error))
         return false;
     result->commit = find_commit(&run);
     result->partial = selection_is_narrow(&run) || options->fail_fast;

@@ -18,10 +18,10 @@ const struct suite_kind *const suite_kinds[] = {
 
 const struct suite_kind *suite_kind_of(const struct suite *suite)
 {
-    for (const struct suite_kind *const *kind = suite_kinds; *kind; kind++)
-        if (text_equal((*kind)->name, suite->kind))
-            return *kind;
-    return NULL;
+    const struct suite_kind *const *kind = suite_kinds;
+    while (!text_equal((*kind)->name, suite->kind))
+        kind++;
+    return *kind;
 }
 
 static const char *id_of(const struct suite_run *suite_run, const char *name)

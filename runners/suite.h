@@ -122,7 +122,6 @@ struct suite_kind {
 /* Ends with NULL. `run`, which takes any command, is the last. */
 extern const struct suite_kind *const suite_kinds[];
 
-/* NULL for a kind that a project file can name and this program cannot run. */
 const struct suite_kind *suite_kind_of(const struct suite *suite);
 
 /* Fills `suite_run` with the suite's selected jobs. A suite that finds no case is a problem. */
