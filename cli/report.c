@@ -1,11 +1,13 @@
 /* gridci report */
 #include <errno.h>
 
+#include "base/clock.h"
 #include "base/file.h"
 #include "base/json.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "cli/command.h"
+#include "orchestrator/history/fetch.h"
 #include "orchestrator/history/history.h"
 #include "orchestrator/history/import.h"
 #include "orchestrator/report/console.h"
@@ -13,6 +15,8 @@
 #include "orchestrator/report/page.h"
 #include "orchestrator/report/publish.h"
 #include "runners/report/folder.h"
+
+#define NIGHTLY_WORKFLOW "gridci-nightly.yml"
 
 enum format { FORMAT_TERMINAL, FORMAT_JSON, FORMAT_MARKDOWN, FORMAT_HTML, FORMAT_TIMINGS };
 static const char *const format_names[] = {"terminal", "json", "markdown", "html", "timings", NULL};
@@ -23,7 +27,7 @@ struct job {
     const char *project_folder;
     int keep_logs;
     struct database *history;
-    struct matrix_run imported; /* it has a number if all that was imported is one run */
+    struct matrix_run imported; /* it has a row if all that was imported is one run */
 };
 
 static bool check_options(struct job *job, struct error *error)
@@ -39,6 +43,10 @@ static bool check_options(struct job *job, struct error *error)
         return error_set(error, STATUS_USAGE, "--json and --format %s cannot both be had", name);
     if (options->compare.count && options->compare.count != 2)
         return error_set(error, STATUS_USAGE, "--compare takes two runs, as in: latest~7 latest");
+    if (!options->fetch && (options->repo || options->workflow))
+        return error_set(error, STATUS_USAGE, "--repo and --workflow go with --fetch");
+    if (options->name && !options->imports.count)
+        return error_set(error, STATUS_USAGE, "--name goes with --import");
     return true;
 }
 
@@ -74,11 +82,48 @@ static bool open_history(struct job *job, bool adding, struct error *error)
     return history_open(job->history, path, error);
 }
 
+static void tell_of_pause(void *terminal, const char *reason, double seconds)
+{
+    SCOPED_ARENA(scratch);
+    terminal_print(terminal, STYLE_DIM, "%s; trying again in %s\n", reason,
+                   duration_text(&scratch, seconds));
+}
+
+/* What it has to say goes to stderr, as stdout is the report's. */
+static bool fetch_from_github(struct job *job, struct error *error)
+{
+    struct arena *arena = job->invocation->arena;
+    const struct options *options = &job->invocation->options;
+    struct terminal terminal = terminal_open(STDERR_FILENO);
+    struct loop loop = {0};
+    struct github github = {.loop = &loop, .owner = &terminal, .on_pause = tell_of_pause};
+    struct fetch fetch = {&github, options->workflow ?: NIGHTLY_WORKFLOW,
+                          path_folder(arena, job->history->path)};
+    bool fetched =
+        github_find_site(arena, options->repo, job->project_folder, &github.site, error) &&
+        github_require_repository(&github.site, error) && loop_open(&loop, error) &&
+        github_open(&github, error) && fetch_runs(job->history, &fetch, error);
+    if (fetched || fetch.taken)
+        terminal_print(&terminal, STYLE_DIM, "Fetched %zu run%s of %s.\n", fetch.taken,
+                       text_plural(fetch.taken), fetch.workflow);
+    if (fetch.put_off)
+        terminal_print(&terminal, STYLE_YELLOW,
+                       "To spare the rate limit, the next --fetch takes the %zu before.\n",
+                       fetch.put_off);
+    if (!fetched && loop.stop_signal)
+        error->status = STATUS_SIGNAL + loop.stop_signal;
+    github_close(&github);
+    terminal_close(&terminal);
+    return fetched;
+}
+
 static bool add_to_history(struct job *job, struct error *error)
 {
     const struct options *options = &job->invocation->options;
     struct import import = {options->imports, options->name, options->needs};
     bool one_run = options->needs || (options->check && import.paths.count);
+    if (options->fetch && !fetch_from_github(job, error))
+        return false;
     if (one_run ? !import_one_run(job->history, &import, &job->imported, error)
                 : import.paths.count && !import_runs(job->history, &import, error))
         return false;
@@ -87,28 +132,27 @@ static bool add_to_history(struct job *job, struct error *error)
     return database_commit(job->history, error);
 }
 
+/* The history is let go of first, so that a slow reader of the output holds up no writer. */
 static bool show(struct job *job, const struct report *report, struct error *error)
 {
     SCOPED_BUFFER(text);
-    struct strings parts;
-    switch (job->format) {
-    case FORMAT_TERMINAL:
+    if (job->format == FORMAT_JSON || job->format == FORMAT_TIMINGS) {
+        json_add(&text,
+                 job->format == FORMAT_JSON ? report_to_value(report)
+                                            : archive_timings(report->timeline.archive),
+                 JSON_INDENTED);
+        buffer_add_byte(&text, '\n');
+    } else if (job->format == FORMAT_MARKDOWN) {
+        markdown_add_summary(report, &text);
+    } else if (job->format == FORMAT_HTML) {
+        page_add(report, &text);
+    }
+    if (!database_commit(job->history, error))
+        return false;
+    if (job->format == FORMAT_TERMINAL)
         report_print(report, job->invocation->options.verbose ? REPORT_FULL : REPORT_USUAL,
                      &job->invocation->terminal);
-        return true;
-    case FORMAT_JSON:
-        return command_print_json(report_to_value(report), error);
-    case FORMAT_TIMINGS:
-        return command_print_json(archive_timings(report->timeline.archive), error);
-    case FORMAT_MARKDOWN:
-        parts = markdown_parts(report);
-        markdown_add_summary(&parts, &text);
-        break;
-    case FORMAT_HTML:
-        page_add(report, &text);
-        break;
-    }
-    return descriptor_write(STDOUT_FILENO, text.bytes, text.length) || errno == EPIPE ||
+    return descriptor_write(STDOUT_FILENO, buffer_text(&text), text.length) || errno == EPIPE ||
            error_system(error, "cannot write to stdout");
 }
 
@@ -116,11 +160,11 @@ static bool report_on_history(struct job *job, struct error *error)
 {
     struct arena *arena = job->invocation->arena;
     const struct options *options = &job->invocation->options;
-    const struct matrix_run *imported = job->imported.number ? &job->imported : NULL;
-    struct report_request request = {"latest", NULL, job->project_folder, options->config};
-    if (imported)
-        request.run = arena_format(arena, "%ld", (long)imported->number);
+    const struct matrix_run *imported = job->imported.row ? &job->imported : NULL;
+    struct report_request request = {
+        .row = job->imported.row, .project_folder = job->project_folder, .config = options->config};
     if (options->compare.count) {
+        request.row = 0;
         request.base = options->compare.items[0];
         request.run = options->compare.items[1];
     }
@@ -138,7 +182,7 @@ static bool report_on_history(struct job *job, struct error *error)
     if (options->check)
         job->invocation->status = report.status;
     return (!options->out || report_write(&report, imported, options->out, error)) &&
-           show(job, &report, error) && database_commit(job->history, error);
+           show(job, &report, error);
 }
 
 static bool report(struct invocation *invocation, struct error *error)
@@ -160,7 +204,7 @@ const struct cli_command report_command = {
     .summary = "Shows the matrix over time: what broke, where, and since which commit",
     .examples = "report\n"
                 "report --import results/ --format html > report.html\n"
-                "report --fetch --workflow gridci-nightly.yml\n"
+                "report --fetch --repo acme/kernels\n"
                 "report --compare latest~7 latest",
     .run = report,
 };

@@ -65,22 +65,24 @@ void archive_paint(struct archive *archive, int64_t roster, char *marks)
 void archive_open(struct archive *archive, struct arena *arena, struct database *history)
 {
     *archive = (struct archive){arena, history};
-    database_each (row, history,
-                   "SELECT id, key, branch, commit_id, url, started, planned, empty_on_purpose"
-                   " FROM runs ORDER BY started, id") {
+    database_each (
+        row, history,
+        "SELECT id, key, branch, commit_id, url, started, planned, empty_on_purpose, edited"
+        " FROM runs ORDER BY started, id") {
         struct matrix_run *run = arena_new(arena, struct matrix_run);
         *run = (struct matrix_run){
             .arena = arena,
-            .number = row_integer(row, 0),
+            .row = row_integer(row, 0),
+            .number = archive->runs.count + 1,
             .origin = {row_text(arena, row, 1), row_text(arena, row, 2), row_text(arena, row, 3),
                        row_text(arena, row, 4)},
             .started = row_number(row, 5),
             .planned = row_integer(row, 6),
             .empty_on_purpose = row_integer(row, 7),
+            .edited = row_integer(row, 8),
         };
         array_push(arena, &archive->runs, run);
     }
-    /* No test is ever deleted, so their numbers have no gaps. */
     array_push(arena, &archive->tests, "");
     database_each (row, history, "SELECT name FROM tests ORDER BY id")
         array_push(arena, &archive->tests, row_text(arena, row, 0));
@@ -142,10 +144,10 @@ void archive_fill(struct archive *archive, struct matrix_run *run)
         " started, partial, is_foreign, device, gpus, matrix, versions, roster, failures,"
         " not_run, passed, flaky, failed, skipped, quarantined"
         " FROM results WHERE run = ? ORDER BY id",
-        SQL_NUMBER(run->number))
+        SQL_NUMBER(run->row))
         matrix_run_add(run, read_result(archive, row), NULL);
     database_each (row, archive->history, "SELECT name, conclusion, url FROM jobs WHERE run = ?",
-                   SQL_NUMBER(run->number))
+                   SQL_NUMBER(run->row))
         matrix_run_add_job(run, row_text(arena, row, 0), row_text(arena, row, 1),
                            row_text(arena, row, 2));
 }

@@ -34,10 +34,7 @@ static struct test_result *test_named(struct replay *replay, const char *id)
 static void replay_test(struct replay *replay, const struct value *line, struct test_result *test)
 {
     if (value_get(line, "outcome")) {
-        struct attempt attempt = format_read_attempt(replay->arena, line);
-        test->seconds = attempt.seconds;
-        if (test->attempts.count || attempt.outcome > OUTCOME_SKIPPED)
-            array_push(replay->arena, &test->attempts, attempt);
+        format_read_attempt(replay->arena, line, test);
         format_read_details(replay->arena, line, test);
     }
     int status = text_index(value_get_text(line, "status", ""), test_status_names);

@@ -1,6 +1,7 @@
 /* JUnit XML from any tool: pytest, GoogleTest, CTest, Catch2, Surefire, nextest and their kin. */
 #include "orchestrator/history/formats.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 
 #include "base/text.h"
@@ -19,6 +20,16 @@ struct reading {
 static bool is(const struct xml_element *element, const char *name)
 {
     return text_equal(element->name, name);
+}
+
+/* CTest fails for a test that it could not start, but writes that it was skipped. */
+static bool is_failure(const struct xml_element *element)
+{
+    static const char *const not_started[] = {"Unable to find executable", "Required Files Missing",
+                                              NULL};
+    return is(element, "failure") || is(element, "error") ||
+           (is(element, "skipped") &&
+            text_index(xml_get(element, "message", ""), not_started) >= 0);
 }
 
 /* Surefire groups thousands, as in "1,234.5"; some locales write "0,5". */
@@ -40,24 +51,35 @@ static const char *first_line(struct arena *arena, const char *text)
                   : NULL;
 }
 
+/* GoogleTest's first line is only the place, as in "gemm.cc:12". */
+static const char *message_of(struct arena *arena, const struct xml_element *failure)
+{
+    const char *text = xml_get(failure, "message", "");
+    const char *line = first_line(arena, text) ?: first_line(arena, text = failure->text);
+    if (!line || strchr(line, ' ') || !strchr(line, ':') ||
+        !isdigit((unsigned char)line[strlen(line) - 1]))
+        return line;
+    struct strings words = text_split(arena, text, " \t\r\n");
+    return first_line(arena, text_join(arena, &words, " "));
+}
+
 /* The output of a rerun lies within its element; that of the first failure lies beside it. */
 static struct attempt read_failure(struct arena *arena, const struct xml_element *failure,
                                    const struct xml_element *output)
 {
     static const char *const streams[] = {"stackTrace", "system-out", "system-err", NULL};
     SCOPED_BUFFER(log);
-    if (failure->text[strspn(failure->text, " \t\r\n")])
+    if (output == failure && failure->text[strspn(failure->text, " \t\r\n")])
         buffer_add_text(&log, failure->text);
     xml_each (child, output)
-        if (text_index(child->name, streams) >= 0)
+        if (is_failure(child) || text_index(child->name, streams) >= 0)
             buffer_join(&log, "\n", child->text);
 
     int outcome = text_index(xml_get(failure, "type", ""), outcome_names);
-    const char *message = first_line(arena, xml_get(failure, "message", ""));
     return (struct attempt){
         .outcome = outcome >= 0 && outcome_is_failure(outcome) ? outcome : OUTCOME_FAILED,
         .seconds = seconds_of(failure),
-        .message = message ? message : first_line(arena, buffer_text(&log)),
+        .message = message_of(arena, failure),
         .log = log.length ? buffer_keep(&log, arena) : NULL,
     };
 }
@@ -81,13 +103,15 @@ static void read_case(struct reading *reading, const struct xml_element *element
     bool failed = false;
     bool skipped = text_index(xml_get(element, "status", ""), left_out) >= 0;
     xml_each (child, element) {
-        bool failure = is(child, "failure") || is(child, "error");
-        if (failure || text_index(child->name, reruns) >= 0)
-            array_push(arena, &test.attempts,
-                       read_failure(arena, child, failure ? element : child));
-        if (failure && !failed)
-            test.attempts.items[test.attempts.count - 1].seconds = test.seconds;
-        failed = failed || failure;
+        /* Each assertion that failed may have an element, though they are one attempt. */
+        if (is_failure(child) && !failed) {
+            struct attempt attempt = read_failure(arena, child, element);
+            attempt.seconds = test.seconds;
+            array_push(arena, &test.attempts, attempt);
+            failed = true;
+        } else if (text_index(child->name, reruns) >= 0) {
+            array_push(arena, &test.attempts, read_failure(arena, child, child));
+        }
         skipped = skipped || is(child, "skipped");
     }
     test.status = failed                ? TEST_FAILED
@@ -127,9 +151,9 @@ static void read_suite(struct reading *reading, const struct xml_element *suite)
             read_case(reading, child, xml_get(suite, "name", ""));
         else if (is(child, "property"))
             read_property(reading, child);
-        else if (is(child, "error") || is(child, "failure"))
+        else if (is_failure(child))
             array_push(reading->arena, &reading->result->problems,
-                       read_failure(reading->arena, child, suite));
+                       read_failure(reading->arena, child, child));
     }
 }
 

@@ -87,7 +87,7 @@ void format_read_health(struct arena *arena, const struct value *health, struct 
         result->gpus = (int)devices->count;
 }
 
-struct attempt format_read_attempt(struct arena *arena, const struct value *map)
+static struct attempt attempt_of(struct arena *arena, const struct value *map)
 {
     int outcome = text_index(value_get_text(map, "outcome", ""), outcome_names);
     return (struct attempt){
@@ -98,9 +98,17 @@ struct attempt format_read_attempt(struct arena *arena, const struct value *map)
     };
 }
 
+void format_read_attempt(struct arena *arena, const struct value *map, struct test_result *test)
+{
+    struct attempt attempt = attempt_of(arena, map);
+    test->seconds = attempt.seconds;
+    if (test->attempts.count || attempt.outcome > OUTCOME_SKIPPED)
+        array_push(arena, &test->attempts, attempt);
+}
+
 void format_read_problem(struct arena *arena, const struct value *map, struct cell_result *result)
 {
-    struct attempt problem = format_read_attempt(arena, map);
+    struct attempt problem = attempt_of(arena, map);
     bool machine = text_equal(value_get_text(map, "blame", ""), blame_names[BLAME_MACHINE]);
     problem.outcome = machine ? OUTCOME_MACHINE : OUTCOME_FAILED;
     array_push(arena, &result->problems, problem);
@@ -135,12 +143,8 @@ static bool read_test(struct arena *arena, const struct value *map, struct posit
     test.status = (enum test_status)status;
 
     const struct values *attempts = list_at(map, "attempts");
-    array_each (entry, attempts) {
-        struct attempt attempt = format_read_attempt(arena, *entry);
-        test.seconds = attempt.seconds;
-        if (test.attempts.count || attempt.outcome > OUTCOME_SKIPPED)
-            array_push(arena, &test.attempts, attempt);
-    }
+    array_each (attempt, attempts)
+        format_read_attempt(arena, *attempt, &test);
     format_read_details(arena, map, &test);
     array_push(arena, &result->tests, test);
     return true;

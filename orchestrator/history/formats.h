@@ -17,7 +17,7 @@ bool format_read_origin(struct arena *arena, const struct value *map, const char
                         struct cell_result *result, struct error *error);
 void format_read_health(struct arena *arena, const struct value *health,
                         struct cell_result *result);
-struct attempt format_read_attempt(struct arena *arena, const struct value *map);
+void format_read_attempt(struct arena *arena, const struct value *map, struct test_result *test);
 void format_read_problem(struct arena *arena, const struct value *map, struct cell_result *result);
 void format_read_details(struct arena *arena, const struct value *map, struct test_result *test);
 

@@ -32,29 +32,29 @@ static int64_t find_run(struct database *history, const struct matrix_run *run)
     if (run->origin.key)
         return database_run(history, "SELECT id FROM runs WHERE key = ?",
                             SQL_TEXT(run->origin.key));
-    int64_t number = run->number;
+    int64_t row = run->row;
     array_each (result, &run->results)
-        number = number ? number : run_that_has(history, *result);
-    return number;
+        row = row ?: run_that_has(history, *result);
+    return row;
 }
 
 static void store_run(struct database *history, struct matrix_run *run)
 {
     const struct run_origin *origin = &run->origin;
-    run->number = find_run(history, run);
-    run->number = database_run(
+    run->row = find_run(history, run);
+    run->row = database_run(
         history,
-        "INSERT INTO runs (id, key, started, branch, commit_id, url, planned, empty_on_purpose)"
-        " VALUES (nullif(?1, 0), ?2, ?3, ?4, ?5, ?6, ?7, ?8)"
+        "INSERT INTO runs (id, key, started, branch, commit_id, url, planned, empty_on_purpose,"
+        "  edited) VALUES (nullif(?1, 0), ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9)"
         " ON CONFLICT (id) DO UPDATE SET started = min(started, ?3),"
         "  branch = coalesce(branch, ?4), commit_id = coalesce(commit_id, ?5),"
         "  url = coalesce(url, ?6), planned = max(planned, ?7),"
         "  empty_on_purpose = max(empty_on_purpose, ?8)"
         " RETURNING id",
-        SQL_NUMBER(run->number), SQL_TEXT(origin->key),
+        SQL_NUMBER(run->row), SQL_TEXT(origin->key),
         SQL_NUMBER(run->started ? run->started : (double)time(NULL)), SQL_TEXT(origin->branch),
         SQL_TEXT(origin->commit), SQL_TEXT(origin->url), SQL_NUMBER(run->planned),
-        SQL_NUMBER(run->empty_on_purpose));
+        SQL_NUMBER(run->empty_on_purpose), SQL_NUMBER(run->edited));
 }
 
 void history_record(struct database *history, struct matrix_run *run)
@@ -64,13 +64,13 @@ void history_record(struct database *history, struct matrix_run *run)
         database_run(history,
                      "INSERT INTO jobs VALUES (?1, ?2, ?3, ?4) ON CONFLICT (run, name)"
                      " DO UPDATE SET conclusion = ?3, url = coalesce(?4, url)",
-                     SQL_NUMBER(run->number), SQL_TEXT(job->name), SQL_TEXT(job->conclusion),
+                     SQL_NUMBER(run->row), SQL_TEXT(job->name), SQL_TEXT(job->conclusion),
                      SQL_TEXT(job->url));
     array_each (entry, &run->results) {
         const struct cell_result *result = *entry;
         bool only_planned = result->state == CELL_MISSING && !result->job.attempt;
         if (!(only_planned && result->superseded))
-            store_result(history, run->number, result);
+            store_result(history, run->row, result);
     }
 }
 
@@ -96,15 +96,17 @@ void history_import(struct database *history, struct cell_result *result)
     SCOPED_ARENA(scratch);
     if (run_that_has(history, result))
         return;
-    struct matrix_run run = {.arena = &scratch, .number = run_to_join(history, result)};
+    struct matrix_run run = {.arena = &scratch, .row = run_to_join(history, result)};
     matrix_run_add(&run, result, NULL);
     history_record(history, &run);
 }
 
 void history_prune(struct database *history, int days)
 {
-    database_run(history, "DELETE FROM logs WHERE written < (SELECT max(started) FROM runs) - ?",
-                 SQL_NUMBER((double)days * SECONDS_A_DAY));
+    database_run(
+        history,
+        "DELETE FROM logs WHERE written < (SELECT max(started) FROM runs WHERE started <= ?) - ?",
+        SQL_NUMBER(time(NULL) + 1), SQL_NUMBER((double)days * SECONDS_A_DAY));
 }
 
 int history_fetched_attempt(struct database *history, const char *key)

@@ -9,7 +9,7 @@
 /* Opens or makes it, with its folder. A NULL `path` gives an empty one in memory. */
 bool history_open(struct database *history, const char *path, struct error *error);
 
-/* Adds what the history lacks of the run, and sets its number. */
+/* Adds what the history lacks of the run, and sets its row. */
 void history_record(struct database *history, struct matrix_run *run);
 
 /*
@@ -18,7 +18,7 @@ void history_record(struct database *history, struct matrix_run *run);
  */
 void history_import(struct database *history, struct cell_result *result);
 
-/* Drops the logs that are more than `days` older than the newest run. */
+/* Drops the logs that are more than `days` older than the newest run that has begun. */
 void history_prune(struct database *history, int days);
 
 /* The attempt of a run on GitHub up to which all has been fetched; 0 if none. */

@@ -7,8 +7,7 @@
 /* How much of each of a result's logs to take, so that together they come to about `budget`. */
 size_t log_share(const struct cell_result *result, size_t budget);
 
-/* Adds at most about `size` bytes of `text`: its start and, as errors come last, more of its end.
- */
+/* Adds about `size` bytes of `text` at most: its start and, as errors come last, its longer end. */
 void log_add_ends(struct buffer *ends, const char *text, size_t length, size_t size);
 
 /* The same for an attempt's log, made printable. One that lies outside the folder is not read. */

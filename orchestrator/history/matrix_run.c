@@ -93,10 +93,7 @@ void matrix_run_leave_out(struct matrix_run *run, const char *name, const struct
 void matrix_run_add_loss(struct matrix_run *run, const char *name, const char *shard,
                          enum cell_state state, const char *reason, const struct job_facts *job)
 {
-    struct cell_result loss = {name, shard, NULL, state, reason};
-    if (state == CELL_FAILED)
-        array_push(run->arena, &loss.problems, {OUTCOME_FAILED, .message = reason});
-    add_without_result(run, loss, job);
+    add_without_result(run, (struct cell_result){name, shard, NULL, state, reason}, job);
 }
 
 void matrix_run_add_job(struct matrix_run *run, const char *name, const char *conclusion,

@@ -81,11 +81,13 @@ struct matrix_run {
     struct arena *arena;
     struct run_origin origin; /* what the caller leaves NULL is taken from the results */
     double started;           /* likewise */
+    bool edited;              /* what it tested may differ from its commit */
     bool planned;             /* it lists every cell that was to run */
     bool empty_on_purpose;    /* the plan chose no cell */
     struct cell_results results;
     struct ARRAY_OF(struct outside_job) jobs;
-    int64_t number; /* in the history, once it is there */
+    int64_t row;   /* in the history, once it is there */
+    size_t number; /* its place there by its start, from 1, if that is where it comes from */
 };
 
 /* Adds a planned cell, which is missing until a try at it is added. `shard` may be NULL. */

@@ -8,17 +8,11 @@
 #include "base/hash.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "base/unicode.h"
 #include "orchestrator/history/formats.h"
+#include "orchestrator/history/moment.h"
 #include "runners/report/folder.h"
 
 enum { LARGEST_FILE = 256 << 20 };
-
-static const char *last_part(const char *path)
-{
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
-}
 
 static bool is_xml(const char *name)
 {
@@ -74,25 +68,40 @@ bool results_find(struct arena *arena, const char *path, struct result_files *fi
     return true;
 }
 
-/* A JUnit file does not name its cell, so its place does: "h100.xml", "h100/junit.xml". */
+/* Such as "junit", "run-12" or "2026-01-02". A bare number may be a version or a shard. */
+static bool names_no_cell(const char *part)
+{
+    static const char *const plain[] = {"junit",       "report",  "reports",
+                                        "result",      "results", "test-results",
+                                        "test_detail", "output",  NULL};
+    static const char *const of_runs[] = {"run", "night", "nightly", "day", "build", NULL};
+    SCOPED_ARENA(scratch);
+    const char *word = arena_copy(&scratch, part, strcspn(part, "-_0123456789"));
+    const char *number = part + strlen(word);
+    return text_index(part, plain) >= 0 || moment_parse(part) ||
+           (text_index(word, of_runs) >= 0 && !number[strspn(number, "-_0123456789")]);
+}
+
+/* A JUnit file does not name its cell, so its place does: "h100.xml", "night-3/h100/junit.xml". */
 static void name_by_place(struct arena *arena, const struct result_file *file,
                           struct cell_result *result)
 {
-    static const char *const telling_nothing[] = {
-        "junit", "report", "result", "results", "test-results", "test_detail", "output", NULL};
-    const char *place = file->below ? file->below : last_part(file->path);
-    const char *dot = strrchr(last_part(place), '.');
-    place = arena_copy(arena, place, dot ? (size_t)(dot - place) : strlen(place));
+    struct strings parts = text_split(arena, path_absolute(arena, file->path), "/");
+    const char **last = &parts.items[parts.count - 1];
+    *last = arena_copy(arena, *last, strlen(*last) - (is_xml(*last) ? strlen(".xml") : 0));
     /* Maven and Gradle write a file for each class. */
-    if (text_starts_with(last_part(place), "TEST-"))
-        result->shard = last_part(place) + strlen("TEST-");
-    if (result->shard || text_index(last_part(place), telling_nothing) >= 0)
-        place = path_folder(arena, place);
-    if (text_equal(place, ".")) {
-        struct strings parts = text_split(arena, path_absolute(arena, file->path), "/");
-        place = parts.count > 1 ? parts.items[parts.count - 2] : "junit";
-    }
-    result->name = file->name ? file->name : place;
+    if (text_starts_with(*last, "TEST-"))
+        result->shard = *last + strlen("TEST-");
+
+    /* The folder that holds it counts only if nothing below the one that was named does. */
+    size_t depth = file->below ? text_split(arena, file->below, "/").count : 1;
+    SCOPED_BUFFER(name);
+    for (const char **part = last + 1 - depth; part <= last - (result->shard != NULL); part++)
+        if (!names_no_cell(*part))
+            buffer_join(&name, "/", *part);
+    if (!name.length && parts.count > 1 && !names_no_cell(last[-1]))
+        buffer_add_text(&name, last[-1]);
+    result->name = file->name ?: name.length ? buffer_keep(&name, arena) : "junit";
 }
 
 static void complete(struct arena *arena, const struct buffer *text, struct cell_result *result)

@@ -8,9 +8,10 @@ CREATE TABLE runs (
     branch TEXT,
     commit_id TEXT,
     url TEXT,
-    planned INTEGER NOT NULL,
+    edited INTEGER NOT NULL,    -- what it tested may differ from its commit
+    planned INTEGER NOT NULL,   -- it lists every cell that was to run
     empty_on_purpose INTEGER NOT NULL,
-    fetched_attempt INTEGER NOT NULL DEFAULT 0
+    fetched_attempt INTEGER NOT NULL DEFAULT 0  -- up to which --fetch has taken it whole
 );
 CREATE INDEX runs_by_start ON runs (started);
 
@@ -46,7 +47,7 @@ CREATE TABLE results (
     seconds REAL NOT NULL,
     started REAL NOT NULL,
     partial INTEGER NOT NULL,
-    is_foreign INTEGER NOT NULL,
+    is_foreign INTEGER NOT NULL,        -- another tool made it
     device TEXT,
     gpus INTEGER NOT NULL,
     matrix INTEGER REFERENCES texts,
@@ -63,6 +64,7 @@ CREATE TABLE results (
 CREATE INDEX results_by_run ON results (run);
 CREATE INDEX results_by_digest ON results (digest);
 
+-- None is ever deleted: rosters go by their numbers, which start at 1 and have no gaps.
 CREATE TABLE tests (
     id INTEGER PRIMARY KEY,
     name TEXT NOT NULL UNIQUE,
@@ -83,6 +85,7 @@ CREATE TABLE attempts (
     PRIMARY KEY (result, test, number)
 ) WITHOUT ROWID;
 
+-- An id is never used again, so that an attempt whose log was pruned cannot get another's.
 CREATE TABLE logs (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     written REAL NOT NULL,

@@ -1,7 +1,5 @@
 #include "orchestrator/history/store.h"
 
-#include <sys/param.h>
-
 #include "base/hash.h"
 #include "base/json.h"
 #include "base/text.h"
@@ -146,15 +144,26 @@ static void store_test(struct storing *storing, const struct test_result *test)
         store_metric(storing, id, metric);
 }
 
+/* A red cell always has something to show for it, even if its job failed after its tests passed. */
+static void store_problems(struct storing *storing)
+{
+    const struct cell_result *result = storing->result;
+    struct attempt unexplained = {OUTCOME_FAILED, .message = result->reason};
+    struct attempts problems = result->problems;
+    if (result->state == CELL_FAILED && !problems.count &&
+        result->tally.of[TEST_FAILED] == result->tally.quarantined)
+        problems = (struct attempts){&unexplained, 1};
+    if (result->state <= CELL_FAILED)
+        set_mark(&storing->roster, WHOLE_CELL, MARK_PASSED);
+    array_each (problem, &problems)
+        if (result->state == CELL_FAILED && outcome_is_failure(problem->outcome))
+            set_mark(&storing->failures, WHOLE_CELL, MARK_FAILED);
+    store_attempts(storing, WHOLE_CELL, &problems);
+}
+
 static void store_tests(struct storing *storing)
 {
     const struct cell_result *result = storing->result;
-    if (result->state <= CELL_FAILED)
-        set_mark(&storing->roster, WHOLE_CELL, MARK_PASSED);
-    array_each (problem, &result->problems)
-        if (result->state == CELL_FAILED && outcome_is_failure(problem->outcome))
-            set_mark(&storing->failures, WHOLE_CELL, MARK_FAILED);
-    store_attempts(storing, WHOLE_CELL, &result->problems);
     array_each (test, &result->tests)
         store_test(storing, test);
     database_run(storing->history,
@@ -210,6 +219,7 @@ void store_result(struct database *history, int64_t run, const struct cell_resul
         return;
     struct storing storing = {history, result, insert(history, run, result),
                               log_share(result, LOG_BUDGET)};
+    store_problems(&storing);
     store_tests(&storing);
     buffer_release(&storing.roster);
     buffer_release(&storing.failures);

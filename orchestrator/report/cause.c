@@ -19,18 +19,48 @@ static size_t particular_length(const char *place, const char *name)
     return isdigit((unsigned char)*digits) ? digits - place + strspn(digits, "0123456789.e+-") : 0;
 }
 
-const char *cause_of(struct arena *arena, const char *message, const char *test_id)
+/* "error 700" is not "error 2". */
+static bool code_follows(const char *text)
 {
-    SCOPED_BUFFER(cause);
+    static const char *const words[] = {"error ",  "Error ",  "Errno ", "code ",
+                                        "status ", "signal ", "Xid "};
+    for (size_t i = 0; i < COUNT_OF(words); i++)
+        if (text_ends_with(text, words[i]))
+            return true;
+    return false;
+}
+
+static const char *pattern_of(struct arena *arena, const char *message, const char *test_id)
+{
+    SCOPED_BUFFER(pattern);
     const char *name = test_id;
     for (const char *colons; (colons = strstr(name, "::"));)
         name = colons + 2;
     while (*message) {
         size_t length = particular_length(message, name);
-        buffer_add_byte(&cause, length ? '#' : *message);
-        message += length ? length : 1;
+        if (length &&
+            !(strspn(message, "0123456789") == length && code_follows(buffer_text(&pattern))))
+            buffer_add_byte(&pattern, '#');
+        else
+            buffer_add(&pattern, message, length ?: 1);
+        message += length ?: 1;
     }
-    return buffer_keep(&cause, arena);
+    return buffer_keep(&pattern, arena);
+}
+
+/* A test's last failure is the one that counts, and a cell's first problem leads to the others. */
+struct cause cause_find(const struct timeline *timeline, struct arena *arena,
+                        const struct square *square, size_t test)
+{
+    struct past_attempts attempts = square_attempts(timeline, arena, square, test);
+    struct past_attempt failure = {.outcome = OUTCOME_FAILED};
+    array_each (attempt, &attempts)
+        if (outcome_is_failure(attempt->outcome) && !(test == WHOLE_CELL && failure.message))
+            failure = *attempt;
+    if (!failure.message || !*failure.message)
+        failure.message = outcome_names[failure.outcome];
+    return (struct cause){failure,
+                          pattern_of(arena, failure.message, timeline->archive->tests.items[test])};
 }
 
 static bool has_value(const struct track *track, const struct member *member)

@@ -3,8 +3,14 @@
 
 #include "orchestrator/report/finders.h"
 
-/* The message without what differs from test to test: its own name, numbers and temporary paths. */
-const char *cause_of(struct arena *arena, const char *message, const char *test_id);
+struct cause {
+    struct past_attempt failure; /* it always has a message */
+    const char *pattern; /* that without the test's name, temporary paths, and numbers but codes */
+};
+
+/* Why the test, or WHOLE_CELL, failed in that square. */
+struct cause cause_find(const struct timeline *timeline, struct arena *arena,
+                        const struct square *square, size_t test);
 
 /*
  * Says which matrix values the `failing` cells share that those `passing` the same tests lack,

@@ -95,15 +95,23 @@ static const char *commit_of(const struct report *report, ptrdiff_t run)
     return commit && *commit && !commit[strspn(commit, "0123456789abcdefABCDEF")] ? commit : NULL;
 }
 
-static void describe_commits(struct report *report, const char *from, const char *to,
+static void describe_commits(struct report *report, const struct change *change,
                              struct finding *finding)
 {
     struct arena *arena = report->arena;
+    struct matrix_run *const *runs = report->timeline.runs.items;
+    const char *from = commit_of(report, change->before);
+    const char *to = commit_of(report, change->after);
     struct commits commits = {0};
     size_t total = 0;
     struct error error;
+    if (!from || !to)
+        return;
     if (text_equal(from, to)) {
-        finding_say(report, finding, (struct fact){"commits", "none: the code is the same"});
+        bool edited = runs[change->before]->edited || runs[change->after]->edited;
+        finding_say(report, finding,
+                    (struct fact){"commits", edited ? "none, but files were edited"
+                                                    : "none: the code is the same"});
     } else if (!report->checkout ||
                !checkout_log(report->checkout, from, to, COMMITS_KEPT, &commits, &total, &error)) {
         finding_say(report, finding,
@@ -148,10 +156,7 @@ void change_describe(struct report *report, const struct change *change, struct 
     describe_run(report, change->after_key, change->after, finding);
     if (change->before == NO_RUN)
         return;
-    const char *from = commit_of(report, change->before);
-    const char *to = commit_of(report, change->after);
-    if (from && to)
-        describe_commits(report, from, to, finding);
+    describe_commits(report, change, finding);
     describe_differences(report, change, finding);
 }
 

@@ -137,11 +137,11 @@ static void describe(struct report *report, struct section *section, const struc
     value_put_number(arena, data, "before", number_rounded(exp(step->before)));
     value_put_number(arena, data, "after", number_rounded(exp(step->after)));
     value_put_number(arena, data, "change", number_rounded(ratio - 1));
-    value_put_number(arena, data, "factor", number_rounded(fmax(ratio, 1 / ratio)));
     value_put_number(arena, data, "noise", number_rounded(step->noise));
 
     finding->title =
         arena_format(arena, "%.300s: %.100s %+.1f%%", test, metric->name, 100 * (ratio - 1));
+    finding->weight = fmax(ratio, 1 / ratio);
     finding->extent = series->track->name;
     finding_say(
         report, finding,
@@ -234,6 +234,6 @@ void find_benchmark_changes(struct report *report)
         judge(report, series, regressions, gains);
     array_each (track, &report->timeline.tracks)
         add_speed_up(report, speed_ups, *track);
-    section_sort(regressions, "factor");
-    section_sort(gains, "factor");
+    section_sort(regressions, NULL);
+    section_sort(gains, NULL);
 }

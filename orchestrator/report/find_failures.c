@@ -24,8 +24,7 @@ struct hit {
     struct track *track;
     size_t test;
     ptrdiff_t before, after;
-    struct past_attempt failure;
-    const char *cause;
+    struct cause cause;
 };
 struct hits ARRAY_OF(struct hit);
 
@@ -42,23 +41,6 @@ static ptrdiff_t failing_run(const struct timeline *timeline, const struct hit *
     return hit->kind == FIXED ? hit->before : timeline->last;
 }
 
-/* A test's last failure is the one that counts, and a cell's first problem leads to the others. */
-static void find_cause(struct report *report, struct hit *hit)
-{
-    const struct timeline *timeline = &report->timeline;
-    const struct square *square = &hit->track->squares[failing_run(timeline, hit)];
-    struct past_attempts attempts = square_attempts(timeline, report->arena, square, hit->test);
-    hit->failure = (struct past_attempt){.outcome = OUTCOME_FAILED};
-    array_each (attempt, &attempts)
-        if (outcome_is_failure(attempt->outcome) &&
-            !(hit->test == WHOLE_CELL && hit->failure.message))
-            hit->failure = *attempt;
-    if (!hit->failure.message || !*hit->failure.message)
-        hit->failure.message = outcome_names[hit->failure.outcome];
-    hit->cause =
-        cause_of(report->arena, hit->failure.message, timeline->archive->tests.items[hit->test]);
-}
-
 static void add_hit(struct report *report, struct hit hit, struct hits *hits)
 {
     const struct timeline *timeline = &report->timeline;
@@ -67,7 +49,8 @@ static void add_hit(struct report *report, struct hit hit, struct hits *hits)
         hit.after = hit.before;
         hit.before = track_last_verdict(timeline, hit.track, hit.test, hit.after - 1);
     } while (hit.before != NO_RUN && failed_in(timeline, &hit, hit.before) == (hit.kind != FIXED));
-    find_cause(report, &hit);
+    hit.cause = cause_find(timeline, report->arena,
+                           &hit.track->squares[failing_run(timeline, &hit)], hit.test);
     array_push(report->arena, hits, hit);
 }
 
@@ -92,9 +75,9 @@ static int compare_causes(const struct hit *a, const struct hit *b)
 {
     if (a->kind != b->kind)
         return (int)a->kind - (int)b->kind;
-    if (a->failure.outcome != b->failure.outcome)
-        return (int)a->failure.outcome - (int)b->failure.outcome;
-    return strcmp(a->cause, b->cause);
+    if (a->cause.failure.outcome != b->cause.failure.outcome)
+        return (int)a->cause.failure.outcome - (int)b->cause.failure.outcome;
+    return strcmp(a->cause.pattern, b->cause.pattern);
 }
 
 static int compare_hits(const void *a, const void *b)
@@ -150,12 +133,12 @@ static void describe(struct report *report, struct section *section, const struc
     ptrdiff_t run = failing_run(&report->timeline, first);
     struct finding *finding =
         finding_add(report, section, (struct link){first->track, run, first->test});
-    const char *outcome = outcome_names[first->failure.outcome];
-    finding->title = first->failure.message;
-    if (first->failure.outcome != OUTCOME_FAILED && !text_equal(finding->title, outcome))
+    const char *outcome = outcome_names[first->cause.failure.outcome];
+    finding->title = first->cause.failure.message;
+    if (first->cause.failure.outcome != OUTCOME_FAILED && !text_equal(finding->title, outcome))
         finding->title = arena_format(arena, "%s: %s", outcome, finding->title);
     value_put_text(arena, finding->data, "outcome", outcome);
-    value_put_text(arena, finding->data, "message", first->failure.message);
+    value_put_text(arena, finding->data, "message", first->cause.failure.message);
     extent_describe(report, extent, finding);
 
     struct tracks passing = passing_tracks(report, extent, run);
@@ -167,7 +150,7 @@ static void describe(struct report *report, struct section *section, const struc
     if (fixed)
         return;
     change_suggest_bisect(report, &change, finding);
-    finding->log = end_of_log(report, first->failure.log);
+    finding->log = end_of_log(report, first->cause.failure.log);
     value_put_text(arena, finding->data, "log", finding->log);
 }
 

@@ -4,6 +4,7 @@
 #include <math.h>
 #include <sys/param.h>
 
+#include "orchestrator/report/cause.h"
 #include "orchestrator/report/change.h"
 
 static const struct column flaky_columns[] = {
@@ -47,11 +48,27 @@ static enum mark mark_at(const struct window *window, ptrdiff_t run, size_t test
     return window->marks[(size_t)(run - timeline->recent) * window->tests + test];
 }
 
+/* Someone who edits a checkout breaks tests and mends them all day. */
 static bool is_lone_failure(const struct window *window, ptrdiff_t run, size_t test)
 {
+    struct matrix_run *const *runs = window->report->timeline.runs.items;
     return mark_at(window, run, test) == MARK_FAILED &&
            mark_at(window, run - 1, test) == MARK_PASSED &&
-           mark_at(window, run + 1, test) == MARK_PASSED;
+           mark_at(window, run + 1, test) == MARK_PASSED && !runs[run]->edited &&
+           !runs[run + 1]->edited;
+}
+
+static bool failed_alike_again(const struct window *window, ptrdiff_t run, size_t test)
+{
+    SCOPED_ARENA(scratch);
+    const struct timeline *timeline = &window->report->timeline;
+    const struct square *squares = window->track->squares;
+    const char *cause = cause_find(timeline, &scratch, &squares[run], test).pattern;
+    for (ptrdiff_t other = timeline->recent; other <= timeline->last; other++)
+        if (other != run && is_lone_failure(window, other, test) &&
+            strcmp(cause_find(timeline, &scratch, &squares[other], test).pattern, cause) == 0)
+            return true;
+    return false;
 }
 
 static bool nothing_changed(const struct window *window, ptrdiff_t run)
@@ -82,23 +99,20 @@ static void add_flake(const struct window *window, ptrdiff_t run, size_t test,
 
 /*
  * Without reruns a flaky test shows only as a failure between two passes. One of those may be a
- * fault that was mended the next day, unless nothing changed; several are not.
+ * fault that was mended the next day, unless nothing changed; several with one cause are not.
  */
 static void count_flakes(const struct window *window, size_t test, struct flakes *flakes)
 {
     const struct timeline *timeline = &window->report->timeline;
     size_t before = flakes->count;
     size_t runs = 0;
-    size_t lone_failures = 0;
     for (ptrdiff_t run = timeline->recent; run <= timeline->last; run++) {
         runs += mark_is_verdict(mark_at(window, run, test));
-        lone_failures += is_lone_failure(window, run, test);
-    }
-    for (ptrdiff_t run = timeline->recent; run <= timeline->last; run++)
         if (mark_at(window, run, test) == MARK_FLAKY ||
             (is_lone_failure(window, run, test) &&
-             (lone_failures > 1 || nothing_changed(window, run))))
+             (nothing_changed(window, run) || failed_alike_again(window, run, test))))
             add_flake(window, run, test, flakes);
+    }
     flakes->runs += flakes->count > before ? runs : 0;
 }
 
@@ -123,14 +137,12 @@ static void rank(struct arena *arena, struct section *section)
     for (size_t i = 0; i < COUNT_OF(measures); i++) {
         section_sort(section, measures[i][0]);
         array_each (finding, &section->findings) {
-            struct value *data = (*finding)->data;
             double place = (double)(finding - section->findings.items + 1);
-            value_put_number(arena, data, measures[i][1], place);
-            value_put_number(arena, data, "weight",
-                             fmax(value_get_number(data, "weight", 0), number_rounded(1 / place)));
+            value_put_number(arena, (*finding)->data, measures[i][1], place);
+            (*finding)->weight = fmax((*finding)->weight, 1 / place);
         }
     }
-    section_sort(section, "weight");
+    section_sort(section, NULL);
 }
 
 void find_flaky_tests(struct report *report)

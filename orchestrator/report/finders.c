@@ -53,7 +53,9 @@ void section_sort(struct section *section, const char *key)
     struct finding **findings = section->findings.items;
     struct ranked *ranked = arena_new_array(&scratch, struct ranked, count);
     for (size_t i = 0; i < count; i++)
-        ranked[i] = (struct ranked){value_get_number(findings[i]->data, key, 0), i, findings[i]};
+        ranked[i] =
+            (struct ranked){key ? value_get_number(findings[i]->data, key, 0) : findings[i]->weight,
+                            i, findings[i]};
     qsort(ranked, count, sizeof *ranked, compare_ranked);
     for (size_t i = 0; i < count; i++)
         findings[i] = ranked[i].finding;
@@ -123,6 +125,8 @@ struct value *run_to_value(const struct report *report, ptrdiff_t run)
     value_put_number(arena, map, "number", (double)that->number);
     value_put_text(arena, map, "started", moment_text(arena, that->started));
     value_put_text(arena, map, "commit", that->origin.commit);
+    if (that->origin.commit && that->edited)
+        value_put(arena, map, "edited", value_boolean(true));
     value_put_text(arena, map, "branch", that->origin.branch);
     value_put_text(arena, map, "id", that->origin.key);
     value_put_text(arena, map, "url", that->origin.url);

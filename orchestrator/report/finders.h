@@ -12,7 +12,7 @@ struct section *section_add(struct report *report, struct section description);
 struct finding *finding_add(struct report *report, struct section *section, struct link link);
 void finding_say(struct report *report, struct finding *finding, struct fact fact);
 
-/* Sorts by the number at `key` in their data, highest first. Equal ones keep their order. */
+/* Sorts stably, highest first: by the number at `key` in their data, or with NULL by weight. */
 void section_sort(struct section *section, const char *key);
 
 /* The cells and tests that a finding is about. A test is there once for each of its cells. */

@@ -182,18 +182,19 @@ struct strings markdown_parts(const struct report *report)
     return writer.parts;
 }
 
-void markdown_add_summary(const struct strings *parts, struct buffer *summary)
+void markdown_add_summary(const struct report *report, struct buffer *summary)
 {
-    for (size_t i = 0; i < parts->count; i++) {
-        if (summary->length + strlen(parts->items[i]) > LARGEST_SUMMARY) {
+    struct strings parts = markdown_parts(report);
+    for (size_t i = 0; i < parts.count; i++) {
+        if (summary->length + strlen(parts.items[i]) > LARGEST_SUMMARY) {
             buffer_format(summary,
                           "\n**This is %zu of %zu parts, as GitHub takes no longer summary.** "
                           "`gridci report --out DIR` writes them all.\n",
-                          i, parts->count);
+                          i, parts.count);
             return;
         }
         if (i)
-            buffer_format(summary, "\n<!-- gridci: part %zu of %zu -->\n", i + 1, parts->count);
-        buffer_add_text(summary, parts->items[i]);
+            buffer_format(summary, "\n<!-- gridci: part %zu of %zu -->\n", i + 1, parts.count);
+        buffer_add_text(summary, parts.items[i]);
     }
 }

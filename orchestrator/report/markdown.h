@@ -3,9 +3,8 @@
 
 #include "orchestrator/report/report.h"
 
-/* The whole report, in parts that each fit in a comment. A table that is split repeats its header.
- */
+/* The whole report, in parts that each fit in a comment. A split table repeats its header. */
 struct strings markdown_parts(const struct report *report);
 
 /* Adds as many of the parts as fit in a step's summary, which GitHub drops if it is too long. */
-void markdown_add_summary(const struct strings *parts, struct buffer *summary);
+void markdown_add_summary(const struct report *report, struct buffer *summary);

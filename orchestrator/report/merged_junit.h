@@ -1,5 +1,4 @@
-/* One JUnit file for a whole run: a suite for each cell, and an error for each that has no verdict.
- */
+/* One JUnit file for a whole run: a suite for each cell, and an error for each with no verdict. */
 #pragma once
 
 #include "base/buffer.h"

@@ -1,7 +1,7 @@
 /* The page's data, which page/data.js reads. Its runs, cells and tests go by their indexes. */
 #include "orchestrator/report/page.h"
 
-#include <math.h>
+#include <ctype.h>
 #include <sys/param.h>
 
 #include "base/json.h"
@@ -278,30 +278,43 @@ static void add_attempts_at(const struct timeline *timeline, const struct link *
         add_item(page, entry);
 }
 
-static void add_attempts_of(const struct timeline *timeline, struct link link, struct buffer *page)
+/* The square's next few tests that did not pass at once, after `done` of them. False for none. */
+static bool add_attempts_of(const struct timeline *timeline, struct link link, size_t done,
+                            struct buffer *page)
 {
     SCOPED_ARENA(scratch);
     const struct square *square = &link.track->squares[link.run];
-    if (square->worst && square->worst->state != CELL_PASSED)
+    if (!done && square->worst && square->worst->state != CELL_PASSED)
         add_attempts_at(timeline, &link, page);
-    if (!square->tally.of[TEST_FAILED] && !square->tally.of[TEST_FLAKY])
-        return;
+    if (square->tally.of[TEST_FAILED] + square->tally.of[TEST_FLAKY] <= done)
+        return false;
     size_t count = timeline->archive->tests.count;
-    size_t room = TESTS_OF_A_SQUARE;
+    size_t seen = 0;
     char *marks = arena_allocate(&scratch, count);
     square_paint(timeline, square, marks);
     for (const char *mark = (char[]){MARK_FAILED, MARK_FLAKY, MARK_QUARANTINE_FAILED, 0}; *mark;
          mark++) {
-        for (link.test = WHOLE_CELL + 1; room && link.test < count; link.test++) {
-            if (marks[link.test] != *mark)
-                continue;
-            add_attempts_at(timeline, &link, page);
-            room--;
-        }
+        for (link.test = WHOLE_CELL + 1; seen < done + TESTS_OF_A_SQUARE && link.test < count;
+             link.test++)
+            if (marks[link.test] == *mark && seen++ >= done)
+                add_attempts_at(timeline, &link, page);
+    }
+    return true;
+}
+
+/* The cells take turns, so that one with thousands of failures leaves room for the others. */
+static void add_attempts_in(const struct timeline *timeline, ptrdiff_t run, struct buffer *page)
+{
+    bool more = true;
+    for (size_t done = 0; more && page->length < END_OF_ATTEMPTS; done += TESTS_OF_A_SQUARE) {
+        more = false;
+        array_each (track, &timeline->tracks)
+            more |= add_attempts_of(timeline, (struct link){*track, run}, done, page);
+        more &= run == timeline->last;
     }
 }
 
-/* Those that findings point at come first. */
+/* Those that findings point at come first, then all of the last run, then some of each before. */
 static void add_attempts(const struct report *report, ptrdiff_t oldest, struct buffer *page)
 {
     const struct timeline *timeline = &report->timeline;
@@ -310,9 +323,25 @@ static void add_attempts(const struct report *report, ptrdiff_t oldest, struct b
         for (size_t i = 0; i < MIN((*section)->findings.count, TESTS_OF_A_SQUARE); i++)
             if ((*section)->findings.items[i]->link.test != WHOLE_CELL)
                 add_attempts_at(timeline, &(*section)->findings.items[i]->link, page);
-    for (ptrdiff_t run = timeline->last; run >= oldest && page->length < END_OF_ATTEMPTS; run--)
-        array_each (track, &timeline->tracks)
-            add_attempts_of(timeline, (struct link){*track, run}, page);
+    for (ptrdiff_t run = timeline->last; run >= oldest; run--)
+        add_attempts_in(timeline, run, page);
+    buffer_add_text(page, "]");
+}
+
+/* Each as "12 rest": how many characters it shares with the one before, and those that follow. */
+static void add_tests(const struct strings *ids, struct buffer *page)
+{
+    buffer_add_text(page, ",\n\"tests\": [");
+    const char *before = "";
+    array_each (id, ids) {
+        SCOPED_ARENA(scratch);
+        int shared = 0;
+        while (before[shared] == (*id)[shared] && before[shared] && isascii(before[shared]))
+            shared++;
+        add_item(page,
+                 value_string(&scratch, arena_format(&scratch, "%d %s", shared, *id + shared)));
+        before = *id;
+    }
     buffer_add_text(page, "]");
 }
 
@@ -331,8 +360,7 @@ static void add_data(const struct report *report, struct buffer *page)
     add_sections(report, page);
     buffer_add_text(page, ",\n\"cells\": ");
     add_json(page, tracks_to_value(arena, &timeline->tracks));
-    buffer_add_text(page, ",\n\"tests\": ");
-    add_json(page, value_from_strings(arena, &timeline->archive->tests));
+    add_tests(&timeline->archive->tests, page);
     ptrdiff_t oldest = add_runs(report, page);
     add_series(report, page);
     add_attempts(report, oldest, page);

@@ -3,5 +3,5 @@
 
 #include "orchestrator/report/report.h"
 
-/* It stays under 5 MB by leaving out the oldest logs first, then attempts, and then runs. */
+/* To stay under 5 MB it leaves out the oldest logs first, then attempts, and then runs. */
 void page_add(const struct report *report, struct buffer *page);

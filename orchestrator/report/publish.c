@@ -78,7 +78,17 @@ static bool record_somewhere(struct database *history, struct matrix_run *run,
         terminal_print(publication->terminal, STYLE_YELLOW,
                        "warning: this run is not in the history: %s\n", error->message);
     database_close(history);
+    run->row = 0;
     return record(history, NULL, run, publication->keep_logs, error);
+}
+
+static bool may_have_edits(const char *folder)
+{
+    SCOPED_ARENA(scratch);
+    SCOPED_CHECKOUT(checkout);
+    struct error no_repository;
+    return !checkout_open(&scratch, folder, &checkout, &no_repository) ||
+           checkout_is_dirty(&checkout);
 }
 
 bool report_publish(struct matrix_run *run, struct publication *publication, struct error *error)
@@ -88,14 +98,16 @@ bool report_publish(struct matrix_run *run, struct publication *publication, str
     SCOPED_ARCHIVE(archive);
     const char *folder = publication->folder;
     run->planned = true;
+    run->edited = !run->origin.key && may_have_edits(publication->project_folder);
     if ((!folder &&
          !(folder = folder_private(arena, publication->project_folder, "report", error))) ||
         !record_somewhere(&history, run, publication, error))
         return false;
 
     struct report report;
-    struct report_request request = {arena_format(arena, "%ld", (long)run->number), NULL,
-                                     publication->project_folder, publication->config};
+    struct report_request request = {.row = run->row,
+                                     .project_folder = publication->project_folder,
+                                     .config = publication->config};
     database_begin(&history, DATABASE_READ);
     archive_open(&archive, arena, &history);
     if (!report_make(&archive, &request, &report, error) ||

@@ -21,11 +21,20 @@ static finder *const finders[] = {
     find_costs,
 };
 
+static struct matrix_run *find_run(struct archive *archive, const struct report_request *request,
+                                   struct error *error)
+{
+    array_each (run, &archive->runs)
+        if ((*run)->row == request->row)
+            return *run;
+    return timeline_find_run(archive, request->run ?: "latest", error);
+}
+
 bool report_make(struct archive *archive, const struct report_request *request,
                  struct report *report, struct error *error)
 {
     struct matrix_run *base = NULL;
-    struct matrix_run *run = timeline_find_run(archive, request->run, error);
+    struct matrix_run *run = find_run(archive, request, error);
     if (!run || (request->base && !(base = timeline_find_run(archive, request->base, error))))
         return false;
     *report = (struct report){archive->arena, timeline_make(archive, run, base),
@@ -53,12 +62,14 @@ const char *report_run_title(const struct report *report, ptrdiff_t run)
 {
     SCOPED_BUFFER(title);
     const struct matrix_run *that = report->timeline.runs.items[run];
-    buffer_format(&title, "run %ld, %s", (long)that->number, run_date(report, run));
+    buffer_format(&title, "run %zu, %s", that->number, run_date(report, run));
     if (that->origin.branch)
         buffer_format(&title, ", %.100s", that->origin.branch);
     if (that->origin.commit)
         buffer_join(&title, that->origin.branch ? " at " : ", at ",
                     commit_short(report->arena, that->origin.commit));
+    if (that->origin.commit && that->edited)
+        buffer_add_text(&title, " with edits");
     return buffer_keep(&title, report->arena);
 }
 

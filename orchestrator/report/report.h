@@ -25,6 +25,7 @@ struct fact {
 struct finding {
     struct value *data;
     struct link link;
+    double weight; /* for section_sort */
     const char *title;
     const char *extent; /* such as "300 tests on 5 cells" */
     struct ARRAY_OF(struct fact) facts;
@@ -82,7 +83,8 @@ struct report {
 };
 
 struct report_request {
-    const char *run;            /* as timeline_find_run takes it */
+    int64_t row;                /* of the run in the history, or 0 */
+    const char *run;            /* otherwise, as timeline_find_run takes it; NULL for the latest */
     const char *base;           /* likewise, or NULL */
     const char *project_folder; /* git is asked for commits there */
     const char *config;

@@ -50,8 +50,7 @@ double steps_noise(const double *values, size_t count)
     return count < STEPS_FEWEST_VALUES ? NAN : noise_without(values, count, 0);
 }
 
-/* Student's t, by Wallace's approximation. Neighbouring moves share a value, which costs a third.
- */
+/* Student's t, by Wallace's approximation. Neighbouring moves share a value: that costs a third. */
 static bool is_beyond(double deviations, size_t count, double chance)
 {
     double freedom = 2 * ((double)count - 2) / 3;

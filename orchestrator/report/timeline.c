@@ -146,7 +146,7 @@ static bool is_named(const struct matrix_run *run, enum naming naming, const cha
 {
     SCOPED_ARENA(scratch);
     const char *names[] = {
-        [BY_NUMBER] = arena_format(&scratch, "%ld", (long)run->number),
+        [BY_NUMBER] = arena_format(&scratch, "%zu", run->number),
         [BY_KEY] = run->origin.key,
         [BY_DATE] = moment_date(&scratch, run->started),
         [BY_BRANCH] = run->origin.branch,

@@ -22,6 +22,11 @@ const MARKS = {
   p: "passed", q: "passed", k: "flaky", f: "failed", x: "quarantined", s: "skipped", n: "not-run",
 };
 
+// A test's id gives only what differs from the one before.
+data.tests.forEach((entry, test) => {
+  data.tests[test] = (data.tests[test - 1] ?? "").slice(0, parseInt(entry)) + entry.slice(entry.indexOf(" ") + 1);
+});
+
 // A square gives only what differs from the cell's next one.
 data.cells.forEach((_, cell) => {
   let later;
