@@ -101,11 +101,15 @@ static void show_metrics(struct terminal *terminal, const struct test *test)
     terminal_print(terminal, STYLE_DIM, "  measured ");
     terminal_print(terminal, STYLE_PLAIN, "%s", test->id);
     array_each (metric, &test->metrics) {
-        terminal_print(terminal, STYLE_PLAIN, "%s %s %.4g",
-                       metric == test->metrics.items ? ":" : ",", metric->name, metric->value);
-        if (!isnan(metric->spread))
-            terminal_print(terminal, STYLE_DIM, " +/- %.2g", metric->spread);
-        terminal_print(terminal, STYLE_PLAIN, "%s%s", *metric->unit ? " " : "", metric->unit);
+        int digits = fabs(metric->value) < 1e3 || fabs(metric->value) >= 1e12
+                         ? 4
+                         : (int)log10(fabs(metric->value)) + 1;
+        terminal_print(terminal, STYLE_PLAIN, "%s %s %.*g%s%s",
+                       metric == test->metrics.items ? ":" : ",", metric->name, digits,
+                       metric->value, *metric->unit ? " " : "", metric->unit);
+        double percent = 100 * fabs(metric->spread / metric->value);
+        if (isfinite(percent))
+            terminal_print(terminal, STYLE_DIM, " +/- %.1f%%", percent);
     }
     terminal_print(terminal, STYLE_PLAIN, "\n");
 }
@@ -167,7 +171,11 @@ static void show_test(struct run *run, const struct event *event)
         terminal_print(terminal, STYLE_DIM, "  %s ",
                        event->again && !passed ? "rerunning" : outcome_names[attempt->outcome]);
         terminal_print(terminal, STYLE_PLAIN, "%s", test->id);
-        show_attempt(terminal, attempt);
+        /* Why it failed is told once, when its last attempt has ended. */
+        struct attempt brief = {attempt->outcome, attempt->seconds};
+        show_attempt(terminal, outcome_is_failure(brief.outcome) && !run->options->verbose
+                                   ? &brief
+                                   : attempt);
     }
     if (test->metrics.count && !event->again)
         show_metrics(terminal, test);

@@ -95,7 +95,7 @@ def test_any_suite_can_hand_in_metrics(project):
     project.configure({"t": 'cat lines >> "$GRIDCI_METRICS"'})
     run = project.test()
     assert run.tests["t"]["metrics"] == [metric]
-    assert "measured t: time 1.5 +/- 0.25 us" in run.output
+    assert "measured t: time 1.5 us +/- 16.7%" in run.output
     assert "1 line of its metrics was left out" in run.output
 
 
