@@ -56,6 +56,9 @@ runs:
       run: |
         eval "options=($GRIDCI_OPTIONS)"
         if [ -n "$GRIDCI_RUN" ]; then
+          if [ "$(printf %s "${GRIDCI_RUN//$'\\\n'/}" | grep -c .)" -gt 1 ]; then
+            echo "run takes one command; put the others in a step before it" >&2 && exit 2
+          fi
           eval "command=($GRIDCI_RUN)"
           options+=(--name "$GRIDCI_NAME" -- "${command[@]}")
         else

@@ -27,7 +27,7 @@ static void print_outcome(struct terminal *terminal, const struct init_outcome *
 {
     size_t written = 0;
     array_each (finding, &outcome->findings)
-        terminal_print(terminal, STYLE_DIM, "found %s\n", *finding);
+        terminal_print(terminal, STYLE_PLAIN, "found %s\n", *finding);
     array_each (file, &outcome->files) {
         terminal_print(terminal, file->kept ? STYLE_YELLOW : STYLE_GREEN, "%-6s",
                        file->kept ? "kept" : "wrote");
@@ -43,14 +43,16 @@ static void print_outcome(struct terminal *terminal, const struct init_outcome *
     terminal_print(
         terminal, STYLE_PLAIN,
         "\nNext:\n"
-        "- See the %zu cell%s with gridci plan, and try what can run here with gridci run.\n"
+        "- Check the runners and devices in %s. gridci plan shows its %zu cell%s.\n"
+        "- Try what can run on this machine with gridci run.\n"
         "- Put what a runner must install in .github/actions/gridci-prepare/action.yml.\n"
         "- Push, and make the job '" CONTRACT_JOB_VERDICT "' a required check.\n",
-        cells, text_plural(cells));
+        outcome->project.path, cells, text_plural(cells));
     if (!outcome->has_source)
-        terminal_print(terminal, STYLE_YELLOW,
-                       "- Set the repository variable GRIDCI_SOURCE to the URL@REF that the "
-                       "workflows are to build gridci from.\n");
+        terminal_print(
+            terminal, STYLE_YELLOW,
+            "- Set the repository variable GRIDCI_SOURCE to where the workflows get gridci:\n"
+            "  the URL of its git repository, then @ and a tag or commit.\n");
 }
 
 static bool run(struct invocation *invocation, struct error *error)

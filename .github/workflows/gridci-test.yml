@@ -64,8 +64,8 @@ jobs:
         id: plan
         env:
           CELLS: ${{ inputs.cells }}
-          DEVICES: ${{ !inputs.cells && (vars.GRIDCI_DEVICES || 'cpu') || '*' }}
           BASE: ${{ github.event.pull_request.base.sha }}
+          DEVICES: ${{ !inputs.cells && (vars.GRIDCI_DEVICES || 'cpu') || '*' }}
         run: |
           gridci plan --config examples/gridci.yml --github-output --out .gridci/plan \
             ${CELLS:+--cell "$CELLS"} ${BASE:+--changed "$BASE"} --only "device=$DEVICES"
@@ -126,7 +126,7 @@ jobs:
           path: .gridci/result
           include-hidden-files: true
 
-  # The one check to require. Add to `needs` any other job that must pass.
+  # The one check to require. Add to `needs` any other job of this file that must pass.
   gridci:
     needs: [plan, cells]
     if: always()

@@ -36,18 +36,18 @@ const char *blanks_fill(struct arena *arena, const char *template, const struct 
 {
     SCOPED_ARENA(scratch);
     SCOPED_BUFFER(filled);
-    bool keeping = true;
+    unsigned unmet = 0; /* a bit for each open #if, the innermost lowest */
     while (*template) {
         size_t length = strcspn(template, "\n");
         const char *line = arena_copy(&scratch, template, length);
         template += length + (template[length] == '\n');
         if (text_starts_with(line, "#if "))
-            keeping = *value_get_text(blanks, line + strlen("#if "), "") != '\0';
+            unmet = unmet << 1 | !*value_get_text(blanks, line + strlen("#if "), "");
         else if (text_equal(line, "#else"))
-            keeping = !keeping;
+            unmet ^= 1;
         else if (text_equal(line, "#end"))
-            keeping = true;
-        else if (keeping)
+            unmet >>= 1;
+        else if (!unmet)
             add_line(&filled, line, blanks);
     }
     return buffer_keep(&filled, arena);

@@ -1,9 +1,9 @@
 /*
  * The files that `gridci init` writes are templates with blanks.
  *
- *   @NAME@            stands for the blank of that name. Further lines of its text are indented
- *                     as its first is, and a line that it leaves empty is dropped.
- *   #if NAME          keeps the lines up to #else or #end only if that blank is not empty.
+ *   @NAME@     stands for the blank of that name. Further lines of its text are indented as its
+ *              first is, and a line that it leaves empty is dropped.
+ *   #if NAME   keeps the lines up to its #else or #end only if that blank is not empty. These nest.
  */
 #pragma once
 

@@ -155,9 +155,8 @@ static bool add_project(const struct init *init, const char *name, struct error 
     survey_matrix(arena, folder, init->blanks, &findings);
     survey_tests(arena, folder, init->blanks, &findings);
     value_put_text(arena, init->blanks, "PROJECT", name);
-    if (strchr(name, '/') && value_get(init->blanks, "PYTEST"))
-        value_put_text(arena, init->blanks, "PYTEST_FOLDER",
-                       quoted(arena, path_folder(arena, name)));
+    if (strchr(name, '/'))
+        value_put_text(arena, init->blanks, "FOLDER", quoted(arena, path_folder(arena, name)));
     if (!text_equal(name, PROJECT_FILE))
         value_put_text(arena, init->blanks, "CONFIG",
                        arena_format(arena, " --config %s", text_shell_quote(arena, name)));
@@ -206,7 +205,7 @@ static bool write_cells_out(const struct init *init, struct error *error)
     value_put_text(arena, init->blanks, "IF_CHOSEN", "if: env.GRIDCI_CHOSEN == 'true'");
     array_each (cell, &project->cells)
         if (cell->placement.container)
-            value_put_text(arena, init->blanks, "STATIC_CONTAINER", "yes");
+            value_put_text(arena, init->blanks, "CONTAINER", "yes");
     return true;
 }
 
@@ -220,6 +219,8 @@ bool init_repository(struct arena *arena, const struct init_request *request,
     if (!name || !find_source(&init, request, error) || !add_project(&init, name, error) ||
         (request->static_cells && !write_cells_out(&init, error)))
         return false;
+    if (file_exists(path_join(arena, init.root, ".gitmodules")))
+        value_put_text(arena, init.blanks, "SUBMODULES", "submodules: recursive");
     value_put_text(arena, init.blanks, "PAGES", request->pages ? "yes" : NULL);
     value_put_text(arena, init.blanks, "BUILD_STEPS",
                    blanks_fill(arena, build_steps_template, init.blanks));

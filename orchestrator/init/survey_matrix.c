@@ -10,31 +10,53 @@
 #include "matrix/expand.h"
 #include "matrix/settings.h"
 #include "matrix/workflow/schema.h"
+#include "matrix/workflow/workflow.h"
 #include "orchestrator/init/survey.h"
 
 struct survey {
     struct arena *arena;
+    struct strings *findings;
     struct combinations combinations;
-    struct strings keys; /* that an expression can name with a dot, and are not spoken for */
+    struct strings keys; /* that an expression can name with a dot, and hold no map */
+
+    const char *platforms; /* the entries so far */
+    bool *placed;          /* by cell: whether one of those holds for it */
+    size_t unplaced;
 };
 
 static const char *find_matrix(struct survey *survey, const char *folder)
 {
-    static const char *const patterns[] = {".github/matrix.*", "matrix.*", ".github/*/matrix.json",
-                                           "ci/matrix.*", ".ci/matrix.*"};
+    static const char *const places[] = {".github", ".", ".github/*", "ci", ".ci"};
     struct arena *arena = survey->arena;
     struct strings paths = {0};
-    for (size_t i = 0; i < COUNT_OF(patterns); i++)
-        glob_paths(arena, folder, patterns[i], false, &paths);
+    for (size_t i = 0; i < COUNT_OF(places); i++) {
+        glob_paths(arena, folder, path_join(arena, places[i], "matrix.json"), false, &paths);
+        glob_paths(arena, folder, path_join(arena, places[i], "matrix.y*ml"), false, &paths);
+    }
     array_each (path, &paths) {
         struct error unfit;
         survey->combinations = (struct combinations){0};
-        const struct value *matrix = document_load(arena, path_join(arena, folder, *path), &unfit);
+        const struct value *matrix =
+            document_load(arena, path_for_people(path_join(arena, folder, *path)), &unfit);
+        if (matrix && workflow_is(matrix))
+            continue;
         if (matrix && expand_matrix(arena, matrix, &survey->combinations, NULL, &unfit) &&
-            survey->combinations.count)
+            (survey->combinations.count || error_at(&unfit, matrix->at, "every cell is excluded")))
             return *path;
+        array_push(arena, survey->findings,
+                   arena_format(arena, "a matrix that cannot be used: %s", unfit.message));
     }
     return NULL;
+}
+
+static bool is_ever_a_map(const struct survey *survey, const char *key)
+{
+    array_each (combination, &survey->combinations) {
+        const struct value *value = value_get(combination->values, key);
+        if (value && value->type == VALUE_MAP)
+            return true;
+    }
+    return false;
 }
 
 static void list_keys(struct survey *survey)
@@ -43,25 +65,20 @@ static void list_keys(struct survey *survey)
     array_each (combination, &survey->combinations)
         value_put_all(survey->arena, all, combination->values);
     array_each (member, &all->members)
-        if (schema_check_id(member->key, member->at, &(struct error){0}))
+        if (schema_check_id(member->key, member->at, &(struct error){0}) &&
+            !is_ever_a_map(survey, member->key))
             array_push(survey->arena, &survey->keys, member->key);
 }
 
-/* The first of the keys that is one of these words, which is then spoken for; or NULL. */
-static const char *take_key(struct survey *survey, const char *words)
+/* The first of these words that is a key, as the matrix spells it; or NULL. */
+static const char *find_key(const struct survey *survey, const char *words)
 {
     struct strings wanted = text_split(survey->arena, words, " ");
-    struct strings others = {0};
-    const char *taken = NULL;
     array_each (word, &wanted)
         array_each (key, &survey->keys)
-            if (!taken && strcasecmp(*key, *word) == 0)
-                taken = *key;
-    array_each (key, &survey->keys)
-        if (*key != taken)
-            array_push(survey->arena, &others, *key);
-    survey->keys = others;
-    return taken;
+            if (strcasecmp(*key, *word) == 0)
+                return *key;
+    return NULL;
 }
 
 static const char *text_of(const struct survey *survey, size_t cell, const char *key)
@@ -83,7 +100,7 @@ static size_t count_names(const struct survey *survey, const char **names, const
 }
 
 /* From few keys that tell the cells apart, as GitHub's own names would be cut short. Or NULL. */
-static const char *suggest_name(const struct survey *survey)
+static const char *suggest_name(const struct survey *survey, const struct strings *keys)
 {
     struct arena *arena = survey->arena;
     size_t total = survey->combinations.count;
@@ -93,7 +110,7 @@ static const char *suggest_name(const struct survey *survey)
     SCOPED_BUFFER(template);
     for (size_t distinct = 0; distinct < total;) {
         const char *best = NULL;
-        array_each (key, &survey->keys) {
+        array_each (key, keys) {
             size_t count = count_names(survey, names, *key);
             best = count > distinct ? *key : best;
             distinct = count > distinct ? count : distinct;
@@ -115,59 +132,109 @@ static bool names_devices(const struct survey *survey, const char *key)
     return true;
 }
 
-/* Entries of `platforms` for the vendors that these keys, which may be NULL, mention. */
-static const char *suggest_platforms(const struct survey *survey, const char *const keys[2])
+/* As contains(matrix.KEY, word) has it. */
+static bool mentions(const struct survey *survey, size_t cell, const char *key, const char *word)
 {
-    static const char *const hints[][2] = {
-        {"nvidia", "cuda"}, {"cuda", "cuda"}, {"rocm", "hip"},    {"intelgpu", "xpu"},
-        {"xpu", "xpu"},     {"tpu", "tpu"},   {"macos", "metal"},
-    };
-    bool *placed = arena_new_array(survey->arena, bool, survey->combinations.count);
-    SCOPED_BUFFER(entries);
-    for (int which = 0; which < 2; which++) {
-        for (size_t hint = 0; keys[which] && hint < COUNT_OF(hints); hint++) {
-            bool useful = false;
-            for (size_t i = 0; i < survey->combinations.count; i++)
-                if (!placed[i] && strcasestr(text_of(survey, i, keys[which]), hints[hint][0]))
-                    useful = placed[i] = true;
-            if (useful)
-                buffer_format(&entries, "- if: contains(matrix.%s, '%s')\n  device: %s\n",
-                              keys[which], hints[hint][0], hints[hint][1]);
+    const struct value *value = value_get(survey->combinations.items[cell].values, key);
+    if (!value || value_is_scalar(value))
+        return strcasestr(text_of(survey, cell, key), word) != NULL;
+    array_each (item, &value->items)
+        if (coerce_equal(*item, value_string(survey->arena, word)))
+            return true;
+    return false;
+}
+
+/* Adds an entry of `platforms` for each word that tells the device of a cell that had none yet. */
+static void place(struct survey *survey, const char *key, const char *device, const char *words)
+{
+    struct strings hints = text_split(survey->arena, words, " ");
+    array_each (word, &hints) {
+        size_t before = survey->unplaced;
+        for (size_t i = 0; i < survey->combinations.count; i++) {
+            if (!survey->placed[i] && mentions(survey, i, key, *word)) {
+                survey->placed[i] = true;
+                survey->unplaced--;
+            }
         }
+        /* It goes first, since the last entry that holds decides. */
+        if (survey->unplaced < before)
+            survey->platforms =
+                arena_format(survey->arena, "- {if: \"contains(matrix.%s, '%s')\", device: %s}\n%s",
+                             key, *word, device, survey->platforms);
     }
-    return buffer_keep(&entries, survey->arena);
+}
+
+/*
+ * Guesses devices from the words in the values of `keys`, the most telling first. A cell gets the
+ * CPU only on such a word: taken for granted, that would leave a GPU unchecked and unused.
+ */
+static void suggest_platforms(struct survey *survey, const struct strings *keys)
+{
+    survey->platforms = "";
+    survey->unplaced = survey->combinations.count;
+    survey->placed = arena_new_array(survey->arena, bool, survey->unplaced);
+    array_each (key, keys) {
+        place(survey, *key, "cuda", "nvidia cuda v100 a10 h100 h200 b200");
+        place(survey, *key, "hip", "rocm gfx mi2 mi3");
+        place(survey, *key, "xpu", "intelgpu xpu");
+        place(survey, *key, "tpu", "tpu");
+        place(survey, *key, "metal", "metal");
+    }
+    array_each (key, keys)
+        place(survey, *key, "cpu", "cpu ubuntu-latest ubuntu-2 macos- windows-");
+    if (survey->unplaced)
+        array_push(survey->arena, survey->findings,
+                   arena_format(survey->arena, "no sign of the device in %zu cell%s, so it is auto",
+                                survey->unplaced, text_plural(survey->unplaced)));
 }
 
 void survey_matrix(struct arena *arena, const char *folder, struct value *blanks,
                    struct strings *findings)
 {
-    struct survey survey = {arena};
+    struct survey survey = {arena, findings};
     const char *path = find_matrix(&survey, folder);
     if (!path) {
-        value_put_text(arena, blanks, "NO_MATRIX", "yes");
+        value_put_text(arena, blanks, "DEVICE", "${{ matrix.device }}");
         return;
     }
     size_t count = survey.combinations.count;
     array_push(arena, findings,
                arena_format(arena, "%s, with %zu cell%s", path, count, text_plural(count)));
     list_keys(&survey);
-    const char *image = take_key(&survey, "image container docker-image container-image");
-    const char *options = take_key(&survey, "container-options container_options docker-options");
-    const char *runner = take_key(&survey, "runner runs-on runs_on os");
+    const char *image = find_key(&survey, "image container docker-image container-image");
+    const char *options =
+        find_key(&survey, "container-options container_options docker-options options");
+    const char *runner = find_key(&survey, "runner runs-on runs_on os");
+    const char *device = find_key(&survey, "device backend");
     value_put_text(arena, blanks, "MATRIX", json_text(arena, value_string(arena, path)));
     value_put_text(arena, blanks, "RUNNER", runner);
     value_put_text(arena, blanks, "IMAGE", image);
-    value_put_text(arena, blanks, "OPTIONS", image ? options : NULL);
-    value_put_text(arena, blanks, "NAME", suggest_name(&survey));
+    value_put_text(arena, blanks, "WHOLE_CONTAINER",
+                   !image && is_ever_a_map(&survey, "container") ? "yes" : NULL);
+    value_put_text(arena, blanks, "OPTIONS", options);
+    value_put_text(arena, blanks, "PYTHON",
+                   find_key(&survey, "python-version python_version python"));
 
-    const char *device = take_key(&survey, "device backend");
-    const char *platforms = "";
-    if (device && names_devices(&survey, device))
-        device = arena_format(arena, "${{ matrix.%s }}", device);
-    else
-        device = *(platforms = suggest_platforms(&survey, (const char *[]){image, runner}))
-                     ? "cpu"
-                     : "auto";
-    value_put_text(arena, blanks, "DEVICE", device);
-    value_put_text(arena, blanks, "PLATFORMS", platforms);
+    /* An image or a runner tells a cell's device best, and is too long for its name. */
+    struct strings telling = {0};
+    struct strings naming = {0};
+    if (image)
+        array_push(arena, &telling, image);
+    if (runner)
+        array_push(arena, &telling, runner);
+    array_each (key, &survey.keys) {
+        if (*key != image && *key != runner && *key != options) {
+            array_push(arena, &telling, *key);
+            array_push(arena, &naming, *key);
+        }
+    }
+    value_put_text(arena, blanks, "NAME", suggest_name(&survey, &naming));
+
+    if (device && names_devices(&survey, device)) {
+        value_put_text(arena, blanks, "DEVICE", arena_format(arena, "${{ matrix.%s }}", device));
+        return;
+    }
+    suggest_platforms(&survey, &telling);
+    value_put_text(arena, blanks, "DEVICE", "auto");
+    value_put_text(arena, blanks, "PLATFORMS", survey.platforms);
 }

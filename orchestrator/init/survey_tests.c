@@ -1,72 +1,107 @@
-/* Finds the tests that a repository has. */
-#include "base/file.h"
+/* Finds the tests that a repository has, and what they need installed. */
+#include <regex.h>
+
+#include "base/document.h"
 #include "base/glob.h"
 #include "base/path.h"
 #include "orchestrator/init/survey.h"
 
-enum { LARGEST_FILE = 4 << 20 };
+#define CMAKE_LISTS "CMakeLists.txt"
+#define ENABLES_CTEST "^[^#]*(enable_testing|include *\\( *CTest)"
 
-/* A file that fits `pattern`, and has `text` unless that is NULL, fills a blank. The first counts.
- */
-static const struct sign {
+/* Of the signs for one blank, the first that is present fills it. */
+struct sign {
     const char *blank;
-    const char *pattern;
-    const char *text;
-    const char *filling;
-    const char *finding;
-} signs[] = {
+    const char *files;   /* a pattern, which some file must match */
+    const char *line;    /* a regular expression that the file must match, or NULL */
+    const char *filling; /* or NULL, for the first group of `line` */
+    const char *finding; /* if it is a sign of tests */
+};
+
+static const struct sign signs[] = {
+    /* pytest heeds testpaths only when it is given no folder. */
+    {"PYTEST", "pyproject.toml", "^testpaths", "\"\"", "pytest tests"},
+    {"PYTEST", "*.ini", "^testpaths", "\"\"", "pytest tests"},
+    {"PYTEST", "setup.cfg", "^testpaths", "\"\"", "pytest tests"},
     {"PYTEST", "tests/**/test_*.py", NULL, "tests", "pytest tests"},
+    {"PYTEST", "tests/**/*_test.py", NULL, "tests", "pytest tests"},
     {"PYTEST", "test/**/test_*.py", NULL, "test", "pytest tests"},
     {"PYTEST", "pytest.ini", NULL, ".", "pytest tests"},
-    {"PYTEST", "pyproject.toml", "[tool.pytest", ".", "pytest tests"},
+    {"PYTEST", "pyproject.toml", "^\\[tool\\.pytest", ".", "pytest tests"},
     {"PYTEST", "conftest.py", NULL, ".", "pytest tests"},
     {"PYTEST", "test_*.py", NULL, ".", "pytest tests"},
     {"PYTEST", "*/test*/test_*.py", NULL, ".", "pytest tests"},
-    {"PIP", "requirements-dev.txt", NULL, " -r requirements-dev.txt"},
-    {"PIP", "requirements.txt", NULL, " -r requirements.txt"},
-    {"PACKAGE", "pyproject.toml", "[project]", " -e ."},
+    {"REQUIREMENTS", "requirements-dev.txt", NULL, " -r requirements-dev.txt"},
+    {"REQUIREMENTS", "requirements.txt", NULL, " -r requirements.txt"},
+    {"PACKAGE", "pyproject.toml", "^\\[project\\]", " -e ."},
     {"PACKAGE", "setup.py", NULL, " -e ."},
-    {"CTEST", "CMakeLists.txt", "enable_testing", "build", "CMake tests"},
-    {"CTEST", "CMakeLists.txt", "CTest", "build", "CMake tests"},
-    {"CTEST", "CMakeLists.txt", "ENABLE_TESTING", "build", "CMake tests"},
-    {"KERNELS", "tests/*_test.c", "gridci.h", "tests/*_test.c", "kernel tests"},
-    /* These count only where nothing above has found tests. */
-    {"CTEST", "CMakeLists.txt", NULL, "build", "a CMake project"},
-    {"MAKE", "Makefile", "\ntest:", "make test", "a Makefile with a test target"},
+    {"EXTRA", "pyproject.toml", "^(tests?|testing) *= *\\["},
+    {"EXTRA", "pyproject.toml", "^(dev) *= *\\["},
+
+    {"CTEST", CMAKE_LISTS, ENABLES_CTEST, "build", "CMake tests"},
+    {"CTEST", "tests/" CMAKE_LISTS, ENABLES_CTEST, "build/tests", "CMake tests"},
+    {"CTEST", "test/" CMAKE_LISTS, ENABLES_CTEST, "build/test", "CMake tests"},
+    {"CMAKE_SWITCH", CMAKE_LISTS,
+     "option *\\( *([a-z0-9_]*(build|enable|with)_(unit_?)?test(s|ing)?)([ )]|$)"},
+    {"LIBRARIES", CMAKE_LISTS, "find_package *\\( *GTest", " libgtest-dev libgmock-dev"},
+    {"LIBRARIES", "test*/" CMAKE_LISTS, "find_package *\\( *GTest", " libgtest-dev libgmock-dev"},
+
+    {"KERNELS", "tests/*_test.c", "gridci\\.h", "yes", "kernel tests"},
 };
 
-enum { FIRST_LAST_RESORT = COUNT_OF(signs) - 2 };
+/* The first of these that is present counts, and only where no other sign has found tests. */
+static const struct sign last_resorts[] = {
+    {"CMAKE", CMAKE_LISTS, "gtest", "yes", "GoogleTest programs"},
+    {"CMAKE", "test*/" CMAKE_LISTS, "gtest", "yes", "GoogleTest programs"},
+    {"CTEST", CMAKE_LISTS, NULL, "build", "a CMake project"},
+    {"MAKE", "Makefile", "^(test|check) *:", NULL, "a Makefile with a target for tests"},
+};
 
-static bool is_present(const char *folder, const struct sign *sign)
+/* What the file gives for the sign's blank, or NULL. */
+static const char *read_sign(struct arena *arena, const char *path, const struct sign *sign)
 {
-    SCOPED_ARENA(scratch);
+    SCOPED_BUFFER(text);
+    regex_t line;
+    regmatch_t groups[2];
+    if (!sign->line)
+        return sign->filling;
+    if (!document_read_text(path, &text, &(struct error){0}) ||
+        regcomp(&line, sign->line, REG_EXTENDED | REG_ICASE | REG_NEWLINE) != 0)
+        return NULL;
+    bool found = regexec(&line, buffer_text(&text), COUNT_OF(groups), groups, 0) == 0;
+    regfree(&line);
+    if (!found || sign->filling)
+        return found ? sign->filling : NULL;
+    return arena_copy(arena, buffer_text(&text) + groups[1].rm_so,
+                      (size_t)(groups[1].rm_eo - groups[1].rm_so));
+}
+
+static void look_for(struct arena *arena, const char *folder, const struct sign *sign,
+                     struct value *blanks, struct strings *findings)
+{
+    if (value_get(blanks, sign->blank))
+        return;
     struct strings paths = {0};
-    glob_paths(&scratch, folder, sign->pattern, false, &paths);
-    array_each (path, &paths) {
-        SCOPED_BUFFER(contents);
-        buffer_add_byte(&contents, '\n');
-        if (!sign->text || (file_read(path_join(&scratch, folder, *path), LARGEST_FILE, &contents,
-                                      &(struct error){0}) &&
-                            strstr(contents.bytes, sign->text)))
-            return true;
-    }
-    return false;
+    glob_paths(arena, folder, sign->files, false, &paths);
+    const char *filling = NULL;
+    for (size_t i = 0; i < paths.count && !filling; i++)
+        filling = read_sign(arena, path_join(arena, folder, paths.items[i]), sign);
+    value_put_text(arena, blanks, sign->blank, filling);
+    if (filling && sign->finding)
+        array_push(arena, findings, sign->finding);
 }
 
 void survey_tests(struct arena *arena, const char *folder, struct value *blanks,
                   struct strings *findings)
 {
-    bool found = false;
-    for (size_t i = 0; i < COUNT_OF(signs) && !(found && i >= FIRST_LAST_RESORT); i++) {
-        const struct sign *sign = &signs[i];
-        if (value_get(blanks, sign->blank) || !is_present(folder, sign))
-            continue;
-        value_put_text(arena, blanks, sign->blank, sign->filling);
-        if (sign->finding)
-            array_push(arena, findings, sign->finding);
-        found = found || sign->finding;
-    }
-    if (!found) {
+    size_t before = findings->count;
+    for (size_t i = 0; i < COUNT_OF(signs); i++)
+        look_for(arena, folder, &signs[i], blanks, findings);
+    for (size_t i = 0; i < COUNT_OF(last_resorts) && findings->count == before; i++)
+        look_for(arena, folder, &last_resorts[i], blanks, findings);
+    if (value_get(blanks, "CTEST"))
+        value_put_text(arena, blanks, "CMAKE", "yes");
+    if (findings->count == before) {
         value_put_text(arena, blanks, "NO_TESTS", "yes");
         array_push(arena, findings, "no tests; name them under suites in the project file");
     }

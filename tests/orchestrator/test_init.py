@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shutil
 import subprocess
 
 import pytest
@@ -19,10 +20,10 @@ FILES = ["gridci.yml", TEST, NIGHTLY, RETRY, GET, PREPARE]
 
 MATRIX = {
     "include": [
-        {"alias": "h100", "py": "3.12", "runner": "gpu-a", "image": "nvidia/cuda:13"},
-        {"alias": "h100", "py": "3.13", "runner": "gpu-a", "image": "nvidia/cuda:13"},
-        {"alias": "mi350", "py": "3.12", "runner": ["amd", "big"], "image": "rocm/dev:7"},
-        {"alias": "plain", "py": "3.12", "runner": "ubuntu-latest", "image": ""},
+        {"alias": "h100", "python": "3.12", "runner": "gpu-a", "image": "nvidia/cuda:13"},
+        {"alias": "h100", "python": "3.13", "runner": "gpu-a", "image": "nvidia/cuda:13"},
+        {"alias": "mi350", "python": "3.12", "runner": ["amd", "big"], "image": "rocm/dev:7"},
+        {"alias": "plain", "python": "3.12", "runner": "ubuntu-latest", "image": ""},
     ]
 }
 
@@ -67,30 +68,123 @@ def test_an_existing_matrix_gives_names_runners_containers_and_devices(project):
 
 @pytest.mark.parametrize(
     "matrix, devices",
-    [({"device": ["cpu", "cuda"]}, ["cpu", "cuda"]), ({"odd key": [1, 2]}, ["auto", "auto"])],
+    [
+        ({"device": ["cpu", "cuda"]}, ["cpu", "cuda"]),
+        ({"odd key": [1, 2]}, ["auto", "auto"]),
+        ({"runner": ["pool-h100", "pool-x", ["linux", "ROCm"]]}, ["cuda", "auto", "hip"]),
+        ({"os": ["macos-15"], "backend": ["metal", "interpreter"]}, ["metal", "cpu"]),
+        ({"image": ["rocm/dev"], "pin": ["0a10f"]}, ["hip"]),
+    ],
 )
-def test_a_device_is_taken_from_the_matrix_and_never_assumed_to_be_the_cpu(project, matrix, devices):
+def test_a_device_is_told_by_the_matrix_and_never_assumed_to_be_the_cpu(project, matrix, devices):
     project.write("matrix.json", json.dumps(matrix))
-    project.gridci("init")
+    found = project.json("init")["found"]
     assert [cell["settings"]["device"] for cell in cells(project)] == devices
+    assert any("no sign of the device" in line for line in found) == ("auto" in devices)
+
+
+def test_a_matrix_may_hold_objects(project):
+    box = {"image": "cuda:13", "options": "--gpus all"}
+    project.write("ci/matrix.yml", json.dumps({"os": [{"name": "a"}], "container": [box]}))
+    project.gridci("init")
+    assert [(c["runs-on"], c["container"]) for c in cells(project)] == [(["ubuntu-latest"], box)]
+
+
+def test_a_matrix_that_cannot_be_used_is_named_with_the_cause(project):
+    project.write(".github/matrix.json", '{"gpu": ["h100",]}')
+    project.write(".github/workflows/matrix.yml", "{on: push, jobs: {a: {runs-on: x}}}")
+    (finding,) = [line for line in project.json("init")["found"] if "matrix" in line]
+    assert "cannot be used: .github/matrix.json:1:17" in finding
+
+
+def test_the_examples_in_a_new_project_file_work_once_they_are_no_comments(project):
+    project.gridci("init")
+    text = (project / "gridci.yml").read_text()
+    project.write("gridci.yml", re.sub(r"(?m)^( *)# ( *- \{|container:|platforms:)", r"\1\2", text))
+    assert project.json("plan")["warnings"] == []
+    assert [(cell["name"], bool(cell["container"])) for cell in cells(project)] == [
+        ("cpu", False),
+        ("cuda (1/2)", True),
+        ("cuda (2/2)", True),
+    ]
 
 
 @pytest.mark.parametrize(
     "files, suites",
     [
-        ({"tests/deep/test_a.py": ""}, ["python"]),
-        ({"pyproject.toml": "[tool.pytest.ini_options]", "CMakeLists.txt": ""}, ["python"]),
-        ({"pytest.ini": "", "CMakeLists.txt": "enable_testing()"}, ["python", "cmake"]),
-        ({"tests/add_test.c": "#include <gridci.h>", "Makefile": "test:"}, ["kernels"]),
-        ({"Makefile": "test:\n"}, ["make"]),
+        ({"tests/deep/test_a.py": ""}, [{"pytest": "tests"}]),
+        ({"tests/test_a.py": "", "tox.ini": "[pytest]\r\ntestpaths = a b\r\n"}, [{"pytest": ""}]),
+        ({"pyproject.toml": "[tool.pytest.ini_options]", "CMakeLists.txt": ""}, [{"pytest": "."}]),
+        (
+            {"pytest.ini": "", "CMakeLists.txt": "include( CTest )".encode("utf-16")},
+            [{"pytest": "."}, {"ctest": "build"}],
+        ),
+        (
+            {"CMakeLists.txt": "# enable_testing()", "test/CMakeLists.txt": "ENABLE_TESTING()"},
+            [{"ctest": "build/test"}],
+        ),
+        ({"CMakeLists.txt": "find_package(GTest)"}, [{"gtest": "build/**/*test*"}]),
+        (
+            {"tests/add_test.c": "#include <gridci.h>", "Makefile": "test:"},
+            [{"kernels": "tests/*_test.c"}],
+        ),
+        ({"Makefile": "all:\ncheck: all\n"}, [{"run": "make check"}]),
     ],
 )
 def test_finds_the_kinds_of_test(project, files, suites):
     for name, text in files.items():
         project.write(name, text)
     project.gridci("init")
-    assert cells(project)[0]["suites"] == suites
+    written = load(project, "gridci.yml")["suites"]
+    assert cells(project)[0]["suites"] == [suite.pop("name") for suite in written]
+    assert written == suites
     assert load(project, PREPARE)["runs"]["steps"]
+
+
+def test_a_python_project_gets_its_version_of_python_and_its_extras(project):
+    project.write("matrix.json", '{"python-version": ["3.14t"]}')
+    project.write("pyproject.toml", "[project]\n[project.optional-dependencies]\ndev = []\n")
+    project.write("test/test_a.py", "")
+    project.gridci("init")
+    python, install = load(project, PREPARE)["runs"]["steps"]
+    project.write(
+        "c.json", json.dumps({"inputs": {"cell": json.dumps(cells(project)[0]["matrix"])}})
+    )
+    assert project.json("eval", "--context", "c.json", python["with"]["python-version"]) == "3.14t"
+    assert "install pytest -e '.[dev]'" in install["run"]
+
+
+def test_a_cmake_project_whose_tests_are_optional_runs_them(project, need):
+    need("cmake")
+    project.write(
+        "CMakeLists.txt",
+        """
+        cmake_minimum_required(VERSION 3.20)
+        project(kernels NONE)
+        option(KERNELS_BUILD_TESTS "Build the tests" OFF)
+        if(KERNELS_BUILD_TESTS)
+          enable_testing()
+          add_test(NAME works COMMAND true)
+        endif()
+        """,
+    )
+    project.gridci("init")
+    assert project.test().statuses == {"cmake::works": "passed"}
+
+
+def test_cells_check_out_submodules_if_there_are_any(project):
+    project.write(".gitmodules", "")
+    project.gridci("init")
+    assert load(project, TEST)["jobs"]["cells"]["steps"][0]["with"]["submodules"] == "recursive"
+
+
+def test_this_projects_own_workflows_are_what_init_writes(project):
+    shutil.copytree(ROOT / "examples", project / "examples", ignore=lambda *_: [".gridci"])
+    source = "${{ github.server_url }}/${{ github.repository }}@${{ github.sha }}"
+    project.gridci("init", "--config", "examples/gridci.yml", "--source", source)
+    for name in FILES[1:]:
+        own = re.sub(r'.*DEVICES: .*\n| --only "device=\$DEVICES"', "", (ROOT / name).read_text())
+        assert own == (project / name).read_text()
 
 
 @pytest.mark.parametrize(
@@ -109,10 +203,13 @@ def test_a_mistake_writes_nothing(project, arguments, message):
     assert [path.name for path in project.folder.iterdir()] == ["bad.yml"]
 
 
-@pytest.fixture(params=[[], ["--static", "--pages", "--config", "my ci/it's.yml"]], ids=["", "static"])
+@pytest.fixture(
+    params=[[], ["--static", "--pages", "--config", "my ci/it's.yml"]], ids=["", "static"]
+)
 def generated(project, request):
     project.write("my ci/matrix.json" if request.param else "matrix.json", json.dumps(MATRIX))
     project.write("my ci/tests/test_a.py" if request.param else "tests/test_a.py", "")
+    project.write("CMakeLists.txt", "enable_testing()")
     commit(project)
     project.gridci("init", *request.param)
     return project
@@ -122,7 +219,9 @@ def test_no_value_is_pasted_into_a_script_and_no_secret_is_needed(generated):
     for path in [*(generated / name for name in FILES[1:]), ROOT / "action.yml"]:
         document = yaml.safe_load(path.read_text())
         jobs = document["jobs"].values() if "jobs" in document else [document["runs"]]
-        assert not [step for job in jobs for step in job.get("steps", []) if "${{" in step.get("run", "")]
+        assert not [
+            step for job in jobs for step in job.get("steps", []) if "${{" in step.get("run", "")
+        ]
         assert "secrets." not in path.read_text()
     assert load(generated, TEST)["permissions"] == {"contents": "read"}
 
@@ -160,7 +259,9 @@ def test_only_runs_of_one_pull_request_cancel_each_other(project):
         ({"event": "workflow_dispatch", "display_title": "gridci-0a1b"}, False),
     ],
 )
-def test_the_retry_workflow_takes_failed_runs_up_to_a_cap_and_checks_nothing_out(project, run, retried):
+def test_the_retry_workflow_takes_failed_runs_up_to_a_cap_and_checks_nothing_out(
+    project, run, retried
+):
     project.gridci("init")
     run = {"conclusion": "failure", "run_attempt": 1, "event": "pull_request", **run}
     given = f"github.event={json.dumps({'workflow_run': run})}"
@@ -199,7 +300,9 @@ def run_workflow(project, *arguments, lose=None):
             results[name] = Run((project / ".gridci/result").rename(folder))
     result = "failure" if any(statuses) else "success" if statuses else "skipped"
     needs["cells"] = {"result": result, "outputs": {}}
-    return *run_job(project, TEST, "--cell", "gridci", *arguments, env={"NEEDS": json.dumps(needs)}), results
+    return *run_job(
+        project, TEST, "--cell", "gridci", *arguments, env={"NEEDS": json.dumps(needs)}
+    ), results
 
 
 @pytest.fixture(params=[[], ["--static"]], ids=["", "static"])
@@ -296,7 +399,9 @@ def test_a_cell_builds_its_own_runner_only_if_the_given_one_does_not_run(project
     variables = {**os.environ, **files, "JOB": "cell", "RUNNER_TEMP": project.folder}
     subprocess.run(["bash", "-eo", "pipefail", "-c", script], env=variables, check=True)
     assert [file.read_text() for file in files.values()] == (
-        ["", f"{project / 'gridci/given'}\n"] if runs_here else ["GRIDCI_PROGRAMS=gridci-runner\n", ""]
+        ["", f"{project / 'gridci/given'}\n"]
+        if runs_here
+        else ["GRIDCI_PROGRAMS=gridci-runner\n", ""]
     )
 
 
@@ -305,11 +410,17 @@ def test_the_action_runs_a_command_or_a_cell(project, source):
         (source / folder).touch()
     file = as_workflow(project, ROOT / "action.yml", "w.yml")
     variables = {"GITHUB_ACTION_PATH": str(source)}
-    inputs = ["run=sh -c 'exit 1'", "options=--device cpu --reruns 1", "name=unit ($(a) \"b\")"]
-    status, outputs = run_job(project, file, *(f"--field={given}" for given in inputs), env=variables)
+    inputs = ["run=sh -c 'exit 1'", "options=--device cpu --reruns 1", 'name=unit ($(a) "b")']
+    status, outputs = run_job(
+        project, file, *(f"--field={given}" for given in inputs), env=variables
+    )
     run = Run(project / ".gridci/result")
     assert (status, run.result["cell"]["name"]) == (1, 'unit ($(a) "b")')
     assert run.outcomes("run") == ["failed", "failed"] and "verdict=failed" in outputs
+
+    given = ["-f", inputs[1], "-f", "name=a"]
+    assert run_job(project, file, "-f", "run=true \\\n  a\n", *given, env=variables)[0] == 0
+    assert run_job(project, file, "-f", "run=true\nfalse", *given, env=variables)[0] == 2
 
     project.configure({"a": "true"}, matrix={"n": [1, 2]})
     assert run_job(project, file, "-f", 'cell={"n": 2}', env=variables)[0] == 0

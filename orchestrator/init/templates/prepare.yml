@@ -10,20 +10,45 @@ inputs:
 runs:
   using: composite
   steps:
+#if CMAKE
+    # Machines of your own are taken to have these already.
+    - name: Install the build tools
+      if: runner.os == 'Linux' && (runner.environment == 'github-hosted' || job.container.id)
+      shell: bash
+      run: |
+        sudo=$(command -v sudo || true)
+        $sudo apt-get update -qq
+        $sudo env DEBIAN_FRONTEND=noninteractive apt-get install -qq cmake g++ make git@LIBRARIES@
+#end
 #if PYTEST
+#if PYTHON
+    # uv brings its own Python, which few GPU images have.
+    - uses: astral-sh/setup-uv@v7
+      with:
+        python-version: ${{ fromJSON(inputs.cell).@PYTHON@ }}
+#end
     - name: Install the Python packages
       shell: bash
+#if FOLDER
+      working-directory: @FOLDER@
+#end
+      run: |
+#if PYTHON
+        uv venv --seed "$RUNNER_TEMP/venv"
+#else
+        python3 -m venv --system-site-packages "$RUNNER_TEMP/venv"
+#end
+#if EXTRA
+        "$RUNNER_TEMP/venv/bin/pip" install pytest@REQUIREMENTS@ -e '.[@EXTRA@]'
+#else
+        "$RUNNER_TEMP/venv/bin/pip" install pytest@REQUIREMENTS@@PACKAGE@
+#end
+        echo "$RUNNER_TEMP/venv/bin" >>"$GITHUB_PATH"
+#else
+#if CMAKE
 #else
     - name: Install what the tests need
       shell: bash
       run: "true"
 #end
-#if PYTEST_FOLDER
-      working-directory: @PYTEST_FOLDER@
-#end
-#if PYTEST
-      run: |
-        python3 -m venv "$RUNNER_TEMP/venv"
-        "$RUNNER_TEMP/venv/bin/pip" install pytest@PIP@@PACKAGE@
-        echo "$RUNNER_TEMP/venv/bin" >>"$GITHUB_PATH"
 #end

@@ -1,65 +1,81 @@
 # What gridci tests, and where. `gridci plan` shows the cells, and `gridci run` tries them here.
 #if MATRIX
 matrix: @MATRIX@
-#else
-matrix:
-  device: [cpu] # add cuda, hip, xpu, opencl, tpu or metal, and any other axes
-name: ${{ matrix.device }}
-runs-on: ${{ matrix.device == 'cpu' && 'ubuntu-latest' || fromJSON('["self-hosted", "gpu"]') }}
-#end
 #if NAME
 name: @NAME@
 #end
 #if RUNNER
 runs-on: ${{ matrix.@RUNNER@ }}
+#else
+runs-on: ubuntu-latest # or your runners' labels, which may come from the matrix
+#end
+#if WHOLE_CONTAINER
+container: ${{ matrix.container }}
 #end
 #if IMAGE
 container: # an empty image means none
   image: ${{ matrix.@IMAGE@ }}
-#end
 #if OPTIONS
   options: ${{ matrix.@OPTIONS@ }}
+#else
+  # options: --gpus all
+#end
+#end
+#else
+matrix: # as in a workflow, or the name of a file that holds one
+  include:
+    - {device: cpu, runner: ubuntu-latest}
+    # - {device: cuda, runner: [self-hosted, gpu], image: "nvidia/cuda:13.0.0-devel-ubuntu24.04"}
+name: ${{ matrix.device }}
+runs-on: ${{ matrix.runner }}
+# container: {image: "${{ matrix.image }}", options: --gpus all} # an empty image means none
 #end
 
-# A cell fails as the machine's fault, and is tried elsewhere, if its device is missing or broken.
-#if NO_MATRIX
-device: ${{ matrix.device }}
-#else
-device: @DEVICE@ # or cpu, cuda, hip, xpu, opencl, tpu, metal; auto needs some accelerator
-#end
+# A cell whose device is missing or broken fails as the machine's fault, and is tried elsewhere.
+# The devices are cpu, cuda, hip, xpu, opencl, tpu and metal; auto is any but the CPU.
+device: @DEVICE@
 timeout: 10m # for one attempt of one test
 reruns: 1 # in a new process; a test that then passes is reported as flaky
 
-# Each entry whose `if` holds overrides the settings above.
+# Each entry whose `if` holds overrides the settings before it, such as device, devices (how many),
+# timeout, workers, shards and env.
 #if PLATFORMS
 platforms:
   @PLATFORMS@
 #else
 # platforms:
-#   - {if: matrix.device == 'cuda', timeout: 2m, paths: [src/cuda/**]}
+#   - {if: matrix.device == 'cuda', timeout: 2m, shards: 2}
 #end
 
 # A pull request that changes only these files needs no cell.
 paths-ignore: [LICENSE, README.md]
 
-#if CTEST
+#if CMAKE
 setup:
-  - run: cmake -S . -B @CTEST@
-  - run: cmake --build @CTEST@ --parallel "$(getconf _NPROCESSORS_ONLN)"
+#if CMAKE_SWITCH
+  - {name: configure, run: cmake -S . -B build -D@CMAKE_SWITCH@=ON}
+#else
+  - {name: configure, run: cmake -S . -B build}
+#end
+  - {name: build, run: cmake --build build --parallel $(getconf _NPROCESSORS_ONLN)}
 
 #end
-suites:
+suites: # each may have an `if`, and settings of its own
 #if PYTEST
-  - {name: python, pytest: @PYTEST@}
+  - {name: python, pytest: @PYTEST@} # pytest's arguments
 #end
 #if CTEST
-  - {name: cmake, ctest: @CTEST@}
+  - {name: cmake, ctest: @CTEST@} # the build folder, then ctest's arguments
+#else
+#if CMAKE
+  - {name: cmake, gtest: build/**/*test*} # the test programs; or ctest: build
+#end
 #end
 #if KERNELS
-  - {name: kernels, kernels: @KERNELS@}
+  - {name: kernels, kernels: tests/*_test.c}
 #end
 #if MAKE
-  - {name: make, run: @MAKE@}
+  - {name: make, run: make @MAKE@}
 #end
 #if NO_TESTS
   # In place of `run`, a suite may have pytest, ctest, gtest, catch2, programs or kernels.

@@ -91,21 +91,22 @@ jobs:
       @LABELS@
     env:
       GRIDCI_CHOSEN: ${{ contains(fromJSON(needs.plan.outputs.matrix).include.*.gridci.id, matrix.gridci.id) }}
+#if CONTAINER
+    container:
+      image: ${{ matrix.gridci.container.image }}
+      options: ${{ matrix.gridci.container.options }}
+#end
 #else
       matrix: ${{ fromJSON(needs.plan.outputs.matrix) }}
     runs-on: ${{ matrix.gridci.runs-on }}
     container: ${{ matrix.gridci.container }}
-#end
-#if STATIC_CONTAINER
-    container:
-      image: ${{ matrix.gridci.container.image }}
-      options: ${{ matrix.gridci.container.options }}
 #end
     steps:
       - uses: actions/checkout@v6
         @IF_CHOSEN@
         with:
           ref: ${{ inputs.commit }}
+          @SUBMODULES@
           persist-credentials: false
       - uses: ./.github/actions/gridci
         @IF_CHOSEN@
@@ -146,7 +147,7 @@ jobs:
           path: .gridci/result
           include-hidden-files: true
 
-  # The one check to require. Add to `needs` any other job that must pass.
+  # The one check to require. Add to `needs` any other job of this file that must pass.
   gridci:
     needs: [plan, cells]
     if: always()
