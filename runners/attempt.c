@@ -124,10 +124,10 @@ static enum sequel choose_sequel(const struct worker *worker, struct job *job,
                                  struct attempt *attempt)
 {
     struct run *run = job->suite->run;
+    int repeat = run->options->repeat ? run->options->repeat : job->suite->repeat;
     if (attempt->outcome == OUTCOME_PASSED)
-        return count_outcomes(job->test, OUTCOME_PASSED, 0) < (size_t)run->options->repeat
-                   ? SEQUEL_IN_ANY_WORKER
-                   : SEQUEL_NONE;
+        return count_outcomes(job->test, OUTCOME_PASSED, 0) < (size_t)repeat ? SEQUEL_IN_ANY_WORKER
+                                                                             : SEQUEL_NONE;
     if (attempt->outcome == OUTCOME_SKIPPED || attempt->outcome == OUTCOME_INTERRUPTED)
         return SEQUEL_NONE;
     bool can_probe = blame_notice(run, attempt);

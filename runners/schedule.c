@@ -93,6 +93,8 @@ static void reserve_group(struct schedule *schedule, struct job *job, struct job
 static double batch_size(const struct schedule *schedule, const struct job *first)
 {
     const struct suite_run *suite = first->suite;
+    if (first->indivisible)
+        return INFINITY;
     if (suite->undivided && first->test->settings->workers)
         return ceil((double)suite->jobs.count / limit_of(schedule, first));
     double left = pace_seconds_left(suite, &schedule->workers);
@@ -174,8 +176,10 @@ static enum progress start_from(struct schedule *schedule, struct job_queue *que
 
 static size_t spare_jobs(const struct worker *worker)
 {
-    if (worker->feeding == FEED_BATCH)
-        return worker->in_case && !worker->suite->undivided ? worker->job_count - 1 : 0;
+    if (worker->feeding == FEED_BATCH) {
+        bool divisible = !worker->suite->undivided && !worker->first->indivisible;
+        return worker->in_case && divisible ? worker->job_count - 1 : 0;
+    }
     size_t count = 0;
     const struct job *job;
     TAILQ_FOREACH (job, &worker->reserved, link)

@@ -61,6 +61,7 @@ struct suite_run {
     size_t other_shards; /* cases that were left to them */
     bool started, listing;
     bool undivided;      /* the kind's to set: a batch is never cut short to share out its jobs */
+    int repeat;          /* the kind's to set, from its framework's option; --repeat is stronger */
     struct worker *warm; /* see warm_up.h */
     void *state;         /* the kind's own */
 
