@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 from collections import Counter
 
 import pytest
@@ -9,12 +10,17 @@ from _pytest.reports import CollectReport
 
 from . import hooks
 
+# Imports make many objects and little garbage. Looking for it is a sixth of `import torch`.
+OBJECTS_BETWEEN_SWEEPS = 200_000
+
 
 class Collection:
     def __init__(self, fatal_files: dict[str, str]) -> None:
         self.items: dict[str, pytest.Item] = {}
         self.uncollected: dict[str, CollectReport] = {}
         self.fatal_files = fatal_files
+        self._usual_threshold = gc.get_threshold()[0]
+        gc.set_threshold(OBJECTS_BETWEEN_SWEEPS)
 
     @hooks.first
     def pytest_make_collect_report(self, collector: pytest.Collector) -> CollectReport | None:
@@ -27,6 +33,8 @@ class Collection:
             self.uncollected[report.nodeid or "."] = report
 
     def pytest_collection_finish(self, session: pytest.Session) -> None:
+        if gc.get_threshold()[0] == OBJECTS_BETWEEN_SWEEPS:
+            gc.set_threshold(self._usual_threshold)
         seen: Counter[str] = Counter()
         for item in session.items:
             # pytest allows two items one id, and an id that is not valid text.

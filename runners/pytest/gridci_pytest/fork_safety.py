@@ -9,6 +9,7 @@ import stat
 import sys
 import threading
 import warnings
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, Callable
 
@@ -18,6 +19,9 @@ from . import devices, peers
 from .channel import open_descriptors
 
 STREAMS = (stat.S_IFREG, stat.S_IFIFO, stat.S_IFSOCK)
+
+# How the names begin of threads that a copy does not miss. NVML has the CUDA driver start one.
+DISPENSABLE_THREADS = (b"cuda", b"jemalloc")
 
 
 class ForkSafety:
@@ -73,17 +77,23 @@ def find_process_obstacle(supervisors_session: int) -> str | None:
 
 def has_threads_that_a_fork_would_lose() -> bool:
     """Some pools, such as OpenBLAS's, end their threads at a fork; OpenMP's would hang a copy."""
-
-    def has_threads() -> bool:
-        return len(os.listdir("/proc/self/task")) > 1
-
-    if not has_threads():
+    before = other_threads()
+    if not before:
         return False
     process = fork_quietly()
     if process == 0:
         os._exit(0)
     os.waitpid(process, 0)
-    return has_threads()
+    return bool(before & other_threads())
+
+
+def other_threads() -> set[int]:
+    threads = set()
+    for task in Path("/proc/self/task").iterdir():
+        with suppress(OSError):  # it has ended since
+            if not (task / "comm").read_bytes().startswith(DISPENSABLE_THREADS):
+                threads.add(int(task.name))
+    return threads - {threading.get_native_id()}
 
 
 def fork_quietly() -> int:

@@ -101,8 +101,6 @@ def serve(channel: Channel, folder: str) -> Message | None:
     """Returns its greeting in each worker, and None in this process when no more are needed."""
     server = ForkServer(channel, folder)
     flush_standard_streams()
-    # A collection in a worker would touch, and so copy, every page that holds an object.
-    gc.freeze()
     channel.send(type="ready")
     is_worker = server.run()
     server.close()
@@ -133,6 +131,7 @@ def serve_as_template(channel: Channel, greeting: Message) -> Message:
         importlib.import_module(name)
     set_variables(variables)
     sys.path = path
+    gc.freeze()  # as the host does
     if find_process_obstacle(greeting["session"]):
         os._exit(0)
     return serve(channel, greeting["folder"]) or os._exit(0)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import io
 import os
 import platform
@@ -73,6 +74,8 @@ class Host:
         self._list_cases(session.config)
         self._listed = True
         peers.prepare_for_workers(session.config, self._folder)
+        # Or each sweep for garbage would read, and in a worker copy, all that was imported.
+        gc.freeze()
         self._heritage.set_aside()
         obstacle = self._safety.find_obstacle(session.config)
         greeting = None

@@ -23,10 +23,10 @@ def pytest_addoption(pluginmanager: pytest.PytestPluginManager) -> None:
     channel = Channel()
     greeting = channel.greeting()
     withdraw_offer(greeting)
+    collection = Collection(greeting["fatal_files"])
     if greeting["role"] == "template":
         greeting = fork_server.serve_as_template(channel, greeting)
 
-    collection = Collection(greeting["fatal_files"])
     takeover = options.Takeover()
     role = (
         Host(channel, greeting, collection, takeover)

@@ -73,6 +73,6 @@ def stand_in_driver(tmp_path_factory):
         ("sticky_cuda.c", "libcuda.so.1"),
         ("counted_nvml.c", "libnvidia-ml.so.1"),
     ):
-        library = ["-shared", "-fPIC", f"-Wl,-soname,{name}", "-o", folder / name]
+        library = ["-shared", "-fPIC", "-pthread", f"-Wl,-soname,{name}", "-o", folder / name]
         subprocess.run(["cc", Path(__file__).parent / "samples" / source, *library], check=True)
     return {"LD_LIBRARY_PATH": str(folder)}

@@ -55,6 +55,12 @@ def test_nvml_that_collection_opened_works_in_a_worker(project, run_pytest, stan
     assert "collects the tests again" not in run_pytest(env=stand_in_driver).output
 
 
+def test_a_librarys_own_thread_rules_out_a_fork(project, run_pytest, stand_in_driver):
+    starts = "import ctypes\nctypes.CDLL('libnvidia-ml.so.1').start_thread(b'openmp')\n"
+    project.write("test_a.py", starts + "def test_a(): pass\n")
+    assert "collection left threads running" in run_pytest(env=stand_in_driver).output
+
+
 def test_workers_spread_over_inherited_devices_and_collection_sees_as_many(project):
     machine = Nvidia(project, count=4)
     project.write(
