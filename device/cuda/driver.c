@@ -14,23 +14,23 @@ static const struct meaning {
     cuda_result code;
     enum device_cause cause;
 } codes_of_the_code[] = {
-    {1, CAUSE_OTHER},         /* invalid value, such as a block that is too large */
-    {2, CAUSE_OUT_OF_MEMORY}, /* out of memory */
-    {200, CAUSE_OTHER},       /* invalid image */
-    {209, CAUSE_OTHER},       /* no binary for this GPU */
-    {218, CAUSE_OTHER},       /* invalid PTX */
-    {500, CAUSE_OTHER},       /* no such symbol */
-    {700, CAUSE_FAULT},       /* illegal address */
-    {701, CAUSE_OTHER},       /* too many resources for a launch */
-    {702, CAUSE_FAULT},       /* the display's watchdog */
-    {710, CAUSE_FAULT},       /* assert */
-    {714, CAUSE_FAULT},       /* stack error */
-    {715, CAUSE_FAULT},       /* illegal instruction */
-    {716, CAUSE_FAULT},       /* misaligned address */
-    {717, CAUSE_FAULT},       /* wrong address space */
-    {718, CAUSE_FAULT},       /* invalid program counter */
-    {719, CAUSE_FAULT},       /* launch failed, as after a trap */
-    {721, CAUSE_FAULT},       /* tensor memory leak */
+    {1, CAUSE_OTHER},         /* CUDA_ERROR_INVALID_VALUE */
+    {2, CAUSE_OUT_OF_MEMORY}, /* CUDA_ERROR_OUT_OF_MEMORY */
+    {200, CAUSE_OTHER},       /* CUDA_ERROR_INVALID_IMAGE */
+    {209, CAUSE_OTHER},       /* CUDA_ERROR_NO_BINARY_FOR_GPU */
+    {218, CAUSE_OTHER},       /* CUDA_ERROR_INVALID_PTX */
+    {500, CAUSE_OTHER},       /* CUDA_ERROR_NOT_FOUND */
+    {700, CAUSE_FAULT},       /* CUDA_ERROR_ILLEGAL_ADDRESS */
+    {701, CAUSE_OTHER},       /* CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES */
+    {702, CAUSE_FAULT},       /* CUDA_ERROR_LAUNCH_TIMEOUT */
+    {710, CAUSE_FAULT},       /* CUDA_ERROR_ASSERT */
+    {714, CAUSE_FAULT},       /* CUDA_ERROR_HARDWARE_STACK_ERROR */
+    {715, CAUSE_FAULT},       /* CUDA_ERROR_ILLEGAL_INSTRUCTION */
+    {716, CAUSE_FAULT},       /* CUDA_ERROR_MISALIGNED_ADDRESS */
+    {717, CAUSE_FAULT},       /* CUDA_ERROR_INVALID_ADDRESS_SPACE */
+    {718, CAUSE_FAULT},       /* CUDA_ERROR_INVALID_PC */
+    {719, CAUSE_FAULT},       /* CUDA_ERROR_LAUNCH_FAILED */
+    {721, CAUSE_FAULT},       /* CUDA_ERROR_TENSOR_MEMORY_LEAK */
 };
 
 static const struct start_failure {

@@ -12,7 +12,14 @@ from harness import ROOT
 pytestmark = pytest.mark.integration
 
 HERE = Path(__file__).parent
-HIP = ["-D__HIP_PLATFORM_AMD__"]
+# In place of device/backend.h, which is C that C++ does not take.
+BACKEND = """
+#include <cstddef>
+#include <cstdint>
+#define ARRAY_OF(type) {}
+typedef uint64_t device_address;
+enum device_kind : int;
+"""
 
 
 @pytest.fixture(scope="session")
@@ -46,7 +53,7 @@ def options(fetch, need):
             return ["-isystem", local if has_header else fetch("cuda-cudart-dev_linux-64")]
         if vendor == "nvml":
             return ["-isystem", fetch("cuda-nvml-dev")]
-        return HIP if vendor == "hip" else []
+        return []
 
     return of
 
@@ -58,6 +65,7 @@ def compare(tmp_path, header, vendor, options, change=("", "")):
     copy = tmp_path / header
     copy.parent.mkdir(parents=True)
     copy.write_text(text.replace(*change))
+    (tmp_path / "device/backend.h").write_text(BACKEND)
 
     lines = [f'#include "{HERE}/vendor_{vendor}.cc"']
     for table, rows in re.findall(
@@ -66,6 +74,12 @@ def compare(tmp_path, header, vendor, options, change=("", "")):
         for member, *symbols in re.findall(r'X\((\w+),[\s\\]+"(\w+)"(?:,[\s\\]+"(\w+)")?', rows):
             lines.append(f"FUNCTION({table.lower()}.{member}, {symbols[0]});")
     assert len(lines) > 20
+    # The tables of errors beside the header give each number with the vendor's name for it.
+    tables = (ROOT / header).with_suffix(".c").read_text()
+    for code, name in re.findall(
+        r'{(-?\d+), .*?(?:"|/\* )((?:CL_|CUDA_ERROR_|hipError)\w+)', tables
+    ):
+        lines.append(f"CONSTANT({code}, {name});")
     (tmp_path / "all.cc").write_text("\n".join(lines))
     command = ["c++", "-std=c++17", "-fsyntax-only", "-w", f"-I{tmp_path}", f"-I{ROOT}", *options]
     return subprocess.run([*command, tmp_path / "all.cc"], capture_output=True, text=True)
@@ -98,6 +112,7 @@ def test_every_constant_is_compared(vendor):
         ("nvml", ("NVML_LOST = 15", "NVML_LOST = 25")),
         ("nvml", ("total, reserved, free, used", "total, free, reserved, used")),
         ("cuda", ("size_t *free, size_t *total", "unsigned *free, unsigned *total")),
+        ("hip", ("device_address *address, size_t size)", "device_address *address, int size)")),
         ("opencl", ("void *platform, uint64_t types", "void *platform, uint32_t types")),
     ],
 )

@@ -5,11 +5,14 @@
 #include <type_traits>
 
 // One of gridci's structs is the vendor's only once a STRUCT has said so.
-template <class Ours, class Theirs> constexpr bool is_twin = false;
+template <class Ours, class Theirs>
+constexpr bool is_twin = false;
 
-template <class T> constexpr bool is_word = std::is_integral_v<T> || std::is_enum_v<T>;
+template <class T>
+constexpr bool is_word = std::is_integral_v<T> || std::is_enum_v<T>;
 
-template <class Ours, class Theirs> constexpr bool is_alike()
+template <class Ours, class Theirs>
+constexpr bool is_alike()
 {
     using A = std::remove_cv_t<Ours>;
     using B = std::remove_cv_t<Theirs>;
@@ -33,18 +36,13 @@ constexpr bool is_same_call(R (*)(P...), S (*)(Q...))
 }
 
 #define FUNCTION(ours, theirs)                                                                     \
-    static_assert(is_same_call(decltype(ours){}, decltype (&theirs){}), #theirs)
+    static_assert(is_same_call(decltype(ours){}, decltype(&theirs){}), #theirs)
 #define CONSTANT(ours, theirs) static_assert((long long)(ours) == (long long)(theirs), #ours)
 #define STRUCT(ours, theirs)                                                                       \
-    template <> constexpr bool is_twin<ours, theirs> = true;                                       \
+    template <>                                                                                    \
+    constexpr bool is_twin<ours, theirs> = true;                                                   \
     static_assert(sizeof(ours) == sizeof(theirs), #ours)
 #define MEMBER(ours, member, theirs, their_member)                                                 \
     static_assert(offsetof(ours, member) == offsetof(theirs, their_member) &&                      \
                       sizeof(ours::member) == sizeof(theirs::their_member),                        \
                   #member)
-
-// device/backend.h is C that C++ does not take, and the bindings need little of it.
-#define PRINTF_LIKE(index)
-#define ARRAY_OF(type)
-typedef unsigned long long device_address;
-enum device_kind : int;
