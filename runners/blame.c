@@ -3,6 +3,9 @@
 #include "runners/attempt.h"
 #include "runners/event.h"
 
+/* The device of what ran outside any worker, such as the collection of a pytest file. */
+enum { NO_DEVICE = -1 };
+
 struct blame_state {
     struct health_request request;
     struct environment environment;
@@ -12,6 +15,8 @@ struct blame_state {
     device_set recovered;         /* from a fault of their own; a second one loses them */
     size_t failures;              /* so far; each attempt that is noticed gets the next number */
     size_t cleared[MOST_DEVICES]; /* how many there were when each one's last clean probe began */
+    bool halted;                  /* a device was lost, and its tests could not move */
+    bool ending;                  /* no test is left to move */
 };
 
 void blame_start(struct run *run)
@@ -24,12 +29,6 @@ void blame_start(struct run *run)
     blame->request = health_request_for(&run->cell->settings, &blame->environment);
     blame->request.kind = health->kind;
     blame->watch = watch_start(run->arena, run->loop, &blame->request, health);
-}
-
-void blame_stop(struct run *run)
-{
-    if (run->blame)
-        watch_stop(run->blame->watch);
 }
 
 bool blame_notice(struct run *run, struct attempt *attempt)
@@ -52,8 +51,20 @@ bool blame_is_pending(const struct run *run)
 
 static bool is_doubtful(const struct run *run, const struct attempt *attempt, int device)
 {
-    return outcome_is_failure(attempt->outcome) && attempt->devices >> device & 1 &&
-           attempt->serial > run->blame->cleared[device];
+    if (!outcome_is_failure(attempt->outcome))
+        return false;
+    if (device == NO_DEVICE)
+        return !attempt->devices;
+    return attempt->devices >> device & 1 && attempt->serial > run->blame->cleared[device];
+}
+
+/* The devices that have not passed a probe since the attempt failed on them. */
+static device_set doubted_by(const struct run *run, const struct attempt *attempt)
+{
+    device_set devices = 0;
+    for (int device = 0; device < MOST_DEVICES; device++)
+        devices |= (device_set)is_doubtful(run, attempt, device) << device;
+    return devices;
 }
 
 static void excuse_failures(struct run *run, struct test *test, int device)
@@ -85,7 +96,8 @@ static void lose_device(struct run *run, int device, const char *why)
 {
     run->lost |= (device_set)1 << device;
     size_t left = run->result->health->devices.count - (size_t)__builtin_popcountll(run->lost);
-    if (left < (size_t)run->cell->settings.devices)
+    run->blame->halted = run->blame->ending || left < (size_t)run->cell->settings.devices;
+    if (run->blame->halted)
         run_problem(run, BLAME_MACHINE, NULL, "device %d failed during the run: %s", device, why);
     else
         run_note(run, "device %d failed during the run, and its tests move to the others: %s",
@@ -156,8 +168,56 @@ bool blame_confirm(struct run *run)
         if (!test_turns_cell_red(*test))
             continue;
         array_each (attempt, &(*test)->attempts)
-            for (int device = 0; device < MOST_DEVICES; device++)
-                run->blame->accused |= (device_set)is_doubtful(run, attempt, device) << device;
+            run->blame->accused |= doubted_by(run, attempt);
     }
     return blame_is_pending(run);
+}
+
+/* Whether the cell is red for a failure whose devices have passed a probe since. */
+static bool is_proven_red(const struct run *run)
+{
+    array_each (test, &run->result->tests) {
+        const struct attempt *failure = test_last_failure(*test);
+        if (test_turns_cell_red(*test) && failure->devices && !doubted_by(run, failure))
+            return true;
+    }
+    return false;
+}
+
+/* Tests skip themselves when their device has gone, which the watcher can tell without a probe. */
+static device_set suspects_of_skips(const struct run *run)
+{
+    device_set devices = 0;
+    array_each (test, &run->result->tests)
+        array_each (attempt, &(*test)->attempts)
+            if (attempt->outcome == OUTCOME_SKIPPED && !(*test)->expected_to_fail)
+                devices |= attempt->devices ? attempt->devices : ~(device_set)0;
+    return devices ? watch_suspects(run->blame->watch, devices) : 0;
+}
+
+/* A lost device also fails set-up, the listing of a suite and the gates, which name no device. */
+static void conclude(struct run *run)
+{
+    struct blame_state *blame = run->blame;
+    blame->ending = true;
+    if (!blame->halted) {
+        bool is_red = result_decide(run->result) == VERDICT_FAILED;
+        blame->accused = is_red ? ~(device_set)0 : suspects_of_skips(run);
+        blame->accused &= ~(device_set)0 >> (MOST_DEVICES - run->health->devices.count);
+        blame_review(run, NULL, 0, NULL);
+    }
+    if (!blame->halted || is_proven_red(run))
+        return;
+    excuse_all(run, NO_DEVICE);
+    array_each (problem, &run->result->problems)
+        problem->blame = BLAME_MACHINE;
+}
+
+void blame_stop(struct run *run)
+{
+    if (!run->blame)
+        return;
+    if (!run->result->misused && !is_proven_red(run))
+        conclude(run);
+    watch_stop(run->blame->watch);
 }

@@ -8,6 +8,11 @@
 
 /* With devices that have passed their health check, starts watching them. */
 void blame_start(struct run *run);
+
+/*
+ * Has the last word on a cell that is about to be red, or in which tests skipped themselves: if a
+ * device turns out to be lost, what no probe has confirmed becomes the machine's. It runs the loop.
+ */
 void blame_stop(struct run *run);
 
 /* Notes an attempt that did not pass. False if there is no device that could be asked about it. */

@@ -1,5 +1,7 @@
 """Sharing several devices among workers, and telling a device's fault from a test's."""
 
+import sys
+
 import pytest
 from stand_ins import GIB, Nvidia
 
@@ -148,3 +150,46 @@ def test_a_watcher_that_dies_leaves_it_to_a_probe(project):
     suites = {"a": break_once(machine, {"crash": "ecc"})}
     project.configure(suites, device="cuda", devices_per_test=1)
     assert project.test().outcomes("a") == ["machine", "passed"]
+
+
+def lose(machine):
+    return f"{machine.await_watcher()}; {machine[0].command(lost=1)}"
+
+
+@pytest.mark.parametrize("count", [1, 2])
+def test_a_setup_step_that_fails_on_a_lost_device_is_the_machines(project, count):
+    machine = Nvidia(project, count=count)
+    project.configure({"a": "true"}, device="cuda", setup=[{"run": f"{lose(machine)}; false"}])
+    run = project.test(status=3)
+    assert [problem["blame"] for problem in run.result["problems"]] == ["machine", "machine"]
+    assert "device 0 failed during the run" in run.problems[1]
+
+
+def test_a_setup_step_that_fails_on_a_sound_device_is_the_codes(project):
+    machine = Nvidia(project)
+    project.configure({"a": "true"}, device="cuda", setup=[{"run": "false"}])
+    project.test(status=1)
+    assert opened(machine) == ["open 0", "open 0"]
+
+
+@pytest.mark.parametrize("others", [{}, {"b": "true"}], ids=["red", "green"])
+def test_tests_that_skip_because_their_device_has_gone_blame_the_machine(project, others):
+    machine = Nvidia(project)
+    project.configure({"a": "exit 77", **others}, device="cuda", setup=[{"run": lose(machine)}])
+    assert "fallen off the bus" in project.test(status=3).problems[-1]
+
+
+def test_a_skip_on_a_sound_device_costs_no_probe(project):
+    machine = Nvidia(project)
+    project.configure({"a": "exit 77", "b": "true"}, device="cuda")
+    project.test()
+    assert opened(machine) == ["open 0"]
+
+
+def test_a_file_that_cannot_be_collected_without_its_device_is_excused(project):
+    machine = Nvidia(project)
+    project.write("test_a.py", "raise RuntimeError('No CUDA GPUs are available')")
+    project.write("test_b.py", "def test_b(): assert False")
+    suites = [{"name": "py", "pytest": ".", "command": f"{sys.executable} -m pytest"}]
+    project.configure(suites, device="cuda", setup=[{"run": lose(machine)}])
+    assert set(project.test(status=3).statuses.values()) == {"not-run"}
