@@ -129,12 +129,21 @@ static bool run(struct invocation *invocation, struct error *error)
     const struct options *options = &invocation->options;
     struct project project;
     struct cell cell;
-    struct supervisor supervisor;
-    if (!apply_level(invocation, error) || !find_cell(invocation, &project, &cell, error) ||
-        !guardian_start(arena, &supervisor, error))
+    if (!apply_level(invocation, error) || !find_cell(invocation, &project, &cell, error))
+        return false;
+
+    /* A guardian needs a temporary folder, and a machine with no room for one needs its report. */
+    struct supervisor supervisor = {0};
+    struct error unguarded;
+    bool guarded = guardian_start(arena, &supervisor, &unguarded);
+    if (!guarded && !loop_open(&supervisor.loop, error))
         return false;
 
     struct health health = check(invocation, &supervisor.loop, &cell);
+    if (!guarded)
+        checks_add(arena, &health.checks, cell.settings.health_checks,
+                   (struct check){"disk", -1, CHECK_FAIL, unguarded.message,
+                                  "make room there, or set TMPDIR to another folder"});
     if (supervisor.loop.stop_signal) {
         invocation->status = STATUS_SIGNAL + supervisor.loop.stop_signal;
         return true;

@@ -65,8 +65,7 @@ void exam_report_error(struct exam *exam, const struct error *error)
 {
     bool taken = error->cause == CAUSE_OUT_OF_MEMORY || error->cause == CAUSE_BUSY;
     if (error->cause == CAUSE_UNSUPPORTED)
-        exam_report(exam, CHECK_NOT_CHECKED,
-                    "install it, or run a kernel in the project's own checks", "%s",
+        exam_report(exam, CHECK_NOT_CHECKED, "try it in the project's own checks instead", "%s",
                     error->message);
     else if (taken && exam->midway)
         exam_report(exam, CHECK_NOT_CHECKED, "check it again when the tests have ended", "%s",

@@ -10,7 +10,7 @@
 enum probe_task {
     TASK_HOST,
     TASK_DISCOVER, /* answers with `kind`, `devices`, `driver`, `advice`, `problem` and `absent` */
-    TASK_EXAMINE,  /* the first of its devices; answers with `free-memory` */
+    TASK_EXAMINE,  /* the first of its devices; answers with `free-memory` and `usable` */
     TASK_PEERS,    /* copies between the first and the second */
     TASK_WATCH,    /* starts to follow all its devices' events and counters */
     TASK_REVIEW,   /* reports what they have shown since it last did */

@@ -4,8 +4,7 @@
 #include "healthcheck/exam.h"
 
 struct vendor {
-    /* Adds what else it can see to the message of a start that went wrong. May change the advice.
-     */
+    /* Adds what else it sees to the message of a start that went wrong. May change the advice. */
     void (*explain)(struct exam *exam, struct error *problem);
 
     /* Checks of the machine, whether or not devices were found. */

@@ -3,7 +3,7 @@
 
 #include "healthcheck/exam.h"
 
-/* Opens the device and puts it through them. False if it could not be opened. */
+/* Opens the device and puts it through them. False if an error cut that short. */
 bool workout_run(struct exam *exam);
 
 void workout_check_peers(struct exam *exam);

@@ -51,12 +51,15 @@ static struct check try_check(const struct checkup *checkup, const struct step *
     for (int retries = 0; failure && retries < step->retries && !checkup->loop->stop_requests;
          retries++)
         failure = try_script(checkup, step, script);
-    return (struct check){step->name,
-                          -1,
-                          failure ? CHECK_FAIL : CHECK_PASS,
-                          failure ? failure : "the project's own check passed",
-                          failure ? "it is the project's own check; run it by hand for more" : NULL,
-                          clock_now() - started};
+    struct check check = {step->name, -1, CHECK_PASS, "the project's own check passed",
+                          .seconds = clock_now() - started};
+    if (failure) {
+        /* One that blames the code says nothing against the machine. */
+        check.status = step->blame == BLAME_MACHINE ? CHECK_FAIL : CHECK_WARN;
+        check.detail = failure;
+        check.advice = "it is the project's own check; run it by hand for more";
+    }
+    return check;
 }
 
 static void leave(struct arena *arena, const struct cell *cell, const struct step *step,

@@ -23,10 +23,22 @@ SABOTAGES = {
 }
 
 
-def health(*options: str, **variables: str) -> dict[str, Any]:
-    command = [*HEALTH, "--json", *options]
-    process = subprocess.run(command, env={**os.environ, **variables}, capture_output=True)
-    return json.loads(process.stdout)
+def ask(command: list[str], **options: Any) -> dict[str, Any]:
+    process = subprocess.run([*command, "--json"], capture_output=True, **options)
+    return {**json.loads(process.stdout), "exit": process.returncode}
+
+
+def health() -> dict[str, Any]:
+    return ask(HEALTH)
+
+
+def beside_saboteur(folder: Path) -> dict[str, Any]:
+    """Options for a process that loads the saboteur, in an empty folder of its own."""
+    path = f"{folder}:{os.environ.get('LD_LIBRARY_PATH', '')}"
+    return {
+        "cwd": Path(tempfile.mkdtemp(dir=folder)),
+        "env": {**os.environ, "LD_LIBRARY_PATH": path},
+    }
 
 
 def details(report: dict[str, Any], *statuses: str) -> dict[str, str]:
@@ -46,6 +58,7 @@ def build(folder: Path) -> None:
     commands: list[list[str | Path]] = [
         ["nvcc", "--cudart=none", "-o", "context", SOURCES / "context.c", "-lcuda"],
         ["nvcc", "-arch=native", "-o", "neighbour", SOURCES / "neighbour.cu"],
+        ["nvcc", "-arch=native", "-o", "stray", SOURCES / "stray.cu"],
         [*shared, "-o", "libdriver.so", "-xc", os.devnull],
         [*shared, "-o", "libcuda.so.1", *saboteur],
     ]
@@ -56,19 +69,21 @@ def build(folder: Path) -> None:
 
 
 def measure_cost(folder: Path) -> None:
-    cold = {**os.environ, "CUDA_CACHE_DISABLE": "1"}
+    def cold() -> dict[str, str]:
+        return {**os.environ, "CUDA_CACHE_PATH": tempfile.mkdtemp(dir=folder)}
+
     times = medians(
         7,
         context=lambda: seconds([folder / "context"]),
         warm=lambda: seconds(HEALTH),
-        cold=lambda: seconds(HEALTH, env=cold),
+        cold=lambda: seconds(HEALTH, env=cold()),
     )
     times |= medians(3, pytorch=lambda: seconds([sys.executable, "-c", PYTORCH]))
     ratio = {name: time / times["context"] for name, time in times.items()}
     rows = [
         ("only opening a context", "context", "1.00x"),
         ("gridci health", "warm", against(ratio["warm"], 2)),
-        ("gridci health, the driver's JIT cache off", "cold", against(ratio["cold"], 2)),
+        ("gridci health, with an empty JIT cache", "cold", against(ratio["cold"], 2)),
         ("a matrix product in PyTorch", "pytorch", f"{ratio['pytorch']:.2f}x"),
     ]
     report = health()
@@ -102,14 +117,38 @@ def count_alarms(folder: Path) -> bool:
 
 
 def catch_sabotage(folder: Path) -> bool:
-    path = f"{folder}:{os.environ.get('LD_LIBRARY_PATH', '')}"
     rows = []
     for sabotage, check in {"none": None, **SABOTAGES}.items():
         deep = ["--level", "deep", "--timeout", "8s"] if sabotage in ("none", "tensor-core") else []
-        failed = details(health(*deep, SABOTAGE=sabotage, LD_LIBRARY_PATH=path), "fail")
+        options = beside_saboteur(folder)
+        (options["cwd"] / sabotage).touch()
+        failed = details(ask([*HEALTH, *deep], **options), "fail")
         right = "wrong" in failed.get(check, "") if check else not failed
         rows.append((sabotage, "right" if right else "MISSED", "; ".join(failed.values())))
     table("Faults planted on the device", ["fault", "verdict", "finding"], rows)
+    return all(row[1] == "right" for row in rows)
+
+
+def lay_blame(folder: Path) -> bool:
+    """Xids that are an application's own are reported only where a project names them."""
+    xids = dict.fromkeys(["xid-13", "xid-31", "xid-43"], "warn")
+    rows = []
+    for label, script, expected in [
+        ("a test's illegal address", str(folder / "stray"), (1, "device-fault")),
+        ("a multiprocessor goes bad midway", "touch multiprocessor; false", (3, "machine")),
+    ]:
+        options = beside_saboteur(folder)
+        project = {
+            "device": "cuda",
+            "health-checks": xids,
+            "suites": [{"name": "a", "run": script}],
+        }
+        (options["cwd"] / "gridci.yml").write_text(json.dumps(project))
+        result = ask([GRIDCI, "test"], **options)
+        found = (result["exit"], result["tests"][0]["attempts"][0]["outcome"])
+        findings = "; ".join(details(result["health"], "warn", "fail").values())
+        rows.append((label, "right" if found == expected else "MISSED", *found, findings))
+    table("Blame during a run", ["fault", "verdict", "exit", "outcome", "finding"], rows)
     return all(row[1] == "right" for row in rows)
 
 
@@ -118,7 +157,7 @@ def main() -> bool:
         folder = Path(name)
         build(folder)
         measure_cost(folder)
-        return all([count_alarms(folder), catch_sabotage(folder)])
+        return all([count_alarms(folder), catch_sabotage(folder), lay_blame(folder)])
 
 
 if __name__ == "__main__":

@@ -60,8 +60,10 @@ bool cuda_check(cuda_result result, const char *doing, struct error *error)
     const char *text = NULL;
     cuda.error_name(result, &name);
     cuda.error_text(result, &text);
-    error_set(error, STATUS_MACHINE, "%s: %s (%s, %d)", doing, text ? text : "an unknown error",
-              name ? name : "CUDA error", result);
+    if (name && text)
+        error_set(error, STATUS_MACHINE, "%s: %s (%s, %d)", doing, text, name, result);
+    else
+        error_set(error, STATUS_MACHINE, "%s: CUDA error %d", doing, result);
     for (size_t i = 0; i < COUNT_OF(codes_of_the_code); i++)
         if (codes_of_the_code[i].code == result)
             device_error(error, codes_of_the_code[i].cause, "%s", error->message);

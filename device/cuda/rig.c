@@ -15,11 +15,16 @@ static const char tensor_ptx[] = {
 static int handle;
 static void *context;
 
-static int attribute(int which)
+static int attribute_of(int device, int which)
 {
     int value = 0;
-    cuda.device_attribute(&value, which, handle);
+    cuda.device_attribute(&value, which, device);
     return value;
+}
+
+static int attribute(int which)
+{
+    return attribute_of(handle, which);
 }
 
 static bool open_rig(enum device_kind kind, struct rig_facts *facts, struct error *error)
@@ -115,8 +120,13 @@ static bool copy_through_peer(device_address to, device_address from, size_t siz
     int peer, reachable = 0;
     void *far_context;
     device_address far;
-    bool copied = cuda_check(cuda.device(&peer, 1), doing, error) &&
-                  cuda_check(cuda.can_reach_peer(&reachable, handle, peer), doing, error) &&
+    if (!cuda_check(cuda.device(&peer, 1), doing, error))
+        return false;
+    /* The probe of that device has it open. */
+    if (attribute_of(peer, CUDA_ATTRIBUTE_COMPUTE_MODE) == CUDA_MODE_EXCLUSIVE)
+        return device_error(error, CAUSE_UNSUPPORTED,
+                            "the next device's compute mode is exclusive");
+    bool copied = cuda_check(cuda.can_reach_peer(&reachable, handle, peer), doing, error) &&
                   cuda_check(cuda.retain_context(&far_context, peer), doing, error) &&
                   cuda_check(cuda.set_context(far_context), doing, error) &&
                   allocate(&far, size, error) &&

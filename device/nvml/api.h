@@ -102,6 +102,7 @@ struct nvml_event {
       unsigned *count, void *records)                                                              \
     X(graphics_processes, "nvmlDeviceGetGraphicsRunningProcesses_v2", NULL, void *device,          \
       unsigned *count, void *records)                                                              \
+    X(numa_node, "nvmlDeviceGetNumaNodeId", NULL, void *device, unsigned *node)                    \
     X(validate_inforom, "nvmlDeviceValidateInforom", NULL, void *device)                           \
     X(ecc_errors, "nvmlDeviceGetTotalEccErrors", NULL, void *device, int kind, int since,          \
       unsigned long long *count)                                                                   \

@@ -58,8 +58,7 @@ struct rig {
     bool (*launch)(enum rig_kernel kernel, unsigned blocks, struct rig_arguments arguments,
                    struct error *error);
 
-    /* Copies `from` to the second device that this process sees, and back into `to`. May be NULL.
-     */
+    /* Copies `from` to this process's second device, and back into `to`. May be NULL. */
     bool (*copy_through_peer)(device_address to, device_address from, size_t size, bool *direct,
                               struct error *error);
 };

@@ -30,6 +30,9 @@ const char *nvidia_fabric_state(struct arena *arena, void *card);
 
 enum { XID_CONTAINED_ERROR = 94 };
 
+/* The Xid in a line of the kernel's log, for the card at a `slot` such as 0000:1b:00; or 0. */
+unsigned nvidia_xid_in(const char *line, const char *slot);
+
 /* Reports an Xid that has just come, unless only an application is to blame for it. */
 void nvidia_report_xid(struct exam *exam, unsigned xid);
 

@@ -21,6 +21,13 @@ int nvidia_count_processes(const struct nvml_device *device)
     return (int)(computing + drawing);
 }
 
+/* Such a card's memory holds the system's caches too, which count as used but give way. */
+static bool is_idle_numa_node(const struct nvml_device *device)
+{
+    unsigned node;
+    return nvml_call(numa_node, device->card, &node) == NVML_OK && !nvidia_count_processes(device);
+}
+
 static enum check_status judge(const struct exam *exam, const struct nvml_memory *memory)
 {
     double share = (double)memory->used / (double)memory->total;
@@ -61,6 +68,13 @@ void nvidia_check_occupancy(struct exam *exam, const struct nvml_device *device)
     bool wanted = exam_begin(exam, "memory-in-use");
     struct nvml_memory memory;
     nvml_result result = read_memory(device, &memory);
+    if (result == NVML_OK && memory.used > IDLE_USE && is_idle_numa_node(device)) {
+        exam->shared = "the system keeps files in it too";
+        if (wanted)
+            exam_report(exam, CHECK_NOT_CHECKED, "nothing; no process has the device open",
+                        "it is a NUMA node, where the system's caches count as used");
+        return;
+    }
     if (wanted && result == NVML_OK)
         result = wait_for_memory(exam, device, &memory);
     if (result != NVML_OK) {

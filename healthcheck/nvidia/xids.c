@@ -80,7 +80,7 @@ void nvidia_report_xid(struct exam *exam, unsigned number)
 }
 
 /* The lines are "NVRM: Xid (PCI:0000:1b:00): 79, ...", or "NVRM: GPU 0000:1b:00.0: GPU has...". */
-static unsigned xid_in(const char *line, const char *slot)
+unsigned nvidia_xid_in(const char *line, const char *slot)
 {
     const char *mention = strstr(line, "NVRM: ") ? strcasestr(line, slot) : NULL;
     const char *number = mention ? strstr(mention, "): ") : NULL;
@@ -105,7 +105,7 @@ void nvidia_check_xids(struct exam *exam, const struct nvml_device *device)
     const char *slot = arena_copy(arena, bus, strcspn(bus, "."));
     SCOPED_BUFFER(list);
     array_each (line, &lines) {
-        struct xid xid = look_up(xid_in(*line, slot));
+        struct xid xid = look_up(nvidia_xid_in(*line, slot));
         if ((xid.culprit != CULPRIT_HARDWARE && xid.number != XID_CONTAINED_ERROR) ||
             health_checks_policy(exam->policies, name_of(arena, xid.number)) == CHECK_IS_OFF)
             continue;

@@ -1,6 +1,7 @@
 """The host's checks, the project's own, and the options of gridci health."""
 
 import json
+import re
 import signal
 
 import pytest
@@ -26,6 +27,14 @@ def test_the_hosts_disks_are_checked(project, state, troubles):
     machine.set(**state)
     report = health(project, "--device", "cpu", status=3 if "fail" in troubles.values() else 0)
     assert report.troubles == {(name, None): status for name, status in troubles.items()}
+
+
+def test_a_machine_with_no_room_for_a_temporary_folder_gets_its_report(project):
+    project.configure({"a": "true"})
+    project.variables["TMPDIR"] = str(project / "absent")
+    assert health(project, "--report-only").troubles == {("disk", None): "fail"}
+    health(project, "--cell", "test", "--out", "out", status=3)
+    assert "cannot make a temporary folder" in Run(project / "out").problems[0]
 
 
 def test_dockers_shared_memory_is_too_small_for_several_devices(project):
@@ -100,12 +109,17 @@ def test_the_projects_own_checks_run_after_activate(project):
         {"name": "flaky", "run": "test -e tried || { touch tried; false; }", "retries": 1},
         {"name": "leaky", "run": "echo denied for $MY_TOKEN; exit 4"},
         {"name": "slow", "run": "sleep 600", "timeout": "100ms"},
+        {"name": "version", "run": "false", "blame": "code"},
         {"name": "unwanted", "run": "touch ran"},
     ]
     policies = {"slow": "warn", "unwanted": "off"}
     project.configure({}, activate="export READY=yes", checks=checks, health_checks=policies)
     report = health(project, status=3, env={"MY_TOKEN": "hunter2hunter2"})
-    assert report.troubles == {("leaky", None): "fail", ("slow", None): "warn"}
+    assert report.troubles == {
+        ("leaky", None): "fail",
+        ("slow", None): "warn",
+        ("version", None): "warn",
+    }
     assert report.detail("leaky") == "exit status 4: denied for ***"
     assert report.named("jit", "pass") and not (project / "ran").exists()
 
@@ -165,6 +179,11 @@ def test_the_level_is_a_setting_too(project):
     assert not health(project, "--level", "quick").named("tensor-cores")
 
 
+def test_a_burn_lasts_a_quarter_of_a_short_deadline(project):
+    [burn] = health(project, "--device", "cpu", "--level", "deep", "--timeout", 6).named("burn")
+    assert burn["status"] == "pass" and burn["seconds"] >= 1.5
+
+
 def test_devices_are_checked_at_once_and_a_signal_ends_it_all(project):
     machine = Nvidia(project, count=4)
     machine.set(hang="launch")
@@ -179,4 +198,4 @@ def test_the_supervisor_loads_no_vendors_library(project):
     project.configure({"a": "cat /proc/$PPID/maps >maps"}, device="cuda")
     project.test()
     maps = (project / "maps").read_text()
-    assert project.program.name in maps and "stand_ins" not in maps
+    assert set(re.findall(r"stand_ins/(\w+)-", maps)) == {"system"}

@@ -172,13 +172,29 @@ def test_a_declared_need_decides_how_much_others_may_hold(project):
     project.configure({}, device="cuda", vram="8GiB")
     assert health(project).verdict == "healthy"
     project.configure({}, device="cuda", vram="12GiB")
-    assert health(project, "--timeout", 4, status=3).troubles == {("memory-in-use", 0): "fail"}
+    assert health(project, status=3).troubles == {("memory-in-use", 0): "fail"}
 
 
 def test_copies_between_devices_that_never_arrive_fail(project):
     Nvidia(project, count=3)[1].set(bad_peer_copy=1)
     report = health(project, "--device", "cuda", status=3)
     assert report.troubles == {("peers", 0): "fail", ("peers", 1): "fail"}
+
+
+def test_devices_in_exclusive_mode_are_not_failed_for_refusing_each_other(project):
+    Nvidia(project, count=2).set(compute_mode=3)
+    report = health(project, "--device", "cuda")
+    assert report.verdict == "healthy"
+    assert len(report.named("memory", "pass")) == len(report.named("peers", "not-checked")) == 2
+
+
+def test_cached_files_in_a_numa_node_do_not_make_it_dirty(project):
+    machine = Nvidia(project)
+    machine.set(numa_node=1, used=70 * GIB)
+    report = health(project, "--device", "cuda")
+    assert report.named("memory-in-use", "not-checked") and "sample" in report.detail("memory")
+    machine.set(processes=1)
+    assert health(project, status=3).troubles == {("memory-in-use", 0): "fail"}
 
 
 def test_a_kernel_that_missed_a_multiprocessor_is_not_a_pass(project):
@@ -219,16 +235,16 @@ def test_the_kernels_log_is_searched_for_this_devices_xids(project):
 
 def test_the_deep_level_finds_what_the_quick_one_cannot(project):
     machine = Nvidia(project, count=2)
+    machine.set(wrong_from_rounds=65)
     machine[0].set(bad_tensor_cores=1)
-    machine[1].set(wrong_from_rounds=65, memory_kilohertz=2_000_000_000)
+    machine[1].set(memory_kilohertz=2_000_000_000)
     assert health(project, "--device", "cuda").verdict == "healthy"
-    report = health(project, "--device", "cuda", "--level", "deep", "--timeout", 4, status=3)
-    assert report.troubles == {
+    assert health(project, "--device", "cuda", "--level", "deep", status=3).troubles == {
         ("tensor-cores", 0): "fail",
         ("bandwidth", 1): "warn",
+        ("burn", 0): "fail",
         ("burn", 1): "fail",
     }
-    assert report.named("burn", "pass")[0]["seconds"] >= 1
 
 
 def test_auto_takes_a_broken_accelerator_rather_than_hide_it(project):
@@ -239,3 +255,9 @@ def test_auto_takes_a_broken_accelerator_rather_than_hide_it(project):
 def test_a_real_gpu_is_healthy(project, gpu):
     report = health(project, "--device", "cuda")
     assert "multiprocessors" in report.named("compute", "pass")[0]["detail"]
+
+
+def test_a_real_gpu_is_healthy_through_opencl_and_is_no_xpu(project, gpu):
+    report = health(project, "--device", "opencl")
+    assert report.devices[0]["vendor"] == "nvidia" and report.named("compute", "pass")
+    health(project, "--device", "xpu", status=3)

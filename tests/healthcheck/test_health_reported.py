@@ -64,7 +64,7 @@ def test_the_assigned_intel_gpu_is_the_one_that_counts(project):
 def test_a_dead_fabric_manager_fails(project, state):
     """https://github.com/NVIDIA/NVSentinel/issues/883"""
     Nvidia(project).set(**state)
-    [check] = health(project, "--device", "cuda", "--timeout", 4, status=3).named(None, "fail")
+    [check] = health(project, "--device", "cuda", status=3).named(None, "fail")
     assert "Fabric Manager" in check["advice"]
 
 
@@ -78,7 +78,8 @@ def test_a_lone_card_with_no_bridge_passes(project):
 def test_cards_that_use_some_of_their_links_by_design_pass(project):
     """https://github.com/Azure/azurehpc-health-checks/issues/162"""
     Nvidia(project, count=2, name="NVIDIA H100 PCIe").set(links_up=12)
-    report = health(project, "--device", "cuda", "--devices", 2, "--level", "deep", "--timeout", 4)
+    project.configure({}, device="cuda", devices=2, health_checks={"burn": "off"})
+    report = health(project, "--level", "deep")
     assert report.verdict == "healthy"
     assert len(report.named("nvlink", "pass")) == len(report.named("bandwidth", "pass")) == 2
 

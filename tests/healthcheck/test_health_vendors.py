@@ -133,7 +133,7 @@ def test_a_tpu_without_its_node_fails(project):
 
 def test_the_holder_of_a_tpu_is_named(project):
     with Tpu(project, count=2).nodes[1].open():
-        report = health(project, "--timeout", 6, status=3)
+        report = health(project, status=3)
     assert report.troubles == {("holders", 1): "fail"}
     assert report.named("holders", "fail")[0]["detail"].endswith("holds /dev/vfio/11")
 

@@ -122,10 +122,20 @@ int cuDeviceGetAttribute(int *value, int attribute, int device)
     return CUDA_OK;
 }
 
+/* For the life of this process, unless another has the device. */
+static bool claim(int device)
+{
+    char path[PATH_MAX];
+    int file = open(state_path(path, device, "owner"), O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
+    return lockf(file, F_TLOCK, 0) == 0;
+}
+
 int cuDevicePrimaryCtxRetain(void **context, int device)
 {
     static int contexts[64];
     state_log("open", device, 0);
+    if (state_number(device, "compute_mode", 0) == CUDA_MODE_EXCLUSIVE && !claim(device))
+        return CUDA_DEVICE_UNAVAILABLE;
     contexts[device] = device;
     *context = &contexts[device];
     return (int)state_fault(device, "open_error");

@@ -97,6 +97,12 @@ int nvmlDeviceGetComputeRunningProcesses_v2(void *card, unsigned *count, void *r
                    : count_without_room(card, is_later ? "later_processes" : "processes", count);
 }
 
+int nvmlDeviceGetNumaNodeId(void *card, unsigned *node)
+{
+    *node = (unsigned)number(card, "numa_node", 0);
+    return *node ? NVML_OK : NVML_UNSUPPORTED;
+}
+
 int nvmlDeviceValidateInforom(void *card)
 {
     return result_of(card, "inforom");

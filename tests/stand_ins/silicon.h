@@ -6,6 +6,7 @@
  *   stuck_bit       1 or 2: a bit of its memory always reads 0, or always 1
  *   aliased         two addresses share a cell
  *   bad_tensor_cores
+ *   wrong_from_rounds   results are wrong only under a load of that many rounds
  */
 #pragma once
 
@@ -17,6 +18,7 @@
 
 enum {
     MULTIPROCESSORS = 2,
+    BLOCK = 256,
     SWEPT_WORDS = 1 << 18, /* of a buffer, which may be far larger than the host's memory */
     FAULTY_WORD = SWEPT_WORDS - 7,
     HEADER = 4096,
@@ -87,15 +89,16 @@ static inline void silicon_launch(int device, const char *kernel, void *const *a
     }
 
     bool is_tensor = strcmp(kernel, "rig_tensor") == 0;
+    u64 block[BLOCK]; /* every block has the same answers */
     if (is_tensor)
-        silicon_tensor(words, count, (u32)seed, step);
+        silicon_tensor(block, BLOCK, (u32)seed, step);
     else
-        rig_mix(words, NULL, count, seed, step, 0, 1);
+        rig_mix(block, NULL, BLOCK, seed, step, 0, 1);
     bool is_wrong = state_fault(device, is_tensor ? "bad_tensor_cores" : "wrong_answers") ||
-                    step >= state_number(device, "wrong_from_rounds", INT_MAX);
+                    (!is_tensor && step >= state_number(device, "wrong_from_rounds", INT_MAX));
     u64 units = (u64)state_number(device, "working_multiprocessors", MULTIPROCESSORS);
     for (u64 i = 0; i < count; i++) {
-        u64 unit = i / 256 % units;
-        words[i] = (words[i] ^ (is_wrong && unit == 1)) | unit << 32;
+        u64 unit = i / BLOCK % units;
+        words[i] = (block[i % BLOCK] ^ (i - i % BLOCK) ^ (is_wrong && unit == 1)) | unit << 32;
     }
 }

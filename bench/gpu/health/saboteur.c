@@ -1,6 +1,6 @@
 /*
  * Stands between gridci and the real libcuda.so.1, and spoils what happens on the real device in
- * the way that SABOTAGE names. Every call that is not defined here goes straight through.
+ * the way that a file in the current folder is named for. Every other call goes straight through.
  */
 #include <cuda.h>
 #include <dlfcn.h>
@@ -8,6 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #define REAL(function) ((__typeof__(&function))dlsym(RTLD_NEXT, #function))
 
@@ -15,8 +16,7 @@ enum { PAGE = 2 << 20, LARGE = 1 << 30 };
 
 static bool is_asked(const char *sabotage)
 {
-    const char *asked = getenv("SABOTAGE");
-    return asked && strcmp(asked, sabotage) == 0;
+    return access(sabotage, F_OK) == 0;
 }
 
 /* One multiprocessor, the last, flips a bit of its answers. */
