@@ -46,8 +46,9 @@ void gates_check_cell(struct run *run, size_t other_shards)
     check_count(run, NULL, run->cell->settings.min_tests, other_shards);
 
     struct tally tally = result_tally(run->result, NULL);
-    if (run_is_over(run) || tally.of[TEST_PASSED] || tally.of[TEST_FLAKY] ||
-        tally.expected_failures || tally.of[TEST_FAILED] > tally.quarantined)
+    bool explained = run_is_over(run) || run->result->problems.count;
+    if (explained || tally.of[TEST_PASSED] || tally.of[TEST_FLAKY] || tally.expected_failures ||
+        tally.of[TEST_FAILED] > tally.quarantined)
         return;
     const char *why = "the cell has none";
     if (tally.quarantined)

@@ -286,7 +286,7 @@ struct worker *worker_start(struct backlog *backlog, struct job_queue *jobs, dev
     }
     if (worker->feeding == FEED_ONE)
         worker_case_started(worker);
-    if (!worker->in_case)
+    if (!worker->child.deadline.active)
         set_idle_deadline(worker);
     if (worker->feeding == FEED_STREAM)
         send_request(worker, first);
