@@ -41,9 +41,11 @@ static bool start(struct following *following, struct error *error)
     bool resumed = ledger_resume_order(&follower->ledger, following->ledgers, site, &order);
     if (!resumed && !ledger_create(&follower->ledger, following->ledgers, site, &order, error))
         return false;
-    view_say(&follower->view, STYLE_PLAIN, "%s %s on %s (%.7s) in %s",
+    view_say(&follower->view, STYLE_PLAIN, "%s %s on %s%s in %s",
              resumed ? "Resuming the unfinished dispatch of" : "Dispatching", order.workflow,
-             order.ref, order.commit, site->repository);
+             order.ref,
+             *order.commit ? arena_format(invocation->arena, " (%.7s)", order.commit) : "",
+             site->repository);
     follower->retry = !options->no_wait;
     following->cancel_on_stop = options->cancel;
     return retry_resume(follower, error);

@@ -8,7 +8,6 @@
 #include "matrix/field.h"
 #include "orchestrator/dispatch/collect.h"
 #include "orchestrator/dispatch/send.h"
-#include "orchestrator/dispatch/survey.h"
 #include "orchestrator/report/publish.h"
 #include "runners/report/folder.h"
 
@@ -36,11 +35,10 @@ static bool read_project(struct following *following, struct error *error)
     struct project project = {.folder = path_absolute(arena, ".")};
     if (path && !project_load(arena, path, &options->settings, &project, error))
         return false;
-    struct settings settings = project.cells.count
-                                   ? project.cells.items[0].settings
-                                   : cell_without_project(arena, &options->settings).settings;
+    following->settings = project.cells.count
+                              ? project.cells.items[0].settings
+                              : cell_without_project(arena, &options->settings).settings;
     following->folder = project.folder;
-    following->keep_logs = settings.keep_logs;
     return true;
 }
 
@@ -51,7 +49,7 @@ static bool set_up(struct following *following, const char *repository, struct e
     const struct options *options = &invocation->options;
     struct follower *follower = &following->follower;
     *follower = (struct follower){
-        .board = {arena, &following->github, &options->settings},
+        .board = {arena, &following->github, &following->settings, &options->settings},
         .ledger = {arena},
         .view = {&invocation->terminal, options->verbose},
         .poll = DEFAULT_POLL,
@@ -112,7 +110,7 @@ static bool report(struct following *following, const char *folder, struct error
         .config = invocation->options.config,
         .database = invocation->options.db,
         .folder = folder,
-        .keep_logs = following->keep_logs,
+        .keep_logs = following->settings.keep_logs,
         .terminal = &invocation->terminal,
     };
     view_print(&follower->view, &follower->board);
@@ -132,7 +130,7 @@ static void tell_how_to_resume(struct following *following)
     const struct options *options = &invocation->options;
     struct follower *follower = &following->follower;
     if (!follower->board.runs.count) {
-        if (follower->ledger.folder && follower->ledger.sendings.items[0]->state != SENDING_NEW)
+        if (follower->ledger.folder)
             view_say(
                 &follower->view, STYLE_PLAIN,
                 "The run may have started. The same command looks for it before it sends another");
@@ -196,19 +194,24 @@ static bool detach(struct following *following, struct error *error)
     return print_json(following, NULL, error);
 }
 
+/* Whether the same command, given again, would have nothing to pick up. */
+static bool is_dead_end(const struct follower *follower, const struct error *error)
+{
+    return follower->ledger.folder && !follower->board.runs.count &&
+           (follower->ledger.sendings.items[0]->state == SENDING_NEW ||
+            error->cause == SEND_AMBIGUOUS);
+}
+
 bool following_run(struct invocation *invocation, const char *repository, following_start *start,
                    struct error *error)
 {
     struct following following = {.invocation = invocation};
     struct follower *follower = &following.follower;
     bool done = set_up(&following, repository, error) && see_through(&following, start, error);
+    if (!done && is_dead_end(follower, error))
+        ledger_discard(&follower->ledger);
     if (!done && following.loop.stop_signal)
         done = detach(&following, error);
-    else if (!done && !follower->board.runs.count &&
-             (error->status == STATUS_USAGE || error->cause == SEND_AMBIGUOUS) &&
-             !(follower->ledger.folder && error->status == STATUS_USAGE &&
-               follower->ledger.sendings.items[0]->state == SENDING_ACCEPTED))
-        ledger_discard(&follower->ledger);
     else if (!done)
         tell_how_to_resume(&following);
     ledger_close(&follower->ledger);

@@ -6,9 +6,9 @@
 
 struct following {
     struct invocation *invocation;
-    const char *folder;  /* the project's, or else the current one */
-    const char *ledgers; /* where dispatches are recorded */
-    int keep_logs;
+    const char *folder;       /* the project's, or else the current one */
+    const char *ledgers;      /* where dispatches are recorded */
+    struct settings settings; /* the project's, under the options */
     bool cancel_on_stop;
 
     struct loop loop;

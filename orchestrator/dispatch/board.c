@@ -1,5 +1,6 @@
 #include "orchestrator/dispatch/board.h"
 
+#include <limits.h>
 #include <math.h>
 
 #include "base/text.h"
@@ -11,7 +12,7 @@ struct board_run *board_add_run(struct board *board, int64_t id)
         if ((*run)->id == id)
             return *run;
     struct board_run *run = arena_new(board->arena, struct board_run);
-    *run = (struct board_run){id, "", "", "", "", "", ""};
+    *run = (struct board_run){id, "", "", "", "", "", "", .lag = PATIENCE_FOR_A_NEW_RUN};
     array_push(board->arena, &board->runs, run);
     return run;
 }
@@ -29,28 +30,41 @@ struct trial *entry_last_trial(const struct entry *entry)
     return entry->trials.count ? entry->trials.items[entry->trials.count - 1] : NULL;
 }
 
-struct trial *entry_trial_in(const struct entry *entry, const struct board_run *run)
+static struct trial *trial_as_of(const struct entry *entry, const struct board_run *run,
+                                 int attempt)
 {
     struct trial *last = NULL;
     array_each (trial, &entry->trials)
-        last = (*trial)->run == run ? *trial : last;
+        if ((*trial)->run == run && (*trial)->attempt <= attempt)
+            last = *trial;
     return last;
+}
+
+struct trial *entry_trial_in(const struct entry *entry, const struct board_run *run)
+{
+    return trial_as_of(entry, run, INT_MAX);
+}
+
+static bool names_contract_job(const struct board *board, const char *name,
+                               const char *contract_job)
+{
+    const char *prefix = board_first_run(board)->prefix;
+    return prefix && text_starts_with(name, prefix) &&
+           text_equal(name + strlen(prefix), contract_job);
 }
 
 bool entry_is(const struct board *board, const struct entry *entry, const char *contract_job)
 {
-    const char *prefix = board_first_run(board)->prefix;
-    return prefix && text_starts_with(entry->job_name, prefix) &&
-           text_equal(entry->job_name + strlen(prefix), contract_job);
+    return names_contract_job(board, entry->job_name, contract_job);
 }
 
-bool entry_only_echoes(const struct board *board, const struct entry *entry)
+bool trial_only_echoes(const struct board *board, const struct trial *trial)
 {
-    if (!entry_is(board, entry, CONTRACT_JOB_VERDICT))
+    if (!names_contract_job(board, trial->job.name, CONTRACT_JOB_VERDICT))
         return false;
-    array_each (other, &board->entries) {
-        const struct trial *trial = entry_trial_in(*other, board_first_run(board));
-        if (*other != entry && (!trial || trial->judgement.state != CELL_PASSED))
+    array_each (entry, &board->entries) {
+        const struct trial *other = trial_as_of(*entry, trial->run, trial->attempt);
+        if (other != trial && (!other || other->judgement.state != CELL_PASSED))
             return true;
     }
     return false;
@@ -62,12 +76,10 @@ static struct entry *entry_for(struct board *board, const char *job_name)
     array_each (entry, &board->entries)
         if ((*entry)->listed_in != board->listings && text_equal((*entry)->job_name, job_name))
             return *entry;
-    struct settings settings = settings_defaults;
-    settings_apply(board->arena, &settings, board->options);
     struct entry *entry = arena_new(board->arena, struct entry);
     *entry = (struct entry){.job_name = job_name,
-                            .queue_timeout = settings.queue_timeout,
-                            .machine_retries = settings.machine_retries};
+                            .queue_timeout = board->settings->queue_timeout,
+                            .machine_retries = board->settings->machine_retries};
     array_push(board->arena, &board->entries, entry);
     return entry;
 }
@@ -150,6 +162,15 @@ static void add_trial(struct board *board, struct board_run *run, struct remote_
     *trial = (struct trial){.run = run, .job = job, .attempt = job.attempt};
     array_push(board->arena, &entry->trials, trial);
     entry->listed_in = board->listings;
+
+    /* Runs are read one after another, but their attempts may have taken turns. */
+    struct trial **trials = entry->trials.items;
+    for (size_t i = entry->trials.count - 1;
+         i && job.created && trials[i - 1]->run != run && trials[i - 1]->job.created > job.created;
+         i--) {
+        trials[i] = trials[i - 1];
+        trials[i - 1] = trial;
+    }
 }
 
 void board_take_jobs(struct board *board, struct board_run *run, int attempt,

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "orchestrator/dispatch/job.h"
+#include "orchestrator/dispatch/patience.h"
 #include "orchestrator/github/artifacts.h"
 
 /* The results in one artifact. */
@@ -12,8 +13,8 @@ struct delivery {
     struct artifact artifact;
     const char *cell_id;
     int attempt;
-    bool fetched, claimed;
-    const char *problem; /* why it is of no use, or NULL */
+    bool fetched, claimed; /* a trial claims it */
+    const char *problem;   /* why it is of no use, or NULL */
     struct cell_results results;
 };
 
@@ -21,6 +22,7 @@ struct board_run {
     int64_t id;
     const char *url, *title, *event, *branch, *commit, *conclusion; /* never NULL */
     int64_t workflow, source; /* the ids of its workflow, and of the repository with its commit */
+    const char *fork;         /* the owner of that repository if it is another, or NULL */
     double created;
     int attempt; /* 0 until it has been seen */
     bool ended;
@@ -32,8 +34,8 @@ struct board_run {
     const char *plan_problem; /* why there is none, or NULL */
     struct strings cell_jobs; /* the names of the jobs that the plan has */
     struct ARRAY_OF(struct delivery *) deliveries;
-    int attempts_read; /* of those before the current one */
-    int odd_polls;     /* in a row that found it absent, or ended before its jobs */
+    int attempts_read;   /* of those before the current one */
+    struct patience lag; /* for as long as it is absent, or has ended before its jobs */
     bool cancel_sent, told;
 };
 
@@ -41,7 +43,8 @@ struct board_run {
 struct trial {
     struct board_run *run;
     struct remote_job job;
-    int attempt; /* in which it ran; a copy of its job has a later one */
+    int attempt;               /* in which it ran; a copy of its job has a later one */
+    struct delivery *delivery; /* or NULL */
     bool judged;
     struct judgement judgement;
     struct cell_results results;
@@ -58,9 +61,10 @@ struct entry {
     const struct value *matrix;
     double queue_timeout;
     int machine_retries;
-    struct ARRAY_OF(struct trial *) trials;
+    struct ARRAY_OF(struct trial *) trials; /* oldest first */
 
-    int reruns; /* that this process has asked for */
+    int reruns;        /* that this process has asked for */
+    int rerun_attempt; /* the attempt that the last of them began */
     bool given_up;
     size_t listed_in; /* the last listing that had it */
 };
@@ -70,8 +74,9 @@ struct board {
     /* Set by the owner. */
     struct arena *arena;
     struct github *github;
-    const struct settings *options; /* what these give overrides the plan */
-    const char *folder;             /* artifacts are unpacked under it */
+    const struct settings *settings; /* for the jobs that no plan has */
+    const struct settings *options;  /* what these give overrides the plan */
+    const char *folder;              /* artifacts are unpacked under it */
 
     struct ARRAY_OF(struct board_run *) runs; /* the first is the one that was asked for */
     struct entries entries;
@@ -105,5 +110,5 @@ struct trial *entry_trial_in(const struct entry *entry, const struct board_run *
 /* Whether it is the contract's job of that name, in the first run. */
 bool entry_is(const struct board *board, const struct entry *entry, const char *contract_job);
 
-/* Whether a trial is the required check's, and red only because another job was at the time. */
-bool entry_only_echoes(const struct board *board, const struct entry *entry);
+/* Whether it is the required check's, and red only because another job was in that attempt. */
+bool trial_only_echoes(const struct board *board, const struct trial *trial);

@@ -88,7 +88,7 @@ static void add_entry(const struct board *board, struct matrix_run *run, const s
         add_cell(run, entry, entry->name, entry->shard);
     else if (result)
         add_cell(run, entry, result->name, result->shard);
-    else if (!entry_only_echoes(board, entry))
+    else if (!trial_only_echoes(board, last))
         matrix_run_add_job(run, distinct_name(run, last), conclusion_of(last), last->job.url);
 }
 
@@ -123,12 +123,20 @@ static void add_unexplained_end(const struct board *board, struct matrix_run *ru
                            approval ? "unfinished" : first->conclusion, first->url);
 }
 
+/* A fork's main is not ours. */
+static const char *branch_of(struct arena *arena, const struct board_run *run)
+{
+    if (run->fork)
+        return arena_format(arena, "%s:%s", run->fork, run->branch);
+    return *run->branch ? run->branch : NULL;
+}
+
 void collect_board(const struct board *board, struct matrix_run *run)
 {
     const struct board_run *first = board_first_run(board);
     run->origin = (struct run_origin){
         .key = arena_format(run->arena, "%" PRId64, first->id),
-        .branch = *first->branch ? first->branch : NULL,
+        .branch = branch_of(run->arena, first),
         .commit = *first->commit ? first->commit : NULL,
         .url = first->url,
     };
@@ -144,7 +152,7 @@ void collect_board(const struct board *board, struct matrix_run *run)
 bool collect_finished_run(struct github *github, const struct value *run_json, const char *folder,
                           struct matrix_run *run, struct error *error)
 {
-    struct board board = {run->arena, github, &(struct settings){0}, folder};
+    struct board board = {run->arena, github, &settings_defaults, &(struct settings){0}, folder};
     struct board_run *source = board_add_run(&board, github_number(run_json, "id"));
     if (!survey_run(&board, source, run_json, error))
         return false;

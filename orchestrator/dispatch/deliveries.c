@@ -1,6 +1,7 @@
 #include "orchestrator/dispatch/deliveries.h"
 
 #include "base/file.h"
+#include "base/hash.h"
 #include "base/json.h"
 #include "base/path.h"
 #include "base/text.h"
@@ -16,12 +17,15 @@ struct case_to_judge {
 struct docket ARRAY_OF(struct case_to_judge);
 struct deliveries ARRAY_OF(struct delivery *);
 
-/* An artifact never changes, so a folder with its id in the name can be used again. */
+/* An artifact never changes, so its folder can be used again. Two servers may share an id. */
 static const char *folder_of(const struct board *board, struct arena *arena,
                              const struct artifact *artifact)
 {
-    return arena_format(arena, "%s/%s.%" PRId64, board->folder, text_slug(arena, artifact->name),
-                        artifact->id);
+    struct hash hash = hash_start();
+    hash_add_text(&hash, arena_format(arena, "%s %" PRId64 " %.0f %s", board->github->site.api,
+                                      artifact->id, artifact->created, artifact->digest ?: ""));
+    return arena_format(arena, "%s/%s.%.10s", board->folder, text_slug(arena, artifact->name),
+                        hash_finish_hex(&hash, arena));
 }
 
 static bool load_plan(struct board *board, struct board_run *run, const char *folder,
@@ -46,7 +50,7 @@ bool deliveries_read_plan(struct board *board, struct board_run *run, struct err
     array_each (artifact, &artifacts)
         if (text_equal(artifact->name, CONTRACT_ARTIFACT_PLAN))
             plan = (struct download){artifact, folder_of(board, &scratch, artifact)};
-    struct downloads wanted = {&plan, plan.artifact && !file_is_folder(plan.folder)};
+    struct downloads wanted = {&plan, plan.artifact ? 1 : 0};
     if (!artifacts_fetch(board->github, board->arena, &wanted, error))
         return false;
 
@@ -87,92 +91,113 @@ static bool list_deliveries(struct board *board, struct board_run *run, struct e
     return true;
 }
 
-/* What an earlier attempt left must not stand in for a trial that left nothing. */
-static bool is_timely(const struct delivery *delivery, const struct trial *trial)
+/* What another attempt left must not stand in for a trial's own. Two may use one name. */
+static bool is_timely(const struct delivery *delivery, const struct case_to_judge *subject)
 {
+    const struct trial *trial = subject->trial;
     double created = delivery->artifact.created;
-    return !delivery->claimed && delivery->attempt <= trial->attempt &&
-           (created && trial->job.started
-                ? created >= trial->job.started
-                : !delivery->attempt || delivery->attempt == trial->attempt);
+    bool superseded = trial != entry_trial_in(subject->entry, trial->run);
+    if (delivery->attempt > trial->attempt || (superseded && created > trial->job.ended))
+        return false;
+    return delivery->attempt == trial->attempt ||
+           (created && trial->job.started ? created >= trial->job.started : !delivery->attempt);
 }
 
-/* Without a plan, nothing but the results themselves says which job they came from. */
-static bool came_from(const struct delivery *delivery, const struct remote_job *job)
+/* Each of these is a reason to think that a delivery is a trial's. */
+typedef bool clue(const struct delivery *delivery, const struct case_to_judge *subject);
+
+static bool has_its_id(const struct delivery *delivery, const struct case_to_judge *subject)
 {
-    if (text_equal(delivery->cell_id, job->name))
-        return true;
-    array_each (result, &delivery->results) {
-        const char *runner = (*result)->job.runner;
-        if (text_equal((*result)->name, job->name) ||
-            (runner && text_equal(runner, job->runner) && delivery->artifact.created <= job->ended))
+    return subject->entry->cell_id && text_equal(delivery->cell_id, subject->entry->cell_id);
+}
+
+static bool has_its_name(const struct delivery *delivery, const struct case_to_judge *subject)
+{
+    const char *name = subject->trial->job.name;
+    array_each (result, &delivery->results)
+        if (text_equal((*result)->name, name))
             return true;
-    }
+    return text_equal(delivery->cell_id, name);
+}
+
+static bool has_its_runner(const struct delivery *delivery, const struct case_to_judge *subject)
+{
+    const struct remote_job *job = &subject->trial->job;
+    double created = delivery->artifact.created;
+    array_each (result, &delivery->results)
+        if ((*result)->job.runner && text_equal((*result)->job.runner, job->runner))
+            return !created || (created >= job->started && created <= job->ended);
     return false;
 }
 
-/* The newest, if there are several. */
-static struct delivery *delivery_of(const struct case_to_judge *subject)
+/* Each trial takes the newest, if there are several. */
+static void claim(const struct docket *docket, clue *points_to)
 {
-    const char *id = subject->entry->cell_id;
-    const struct trial *trial = subject->trial;
-    struct delivery *newest = NULL;
-    array_each (each, &trial->run->deliveries) {
-        struct delivery *delivery = *each;
-        bool own = id ? text_equal(delivery->cell_id, id)
-                      : !trial->run->planned && came_from(delivery, &trial->job);
-        if (own && is_timely(delivery, trial) && (!newest || delivery->attempt >= newest->attempt))
-            newest = delivery;
+    array_each (subject, docket) {
+        struct trial *trial = subject->trial;
+        if (trial->delivery)
+            continue;
+        array_each (each, &trial->run->deliveries) {
+            struct delivery *delivery = *each;
+            if (!delivery->claimed && points_to(delivery, subject) &&
+                is_timely(delivery, subject) &&
+                (!trial->delivery || delivery->attempt >= trial->delivery->attempt))
+                trial->delivery = delivery;
+        }
+        if (trial->delivery)
+            trial->delivery->claimed = true;
     }
-    return newest;
 }
 
-static void read_delivery(struct board *board, struct delivery *delivery)
+static void read_delivery(struct arena *arena, struct delivery *delivery, const char *folder)
 {
     struct error error;
-    const char *folder = folder_of(board, board->arena, &delivery->artifact);
-    if (delivery->problem)
-        return;
-    if (!results_read(board->arena, folder, &delivery->results, &error)) {
-        delivery->problem = arena_string(board->arena, error.message);
+    if (!results_read(arena, arena_string(arena, folder), &delivery->results, &error)) {
+        delivery->problem = arena_string(arena, error.message);
         delivery->results.count = 0;
     } else if (!delivery->results.count) {
         delivery->problem =
-            arena_format(board->arena, "the artifact %s holds no result", delivery->artifact.name);
+            arena_format(arena, "the artifact %s holds no result", delivery->artifact.name);
     }
 }
 
-static bool fetch(struct board *board, const struct board_run *run, const struct docket *docket,
-                  struct error *error)
+/* Those that are claimed; in a run with no plan, all. */
+static bool fetch(struct board *board, const struct board_run *run, struct error *error)
 {
     SCOPED_ARENA(scratch);
     struct deliveries wanted = {0};
-    if (!run->planned)
-        array_each (delivery, &run->deliveries)
-            array_push(&scratch, &wanted, *delivery);
-    else
-        array_each (subject, docket)
-            array_push(&scratch, &wanted, delivery_of(subject));
-
-    struct deliveries fresh = {0};
     struct downloads downloads = {0};
-    array_each (each, &wanted) {
-        if (!*each || (*each)->fetched)
+    array_each (each, &run->deliveries) {
+        struct delivery *delivery = *each;
+        if (delivery->fetched || (run->planned && !delivery->claimed))
             continue;
-        (*each)->fetched = true;
-        const char *folder = folder_of(board, &scratch, &(*each)->artifact);
-        if (file_is_folder(folder)) {
-            read_delivery(board, *each);
-            continue;
-        }
-        array_push(&scratch, &fresh, *each);
-        array_push(&scratch, &downloads, {&(*each)->artifact, folder});
+        array_push(&scratch, &wanted, delivery);
+        array_push(&scratch, &downloads,
+                   {&delivery->artifact, folder_of(board, &scratch, &delivery->artifact)});
     }
     if (!artifacts_fetch(board->github, board->arena, &downloads, error))
         return false;
-    for (size_t i = 0; i < fresh.count; i++) {
-        fresh.items[i]->problem = downloads.items[i].problem;
-        read_delivery(board, fresh.items[i]);
+    for (size_t i = 0; i < wanted.count; i++) {
+        wanted.items[i]->fetched = true;
+        wanted.items[i]->problem = downloads.items[i].problem;
+        if (!downloads.items[i].problem)
+            read_delivery(board->arena, wanted.items[i], downloads.items[i].folder);
+    }
+    return true;
+}
+
+/* Without a plan, nothing but the results themselves says which job they came from. */
+static bool deliver(struct board *board, struct board_run *run, const struct docket *docket,
+                    struct error *error)
+{
+    if (!list_deliveries(board, run, error))
+        return false;
+    claim(docket, has_its_id);
+    if (!fetch(board, run, error))
+        return false;
+    if (!run->planned) {
+        claim(docket, has_its_name);
+        claim(docket, has_its_runner);
     }
     return true;
 }
@@ -218,14 +243,16 @@ static const char *what_is_owed(const struct board *board, const struct entry *e
 static bool judge(struct board *board, const struct case_to_judge *subject, struct error *error)
 {
     struct trial *trial = subject->trial;
-    struct delivery *delivery = delivery_of(subject);
+    const struct delivery *delivery = trial->delivery;
     struct evidence evidence = {.missing = what_is_owed(board, subject->entry)};
     if (delivery) {
-        delivery->claimed = true;
         trial->results = delivery->results;
         evidence = (struct evidence){worst_of(&trial->results), delivery->problem};
     }
-    if (!trial->run->cancel_sent && remote_job_needs_annotations(&trial->job, &evidence) &&
+    /* Cancelling a run may end hundreds of queued jobs, each of which would cost a request. */
+    bool called_off = trial->run->cancel_sent ||
+                      (text_equal(trial->run->conclusion, "cancelled") && !*trial->job.runner);
+    if (!called_off && remote_job_needs_annotations(&trial->job, &evidence) &&
         !read_annotations(board, &trial->job, &evidence.annotations, error))
         return false;
     trial->judgement = remote_job_judge(board->arena, &trial->job, &evidence);
@@ -250,7 +277,7 @@ static bool judge_run(struct board *board, struct board_run *run, bool passes, s
         array_each (trial, &(*entry)->trials)
             if ((*trial)->run == run && is_due(*trial, passes))
                 array_push(&scratch, &docket, {*entry, *trial});
-    if (docket.count && !(list_deliveries(board, run, error) && fetch(board, run, &docket, error)))
+    if (docket.count && !deliver(board, run, &docket, error))
         return false;
     array_each (subject, &docket)
         if (!judge(board, subject, error))

@@ -1,6 +1,5 @@
 #include "orchestrator/dispatch/follow.h"
 
-#include "base/clock.h"
 #include "orchestrator/dispatch/deliveries.h"
 #include "orchestrator/dispatch/queue.h"
 #include "orchestrator/dispatch/retry.h"
@@ -19,7 +18,7 @@ bool follow_pause(struct follower *follower, struct error *error)
 
 static bool cancel_runs(struct follower *follower, const char *how, struct error *error)
 {
-    follower->cancelled_at = clock_now();
+    follower->cancelled_at = github_now(follower->board.github);
     array_each (each, &follower->board.runs) {
         struct board_run *run = *each;
         if (run->ended)
@@ -44,10 +43,12 @@ bool follow_cancel(struct follower *follower, struct error *error)
 static bool poll_once(struct follower *follower, struct error *error)
 {
     struct board *board = &follower->board;
-    if (!survey_board(board, error) || !deliveries_judge(board, !follower->no_wait, error))
+    if (!send_cancel_twins(follower, error) || !survey_board(board, error) ||
+        !deliveries_judge(board, !follower->no_wait, error))
         return false;
     view_tell_news(&follower->view, board);
-    if (follower->cancelled_at && clock_now() > follower->cancelled_at + FORCE_CANCEL_SECONDS)
+    if (follower->cancelled_at &&
+        github_now(follower->board.github) > follower->cancelled_at + FORCE_CANCEL_SECONDS)
         return cancel_runs(follower, "force-cancel", error);
     return queue_report_waits(board, &follower->view, error);
 }

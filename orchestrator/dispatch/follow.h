@@ -12,7 +12,7 @@ struct follower {
     bool retry;
     bool no_wait;
 
-    double cancelled_at; /* by clock_now; 0 if it has not asked for that */
+    double cancelled_at; /* by github_now; 0 if it has not asked for that */
     bool refuses_run_details;
 };
 

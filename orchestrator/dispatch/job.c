@@ -7,14 +7,13 @@
 #include "orchestrator/github/contract.h"
 #include "orchestrator/github/listing.h"
 
-enum { MOST_ATTEMPTS = 1000 };
-
 static const char *const lost_runner_phrases[] = {
     "lost communication with the server",
     "runner has received a shutdown signal",
     "was not acquired by Runner",
     NULL,
 };
+static const char *const unserved_phrases[] = {"while awaiting a runner", NULL};
 static const char *const overtime_phrases[] = {"exceeded the maximum execution time", NULL};
 
 static const struct machine_step {
@@ -37,7 +36,7 @@ struct remote_job remote_job_read(struct arena *arena, const struct value *json,
     struct remote_job job = {
         .id = github_number(json, "id"),
         .check_run = check_run ? strtoll(check_run + 1, NULL, 10) : 0,
-        .attempt = (int)(github_number(json, "run_attempt") % MOST_ATTEMPTS) ?: attempt,
+        .attempt = github_attempt(json) ?: attempt,
         .name = keep(arena, json, "name"),
         .status = keep(arena, json, "status"),
         .url = keep(arena, json, "html_url"),
@@ -51,9 +50,12 @@ struct remote_job remote_job_read(struct arena *arena, const struct value *json,
     /* GitHub gives a job that still waits a start time all the same. */
     if (!*job.runner && !text_equal(job.status, "in_progress") && job.started <= job.created)
         job.started = 0;
-    array_each (step, &(value_get(json, "steps") ?: &value_null)->items)
+    array_each (step, &(value_get(json, "steps") ?: &value_null)->items) {
+        if (text_equal(value_get_text(*step, "name", ""), CONTRACT_STEP_HEALTH))
+            job.failed_early = job.failed_steps.count;
         if (text_equal(value_get_text(*step, "conclusion", ""), "failure"))
             array_push(arena, &job.failed_steps, keep(arena, *step, "name"));
+    }
     return job;
 }
 
@@ -77,7 +79,7 @@ bool remote_job_is_copy(const struct remote_job *job, const struct remote_job *o
 {
     return job->attempt != original->attempt && remote_job_has_ended(job) &&
            job->ended == original->ended && text_equal(job->name, original->name) &&
-           text_equal(job->runner, original->runner) &&
+
            text_equal(job->conclusion, original->conclusion);
 }
 
@@ -99,9 +101,7 @@ static bool result_tells(const struct cell_result *result)
 
 bool remote_job_needs_annotations(const struct remote_job *job, const struct evidence *evidence)
 {
-    bool cancelled_in_the_queue = text_equal(job->conclusion, "cancelled") && !*job->runner;
-    return job->check_run && !remote_job_succeeded(job) && !result_tells(evidence->result) &&
-           !cancelled_in_the_queue;
+    return job->check_run && !remote_job_succeeded(job) && !result_tells(evidence->result);
 }
 
 static bool mentions(const struct strings *annotations, const char *const *phrases)
@@ -118,25 +118,32 @@ static const char *setup_step_of(struct arena *arena, const struct cell_result *
 {
     const char *reason = result->reason ?: "";
     const char *end = strstr(reason, "' failed");
-    return end && result->state == CELL_MACHINE
+    bool of_a_step = end && reason[strcspn(reason, " ") + 1] == '\'';
+    return of_a_step && result->state == CELL_MACHINE
                ? arena_copy(arena, reason, (size_t)(end - reason) + 1)
                : NULL;
 }
 
-static struct judgement judge_steps(struct arena *arena, const struct strings *failed)
+static struct judgement judge_steps(struct arena *arena, const struct remote_job *job)
 {
+    const char *first = job->failed_steps.items[0];
     for (size_t i = 0; i < COUNT_OF(machine_steps); i++)
-        if (text_equal(failed->items[0], machine_steps[i].name))
+        if (text_equal(first, machine_steps[i].name))
             return (struct judgement){CELL_MACHINE, machine_steps[i].reason};
-    if (text_index(CONTRACT_STEP_FAULT, failed->items) >= 0)
+    if (text_index(CONTRACT_STEP_FAULT, job->failed_steps.items) >= 0)
         return (struct judgement){CELL_MACHINE, "gridci exited with 3"};
-    return (struct judgement){CELL_FAILED,
-                              arena_format(arena, "the step '%s' failed", failed->items[0])};
+    const char *step = arena_format(arena, "the step '%s'", first);
+    const char *reason = arena_format(arena, "%s failed", step);
+    if (job->failed_early || text_equal(first, CONTRACT_STEP_CONTAINERS))
+        return (struct judgement){CELL_MACHINE, reason, step};
+    return (struct judgement){CELL_FAILED, reason};
 }
 
 static struct judgement judge_failure(struct arena *arena, const struct remote_job *job,
                                       const struct strings *annotations)
 {
+    if (mentions(annotations, unserved_phrases))
+        return (struct judgement){CELL_MISSING, "no runner ever took the job"};
     if (mentions(annotations, overtime_phrases) || text_equal(job->conclusion, "timed_out"))
         return (struct judgement){CELL_FAILED, "the job ran past its timeout-minutes"};
     if (mentions(annotations, lost_runner_phrases))
@@ -145,7 +152,7 @@ static struct judgement judge_failure(struct arena *arena, const struct remote_j
         return (struct judgement){CELL_INTERRUPTED,
                                   arena_format(arena, "the job ended as '%s'", job->conclusion)};
     if (job->failed_steps.count)
-        return judge_steps(arena, &job->failed_steps);
+        return judge_steps(arena, job);
     if (!job->check_run)
         return (struct judgement){CELL_FAILED, "the job failed"};
     /* Annotations can come late, and not every token may read them. */

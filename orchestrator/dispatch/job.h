@@ -13,6 +13,7 @@ struct remote_job {
     struct strings labels;
     double created, started, ended; /* in seconds since 1970, or 0 */
     struct strings failed_steps;
+    bool failed_early; /* the first of them comes before the health step */
 };
 
 /* `attempt` is that of the listing, for a job that does not give its own. */
@@ -39,7 +40,7 @@ struct evidence {
 struct judgement {
     enum cell_state state;
     const char *reason;     /* NULL if it passed, or if its tests tell */
-    const char *setup_step; /* the project's own step that put it down to the machine, or NULL */
+    const char *setup_step; /* a step that may fail for the environment's fault, or NULL */
 };
 
 /* Whether the annotations of a job that has ended could change what is made of it. */

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "orchestrator/dispatch/order.h"
+#include "orchestrator/dispatch/patience.h"
 
 #define LEDGER_NONCE_PREFIX "gridci-"
 
@@ -18,6 +19,10 @@ struct sending {
     enum sending_state state;
     int64_t newest_before; /* the id of the repository's newest run before it was sent */
     int64_t run;           /* 0 until it is known */
+
+    /* Not recorded. A run that shows only after it was given up on, and sent again, has a twin. */
+    bool may_have_twins;
+    struct patience for_twins;
 };
 
 struct ledger {

@@ -2,162 +2,16 @@
 
 #include <ctype.h>
 
-#include "base/document.h"
 #include "base/json.h"
 #include "base/text.h"
 #include "matrix/workflow/inputs.h"
-#include "orchestrator/git.h"
+#include "orchestrator/dispatch/source.h"
 #include "orchestrator/github/contract.h"
-#include "orchestrator/github/listing.h"
 
 /* What workflows that expect to be dispatched by a program call an input that names the run. */
 static const char *const nonce_inputs[] = {
     CONTRACT_INPUT_NONCE, "distinct_id", "correlation_id", "dispatch_id", "uuid", NULL,
 };
-
-static const char *file_name(const char *path)
-{
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
-}
-
-/* A checkout of some other repository says nothing of this run. */
-static bool open_checkout(const struct github *github, struct arena *arena, const char *folder,
-                          struct checkout *checkout, struct remote *remote)
-{
-    struct error ignored;
-    return checkout_open(arena, folder, checkout, &ignored) && checkout_remote(checkout, remote) &&
-           remote->repository && strcasecmp(remote->repository, github->site.repository) == 0;
-}
-
-/* `checkout` is NULL if there is none. */
-static const char *default_ref(struct github *github, struct arena *arena,
-                               const struct checkout *checkout, struct error *error)
-{
-    const char *branch = checkout ? checkout_branch(checkout) : NULL;
-    if (checkout && !branch)
-        error_set(error, STATUS_USAGE, "no branch is checked out; name one, or a tag, with --ref");
-    if (checkout)
-        return branch;
-    const struct value *repository =
-        github_get(github, arena, github_path(github, arena, "%s", ""), error);
-    return repository ? value_get_text(repository, "default_branch", "main") : NULL;
-}
-
-static const char *find_commit(struct github *github, struct arena *arena, const char *ref,
-                               struct error *error)
-{
-    struct github_call call = {
-        .path = github_path(github, arena, "/commits?sha=%s&per_page=1&limit=1",
-                            http_escape(arena, ref)),
-        .needs = "contents: read",
-        .not_found = arena_format(arena, "'%s' has not been pushed", ref),
-        .arena = arena,
-    };
-    if (!github_send(github, &call, error))
-        return NULL;
-    const struct values *commits = &call.reply->items;
-    const char *commit = commits->count ? value_get_text(commits->items[0], "sha", NULL) : NULL;
-    if (!commit)
-        error_set(error, STATUS_USAGE, "'%s' has no commit on %s", ref, github->site.host);
-    return commit;
-}
-
-static void warn_of_differences(const struct checkout *checkout, const struct remote *remote,
-                                const struct order *order, struct terminal *terminal)
-{
-    const char *local = checkout_commit(checkout, order->ref);
-    if (!local)
-        return;
-    if (!text_equal(local, order->commit))
-        terminal_print(terminal, STYLE_YELLOW, "Your %s is at %.7s, which %s: the run tests %.7s\n",
-                       order->ref, local,
-                       checkout_is_pushed(checkout, remote, local)
-                           ? "is not where the server has it"
-                           : "is not pushed",
-                       order->commit);
-    if (text_equal(local, checkout_commit(checkout, "HEAD") ?: "") && checkout_is_dirty(checkout))
-        terminal_print(terminal, STYLE_YELLOW,
-                       "The working tree has changes that the run will not see\n");
-}
-
-static bool choose_commit(struct github *github, struct arena *arena,
-                          const struct order_request *request, struct terminal *terminal,
-                          struct order *order, struct error *error)
-{
-    SCOPED_CHECKOUT(checkout);
-    struct remote remote;
-    bool local = open_checkout(github, arena, request->folder, &checkout, &remote);
-    order->ref = request->ref ?: default_ref(github, arena, local ? &checkout : NULL, error);
-    if (!order->ref || !(order->commit = find_commit(github, arena, order->ref, error)))
-        return false;
-    if (local)
-        warn_of_differences(&checkout, &remote, order, terminal);
-    return true;
-}
-
-/* The workflow's path in the repository. */
-static const char *find_workflow(struct github *github, struct arena *arena, const char *name,
-                                 struct error *error)
-{
-    struct github_listing listing = {github_path(github, arena, "/actions/workflows"), "workflows",
-                                     .needs = "actions: read"};
-    struct values workflows = {0};
-    if (!github_list(github, arena, &listing, &workflows, error))
-        return NULL;
-    struct strings names = {0};
-    array_each (workflow, &workflows) {
-        const char *path = value_get_text(*workflow, "path", "");
-        const char *state = value_get_text(*workflow, "state", "active");
-        array_push(arena, &names, file_name(path));
-        if (!text_equal(file_name(path), name))
-            continue;
-        if (text_equal(state, "active"))
-            return path;
-        error_set(error, STATUS_USAGE, "the workflow %s cannot run: it is %s", name, state);
-        return NULL;
-    }
-    error_choice(error, (struct position){0}, "workflow", name, names.items);
-    error_wrap(error, "on the default branch of %s", github->site.repository);
-    return NULL;
-}
-
-static void decode_base64(const char *text, struct buffer *bytes)
-{
-    static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-    unsigned bits = 0;
-    for (int count = 0; *text; text++) {
-        const char *digit = strchr(digits, *text);
-        if (!digit)
-            continue;
-        bits = bits << 6 | (unsigned)(digit - digits);
-        if ((count += 6) >= 8)
-            buffer_add_byte(bytes, (char)(bits >> (count -= 8)));
-    }
-}
-
-/* As the run will see it, which the local file may not be. */
-static const struct workflow *fetch_workflow(struct github *github, struct arena *arena,
-                                             const struct order *order, struct error *error)
-{
-    const char *path = find_workflow(github, arena, order->workflow, error);
-    if (!path)
-        return NULL;
-    struct github_call call = {
-        .path = github_path(github, arena, "/contents/%.*s%s?ref=%s", (int)(file_name(path) - path),
-                            path, http_escape(arena, order->workflow),
-                            http_escape(arena, order->commit)),
-        .needs = "contents: read",
-        .not_found = arena_format(arena, "'%s' has no such file", order->ref),
-        .arena = arena,
-    };
-    if (!github_send(github, &call, error))
-        return NULL;
-    SCOPED_BUFFER(text);
-    decode_base64(value_get_text(call.reply, "content", ""), &text);
-    const struct value *root = document_parse(arena, buffer_text(&text), text.length, path, error);
-    return root ? workflow_read(arena, root, NULL, error) : NULL;
-}
 
 static bool shows_input(struct arena *arena, const char *run_name, const char *input)
 {
@@ -229,9 +83,14 @@ static bool choose_inputs(struct arena *arena, const struct order_request *reque
 bool order_prepare(struct github *github, struct arena *arena, const struct order_request *request,
                    struct terminal *terminal, struct order *order, struct error *error)
 {
-    *order = (struct order){.workflow = file_name(request->workflow ?: CONTRACT_WORKFLOW)};
-    if (!choose_commit(github, arena, request, terminal, order, error))
+    const char *slash = request->workflow ? strrchr(request->workflow, '/') : NULL;
+    struct source source = {
+        .folder = request->folder,
+        .name = slash ? slash + 1 : request->workflow ?: CONTRACT_WORKFLOW,
+        .ref = request->ref,
+    };
+    if (!source_read(github, arena, &source, terminal, error))
         return false;
-    const struct workflow *workflow = fetch_workflow(github, arena, order, error);
-    return workflow && choose_inputs(arena, request, workflow, order, error);
+    *order = (struct order){source.name, source.ref, source.commit};
+    return choose_inputs(arena, request, source.workflow, order, error);
 }

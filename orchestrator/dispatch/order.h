@@ -16,7 +16,7 @@ struct order_request {
 struct order {
     const char *workflow; /* its file's name */
     const char *ref;
-    const char *commit; /* at which the server has the ref */
+    const char *commit; /* at which the server has the ref; "" if that is not known */
     const struct value *inputs;
     const char *nonce_input; /* one that the run's name shows and the user left free, or NULL */
     bool takes_cells;        /* chosen cells of a given commit can be sent again */

@@ -33,7 +33,7 @@ static int retries_used(const struct follower *follower, const struct entry *ent
     return MAX(sent + entry->reruns, (int)entry->trials.count - 1);
 }
 
-/* Another runner on which the same step of the project's has failed, or NULL. */
+/* Another runner on which the same step has failed, or NULL. */
 static const char *fellow_sufferer(const struct entry *entry)
 {
     const struct trial *last = entry_last_trial(entry);
@@ -51,10 +51,10 @@ static const char *fellow_sufferer(const struct entry *entry)
 static bool is_due(struct follower *follower, struct entry *entry)
 {
     const struct trial *last = entry_last_trial(entry);
-    bool underway = false;
     if (entry->given_up || !last || !last->judged || last->judgement.state != CELL_MACHINE ||
-        entry_only_echoes(&follower->board, entry))
+        trial_only_echoes(&follower->board, last))
         return false;
+    bool underway = last->attempt < entry->rerun_attempt && !last->run->ended;
     int used = retries_used(follower, entry, &underway);
     if (underway)
         return false;
@@ -107,20 +107,20 @@ static bool send_again(struct follower *follower, const struct entries *cells, s
     return true;
 }
 
-static bool await_attempt(struct follower *follower, const struct board_run *run, bool *begun,
-                          struct error *error)
+static bool await_attempt(struct follower *follower, const struct board_run *run,
+                          struct patience patience, bool *begun, struct error *error)
 {
-    for (int looks = 0; looks < SURVEY_LAG_POLLS; looks++) {
+    struct github *github = follower->board.github;
+    do {
         SCOPED_ARENA(scratch);
-        const struct value *json = survey_get_run(follower->board.github, &scratch, run->id, error);
+        const struct value *json = survey_get_run(github, &scratch, run->id, error);
         if (!json)
             return false;
-        if ((*begun = survey_attempt_of(json) > run->attempt))
+        *begun = survey_attempt_of(json) > run->attempt;
+        if (*begun || !patience_lasts(&patience, github))
             return true;
-        if (!follow_pause(follower, error))
-            return false;
-    }
-    return true;
+    } while (follow_pause(follower, error));
+    return false;
 }
 
 /* Whatever the answer, the run's attempt number tells whether the rerun has begun. */
@@ -140,7 +140,9 @@ static bool ask_for_rerun(struct follower *follower, const struct board_run *run
         bool refused = !accepted && error->cause != GITHUB_UNANSWERED;
         bool begun = false;
         /* It is also a 403 when somebody else has just asked. */
-        if ((refused && error->cause != 403) || !await_attempt(follower, run, &begun, error))
+        struct patience patience = refused ? (struct patience){.looks = 3} : PATIENCE_FOR_A_NEW_RUN;
+        if ((refused && error->cause != 403) ||
+            !await_attempt(follower, run, patience, &begun, error))
             return false;
         if (begun)
             return true;
@@ -152,8 +154,7 @@ static bool ask_for_rerun(struct follower *follower, const struct board_run *run
     return error_set(error, STATUS_MACHINE, "run %" PRId64 " does not start again", run->id);
 }
 
-/* Running it again would cancel the pull request's newer run, which shares its concurrency group.
- */
+/* A rerun would cancel the pull request's newer run, which shares its concurrency group. */
 static bool is_superseded(struct board *board, const struct board_run *run, bool *superseded,
                           struct error *error)
 {
@@ -174,16 +175,26 @@ static bool is_superseded(struct board *board, const struct board_run *run, bool
     return true;
 }
 
-/* Whether rerunning all that failed would take in nothing but `due` and what it brought down. */
+static bool is_among(const struct entry *entry, const struct entries *entries)
+{
+    array_each (each, entries)
+        if (*each == entry)
+            return true;
+    return false;
+}
+
+/* Whether rerunning all that failed would take in just `due` and what it brought down. */
 static bool is_all_that_failed(const struct board *board, const struct entries *due)
 {
-    size_t failures = 0;
     array_each (entry, &board->entries) {
         const struct trial *trial = entry_trial_in(*entry, board_first_run(board));
-        failures += trial && !remote_job_succeeded(&trial->job) &&
-                    trial->judgement.state != CELL_INTERRUPTED && !entry_only_echoes(board, *entry);
+        bool failed = trial && !remote_job_succeeded(&trial->job) &&
+                      trial->judgement.state != CELL_INTERRUPTED &&
+                      !trial_only_echoes(board, trial);
+        if (failed != is_among(*entry, due))
+            return false;
     }
-    return failures == due->count;
+    return true;
 }
 
 /* GitHub reruns either every failed job or a single one, so a mixed run takes several attempts. */
@@ -210,12 +221,29 @@ static bool rerun(struct follower *follower, struct entries due, struct error *e
     if (!ask_for_rerun(follower, run, path, error))
         return give_up(follower, &due, error);
     due.count = together ? due.count : 1;
-    array_each (entry, &due)
+    array_each (entry, &due) {
         (*entry)->reruns++;
+        (*entry)->rerun_attempt = run->attempt + 1;
+    }
     run->ended = false;
     view_say(&follower->view, STYLE_YELLOW, "Running %s again, in attempt %d",
              names_of(&scratch, &due), run->attempt + 1);
     return true;
+}
+
+/* A run also ends as cancelled if one of its runners is shut down; then no job was interrupted. */
+static bool was_called_off(const struct board *board, const struct board_run *run)
+{
+    if (!text_equal(run->conclusion, "cancelled"))
+        return false;
+    bool explained = false;
+    array_each (entry, &board->entries) {
+        const struct trial *trial = entry_trial_in(*entry, run);
+        if (trial && trial->judgement.state == CELL_INTERRUPTED)
+            return true;
+        explained |= trial && text_equal(trial->job.conclusion, "cancelled");
+    }
+    return !explained;
 }
 
 bool retry_faults(struct follower *follower, struct error *error)
@@ -223,7 +251,7 @@ bool retry_faults(struct follower *follower, struct error *error)
     SCOPED_ARENA(scratch);
     struct board *board = &follower->board;
     array_each (run, &board->runs)
-        if (text_equal((*run)->conclusion, "cancelled"))
+        if (was_called_off(board, *run))
             return true;
 
     bool ended = board_has_ended(board);

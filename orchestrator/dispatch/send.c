@@ -1,17 +1,15 @@
 #include "orchestrator/dispatch/send.h"
 
 #include "base/text.h"
-#include "orchestrator/dispatch/survey.h"
 #include "orchestrator/github/contract.h"
 
 #define RUN_DETAILS "return_run_details"
 
-enum {
-    MOST_SENDS = 10,
-    LOOKS_IN_DOUBT = SURVEY_LAG_POLLS,
-    LOOKS_ONCE_ACCEPTED = 60,
-    LOOKS_FOR_A_RIVAL = 3, /* at a lone run that nothing marks as ours, in case ours is later */
-};
+#define PATIENCE_ONCE_ACCEPTED ((struct patience){.looks = 60, .seconds = 120})
+/* A lone run that nothing marks as ours may be another's, with ours still to come. */
+#define PATIENCE_FOR_A_RIVAL ((struct patience){.looks = 3, .seconds = 4})
+
+enum { MOST_SENDS = 10 };
 
 bool send_list_runs(struct github *github, struct arena *arena, int64_t after_id, size_t most,
                     struct values *runs, struct error *error)
@@ -93,13 +91,16 @@ static bool refuse_to_guess(const struct values *candidates, struct error *error
     return false;
 }
 
-/* A run that showed only after it had been given up on, and sent again, has a twin. */
-static bool cancel_twins(struct follower *follower, const struct sending *sending,
-                         const struct values *candidates, struct error *error)
+static bool cancel_twins_of(struct follower *follower, const struct sending *sending,
+                            struct error *error)
 {
-    array_each (run, candidates) {
+    SCOPED_ARENA(arena);
+    struct values candidates = {0};
+    if (!list_candidates(follower, &arena, sending, &candidates, error))
+        return false;
+    array_each (run, &candidates) {
         int64_t id = github_number(*run, "id");
-        if (id == sending->run)
+        if (id == sending->run || text_equal(value_get_text(*run, "status", ""), "completed"))
             continue;
         view_say(&follower->view, STYLE_YELLOW, "Cancelling run %" PRId64 ", a duplicate", id);
         if (!send_cancel(follower->board.github, id, "cancel", error) && error->cause != 404)
@@ -108,42 +109,48 @@ static bool cancel_twins(struct follower *follower, const struct sending *sendin
     return true;
 }
 
-/* `sightings` counts the looks that have found a lone candidate. */
-static bool look(struct follower *follower, struct sending *sending, int *sightings,
-                 struct error *error)
+bool send_cancel_twins(struct follower *follower, struct error *error)
 {
-    SCOPED_ARENA(arena);
-    struct values candidates = {0};
-    if (!list_candidates(follower, &arena, sending, &candidates, error))
-        return false;
-    if (!candidates.count)
-        return true;
-    int64_t id = github_number(candidates.items[0], "id");
-    if (follower->ledger.order.nonce_input) {
-        sending->run = sending->run ?: id;
-        return cancel_twins(follower, sending, &candidates, error);
+    array_each (each, &follower->ledger.sendings) {
+        struct sending *sending = *each;
+        if (!sending->may_have_twins || !sending->run)
+            continue;
+        if (!cancel_twins_of(follower, sending, error))
+            return false;
+        sending->may_have_twins = patience_lasts(&sending->for_twins, follower->board.github);
     }
-    if (candidates.count > 1)
-        return refuse_to_guess(&candidates, error);
-    if (++*sightings == LOOKS_FOR_A_RIVAL)
-        sending->run = id;
     return true;
 }
 
 static bool search(struct follower *follower, struct sending *sending, struct error *error)
 {
+    const struct github *github = follower->board.github;
+    bool marked = follower->ledger.order.nonce_input;
     bool accepted = sending->state == SENDING_ACCEPTED;
-    int looks = accepted ? LOOKS_ONCE_ACCEPTED : LOOKS_IN_DOUBT;
-    for (int sightings = 0; looks-- > 0 || (sightings && looks > -LOOKS_ONCE_ACCEPTED);) {
-        if (!look(follower, sending, &sightings, error))
+    struct patience for_a_run = accepted ? PATIENCE_ONCE_ACCEPTED : PATIENCE_FOR_A_NEW_RUN;
+    struct patience for_a_rival = PATIENCE_FOR_A_RIVAL;
+    do {
+        SCOPED_ARENA(arena);
+        struct values found = {0};
+        if (!list_candidates(follower, &arena, sending, &found, error))
             return false;
-        if (sending->run)
+        if (found.count > 1 && !marked)
+            return refuse_to_guess(&found, error);
+        if (found.count && (marked || !patience_lasts(&for_a_rival, github))) {
+            sending->run = github_number(found.items[0], "id");
+            sending->may_have_twins |= found.count > 1;
+            if (!marked)
+                view_say(&follower->view, STYLE_DIM,
+                         "Nothing marks the run, but %" PRId64 " is the only new one that fits",
+                         sending->run);
             return true;
-        if (!follow_pause(follower, error))
-            return false;
-    }
-    return !accepted || error_set(error, STATUS_MACHINE,
-                                  "the dispatch was accepted, but its run has not appeared");
+        }
+        if (!found.count && !patience_lasts(&for_a_run, github))
+            return !accepted ||
+                   error_set(error, STATUS_MACHINE,
+                             "the dispatch was accepted, but its run has not appeared");
+    } while (follow_pause(follower, error));
+    return false;
 }
 
 static const struct value *request_body(struct arena *arena, const struct follower *follower,
@@ -177,6 +184,7 @@ static bool post(struct follower *follower, struct sending *sending, struct erro
         .body = request_body(&arena, follower, sending),
         .needs = "actions: write",
         .not_found = "the workflow is not on the default branch",
+        .invalid = "the ref must be a branch or tag, and the workflow enabled and valid there",
         .arena = &arena,
     };
     if (github_send(github, &call, error)) {
@@ -190,6 +198,8 @@ static bool post(struct follower *follower, struct sending *sending, struct erro
         follower->refuses_run_details = true;
         return post(follower, sending, error);
     }
+    if (error->status == STATUS_USAGE)
+        sending->state = SENDING_NEW; /* it was refused, so there is no run */
     if (error->cause != GITHUB_UNANSWERED)
         return false;
     view_say(&follower->view, STYLE_YELLOW, "%s; looking for the run before sending it again",
@@ -226,10 +236,9 @@ bool send_and_find(struct follower *follower, struct sending *sending, struct er
         if (sends == MOST_SENDS)
             return error_set(error, STATUS_MACHINE, "%d dispatches in a row made no run", sends);
         bool again = sending->state == SENDING_IN_DOUBT;
-        if ((!again && !note_intent(follower, sending, error)) || !post(follower, sending, error))
-            return false;
-        bool may_have_a_twin = again && sending->run && follower->ledger.order.nonce_input;
-        if ((may_have_a_twin && !look(follower, sending, &(int){0}, error)) ||
+        sending->may_have_twins = again && follower->ledger.order.nonce_input;
+        sending->for_twins = PATIENCE_ONCE_ACCEPTED;
+        if ((!again && !note_intent(follower, sending, error)) || !post(follower, sending, error) ||
             !send_find(follower, sending, error))
             return false;
     }

@@ -12,6 +12,9 @@ bool send_and_find(struct follower *follower, struct sending *sending, struct er
 /* The same without sending: the run stays 0 if none was made. */
 bool send_find(struct follower *follower, struct sending *sending, struct error *error);
 
+/* Cancels the runs that turn out to have been made twice. To be called at each poll. */
+bool send_cancel_twins(struct follower *follower, struct error *error);
+
 /* The dispatched runs that are newer than `after_id`, newest first; `most` may be 0. */
 bool send_list_runs(struct github *github, struct arena *arena, int64_t after_id, size_t most,
                     struct values *runs, struct error *error);

@@ -4,8 +4,6 @@
 #include "orchestrator/dispatch/deliveries.h"
 #include "orchestrator/github/contract.h"
 
-enum { MOST_ATTEMPTS = 1000 };
-
 const struct value *survey_get_run(struct github *github, struct arena *arena, int64_t id,
                                    struct error *error)
 {
@@ -20,7 +18,7 @@ const struct value *survey_get_run(struct github *github, struct arena *arena, i
 
 int survey_attempt_of(const struct value *run_json)
 {
-    return (int)(github_number(run_json, "run_attempt") % MOST_ATTEMPTS) ?: 1;
+    return github_attempt(run_json) ?: 1;
 }
 
 static void refresh(struct arena *arena, const char **kept, const struct value *json,
@@ -41,7 +39,11 @@ static void take_run(struct arena *arena, struct board_run *run, const struct va
     if (!run->planned)
         refresh(arena, &run->commit, json, "head_sha");
     run->workflow = github_number(json, "workflow_id");
-    run->source = github_number(value_get(json, "head_repository"), "id");
+    const struct value *source = value_get(json, "head_repository");
+    run->source = github_number(source, "id");
+    if (!run->fork && source && run->source != github_number(value_get(json, "repository"), "id"))
+        run->fork =
+            arena_string(arena, value_get_text(value_get(source, "owner"), "login", "fork"));
     run->created = github_time(json, "created_at") ?: github_time(json, "started_at");
     run->attempt = survey_attempt_of(json);
 }
@@ -112,8 +114,9 @@ bool survey_run(struct board *board, struct board_run *run, const struct value *
     if (!read_jobs(board, run, 0, &all_ended, error))
         return false;
     bool completed = text_equal(value_get_text(run_json, "status", ""), "completed");
-    run->odd_polls = completed && !all_ended ? run->odd_polls + 1 : 0;
-    run->ended = completed && (all_ended || run->odd_polls > SURVEY_LAG_POLLS);
+    run->ended = completed && (all_ended || !patience_lasts(&run->lag, board->github));
+    if (!completed || run->ended)
+        run->lag = PATIENCE_FOR_A_NEW_RUN;
     return true;
 }
 
@@ -128,7 +131,7 @@ bool survey_board(struct board *board, struct error *error)
         if (json && survey_run(board, run, json, error))
             continue;
         /* A run that was only just made may not have reached every server yet. */
-        if (error->cause != 404 || ++run->odd_polls > SURVEY_LAG_POLLS)
+        if (error->cause != 404 || !patience_lasts(&run->lag, board->github))
             return false;
     }
     return true;

@@ -3,9 +3,6 @@
 
 #include "orchestrator/dispatch/board.h"
 
-/* How many polls a thing that GitHub has accepted may take to show. */
-enum { SURVEY_LAG_POLLS = 12 };
-
 /* The run's own JSON. It tells the board nothing. */
 const struct value *survey_get_run(struct github *github, struct arena *arena, int64_t id,
                                    struct error *error);

@@ -56,7 +56,7 @@ static bool is_shown(const struct board *board, const struct entry *entry,
     if (entry->cell_id || !board_first_run(board)->planned)
         return true;
     return !remote_job_succeeded(&trial->job) &&
-           !(trial->judged && entry_only_echoes(board, entry));
+           !(trial->judged && trial_only_echoes(board, trial));
 }
 
 static void control(const struct view *view, const char *codes)

@@ -1,9 +1,11 @@
 #include "orchestrator/github/artifacts.h"
 
+#include <limits.h>
 #include <stdlib.h>
 
 #include "base/file.h"
 #include "base/hash.h"
+#include "base/os.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "orchestrator/github/archive.h"
@@ -45,27 +47,32 @@ bool artifacts_list(struct github *github, struct arena *arena, int64_t run,
                        .digest = value_get_text(*item, "digest", NULL),
                        .created = github_time(*item, "created_at"),
                        .expired = (value_get(*item, "expired") ?: &value_null)->boolean,
+
                    });
     if (artifacts->count)
         qsort(artifacts->items, artifacts->count, sizeof *artifacts->items, by_id);
     return true;
 }
 
-static bool matches_digest(struct lane *lane, struct error *error)
+static bool check_digest(struct lane *lane, struct error *error)
 {
     const char *digest = lane->download->artifact->digest;
     if (!digest || !text_starts_with(digest, DIGEST_PREFIX))
         return true;
     struct hash hash = hash_start();
-    return hash_add_file(&hash, lane->call.save_as, error) &&
-           (text_equal(hash_finish_hex(&hash, &lane->arena), digest + strlen(DIGEST_PREFIX)) ||
-            error_set(error, STATUS_MACHINE, "it does not match its digest"));
+    if (!hash_add_file(&hash, lane->call.save_as, error))
+        return false;
+    if (strcasecmp(hash_finish_hex(&hash, &lane->arena), digest + strlen(DIGEST_PREFIX)) == 0)
+        return true;
+    error_set(error, STATUS_MACHINE, "it does not match its digest");
+    error->cause = ARCHIVE_UNFIT;
+    return false;
 }
 
 static bool keep_as_file(struct lane *lane, const char *folder, struct error *error)
 {
     const char *name = lane->download->artifact->name;
-    if (strchr(name, '/') || !name[strspn(name, ".")])
+    if (strchr(name, '/') || !name[strspn(name, ".")] || strlen(name) > NAME_MAX)
         name = "artifact";
     return file_make_folders(folder, error) &&
            (rename(lane->call.save_as, path_join(&lane->arena, folder, name)) == 0 ||
@@ -79,10 +86,9 @@ static bool put_in_place(struct lane *lane, struct error *error)
     bool placed = archive_is_zip(lane->call.save_as)
                       ? archive_unpack(lane->call.save_as, draft, error)
                       : keep_as_file(lane, draft, error);
-    if (placed) {
-        file_remove_tree(folder);
-        placed = rename(draft, folder) == 0 || error_system(error, "cannot replace %s", folder);
-    }
+    /* Another gridci may have been quicker, and be reading there now. */
+    placed = placed && (rename(draft, folder) == 0 || file_is_folder(folder) ||
+                        error_system(error, "cannot make %s", folder));
     file_remove_tree(draft);
     return placed;
 }
@@ -95,7 +101,7 @@ static bool enter(struct github *github, struct lane *lane, struct download *dow
     lane->call = (struct github_call){
         .path = github_path(github, arena, "/actions/artifacts/%" PRId64 "/zip",
                             download->artifact->id),
-        .save_as = arena_format(arena, "%s.%d.part", download->folder, (int)getpid()),
+        .save_as = arena_format(arena, "%s.%" PRIx64 ".part", download->folder, os_random()),
         .size_limit = DOWNLOAD_SIZE_LIMIT,
         .needs = "actions: read",
         .arena = arena,
@@ -114,24 +120,32 @@ static void leave(struct lane *lane)
     lane->download = NULL;
 }
 
+/* Whether no later try, on any machine, would get more out of the artifact. */
+static bool is_hopeless(const struct lane *lane, const struct error *error)
+{
+    if (lane->call.reply)
+        return error->cause == ARCHIVE_UNFIT;
+    return error->cause == 404 || error->cause == 410 || error->cause == GITHUB_TOO_LARGE;
+}
+
 /* Deals with a call that has ended: the lane is then free, or trying again. */
 static bool settle(struct github *github, struct arena *arena, struct lane *lane,
                    struct error *error)
 {
+    const char *name = lane->download->artifact->name;
     struct error problem = lane->call.error;
-    bool arrived = lane->call.reply;
-    if (!arrived && problem.cause && problem.cause != 404 && problem.cause != 410) {
-        *error = problem;
-        return false;
-    }
-    bool intact = arrived && matches_digest(lane, &problem);
-    if (arrived && !intact && ++lane->tries < TRIES_FOR_A_MATCH) {
+    bool intact = lane->call.reply && check_digest(lane, &problem);
+    if (lane->call.reply && !intact && ++lane->tries < TRIES_FOR_A_MATCH) {
         github_start(github, &lane->call);
         return true;
     }
-    if (!intact || !put_in_place(lane, &problem))
-        lane->download->problem = arena_format(arena, "the artifact %s: %s",
-                                               lane->download->artifact->name, problem.message);
+    if (!intact || !put_in_place(lane, &problem)) {
+        if (!is_hopeless(lane, &problem)) {
+            *error = problem;
+            return error_wrap(error, "the artifact %s", name);
+        }
+        lane->download->problem = arena_format(arena, "the artifact %s: %s", name, problem.message);
+    }
     leave(lane);
     return true;
 }
@@ -146,6 +160,8 @@ static bool run_lanes(struct github *github, struct arena *arena, struct downloa
         for (struct lane *lane = lanes; lane < lanes + MOST_AT_ONCE; lane++) {
             if (lane->download && !lane->call.running && !settle(github, arena, lane, error))
                 return false;
+            while (started < downloads->count && file_is_folder(downloads->items[started].folder))
+                started++;
             if (!lane->download && started < downloads->count &&
                 !enter(github, lane, &downloads->items[started++], error))
                 return false;

@@ -18,7 +18,7 @@ bool artifacts_list(struct github *github, struct arena *arena, int64_t run,
 
 struct download {
     const struct artifact *artifact;
-    const char *folder; /* appears whole or not at all, and replaces what is there */
+    const char *folder; /* appears whole or not at all; if it is there, nothing is fetched */
 
     const char *problem; /* why this artifact is of no use; NULL if it was fetched */
 };
@@ -27,7 +27,7 @@ struct downloads ARRAY_OF(struct download);
 /*
  * Fetches each one, checks it against its digest, and unpacks it as archive.h says. One that is no
  * zip becomes the only file in its folder. An artifact that is gone, damaged or too large has a
- * `problem`; false is for an interruption, or a server that fails or refuses.
+ * `problem`; false is for an interruption, a full disk, or a server that fails or refuses.
  */
 bool artifacts_fetch(struct github *github, struct arena *arena, struct downloads *downloads,
                      struct error *error);

@@ -18,7 +18,7 @@
 enum {
     DEFAULT_TIMEOUT = 30,
     DEFAULT_TRIES = 8,
-    TRIES_FOR_A_STRANGER = 3, /* a host that has never answered is most likely misspelled */
+    FEW_TRIES = 3,
     LONGEST_PAUSE_FACTOR = 60,
     MOST_REDIRECTS = 5,
     DEFAULT_SIZE_LIMIT = 32 << 20,
@@ -181,10 +181,14 @@ static bool is_worth_another_try(const struct github_call *call)
 {
     const struct github *github = call->github;
     enum http_failure failure = call->exchange.failure;
-    bool stranger = !github->reached && failure == HTTP_NOT_SENT;
+    int status = call->exchange.status;
+    /* A host that has never answered is most likely misspelled, and storage loses a file for good.
+     */
+    bool unlikely = (!github->reached && failure == HTTP_NOT_SENT) ||
+                    (call->anonymous && (status == 401 || status == 404 || status == 410));
     return call->error.status == STATUS_MACHINE && call->error.cause != GITHUB_UNANSWERED &&
            failure != HTTP_TOO_LARGE && failure != HTTP_CANNOT_SAVE &&
-           call->tries < github->tries && !(stranger && call->tries >= TRIES_FOR_A_STRANGER);
+           call->tries < github->tries && !(unlikely && call->tries >= FEW_TRIES);
 }
 
 /* Partly random, so that clients which failed together do not come back together. */
@@ -286,7 +290,6 @@ static void send_now(void *owner)
         .on_done = exchange_done,
         .owner = call,
     };
-    github->requests += !call->anonymous;
     http_start(&github->http, &call->exchange);
 }
 

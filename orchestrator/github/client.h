@@ -16,6 +16,7 @@ enum {
     GITHUB_INTERRUPTED = 2, /* the loop got a stop request; the same goes for a POST */
     GITHUB_UNREACHABLE = 3,
     GITHUB_RATE_LIMITED = 4,
+    GITHUB_TOO_LARGE = 5,
 };
 
 /* It must not move while it is open. */
@@ -35,9 +36,7 @@ struct github {
     int tries;          /* of one call, at most; default 8 */
     double first_pause; /* it doubles with each try, to 60 times as much; default 1 s */
 
-    /* For the owner to read. */
-    size_t requests; /* to the API */
-    size_t counted;  /* those that were not answered "not modified" */
+    size_t counted; /* for the owner to read: the requests that counted against the rate limit */
 
     struct http http;
     struct reply_cache cache;
@@ -58,6 +57,7 @@ struct github_call {
     size_t size_limit;     /* default 32 MiB */
     const char *needs;     /* the right that it takes, for messages: "actions: write" */
     const char *not_found; /* what a 404 most likely means */
+    const char *invalid;   /* and a 422 */
     struct arena *arena;   /* for the reply */
     void (*on_done)(struct github_call *call); /* may free the call */
     void *owner;

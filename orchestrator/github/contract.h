@@ -27,6 +27,7 @@
  *   the code      its result's verdict is "failed"
  *   the machine   its result's verdict is "machine", as after exit status 3
  *   the machine   the first step to fail is the health step, the upload or a job hook
+ *   the machine   it comes before the health step, or is the one that starts containers
  *   the machine   the fault step failed, which it does after exit status 3 of the tests
  *   the machine   no step failed, or an annotation says that the runner was lost
  *   the code      anything else
@@ -36,7 +37,8 @@
 #define CONTRACT_STEP_HEALTH "Check the machine"
 #define CONTRACT_STEP_FAULT "Machine fault"
 #define CONTRACT_STEP_UPLOAD "Upload the results"
-#define CONTRACT_STEP_STARTED_HOOK "Set up runner" /* GitHub's runner names these two */
+#define CONTRACT_STEP_STARTED_HOOK "Set up runner" /* GitHub's runner names these three */
+#define CONTRACT_STEP_CONTAINERS "Initialize containers"
 #define CONTRACT_STEP_COMPLETED_HOOK "Complete runner"
 
 /* The plan job's artifact. Its one file is what contract_plan gives. The newest one counts. */

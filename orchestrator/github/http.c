@@ -126,7 +126,7 @@ static size_t receive(char *bytes, size_t one, size_t length, void *owner)
         buffer_add(&exchange->body, bytes, length);
     } else if (!descriptor_write(exchange->file, bytes, length)) {
         exchange->failure = HTTP_CANNOT_SAVE;
-        snprintf(exchange->reason, sizeof exchange->reason, "cannot save it: %s", strerror(errno));
+        snprintf(exchange->reason, sizeof exchange->reason, "%s", strerror(errno));
     }
     return exchange->failure ? 0 : length;
 }

@@ -2,12 +2,17 @@
 
 #include "orchestrator/history/moment.h"
 
-enum { PAGE_SIZE = 100, MOST_PAGES = 1000 };
+enum { PAGE_SIZE = 100, MOST_PAGES = 1000, MOST_ATTEMPTS = 1000 };
 
 int64_t github_number(const struct value *object, const char *key)
 {
     double number = value_get_number(object, key, 0);
     return number > 0 && number < 0x1p63 ? (int64_t)number : 0;
+}
+
+int github_attempt(const struct value *object)
+{
+    return (int)(github_number(object, "run_attempt") % MOST_ATTEMPTS);
 }
 
 double github_time(const struct value *object, const char *key)

@@ -22,5 +22,8 @@ bool github_list(struct github *github, struct arena *arena, const struct github
 /* The whole number at `key`, or 0. */
 int64_t github_number(const struct value *object, const char *key);
 
+/* The `run_attempt` of a run or a job; 0 if it has none. */
+int github_attempt(const struct value *object);
+
 /* The time at `key` in seconds since 1970, or 0 if it is not set. */
 double github_time(const struct value *object, const char *key);

@@ -69,7 +69,7 @@ static const char *likely_cause(struct arena *arena, const struct github_call *c
     case 410:
         return "it has expired or been deleted";
     case 422:
-        return "the request names something that is not there, or not allowed";
+        return call->invalid ?: "the request names something that is not there, or not allowed";
     default:
         return NULL;
     }
@@ -93,9 +93,12 @@ void refusal_explain(struct github_call *call)
     bool may_have_acted = exchange->failure == HTTP_NO_ANSWER || exchange->status >= 500;
     int cause = exchange->status;
 
-    if (exchange->failure) {
+    if (exchange->failure == HTTP_CANNOT_SAVE) {
+        error_set(&call->error, STATUS_MACHINE, "cannot write %s: %s", call->save_as,
+                  exchange->reason);
+    } else if (exchange->failure) {
         error_set(&call->error, STATUS_MACHINE, "%s: %s: %s", server, request, exchange->reason);
-        cause = exchange->failure <= HTTP_NO_ANSWER ? GITHUB_UNREACHABLE : 0;
+        cause = exchange->failure == HTTP_TOO_LARGE ? GITHUB_TOO_LARGE : GITHUB_UNREACHABLE;
     } else if (refusal_rate_limit(call) >= 0) {
         error_set(&call->error, STATUS_MACHINE, "%s: the token from %s has reached a rate limit",
                   server, call->github->token_source);

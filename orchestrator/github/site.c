@@ -176,7 +176,10 @@ const char *github_find_token(struct arena *arena, struct loop *loop,
     *source = "gh's login";
     const char *token = token_of_login(arena, loop, site->host);
     if (!token)
-        error_set(error, STATUS_USAGE, "no token for %s: set %s, or run 'gh auth login -h %s'",
-                  site->host, general ? "GH_TOKEN" : "GH_HOST and GH_ENTERPRISE_TOKEN", site->host);
+        error_set(error, STATUS_USAGE, "no token for %s: set %s, or run 'gh auth login -h %s'%s",
+                  site->host, general ? "GH_TOKEN" : "GH_HOST and GH_ENTERPRISE_TOKEN", site->host,
+                  general || site->named ? ""
+                                         : ". If that is an SSH alias, give --repo OWNER/NAME; for "
+                                           "Gitea, set GITHUB_API_URL");
     return token;
 }

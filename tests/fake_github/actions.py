@@ -27,6 +27,7 @@ class Workflow:
     jobs: object  # jobs(run) gives a list of Job
     title: object = None  # title(inputs) is its run-name
     state: str = "active"
+    encoding: str = "utf-8"
     id: int = field(default_factory=ids.__next__)
 
 
@@ -148,9 +149,9 @@ class Run:
         return self.forced_conclusion or ("success" if passed else "failure")
 
     def advance(self):
+        self.github.skew += 1
         if self.completed:
             return
-        self.github.skew += 1
         by_name = {job.name: job for job in self.jobs}
         for job in self.jobs:
             job.advance([by_name[name] for name in job.needs])

@@ -14,41 +14,42 @@ jobs:
   plan: {runs-on: linux, steps: [{run: 'true'}]}
 """
 LOST = "The self-hosted runner lost communication with the server."
+STEPS = [
+    *("Set up runner", "Initialize containers", "Checkout", "Check the machine", "Prepare"),
+    *("Test", "Machine fault", "Upload the results", "Complete runner"),
+]
 
 # An ending: the job's conclusion, its result's verdict if it leaves one, and the steps that fail.
 ENDINGS = {
     "passed": ("success", "passed", []),
     "failed": ("failure", "failed", ["Test"]),
     "machine": ("failure", "machine", ["Test", "Machine fault"]),
-    "setup": ("failure", "machine", ["Test", "Machine fault"]),
     "bare-exit-3": ("failure", None, ["Test", "Machine fault"]),
     "unhealthy": ("failure", None, ["Check the machine"]),
     "hook": ("failure", None, ["Set up runner"]),
     "last-hook": ("failure", "passed", ["Complete runner"]),
     "failed-and-hook": ("failure", "failed", ["Test", "Complete runner"]),
     "upload": ("failure", None, ["Upload the results"]),
+    "container": ("failure", None, ["Initialize containers"]),
+    "checkout": ("failure", None, ["Checkout"]),
     "prepare": ("failure", None, ["Prepare"]),
     "lost": ("failure", None, []),
     "no-result": ("success", None, []),
 }
 
 
-def result_json(job, name, verdict, setup_failed=False):
+def result_json(job, name, verdict):
     status = {"passed": "passed", "failed": "failed", "machine": "not-run"}[verdict]
     attempt = {"outcome": verdict, "seconds": 0.5}
     if verdict != "passed":
         attempt["message"] = f"{name} expected 4, got 5"
-    step = {"phase": "setup", "name": "./install.sh", "attempts": [attempt]}
     problem = {"blame": "machine", "message": "device 0 has fallen off the bus"}
-    if setup_failed:
-        problem["message"] = "setup './install.sh' failed: exit status 1"
     result = {
         "format": 1,
         "cell": {"name": name, "matrix": {"gpu": name}},
         "commit": job.run.inputs.get("commit") or job.run.commit,
         "runner": job.runner,
         "verdict": verdict,
-        "steps": [step] if setup_failed else [],
         "problems": [problem] if verdict == "machine" else [],
         "tests": [{"id": "unit::add", "status": status, "attempts": [attempt]}],
     }
@@ -104,11 +105,11 @@ class Matrix:
         if callable(ending):
             return ending(job)
         conclusion, verdict, failing = ENDINGS[ending]
-        job.steps = {"Set up job": "success", **dict.fromkeys(failing, "failure")}
+        job.steps = {step: "failure" if step in failing else "success" for step in STEPS}
         if ending == "lost":
             job.steps["Test"], job.annotations = None, [LOST]
         if verdict:
-            files = {"result.json": result_json(job, name, verdict, ending == "setup")}
+            files = {"result.json": result_json(job, name, verdict)}
             job.run.upload(f"gridci-result-{name}-{job.attempt}", files)
         return conclusion
 

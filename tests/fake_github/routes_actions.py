@@ -79,6 +79,8 @@ def dispatch(github, request, workflow_id):
         return refusal(*NOT_FOUND)
     if "return_run_details" in request.body and github.run_details == "refused":
         return refusal(422, 'Invalid request.\n\n"return_run_details" is not a permitted key.')
+    if workflow.state != "active":
+        return refusal(422, "Cannot trigger a 'workflow_dispatch' on a disabled workflow")
     branch, inputs = request.body["ref"].removeprefix("refs/heads/"), request.body.get("inputs", {})
     if branch not in github.branches:
         return refusal(422, f"No ref found for: {branch}")
@@ -98,6 +100,7 @@ def list_runs(github, request, workflow_id=None):
     workflow = find_workflow(github, workflow_id)
     if workflow_id and not workflow:
         return refusal(*NOT_FOUND)
+    github.skew += 2  # so that waiting for a run by the clock takes no time
     runs = []
     for run in reversed(github.runs.values()):
         run.unlisted -= 1

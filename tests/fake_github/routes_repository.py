@@ -54,7 +54,8 @@ def commits(github, request):
 @route("GET", REPO + "/contents/{path}")
 def contents(github, request, path):
     workflow = github.workflows.get(path.removeprefix(".github/workflows/"))
-    if not workflow or workflow.text is None:
+    ref = request.query.get("ref", "main")
+    if not workflow or ref not in [*github.branches, *github.branches.values()]:
         return refusal(404, "Not Found")
     return {
         "type": "file",
@@ -63,7 +64,7 @@ def contents(github, request, path):
         "sha": "0" * 40,
         "size": len(workflow.text),
         "encoding": "base64",
-        "content": base64.encodebytes(workflow.text.encode()).decode(),
+        "content": base64.encodebytes(workflow.text.encode(workflow.encoding)).decode(),
         "_links": {"self": github.url, "git": None, "html": None},
         **shapes.links(github.url, "git html download"),
     }

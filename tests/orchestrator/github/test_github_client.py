@@ -81,7 +81,7 @@ def test_it_goes_on_when_the_limit_is_reset(user, github, run):
         (refusal(403, "No", x_accepted_github_permissions="a=write"), "probably lacks a=write"),
         (refusal(403, "SAML", x_github_sso="required"), "single sign-on"),
         (refusal(404, "Not Found"), "the workflow is not on the default branch"),
-        (refusal(422, "Unexpected inputs provided"), "(Unexpected inputs provided): the request"),
+        (refusal(422, "Unexpected inputs provided"), "provided): the ref must be a branch or tag"),
         (refusal(400, f"Bad header: Bearer {TOKEN}"), "Bearer ****"),
     ],
 )
@@ -145,7 +145,7 @@ def test_ghs_login_is_read_from_its_file_or_its_keyring(user, github, run, host)
     project = user.project
     project.variables.update(GH_TOKEN="", GH_CONFIG_DIR=project / "gh")
     assert "no token for 127.0.0.1" in user.fails("watch", run.id)
-    project.write("gh/hosts.yml", f"{host}:\n  oauth_token: {TOKEN}\n")
+    project.write("gh/hosts.yml", f"{host}:\r\n  oauth_token: {TOKEN}\r\n".encode("utf-8-sig"))
     user.watch(run)
 
     project.write("gh/hosts.yml", f"{host}:\n  user: developer\n")

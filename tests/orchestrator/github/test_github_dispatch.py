@@ -58,12 +58,29 @@ def test_a_dispatch_that_made_no_run_is_sent_again(user, github, matrix, fault):
     assert [user.dispatch().run] == list(github.runs)
 
 
-def test_a_twin_that_shows_too_late_is_cancelled(user, github, matrix):
+def test_a_twin_that_shows_too_late_is_cancelled(user, github):
+    matrix = Matrix(github, {"b200": "in_progress"})
     github.fail(POST, "lose")
-    github.listing_lag = 12
-    outcome = user.dispatch()
+    github.listing_lag = 20
+    with user.session("dispatch") as session:
+        session.says("a duplicate")
+        matrix.cells["b200"] = ["passed"]
+        outcome = session.end()
     twin, own = user.runs
     assert (twin.conclusion, own.id) == ("cancelled", outcome.run)
+
+
+def test_a_short_poll_does_not_shorten_the_search(user, github, matrix):
+    """For 30 looks, the server's clock all but stands still."""
+    start = github.now()
+
+    def hold_the_clock(_):
+        github.skew -= github.now() - start
+
+    github.fail(POST, "lose")
+    github.fail("GET .*/runs$", hold_the_clock, times=30)
+    github.listing_lag = 25
+    assert [user.dispatch().run] == list(github.runs)
 
 
 def test_a_run_that_never_appears_is_not_sent_twice(user, github, matrix):
@@ -137,8 +154,41 @@ def test_a_mistake_is_refused_before_anything_is_sent(user, github, matrix, argu
 def test_a_workflow_that_cannot_be_dispatched_is_refused(user, github):
     workflow = user.foreign(text="on: push\n" + FOREIGN[FOREIGN.index("jobs") :])
     assert ".github/workflows/other.yml:1:1: this workflow cannot" in user.fails("dispatch", *OTHER)
-    workflow.state = "disabled_manually"
-    assert "it is disabled_manually" in user.fails("dispatch", *OTHER)
+    workflow.text, workflow.state = FOREIGN, "disabled_manually"
+    assert "on a disabled workflow" in user.fails("dispatch", *OTHER)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_workflow_saved_on_windows_is_read(user, encoding):
+    user.foreign(text=FOREIGN.replace("\n", "\r\n")).encoding = encoding
+    assert "choices: small, large)" in user.fails("dispatch", *OTHER, "-f", "size=huge")
+
+
+def test_with_a_token_that_sees_no_files_inputs_are_checked_against_the_checkout(user, github):
+    user.foreign()
+    github.fail("/commits|/contents", refusal(403, "Resource not accessible"), times=99)
+    assert "probably lacks contents: read" in user.fails("dispatch", *OTHER)
+    user.project.write(".github/workflows/other.yml", FOREIGN)
+    user.clone("main")
+    assert "choices: small, large" in user.fails("dispatch", *OTHER, "-f", "size=huge")
+    user.git("commit", "-q", "--allow-empty", "-m", "Second")
+    text = user.dispatch(*OTHER).text
+    assert "checked against your copy" in text and "is not pushed" in text
+
+
+def test_a_branch_that_was_never_pushed_is_refused(user, github):
+    user.project.write(".github/workflows/other.yml", user.foreign().text)
+    user.clone("main")
+    user.git("checkout", "-q", "-b", "topic")
+    assert "'topic' has not been pushed" in user.fails("dispatch", *OTHER)
+    assert not github.seen("POST")
+
+
+def test_a_token_that_expires_during_the_search_does_not_double_the_run(user, github, matrix):
+    github.fail(POST, "lose")
+    github.fail("GET .*/runs$", refusal(401, "Bad credentials"), after=1)
+    user.fails("dispatch")
+    assert [user.dispatch().run] == list(github.runs)
 
 
 def test_sends_only_the_chosen_cells_and_tests(user, github, matrix):

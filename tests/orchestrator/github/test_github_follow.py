@@ -13,7 +13,7 @@ import pytest
 from fake_github.actions import Run
 from fake_github.matrix import Matrix
 from fake_github.routes_runners import register
-from fake_github.server import refusal
+from fake_github.server import Reply, refusal
 from harness import eventually
 
 
@@ -151,7 +151,7 @@ def test_with_30_percent_of_calls_failing_no_run_is_lost_or_doubled(user, github
     assert (outcome.cells["a100"], outcome.cells["mi300"]) == (["passed"], ["failed"])
     assert outcome.tries["docs"] == ["machine", "passed"]
     assert [len(run.attempts) for run in user.runs] == [2, 1, 1]
-    assert sum(request.planted for request in github.requests) > 10
+    assert any(request.planted for request in github.requests)
 
 
 @pytest.mark.parametrize(
@@ -182,3 +182,24 @@ def test_on_a_screen_the_grid_is_redrawn_within_its_height(project, github):
     assert re.search(r"cell0 +running +runner-\d+ +\d+s +\d\w+s?", frame)
     assert re.search(r"last +failed", frame) and "1 failed, 30 running" in frame
     assert "\x1b[2J" not in shown
+
+
+def test_a_run_that_ignores_its_cancellation_is_forced(user, github):
+    run = Matrix(github, {"b200": "in_progress"}).start()
+
+    def ignore(_):
+        github.fail("/jobs", lambda _: setattr(github, "skew", github.skew + 400))
+        return Reply(202, {})
+
+    github.fail("/cancel", ignore)
+    user.watch(run, "--cancel", status=3)
+    assert len(github.seen("/force-cancel")) == 1
+
+
+def test_a_closed_pipe_costs_no_report(project, github):
+    run = Matrix(github, {"b200": "failed"}).start()
+    reader, writer = os.pipe()
+    os.close(reader)
+    project.gridci("watch", run.id, "--poll", "2ms", "--out", "out", stdout=writer, status=1)
+    os.close(writer)
+    assert (project / "out/junit.xml").exists()

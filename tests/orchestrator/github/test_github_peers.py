@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 import xml.etree.ElementTree as xml
+from pathlib import Path
 
 import pytest
 from fake_github import gitea
@@ -14,11 +15,6 @@ from harness import ROOT, eventually
 
 pytestmark = pytest.mark.integration
 
-# Between them they make every call that gridci has, and get every kind of reply.
-SCENARIOS = {
-    "github": "finds_its_run or no_rivals or long_wait or cancels or each_fault or turns_green "
-    "or one_by_one or superseded or earlier_attempts or has_expired or 256_cells",
-}
 PROJECT = """
     matrix: {gpu: [good, wrong, unlucky]}
     name: ${{ matrix.gpu }}
@@ -45,16 +41,15 @@ def description(need):
     return path
 
 
-def test_requests_and_replies_agree_with_githubs_description(description, build):
-    for folder, names in SCENARIOS.items():
-        options = ["-q", "-p", "no:cacheprovider", f"--build={build}", "-k", names]
-        process = subprocess.run(
-            [sys.executable, "-m", "pytest", *options, ROOT / "tests/orchestrator" / folder],
-            env={**os.environ, "FAKE_GITHUB_OPENAPI": str(description)},
-            capture_output=True,
-            text=True,
-        )
-        assert process.returncode == 0, process.stdout
+def test_every_test_of_the_stand_in_agrees_with_githubs_description(description, build):
+    options = ["-q", "-p", "no:cacheprovider", f"--build={build}", "-m", "not integration"]
+    process = subprocess.run(
+        [sys.executable, "-m", "pytest", *options, Path(__file__).parent],
+        env={**os.environ, "FAKE_GITHUB_OPENAPI": str(description)},
+        capture_output=True,
+        text=True,
+    )
+    assert process.returncode == 0, process.stdout
 
 
 def test_that_check_finds_a_wrong_request_and_a_wrong_reply(description, user, github):

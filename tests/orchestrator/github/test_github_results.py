@@ -2,10 +2,13 @@
 
 import io
 import json
+import os
+import resource
 import struct
 import threading
 import xml.etree.ElementTree as xml
 import zipfile
+from contextlib import ExitStack
 
 import pytest
 from fake_github.actions import Job, Run, zip_of
@@ -69,6 +72,9 @@ def test_artifacts_are_fetched_side_by_side_and_only_once(user, github):
         (uploading(lambda result: zip_of({"result.json": result})[:-30]), "damaged zip"),
         (uploading(lambda result: {"result.json": result, "../../out": "x"}), "outside its folder"),
         (uploading(lambda result: {"result.json": result, "/dev/null": "x"}), "outside its folder"),
+        (uploading(lambda result: {"result.json": result, "result.json/a": "x"}), "result.json/a"),
+        (uploading(lambda result: {"result.json": result, "a/" * 30000: ""}), "folders deep"),
+        (uploading(lambda result: {"result.json": result, "a" * 300: "x"}), "too long"),
         (uploading(claiming(2**31)), "unpacks to more than 1024 MiB"),
         (uploading(claiming(10)), "'log'"),
         (uploading(lambda result: b"just text"), "holds no result"),
@@ -178,3 +184,67 @@ def test_results_from_ones_own_workflow_are_read_like_any_others(user, github):
     outcome = user.watch(Run(github, user.foreign(lambda run: jobs)), "--retry")
     assert outcome.tries["test (b200, 3.12)"] == ["machine", "passed"]
     assert "1 passed" in outcome.text
+
+
+def test_jobs_that_shared_a_runner_each_get_their_own_result(user, github):
+    def testing(name, verdict, conclusion):
+        def work(job):
+            job.runner = "box"
+            files = {"result.json": result_json(job, name, verdict)}
+            job.run.upload(f"gridci-result-test-{len(job.run.artifacts)}-1", files)
+            return in_turn(conclusion)(job)
+
+        return Job(name, work)
+
+    jobs = [testing("a100", "machine", "failure"), testing("b200", "passed", "success")]
+    outcome = user.watch(Run(github, user.foreign(lambda run: jobs)), status=3)
+    assert outcome.tries == {"a100": ["machine"], "b200": ["passed"]}
+
+
+def test_a_result_named_otherwise_is_matched_by_its_runner(user, github):
+    def work(job):
+        job.run.upload("gridci-result-x-1", {"result.json": result_json(job, "mine", "machine")})
+        return in_turn("failure")(job)
+
+    run = Run(github, user.foreign(lambda run: [Job("lint"), Job("GPU tests", work)]))
+    assert user.watch(run, status=3).tries == {"lint": ["passed"], "GPU tests": ["machine"]}
+
+
+@pytest.mark.parametrize("noise", [os.urandom(2 << 20), bytes(2 << 20)], ids=["fetch", "unpack"])
+def test_a_full_disk_is_no_verdict_on_the_cell(user, github, noise):
+    ending = uploading(lambda result: {"result.json": result, "log": noise})
+    run = Matrix(github, {"b200": ending}).start()
+
+    def limit_files():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (1 << 20, 1 << 20))
+
+    assert "cannot write" in user.fails("watch", run.id, status=3, preexec_fn=limit_files)
+    assert not (user.project / ".gridci/history.db").exists()
+    assert user.watch(run).cells == {"b200": ["passed"]}
+
+
+def test_a_folder_that_cannot_be_made_is_said_and_the_dispatch_resumes(user, github):
+    Matrix(github, {"b200": "passed"})
+    user.project.write("taken", "a file")
+    assert "taken" in user.fails("dispatch", "--out", "taken/out", status=3)
+    assert [user.dispatch("--out", "résultats du jour").run] == list(github.runs)
+
+
+def test_several_watches_can_share_a_folder(user, github):
+    run = Matrix(github, {f"cell{n}": "passed" for n in range(12)}).start().finish()
+    with ExitStack() as stack:
+        for session in [stack.enter_context(user.session("watch", run.id)) for _ in range(4)]:
+            assert list(session.end().cells.values()) == [["passed"]] * 12
+
+
+def test_another_artifact_with_the_same_id_is_not_taken_from_the_folder(user, github):
+    passed = Matrix(github, {"b200": "passed"}).start().finish()
+    user.watch(passed, "--out", "out")
+    failed = Matrix(github, {"b200": "failed"}).start().finish()
+    failed.artifacts[1].id = passed.artifacts.pop().id
+    assert "expected 4, got 5" in user.watch(failed, "--out", "out", status=1).text
+
+
+def test_a_forks_branch_is_kept_apart_in_the_history(user, github):
+    run = Matrix(github, {"b200": "passed"}).start(fork="stranger")
+    assert '"stranger:main"' in json.dumps(user.watch(run).document)

@@ -2,12 +2,22 @@
 
 import pytest
 from fake_github.actions import Job, Run
-from fake_github.matrix import Matrix
-from fake_github.server import refusal
+from fake_github.matrix import ENDINGS, Matrix, result_json
+from fake_github.server import Reply, refusal
 from fake_github.user import in_turn
 
-MACHINE_FAULTS = ["machine", "bare-exit-3", "unhealthy", "hook", "last-hook", "upload", "lost"]
 CODE_FAULTS = ["failed", "failed-and-hook", "prepare"]
+MACHINE_FAULTS = [e for e in ENDINGS if e not in [*CODE_FAULTS, "passed", "no-result"]]
+
+
+def annotated(message, conclusion="cancelled", taken=True):
+    def work(job):
+        job.annotations = [message]
+        if not taken:
+            job.runner = job.started = None
+        return conclusion
+
+    return work
 
 
 def test_each_fault_of_the_machine_is_retried_and_none_of_the_code(user, github):
@@ -51,11 +61,26 @@ def test_a_retry_whose_own_plan_fails_is_used_up(user, github):
     assert len(user.runs) == 3
 
 
-def test_one_step_failing_on_two_runners_is_the_environments(user, github):
-    Matrix(github, {"b200": "setup"}, machine_retries=5)
+@pytest.mark.parametrize(
+    "keys, tries",
+    [
+        ({"setup": [{"name": "driver", "run": "false", "blame": "machine"}]}, 2),
+        ({"checks": [{"name": "driver", "run": "false"}]}, 2),
+        ({"devices": 64}, 4),
+    ],
+)
+def test_a_step_but_no_health_check_failing_on_two_runners_ends_retries(user, github, keys, tries):
+    user.project.configure({"smoke": "true"}, **keys)
+    result = (user.project.test(status=3).folder / "result.json").read_text()
+
+    def work(job):
+        job.run.upload("gridci-result-b200-1", {"result.json": result})
+        return "failure"
+
+    Matrix(github, {"b200": [work], "h100": "container"}, machine_retries=3)
     outcome = user.dispatch(status=3)
-    assert outcome.cells == {"b200": ["machine", "machine"]}
-    assert "setup './install.sh' failed on both runner-" in outcome.text
+    assert outcome.cells == {"b200": ["machine"] * tries, "h100": ["machine"] * 2}
+    assert ("'driver' failed on both runner-" in outcome.text) == (tries == 2)
 
 
 def test_a_lost_runner_is_recognised_without_annotations(user, github):
@@ -64,14 +89,32 @@ def test_a_lost_runner_is_recognised_without_annotations(user, github):
     assert user.dispatch().cells == {"b200": ["machine", "passed"]}
 
 
-def test_a_job_that_ran_out_of_time_is_not_retried(user, github):
-    def overtime(job):
-        job.annotations = ["The job has exceeded the maximum execution time of 20m0s"]
-        return "cancelled"
+def test_annotations_tell_why_a_job_was_cancelled(user, github):
+    overtime = "The job has exceeded the maximum execution time"
+    cells = {
+        "slow": annotated(f"{overtime} of 20m0s"),
+        "unserved": annotated(f"{overtime} while awaiting a runner for 24h0m0s", taken=False),
+        "dropped": annotated("The job was not acquired by Runner of type self-hosted", taken=False),
+    }
+    run = Matrix(github, {name: [work, "passed"] for name, work in cells.items()}).start()
+    assert user.watch(run, "--retry", status=1).cells == {
+        "slow": ["failed"],
+        "unserved": ["missing"],
+        "dropped": ["machine", "passed"],
+    }
 
-    run = Matrix(github, {"slow": [overtime], "b200": ["lost", "passed"]}).start()
-    outcome = user.watch(run, "--retry", status=1)
-    assert outcome.cells == {"slow": ["failed"], "b200": ["machine", "passed"]}
+
+@pytest.mark.parametrize("neighbour, attempts", [("success", 2), ("cancelled", 1)])
+def test_a_run_is_retried_if_a_runners_shutdown_cancelled_it(user, github, neighbour, attempts):
+    shutdown = annotated("The runner has received a shutdown signal.")
+    jobs = [
+        Job("a", lambda job: "success" if job.attempt > 1 else shutdown(job)),
+        Job("b", in_turn(neighbour)),
+    ]
+    run = Run(github, user.foreign(lambda run: jobs))
+    run.forced_conclusion = "cancelled"
+    user.watch(run, "--retry", status=0 if attempts == 2 else 3)
+    assert len(run.attempts) == attempts
 
 
 def test_watch_reruns_nothing_unless_asked(user, github):
@@ -155,3 +198,45 @@ def test_a_failure_that_the_workflow_allows_does_not_fail_it(user, github):
     run = Run(github, user.foreign(lambda run: [Job("a"), Job("b", in_turn("failure"))]))
     run.forced_conclusion = "success"
     user.watch(run)
+
+
+def test_an_allowed_machine_fault_does_not_get_a_failure_of_the_code_rerun(user, github):
+    def allowed(job):
+        result = result_json(job, "a", "machine" if job.attempt == 1 else "passed")
+        job.run.upload(f"gridci-result-a-{job.attempt}", {"result.json": result})
+        return "success"
+
+    jobs = [Job("a", allowed), Job("b", in_turn("failure", "success"))]
+    outcome = user.watch(Run(github, user.foreign(lambda run: jobs)), "--retry", status=1)
+    assert outcome.tries == {"a": ["machine", "passed"], "b": ["failed"]}
+
+
+def test_the_project_file_sets_the_retries_of_a_workflow_with_no_plan(user, github):
+    user.project.configure({"smoke": "true"}, machine_retries=1)
+    run = Run(github, user.foreign(lambda run: [Job("a", in_turn("lost"))]))
+    assert user.watch(run, "--retry", status=3).tries == {"a": ["machine"] * 2}
+
+
+def test_a_rerun_whose_jobs_show_late_is_not_given_up_on(user, github):
+    run = Matrix(github, {"b200": ["lost", "passed"]}, machine_retries=1).start()
+    no_jobs = Reply(200, {"total_count": 0, "jobs": []})
+    github.fail("POST", lambda _: github.fail(r"runs/\d+/jobs", no_jobs))
+    assert "no retry is left" not in user.watch(run, "--retry").text
+
+
+def test_the_required_check_is_not_blamed_for_an_earlier_attempts_cell(user, github):
+    run = Matrix(github, {"b200": ["lost", "passed"]}).start().finish()
+    run.rerun([run.jobs[1]])
+    assert "Report' failed" not in user.watch(run.finish()).text
+
+
+def test_a_rerun_by_hand_after_a_cell_was_sent_again_is_the_newest(user, github):
+    Matrix(github, {"b200": ["lost", "passed", "failed"]})
+    first = github.runs[user.dispatch().run]
+    first.rerun([first.jobs[1]])
+    assert user.watch(first.finish(), status=1).cells == {"b200": ["machine", "passed", "failed"]}
+
+
+def test_the_retry_workflow_is_green_when_there_is_nothing_to_retry(user, github):
+    user.watch(Matrix(github, {"b200": "failed"}).start().finish(), "--retry", "--no-wait")
+    assert not github.seen("POST")
