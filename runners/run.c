@@ -123,12 +123,12 @@ static void run_stages(struct run *run)
 
     SCOPED_ARENA(scratch);
     loop_cancel_timer(&run->deadline);
-    blame_stop(run);
-    descendants_end(&scratch, NULL);
-    prepare_release(&preparation);
     /* The deadline's request to stop was for this cell alone. */
     if (!run->loop->stop_signal)
         run->loop->stop_requests = 0;
+    blame_stop(run);
+    descendants_end(&scratch, NULL);
+    prepare_release(&preparation);
 }
 
 bool run_cell(struct arena *arena, struct supervisor *supervisor, const struct cell *cell,
