@@ -92,7 +92,7 @@ static bool read_options(struct invocation *invocation, struct agent *agent, str
                        1, INT_MAX, &agent->runner_group, error) &&
            field_duration(arena, given(arena, "--recheck", options->recheck), "the interval",
                           &agent->recheck, error) &&
-           field_duration(arena, given(arena, "--poll", options->poll), "the pause",
+           field_duration(arena, given(arena, "--back-off", options->back_off), "the pause",
                           &agent->first_retry, error);
 }
 
@@ -103,6 +103,16 @@ static bool check_one_of(const char *first, const char *second, const char *name
            error_set(error, STATUS_USAGE, "give %s%s", names, first ? ", not both" : "");
 }
 
+/* A label goes into a URL's path, where "." and ".." would name the runner itself. */
+static bool check_label(const char *option, const char *label, struct error *error)
+{
+    if (strlen(label) > LONGEST_LABEL)
+        return error_set(error, STATUS_USAGE, "%s: '%.20s...' is longer than %d bytes", option,
+                         label, LONGEST_LABEL);
+    return (label[strspn(label, ". ")] && !strchr(label, ',')) ||
+           error_set(error, STATUS_USAGE, "%s: '%s' cannot be a label", option, label);
+}
+
 static bool check_labels(const struct agent *agent, struct error *error)
 {
     if (agent->gate_label && agent->labels.count)
@@ -111,10 +121,9 @@ static bool check_labels(const struct agent *agent, struct error *error)
     if (agent->labels.count > MOST_LABELS)
         return error_set(error, STATUS_USAGE, "--label: at most %d", MOST_LABELS);
     array_each (label, &agent->labels)
-        if (strlen(*label) > LONGEST_LABEL)
-            return error_set(error, STATUS_USAGE, "--label: '%.20s...' is longer than %d bytes",
-                             *label, LONGEST_LABEL);
-    return true;
+        if (!check_label("--label", *label, error))
+            return false;
+    return !agent->gate_label || check_label("--gate-label", agent->gate_label, error);
 }
 
 static bool require_runner(const struct agent *agent, struct error *error)

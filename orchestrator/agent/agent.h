@@ -25,8 +25,7 @@ struct agent {
     const char *token_command;
     int runner_group;
     struct strings labels;
-    const char
-        *gate_label; /* with this, the runner in `runner_dir` is registered and run by others */
+    const char *gate_label; /* with this, others have registered the runner, and run it */
 
     const char *runner_dir;
     const char *state_dir;
@@ -47,8 +46,7 @@ struct agent {
     struct terminal *log;
 };
 
-/* Returns once a stop signal has come and the running jobs have ended. A second signal ends them.
- */
+/* Returns after a stop signal, once the running jobs have ended. A second signal ends them. */
 bool agent_run(struct arena *arena, const struct agent *agent, struct error *error);
 
 /* Writes a line of the log, about one slot or, with a negative `slot`, about the machine. */

@@ -7,6 +7,7 @@
 #include "base/descendants.h"
 #include "orchestrator/agent/labels.h"
 #include "orchestrator/agent/listener.h"
+#include "orchestrator/agent/lock.h"
 #include "orchestrator/agent/workplace.h"
 
 static const char *runner_name(struct arena *arena, const struct slot *slot)
@@ -100,6 +101,17 @@ static void attend(struct slot *slot, struct listener *listener)
     }
 }
 
+/* GitHub drops a single-job runner after its job, whatever words the runner had for that. */
+static bool was_used_up(struct slot *slot, const struct listener *listener)
+{
+    SCOPED_ARENA(scratch);
+    struct registration runner;
+    struct error error;
+    return child_succeeded(&listener->deputy.child) &&
+           !registry_get(&slot->registry, &scratch, slot->record.runner_id, &runner, &error) &&
+           error.cause == REGISTRY_ABSENT;
+}
+
 static bool offer_runner(struct slot *slot, struct arena *arena, struct error *error)
 {
     const char *configuration = enroll(slot, arena, error);
@@ -107,6 +119,10 @@ static bool offer_runner(struct slot *slot, struct arena *arena, struct error *e
     if (!configuration || !listener_start(&listener, slot, arena, configuration, error))
         return false;
     attend(slot, &listener);
+    if (!listener.has_job && was_used_up(slot, &listener)) {
+        listener.has_job = true;
+        slot->record.jobs++;
+    }
     return listener_finish(&listener, error);
 }
 
@@ -133,8 +149,7 @@ static bool take_turn(struct slot *slot, struct error *error)
         return true;
     }
     bool done = workplace_make(slot, error) && check_and_offer(slot, error);
-    /* At once, or jobs are sent to a runner that is gone. If it fails, the next turn tries again.
-     */
+    /* At once, or jobs go to a runner that is gone. If it fails, the next turn tries again. */
     struct error later;
     if (done || slot->record.runner_id)
         deregister(slot, &later);
@@ -167,21 +182,24 @@ static bool orphan_has_job(struct slot *slot, pid_t runner)
     return true;
 }
 
-/* After the agent and this slot's process were both killed: lets a job finish, and ends the rest.
- */
+/* After the agent and its slot were both killed: lets a job finish, and ends the rest. */
 static void recover(struct slot *slot)
 {
     enum { MOST_KILLS = 50 }; /* one that is stuck in a driver is left for the check to find */
     const double poll_seconds = 0.2;
+    const double id_lasts_seconds = 5; /* after its process; later it may be a stranger's */
+    const char *lock = slot->post.lock;
     int kills = 0;
-    for (pid_t holder; kills < MOST_KILLS && (holder = lock_holder(slot->post.lock)) > 0;) {
-        if (slot_is_hurried(slot) || !orphan_has_job(slot, holder)) {
+    for (pid_t holder; kills < MOST_KILLS && (holder = lock_holder(lock)) > 0;) {
+        double seen = clock_now();
+        bool unwanted = slot_is_hurried(slot) || !orphan_has_job(slot, holder);
+        if (unwanted && lock_holder(lock) == holder) {
             kill_family(holder);
             kills++;
         }
         slot_wait(slot, clock_now() + poll_seconds);
-        if (lock_holder(slot->post.lock) != holder)
-            kill(-holder, SIGKILL); /* an id is not reused while a group has it */
+        if (lock_holder(lock) != holder && clock_now() - seen < id_lasts_seconds)
+            kill(-holder, SIGKILL);
     }
     slot->next_try = 0;
     workplace_remove(slot);

@@ -3,6 +3,5 @@
 
 #include "orchestrator/agent/slot.h"
 
-/* Returns when the slot has been told to stop, and has nothing left here or, if it can, at GitHub.
- */
+/* Returns once it is told to stop, with nothing left here or, if it can help it, at GitHub. */
 void cycle_run(struct slot *slot);

@@ -1,10 +1,12 @@
 /* The side that sends a deputy. */
 #include "orchestrator/agent/deputy.h"
 
-#include "base/clock.h"
+#include <sys/wait.h>
+
 #include "base/json.h"
 #include "base/os.h"
 #include "base/text.h"
+#include "orchestrator/agent/variables.h"
 
 enum {
     PROBES_IN_TURN = 8, /* each has its own deadline; this one is for a check that itself hangs */
@@ -35,6 +37,14 @@ struct value *deputy_task_check(struct arena *arena, const struct agent *agent,
     return task;
 }
 
+struct value *deputy_task_read_settings(struct arena *arena, const struct agent *agent)
+{
+    struct value *task = new_task(arena, "read-settings", INSPECT_SECONDS);
+    value_put_text(arena, task, "path", agent->runner_dir);
+    value_put(arena, task, "gated", value_boolean(agent->gate_label));
+    return task;
+}
+
 struct value *deputy_task_inspect(struct arena *arena, const struct strings *paths)
 {
     struct value *task = new_task(arena, "inspect", INSPECT_SECONDS);
@@ -59,7 +69,7 @@ struct value *deputy_task_clear(struct arena *arena, const char *folder)
 static void keep_reply(struct child *child, const struct value *message)
 {
     struct deputy *deputy = child->owner;
-    const char *text = json_text(deputy->arena, message);
+    const char *text = json_text(deputy->arena, message); /* as the message does not last */
     struct error error;
     deputy->reply = json_parse(deputy->arena, text, strlen(text), (struct position){0}, &error);
 }
@@ -83,7 +93,7 @@ bool deputy_start(struct deputy *deputy, struct loop *loop, const struct post *p
 {
     /* Not the post's environment: until it has dropped its privileges, that is only data. */
     SCOPED_ARENA(scratch);
-    struct environment environment = account_plain_environment(&scratch);
+    struct environment environment = variables_plain(&scratch);
     environment_set(&scratch, &environment, DEPUTY_REQUEST_VARIABLE,
                     spell_request(&scratch, post, task));
     if (!deputy->child.on_output) {
@@ -104,10 +114,11 @@ const struct value *deputy_finish(struct deputy *deputy, struct error *error)
     struct child *child = &deputy->child;
     const char *said = capture_last_line(&child->output, deputy->arena);
     const struct value *reply = child_succeeded(child) ? deputy->reply : NULL;
+    bool refused = WIFEXITED(child->wait_status) && WEXITSTATUS(child->wait_status) == STATUS_USAGE;
     if (child->timed_out)
         error_set(error, STATUS_MACHINE, "no answer by the deadline");
     else if (!reply)
-        error_set(error, STATUS_MACHINE, "%s",
+        error_set(error, refused ? STATUS_USAGE : STATUS_MACHINE, "%s",
                   *said ? said : spawn_describe_end(deputy->arena, child->wait_status));
     child_release(child);
     return reply;

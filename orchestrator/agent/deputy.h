@@ -33,7 +33,13 @@ struct deputy {
 struct value *deputy_task_check(struct arena *arena, const struct agent *agent,
                                 enum device_kind kind, int needed);
 
-/* Replies with "readable" and "writable", those of the paths that are, and with its "groups". */
+/* Replies with the "environment" that the runner's files give a job, and a gated one's "id". */
+struct value *deputy_task_read_settings(struct arena *arena, const struct agent *agent);
+
+/*
+ * Replies with its "groups", and with those of the paths that are "readable", "writable" and
+ * "replaceable": the last has all that this user could change by way of a folder above, too.
+ */
 struct value *deputy_task_inspect(struct arena *arena, const struct strings *paths);
 
 /* Furnishes the post's folder from `runner_dir`, and becomes GitHub's runner there. */

@@ -15,7 +15,9 @@
 #include "healthcheck/health.h"
 #include "orchestrator/agent/cgroup.h"
 #include "orchestrator/agent/deputy.h"
-#include "orchestrator/agent/record.h"
+#include "orchestrator/agent/gate.h"
+#include "orchestrator/agent/lock.h"
+#include "orchestrator/agent/variables.h"
 
 enum { PROGRAM_SIZE_LIMIT = 256 << 20 };
 
@@ -53,11 +55,42 @@ static const struct value *own_groups(struct arena *arena)
     return value_from_strings(arena, &names);
 }
 
-static const struct value *permitted(struct arena *arena, const struct strings *paths, int mode)
+static bool is_readable(const char *path)
+{
+    return access(path, R_OK) == 0;
+}
+
+static bool is_writable(const char *path)
+{
+    return access(path, W_OK) == 0;
+}
+
+/* An owner can give itself any right. In a sticky folder, such as /tmp, others' files are safe. */
+static bool controls_a_part(const char *path)
+{
+    SCOPED_ARENA(scratch);
+    for (const char *below = ""; !text_equal(path, below); path = path_folder(&scratch, below)) {
+        struct stat status;
+        if (stat(path, &status) == 0 &&
+            (status.st_uid == geteuid() || (is_writable(path) && !(status.st_mode & S_ISVTX))))
+            return true;
+        below = path;
+    }
+    return false;
+}
+
+static bool is_replaceable(const char *path)
+{
+    char real[PATH_MAX];
+    return controls_a_part(path) || (realpath(path, real) && controls_a_part(real));
+}
+
+static const struct value *those(struct arena *arena, const struct strings *paths,
+                                 bool (*test)(const char *path))
 {
     struct value *list = value_list(arena);
     array_each (path, paths)
-        if (access(*path, mode) == 0)
+        if (test(*path))
             value_append(arena, list, value_string(arena, *path));
     return list;
 }
@@ -68,9 +101,26 @@ static const struct value *inspect(struct arena *arena, const struct value *requ
     (void)error;
     struct strings paths = value_get_strings(arena, request, "paths");
     struct value *reply = value_map(arena);
-    value_put(arena, reply, "readable", permitted(arena, &paths, R_OK));
-    value_put(arena, reply, "writable", permitted(arena, &paths, W_OK));
+    value_put(arena, reply, "readable", those(arena, &paths, is_readable));
+    value_put(arena, reply, "writable", those(arena, &paths, is_writable));
+    value_put(arena, reply, "replaceable", those(arena, &paths, is_replaceable));
     value_put(arena, reply, "groups", own_groups(arena));
+    return reply;
+}
+
+static const struct value *read_settings(struct arena *arena, const struct value *request,
+                                         struct error *error)
+{
+    const char *runner_dir = value_get_text(request, "path", "");
+    bool gated = (value_get(request, "gated") ?: &value_null)->boolean;
+    struct environment environment = environment_inherited(arena);
+    int64_t id = 0;
+    if (!variables_add_runners(arena, &environment, runner_dir, error) ||
+        (gated && !gate_runner_id(runner_dir, &id, error)))
+        return NULL;
+    struct value *reply = value_map(arena);
+    value_put(arena, reply, "environment", value_from_strings(arena, &environment.entries));
+    value_put_number(arena, reply, "id", (double)id);
     return reply;
 }
 
@@ -141,10 +191,8 @@ static const struct task {
                                struct error *error);
     bool replies;
 } tasks[] = {
-    {"check", check, true},
-    {"inspect", inspect, true},
-    {"clear", clear, true},
-    {"listen", become_runner, false},
+    {"check", check, true}, {"read-settings", read_settings, true}, {"inspect", inspect, true},
+    {"clear", clear, true}, {"listen", become_runner, false},
 };
 
 static bool enter_folder(const char *folder, struct error *error)
@@ -172,7 +220,7 @@ static bool take_post(struct arena *arena, const struct value *request, struct e
     return !folder || enter_folder(folder, error);
 }
 
-/* libcurl does not mark its sockets to be closed on exec, and one of them leads to GitHub. */
+/* The agent may have been started with a file open, even its token's. */
 static void close_inherited(struct arena *arena)
 {
     struct strings numbers = {0};
@@ -208,10 +256,12 @@ bool deputy_main(const char *const *arguments, struct error *error)
 
     const struct value *reply =
         take_post(&arena, request, error) ? task->run(&arena, request, error) : NULL;
-    if (reply)
-        message_send(reply);
-    else
-        fprintf(stderr, "%s\n", error->message);
     /* Exit handlers were registered with privileges that this process may no longer have. */
-    _exit(reply ? STATUS_PASSED : STATUS_MACHINE);
+    if (reply) {
+        message_send(reply);
+        _exit(STATUS_PASSED);
+    }
+    fprintf(stderr, "%s\n", error->message);
+    /* Not STATUS_MACHINE, by which GitHub's runner means that it is updating itself. */
+    _exit(error->status == STATUS_USAGE ? STATUS_USAGE : STATUS_FAILED);
 }

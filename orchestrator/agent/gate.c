@@ -24,55 +24,83 @@ bool gate_runner_id(const char *runner_dir, int64_t *id, struct error *error)
     return settings && (*id || error_at(error, settings->at, "there is no agentId"));
 }
 
-/*
- * A check beside a job would disturb it and be misled by it, so a busy runner is checked only when
- * its hook asks. `runner` is brought up to date if that had to be asked again.
- */
-static bool check(struct slot *slot, struct arena *arena, bool demanded,
-                  struct registration *runner, struct error *error)
+/* The runner as GitHub has it, and whether it has the gate label by now. */
+struct gate {
+    struct registration runner;
+    bool open;
+};
+
+static bool look_up(struct slot *slot, struct arena *arena, struct gate *gate, struct error *error)
+{
+    if (!registry_get(&slot->registry, arena, slot->layout->gated_runner, &gate->runner, error))
+        return false;
+    gate->open = labels_contain(&gate->runner.labels, slot->agent->gate_label);
+    return true;
+}
+
+static bool set_gate(struct slot *slot, struct gate *gate, bool open, struct error *error)
+{
+    SCOPED_ARENA(scratch);
+    const char *label = slot->agent->gate_label;
+    const char *sign = record_path(&scratch, slot->agent->state_dir, 0, "label-off");
+    if (open)
+        unlink(sign);
+    if (open != gate->open) {
+        if (!registry_set_label(&slot->registry, gate->runner.id, label, open, error))
+            return false;
+        agent_log(slot->agent, slot->plan->number, STYLE_PLAIN, "%s the label %s %s %s",
+                  open ? "put" : "took", label, open ? "on" : "off", gate->runner.name);
+    }
+    gate->open = open;
+    struct error ignored; /* without the sign, a hook only waits longer */
+    if (!open && !file_exists(sign))
+        file_write(sign, "", 0, &ignored);
+    slot_set_activity(slot, open ? ACTIVITY_LABEL_ON : ACTIVITY_LABEL_OFF, "");
+    return true;
+}
+
+/* A failure beside a job that began meanwhile may be the job's doing, and does not count. */
+static bool check(struct slot *slot, struct arena *arena, bool demanded, struct gate *gate,
+                  struct error *error)
 {
     const char *failure = NULL;
     bool made = workplace_make(slot, error);
-    bool finished = made && slot_check(slot, arena, NULL, &failure);
+    bool finished =
+        made && slot_check(slot, arena, demanded ? NULL : &slot->check_demanded, &failure);
     workplace_remove(slot);
     if (!finished)
         return made;
-    if (failure && !demanded && !registry_get(&slot->registry, arena, runner->id, runner, error))
+    if (failure && !demanded && !look_up(slot, arena, gate, error))
         return false;
-    if (!failure || demanded || !runner->busy)
+    if (!failure || demanded || !gate->runner.busy)
         slot_judge(slot, failure);
     return true;
 }
 
+/*
+ * A check would disturb a job, so a busy runner is checked only when its hook asks. Then the label
+ * comes off first, as a device that hangs takes longer to condemn than the hook can wait.
+ */
 static bool review(struct slot *slot, struct error *error)
 {
     SCOPED_ARENA(scratch);
-    const char *label = slot->agent->gate_label;
-    struct registration runner;
-    if (!registry_get(&slot->registry, &scratch, slot->layout->gated_runner, &runner, error))
+    struct gate gate;
+    if (!look_up(slot, &scratch, &gate, error))
         return false;
-
     bool demanded = slot->check_demanded;
-    bool due = clock_now() >= slot->next_check;
-    slot->check_demanded = slot->woken = false;
-    if (due)
-        slot->next_check = clock_now() + slot_short_pause(slot); /* unless a verdict moves it */
-    if (!slot->drained && (demanded || (due && !runner.busy)) &&
-        !check(slot, &scratch, demanded, &runner, error))
+    if (demanded && !set_gate(slot, &gate, false, error))
         return false;
-    if (slot_is_stopping(slot))
-        return true;
 
-    bool labelled = labels_contain(&runner.labels, label);
-    bool open = slot_is_in_service(slot) && (labelled || slot->passed);
-    if (open != labelled) {
-        if (!registry_set_label(&slot->registry, runner.id, label, open, error))
-            return false;
-        agent_log(slot->agent, slot->plan->number, STYLE_PLAIN, "%s the label %s %s %s",
-                  open ? "put" : "took", label, open ? "on" : "off", runner.name);
-    }
-    slot_set_activity(slot, open ? ACTIVITY_LABEL_ON : ACTIVITY_LABEL_OFF, "");
-    return true;
+    bool due = clock_now() >= slot->next_check;
+    slot->passed = slot->passed && !demanded;
+    slot->check_demanded = slot->woken = false;
+    if (due || demanded)
+        slot->next_check = clock_now() + slot_short_pause(slot); /* unless a verdict moves it */
+    if (!slot->drained && (demanded || (due && !gate.runner.busy)) &&
+        !check(slot, &scratch, demanded, &gate, error))
+        return false;
+    return slot_is_stopping(slot) ||
+           set_gate(slot, &gate, slot_is_in_service(slot) && (gate.open || slot->passed), error);
 }
 
 static double next_review(const struct slot *slot)

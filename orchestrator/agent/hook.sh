@@ -3,8 +3,6 @@
 set -e
 @CHECK@
 earlier=@EARLIER@
-case $earlier in
-"") ;;
-*.sh) exec bash -e "$earlier" ;;
-*) exec "$earlier" ;;
-esac
+if [ -n "$earlier" ]; then
+    exec bash -e "$earlier"
+fi

@@ -11,6 +11,7 @@
 #include "base/text.h"
 #include "orchestrator/agent/deputy.h"
 #include "orchestrator/agent/record.h"
+#include "orchestrator/agent/variables.h"
 
 static const char script_template[] = {
 #include "orchestrator/agent/hook.sh.bytes"
@@ -74,23 +75,39 @@ static void set_line(struct arena *arena, struct strings *lines, const char *nam
         array_push(arena, lines, setting);
 }
 
-static bool install(struct arena *arena, const struct agent *agent, enum hook hook,
-                    const struct environment *present, struct strings *lines, struct error *error)
+static const char *script_name(struct arena *arena, enum hook hook)
 {
-    const char *path =
-        arena_format(arena, "%s/gridci-job-%s.sh", agent->runner_dir, hook_names[hook]);
+    return arena_format(arena, "gridci-job-%s.sh", hook_names[hook]);
+}
+
+/* The hook that is to run after gridci's, or "". */
+static const char *earlier_hook(struct arena *arena, enum hook hook,
+                                const struct environment *present, struct error *error)
+{
     const char *earlier = environment_get(present, variables[hook].hook);
     /* By its name alone, so that a runner's folder that was copied does not call the original's. */
-    if (!earlier || text_ends_with(earlier, strrchr(path, '/')))
+    if (!earlier || text_ends_with(earlier, script_name(arena, hook)))
         earlier = environment_get(present, variables[hook].earlier);
-    if (!write_script(path, check_command(arena, agent, hook),
-                      text_shell_quote(arena, earlier ?: ""), error))
+    if (!earlier || text_ends_with(earlier, ".sh"))
+        return earlier ?: "";
+    error_set(error, STATUS_USAGE,
+              "%s is %s, and only a shell script can follow gridci's hook; name one that runs it",
+              variables[hook].hook, earlier);
+    return NULL;
+}
+
+static bool install(struct arena *arena, const struct agent *agent, enum hook hook,
+                    const char *earlier, struct strings *lines, struct error *error)
+{
+    const char *path = path_join(arena, agent->runner_dir, script_name(arena, hook));
+    if (!write_script(path, check_command(arena, agent, hook), text_shell_quote(arena, earlier),
+                      error))
         return false;
-    if (earlier)
+    if (*earlier)
         set_line(arena, lines, variables[hook].earlier, earlier);
     set_line(arena, lines, variables[hook].hook, path);
     terminal_print(agent->log, STYLE_PLAIN, "wrote %s%s%s\n", path,
-                   earlier ? ", which goes on to run " : "", earlier ?: "");
+                   *earlier ? ", which goes on to run " : "", earlier);
     return true;
 }
 
@@ -113,7 +130,10 @@ bool hooks_install(struct arena *arena, const struct agent *agent, struct error 
                          "--runner-dir: %s has no bin/Runner.Listener, so is not GitHub's runner",
                          folder);
     const char *program = os_program();
-    struct account owner = account_owning(arena, folder);
+    struct stat status;
+    if (stat(folder, &status) != 0)
+        return error_system(error, "cannot read %s", folder);
+    struct account owner = account_numbered(arena, status.st_uid, status.st_gid);
     if (geteuid() == 0 && !account_become(&owner, error))
         return false;
     if (!file_is_program(program))
@@ -123,10 +143,13 @@ bool hooks_install(struct arena *arena, const struct agent *agent, struct error 
     const char *settings = path_join(arena, folder, ".env");
     struct environment present = {0};
     struct strings lines = {0};
-    if (!account_add_runner_variables(arena, &present, folder, error) ||
-        !account_read_lines(arena, settings, &lines, error) ||
-        !install(arena, agent, HOOK_STARTED, &present, &lines, error) ||
-        !install(arena, agent, HOOK_COMPLETED, &present, &lines, error) ||
+    if (!variables_add_runners(arena, &present, folder, error) ||
+        !variables_read_lines(arena, settings, &lines, error))
+        return false;
+    const char *started = earlier_hook(arena, HOOK_STARTED, &present, error);
+    const char *completed = earlier_hook(arena, HOOK_COMPLETED, &present, error);
+    if (!started || !completed || !install(arena, agent, HOOK_STARTED, started, &lines, error) ||
+        !install(arena, agent, HOOK_COMPLETED, completed, &lines, error) ||
         !write_lines(arena, settings, &lines, error))
         return false;
     terminal_print(agent->log, STYLE_PLAIN, "named them in %s; restart the runner to use them\n",
@@ -142,7 +165,9 @@ static void call_agent(const struct agent *agent, struct loop *loop)
     /* A slot's own runner is checked again before it gets another job anyway. */
     if (getenv("GRIDCI_SLOT") || !record_wake(agent->state_dir, 0, WAKE_FOR_CHECK))
         return;
-    while (record_load(agent->state_dir, 0).activity != ACTIVITY_LABEL_OFF) {
+    SCOPED_ARENA(scratch);
+    const char *sign = record_path(&scratch, agent->state_dir, 0, "label-off");
+    while (!file_exists(sign)) {
         if (clock_now() > give_up || loop->stop_requests)
             return;
         loop_pause(loop, poll_seconds);

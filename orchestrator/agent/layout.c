@@ -8,7 +8,9 @@
 #include "base/text.h"
 #include "healthcheck/health.h"
 #include "orchestrator/agent/labels.h"
+#include "orchestrator/agent/lock.h"
 #include "orchestrator/agent/record.h"
+#include "orchestrator/agent/variables.h"
 
 enum { LAYOUT_FORMAT = 1 };
 
@@ -89,7 +91,7 @@ static const char *spell_terms(struct arena *arena, const struct layout *layout,
     else
         buffer_format(&terms, " --devices-per-runner %d", agent->slot_size);
     array_each (entry, &layout->environment.entries)
-        if (account_is_visibility_variable(*entry))
+        if (variables_hides_devices(*entry))
             buffer_join(&terms, " ", *entry);
     return buffer_keep(&terms, arena);
 }
@@ -136,7 +138,8 @@ bool layout_agree(struct arena *arena, struct layout *layout, const struct agent
                              agent->state_dir, device_kind_names[layout->kind], layout->terms,
                              plan->number, business);
     }
-    file_remove_tree(path_join(arena, agent->state_dir, "slots"));
+    array_each (plan, &layout->slots)
+        unlink(record_path(arena, agent->state_dir, plan->number, "record.json"));
     layout->slots = (struct slot_plans){0};
     layout->terms = terms;
     layout->kind = agent->kind;

@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "base/environment.h"
 #include "device/backend.h"
 #include "orchestrator/agent/account.h"
 #include "orchestrator/agent/agent.h"
@@ -43,8 +44,7 @@ bool layout_save(const struct layout *layout, const char *state_dir, struct erro
 bool layout_agree(struct arena *arena, struct layout *layout, const struct agent *agent,
                   struct error *error);
 
-/* Keeps each slot's devices, gives new ones the places of missing ones, and then slots of their
- * own. */
+/* Keeps each slot's devices. New ones take the places of missing ones, and then new slots. */
 void layout_divide(struct arena *arena, struct layout *layout, const struct agent *agent,
                    const struct devices *found);
 

@@ -3,7 +3,7 @@
 #include <sys/wait.h>
 
 #include "base/clock.h"
-#include "base/text.h"
+#include "orchestrator/agent/jit_config.h"
 
 enum { LONGEST_LINE = 4096 };
 
@@ -56,7 +56,8 @@ bool listener_start(struct listener *listener, struct slot *slot, struct arena *
     /* Not --jitconfig, which every user could read. The runner hides this one from its job. */
     struct post post = slot->post;
     post.environment = environment_copy(arena, &post.environment);
-    environment_set(arena, &post.environment, "ACTIONS_RUNNER_INPUT_JITCONFIG", configuration);
+    environment_set(arena, &post.environment, "ACTIONS_RUNNER_INPUT_JITCONFIG",
+                    jit_config_without_updates(arena, configuration));
     if (!deputy_start(&listener->deputy, &slot->loop, &post,
                       deputy_task_listen(arena, slot->agent->runner_dir), error))
         return false;

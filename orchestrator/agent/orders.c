@@ -6,6 +6,7 @@
 #include "base/path.h"
 #include "base/table.h"
 #include "base/text.h"
+#include "orchestrator/agent/lock.h"
 #include "orchestrator/agent/slot.h"
 
 static bool load(struct arena *arena, const char *state_dir, struct layout *layout,

@@ -8,7 +8,10 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "orchestrator/agent/cgroup.h"
-#include "orchestrator/agent/gate.h"
+#include "orchestrator/agent/lock.h"
+#include "orchestrator/agent/slot.h"
+#include "orchestrator/agent/variables.h"
+#include "orchestrator/github/listing.h"
 
 struct accounts ARRAY_OF(struct account);
 
@@ -29,8 +32,6 @@ static bool find_accounts(struct arena *arena, const struct agent *agent, struct
         return true;
     if (geteuid() != 0)
         array_push(arena, accounts, account_numbered(arena, geteuid(), getegid()));
-    else if (agent->gate_label)
-        array_push(arena, accounts, account_owning(arena, agent->runner_dir));
     return accounts->count ||
            error_set(error, STATUS_USAGE, "jobs may not run as root; name their user with --user");
 }
@@ -58,17 +59,19 @@ static const char *listener_path(struct arena *arena, const struct agent *agent)
     return path_join(arena, agent->runner_dir, "bin/Runner.Listener");
 }
 
-static bool find_runner(struct arena *arena, const struct agent *agent, struct layout *layout,
-                        struct error *error)
+static bool find_runner(struct arena *arena, const struct agent *agent, struct loop *loop,
+                        const struct account *account, struct layout *layout, struct error *error)
 {
-    layout->environment = account_plain_environment(arena);
     if (!agent->gate_label && !file_is_program(listener_path(arena, agent)))
         return error_set(error, STATUS_USAGE,
                          "--runner-dir: there is no program %s; unpack GitHub's runner there",
                          listener_path(arena, agent));
-    return (!agent->gate_label ||
-            gate_runner_id(agent->runner_dir, &layout->gated_runner, error)) &&
-           account_add_runner_variables(arena, &layout->environment, agent->runner_dir, error);
+    struct post post = {*account, variables_plain(arena)};
+    const struct value *settings =
+        deputy_run(arena, loop, &post, deputy_task_read_settings(arena, agent), error);
+    layout->environment.entries = value_get_strings(arena, settings, "environment");
+    layout->gated_runner = github_number(settings, "id");
+    return settings || error_wrap(error, "--runner-dir, as read by %s", account->name);
 }
 
 static const char *docker_socket(const struct environment *environment)
@@ -84,18 +87,29 @@ static bool lists(const struct value *reply, const char *key, const char *word)
     return word && text_index(word, value_get_strings(&scratch, reply, key).items) >= 0;
 }
 
-static void warn_of_reach(const struct agent *agent, const char *user, const struct value *reach,
-                          const char *docker)
+/* What a job's user must be able to read, or must not be able to read or change. */
+enum { PLACE_PROGRAM, PLACE_STATE, PLACE_RUNNER, PLACE_DOCKER, PLACE_TOKEN, PLACE_COUNT };
+
+static bool judge_other_user(const struct agent *agent, const char *user, const struct value *reach,
+                             const char *const *places, struct error *error)
 {
-    if (lists(reach, "writable", docker) || lists(reach, "groups", "docker"))
+    static const int trusted[] = {PLACE_PROGRAM, PLACE_STATE, PLACE_TOKEN};
+    if (lists(reach, "readable", places[PLACE_TOKEN]))
+        return error_set(error, STATUS_USAGE,
+                         "jobs run as %s, who can read %s; let only root read it", user,
+                         places[PLACE_TOKEN]);
+    for (size_t i = 0; i < COUNT_OF(trusted); i++)
+        if (lists(reach, "replaceable", places[trusted[i]]))
+            agent_log(agent, -1, STYLE_YELLOW,
+                      "warning: %s can change %s or a folder above it, so the token is not safe "
+                      "from jobs",
+                      user, places[trusted[i]]);
+    if (!agent->gate_label && lists(reach, "replaceable", places[PLACE_RUNNER]))
         agent_log(agent, -1, STYLE_YELLOW,
-                  "warning: %s can reach Docker, so a job can take every GPU with --gpus all, "
-                  "whatever its slot, and can become root and read the token",
-                  user);
-    if (!agent->gate_label && lists(reach, "writable", agent->runner_dir))
-        agent_log(agent, -1, STYLE_YELLOW,
-                  "warning: %s can write to %s, so one job can change the runner of the next", user,
-                  agent->runner_dir);
+                  "warning: %s can change %s or a folder above it, so one job can change the "
+                  "runner of the next",
+                  user, places[PLACE_RUNNER]);
+    return true;
 }
 
 /* Asks the system, as that user: modes alone do not tell of access lists and folders above. */
@@ -103,32 +117,34 @@ static bool inspect_account(struct arena *arena, const struct agent *agent, stru
                             const struct post *post, struct error *error)
 {
     const char *user = post->account.name;
-    const char *docker = docker_socket(&post->environment);
-    const char *needed[] = {os_program(), agent->state_dir, agent->runner_dir};
-    struct strings paths = {0};
-    for (size_t i = 0; i < COUNT_OF(needed); i++)
-        array_push(arena, &paths, needed[i]);
-    array_push(arena, &paths, docker);
-    if (agent->token_file)
-        array_push(arena, &paths, agent->token_file);
+    const char *places[PLACE_COUNT] = {
+        [PLACE_PROGRAM] = os_program(),
+        [PLACE_STATE] = agent->state_dir,
+        [PLACE_RUNNER] = agent->gate_label ? agent->runner_dir : listener_path(arena, agent),
+        [PLACE_DOCKER] = docker_socket(&post->environment),
+        [PLACE_TOKEN] = agent->token_file,
+    };
+    struct strings paths = {places, agent->token_file ? PLACE_COUNT : PLACE_TOKEN};
     const struct value *reach =
         deputy_run(arena, loop, post, deputy_task_inspect(arena, &paths), error);
     if (!reach)
         return false;
 
-    for (size_t i = 0; i < COUNT_OF(needed); i++)
-        if (!lists(reach, "readable", needed[i]))
+    for (int i = PLACE_PROGRAM; i <= PLACE_RUNNER; i++)
+        if (!lists(reach, "readable", places[i]))
             return error_set(error, STATUS_USAGE, "jobs run as %s, who needs to read %s and cannot",
-                             user, needed[i]);
-    if (post->account.user == geteuid())
+                             user, places[i]);
+    if (lists(reach, "writable", places[PLACE_DOCKER]) || lists(reach, "groups", "docker"))
         agent_log(agent, -1, STYLE_YELLOW,
-                  "warning: jobs run as %s, as the agent does, and can read its token; run it as "
-                  "root, with --user",
+                  "warning: %s can reach Docker, so a job can take every GPU with --gpus all, "
+                  "whatever its slot, and can become root and read the token",
                   user);
-    else if (lists(reach, "readable", agent->token_file))
-        return error_set(error, STATUS_USAGE, "jobs run as %s, who can read %s; chmod 600 it", user,
-                         agent->token_file);
-    warn_of_reach(agent, user, reach, docker);
+    if (post->account.user != geteuid())
+        return judge_other_user(agent, user, reach, places, error);
+    agent_log(agent, -1, STYLE_YELLOW,
+              "warning: jobs run as %s, as the agent does, and can read its token; run it as "
+              "root, with --user",
+              user);
     return true;
 }
 
@@ -140,8 +156,8 @@ static bool find_slots(struct arena *arena, const struct agent *agent, struct lo
     const struct value *findings = deputy_run(arena, loop, post, task, error);
     struct devices found = layout_read_devices(arena, findings);
     if (layout->kind == DEVICE_AUTO && found.count) {
-        layout->kind =
-            (enum device_kind)text_index(value_get_text(findings, "device", ""), device_kind_names);
+        int kind = text_index(value_get_text(findings, "device", ""), device_kind_names);
+        layout->kind = kind < 0 ? DEVICE_CPU : (enum device_kind)kind;
         if (layout->kind == DEVICE_CPU)
             return error_set(error, STATUS_MACHINE,
                              "%s sees no accelerator; for a runner without one, say --device cpu",
@@ -199,7 +215,7 @@ bool preflight(struct arena *arena, const struct agent *agent, struct loop *loop
     if (!find_accounts(arena, agent, &accounts, error) ||
         !take_state(arena, agent->state_dir, error) ||
         !layout_load(arena, agent->state_dir, layout, error) ||
-        !find_runner(arena, agent, layout, error))
+        !find_runner(arena, agent, loop, &accounts.items[0], layout, error))
         return false;
 
     struct post post = {.environment = layout->environment};

@@ -97,9 +97,6 @@ struct value *record_to_value(struct arena *arena, const struct record *record)
     value_put_number(arena, map, "failed-checks", record->failed_checks);
     value_put_number(arena, map, "clean-checks", record->clean_checks);
     value_put_text(arena, map, "reason", unless_empty(arena, record->reason));
-    value_put(arena, map, "registered", value_boolean(record->registered));
-    value_put_number(arena, map, "runner-id", (double)record->runner_id);
-    value_put_text(arena, map, "cgroup", unless_empty(arena, record->cgroup));
     return map;
 }
 
@@ -109,8 +106,12 @@ bool record_save(const struct record *record, const char *state_dir, int slot, s
     SCOPED_ARENA(scratch);
     const char *path = record_path(&scratch, state_dir, slot, "record.json");
     const char *draft = record_path(&scratch, state_dir, slot, "record.new");
-    const char *text = json_text(&scratch, record_to_value(&scratch, record));
-    SCOPED_DESCRIPTOR(file) = open(draft, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0644);
+    struct value *map = record_to_value(&scratch, record);
+    value_put(&scratch, map, "registered", value_boolean(record->registered));
+    value_put_number(&scratch, map, "runner-id", (double)record->runner_id);
+    value_put_text(&scratch, map, "cgroup", unless_empty(&scratch, record->cgroup));
+    const char *text = json_text(&scratch, map);
+    SCOPED_DESCRIPTOR(file) = open(draft, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
     return (file >= 0 && descriptor_write(file, text, strlen(text)) && rename(draft, path) == 0) ||
            error_system(error, "cannot write %s", path);
 }
@@ -121,30 +122,4 @@ bool record_wake(const char *state_dir, int slot, char why)
     SCOPED_DESCRIPTOR(fifo) =
         open(record_path(&scratch, state_dir, slot, "wake"), O_WRONLY | O_NONBLOCK | O_CLOEXEC);
     return fifo >= 0 && (write(fifo, &why, 1) == 1 || errno == EAGAIN);
-}
-
-bool lock_take(const char *path, enum lock_mode mode, struct error *error)
-{
-    bool alone = mode == LOCK_ALONE;
-    int file = open(path, O_CREAT | (alone ? O_RDWR | O_CLOEXEC : O_RDONLY), S_IRUSR | S_IWUSR);
-    if (file < 0)
-        return error_system(error, "cannot open %s", path);
-    if (fcntl(file, F_SETLK, &(struct flock){.l_type = alone ? F_WRLCK : F_RDLCK}) == 0)
-        return true;
-    bool held = errno == EAGAIN || errno == EACCES;
-    error_system(error, "cannot lock %s", path);
-    error->cause = held ? EAGAIN : 0;
-    close(file);
-    return false;
-}
-
-pid_t lock_holder(const char *path)
-{
-    SCOPED_DESCRIPTOR(file) = open(path, O_RDONLY | O_CLOEXEC);
-    struct flock lock = {.l_type = F_WRLCK};
-    if (file < 0 || fcntl(file, F_GETLK, &lock) != 0)
-        return errno == ENOENT ? 0 : -1;
-    if (lock.l_type == F_UNLCK)
-        return 0;
-    return lock.l_pid > 0 ? lock.l_pid : -1; /* a holder in another container has no id here */
 }

@@ -2,18 +2,18 @@
  * The state folder, through which slots, later agents, hooks and the operator's commands meet:
  *
  *   agent.lock, layout.json
- *   slots/N/record.json     what the slot knows; only the holder of slot.lock writes it
+ *   slots/N/record.json     what the slot knows, not for jobs to read; slot.lock's holder writes it
  *           slot.lock       held by the slot's process
  *           deputy.lock     shared by its deputies, and so by its runner
  *           drain, clear    the operator's orders, as empty files
  *           wake            a FIFO: any byte makes the slot look at its orders
+ *           label-off       an empty file, for hooks to see that the gate label is off
  *           job/            the present job's folder
  */
 #pragma once
 
 #include <limits.h>
 #include <stdio.h>
-#include <sys/types.h>
 
 #include "base/value.h"
 
@@ -58,19 +58,9 @@ const char *record_path(struct arena *arena, const char *state_dir, int slot, co
 /* A slot that has none yet gets a blank one. One that cannot be read is in quarantine. */
 struct record record_load(const char *state_dir, int slot);
 bool record_save(const struct record *record, const char *state_dir, int slot, struct error *error);
+
+/* What the operator is shown of it. */
 struct value *record_to_value(struct arena *arena, const struct record *record);
 
 /* False if no slot is listening. */
 bool record_wake(const char *state_dir, int slot, char why);
-
-/*
- * POSIX locks, because one ends with its process, passes through exec but not fork, and names its
- * holder: a process id that cannot be stale. A process must not ask about a lock that it holds.
- */
-enum lock_mode { LOCK_ALONE, LOCK_SHARED_THROUGH_EXEC };
-
-/* Holds the lock until this process ends. If another has it, the error's cause is EAGAIN. */
-bool lock_take(const char *path, enum lock_mode mode, struct error *error);
-
-/* One of its holders; 0 if there is none, and -1 if this user may not know. */
-pid_t lock_holder(const char *path);

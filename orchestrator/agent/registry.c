@@ -7,8 +7,6 @@
 #include "orchestrator/agent/token.h"
 #include "orchestrator/github/listing.h"
 
-enum { HTTP_NOT_FOUND = 404, HTTP_CONFLICT = 409 };
-
 const char *registry_path(struct arena *arena, const struct github_site *site, const char *org)
 {
     return org ? arena_format(arena, "/orgs/%s/actions/runners", http_escape(arena, org))
@@ -119,7 +117,7 @@ bool registry_remove(struct registry *registry, const char *name, int64_t id, st
         return true;
     if (error->cause == REGISTRY_BUSY)
         snprintf(error->message, sizeof error->message, "GitHub has a job for %s", name);
-    return error->cause == HTTP_NOT_FOUND;
+    return error->cause == REGISTRY_ABSENT;
 }
 
 const char *registry_enroll(struct registry *registry, struct arena *arena, const char *name,
@@ -130,7 +128,7 @@ const char *registry_enroll(struct registry *registry, struct arena *arena, cons
     value_put_number(arena, body, "runner_group_id", registry->agent->runner_group);
     value_put(arena, body, "labels", value_from_strings(arena, labels));
     const struct value *reply = ask(registry, arena, "POST", "/generate-jitconfig", body, error);
-    if (!reply && error->cause == HTTP_CONFLICT && registry_remove(registry, name, 0, error))
+    if (!reply && error->cause == REGISTRY_NAME_TAKEN && registry_remove(registry, name, 0, error))
         reply = ask(registry, arena, "POST", "/generate-jitconfig", body, error);
 
     *id = github_number(value_get(reply, "runner"), "id");
@@ -157,7 +155,7 @@ bool registry_set_label(struct registry *registry, int64_t id, const char *label
     if (!present) {
         const char *path = arena_format(&scratch, "%s/%s", labels, http_escape(&scratch, label));
         return ask(registry, &scratch, "DELETE", path, NULL, error) ||
-               error->cause == HTTP_NOT_FOUND;
+               error->cause == REGISTRY_ABSENT;
     }
     struct value *list = value_list(&scratch);
     value_append(&scratch, list, value_string(&scratch, label));

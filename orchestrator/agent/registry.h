@@ -4,7 +4,12 @@
 #include "orchestrator/agent/agent.h"
 #include "orchestrator/github/client.h"
 
-enum { REGISTRY_BUSY = 422 }; /* the cause of an error: that runner has a job */
+/* The causes of errors. */
+enum {
+    REGISTRY_ABSENT = 404,
+    REGISTRY_NAME_TAKEN = 409,
+    REGISTRY_BUSY = 422, /* that runner has a job */
+};
 
 /* It opens itself when it is first used, and must not move after that. */
 struct registry {

@@ -11,6 +11,7 @@
 #include "base/os.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "orchestrator/agent/lock.h"
 #include "runners/shell.h"
 
 enum {

@@ -1,23 +1,24 @@
 #include "orchestrator/agent/token.h"
 
+#include <sys/stat.h>
+
 #include "base/child.h"
-#include "base/file.h"
-#include "base/text.h"
-#include "orchestrator/agent/account.h"
+#include "base/document.h"
 #include "runners/shell.h"
 
 enum { COMMAND_SECONDS = 60 };
 
 #define TOKEN_MARK "gridci-token:"
 
+/* It is read again by each slot, and after each refusal, so a pipe will not do. */
 static const char *read_token(struct arena *arena, const char *path, struct error *error)
 {
-    struct strings lines = {0};
-    if (!file_exists(path))
-        error_system(error, "cannot read %s", path);
-    else if (account_read_lines(arena, path, &lines, error))
-        return text_join(arena, &lines, " ");
-    error->status = STATUS_USAGE;
+    SCOPED_BUFFER(text);
+    struct stat status;
+    if (stat(path, &status) == 0 && !S_ISREG(status.st_mode))
+        error_set(error, STATUS_USAGE, "%s is no regular file; see --token-command", path);
+    else if (document_read_text(path, &text, error))
+        return buffer_keep(&text, arena);
     error_wrap(error, "--token-file");
     return NULL;
 }

@@ -7,6 +7,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "orchestrator/agent/cgroup.h"
+#include "orchestrator/agent/variables.h"
 
 bool workplace_make(struct slot *slot, struct error *error)
 {
@@ -67,8 +68,8 @@ static void clear_folder(struct slot *slot)
     if (rmdir(folder) == 0 || errno == ENOENT)
         return;
     SCOPED_ARENA(scratch);
-    struct post post = {.account = account_owning(&scratch, folder),
-                        .environment = account_plain_environment(&scratch),
+    struct post post = {.account = slot->post.account,
+                        .environment = variables_plain(&scratch),
                         .lock = slot->post.lock};
     struct deputy deputy = {.arena = &scratch};
     struct error error;

@@ -6,7 +6,7 @@
 bool workplace_make(struct slot *slot, struct error *error);
 
 /*
- * Ends the processes that are left, and then clears the folder as the user who owns it. It also
+ * Ends the processes that are left, and then clears the folder as the slot's user. It also
  * serves for a workplace that a killed process left, and is harmless if there is none.
  */
 void workplace_remove(struct slot *slot);

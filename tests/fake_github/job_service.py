@@ -82,6 +82,7 @@ class JobService(ThreadingHTTPServer):
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.changed = threading.Condition(github.lock)
         self.waiting = []
+        self.takes_updates = set()  # what GitHub's program has said
         github.jit_config = self.stand_in_config
         github.listeners.append(self)
         threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
@@ -163,7 +164,7 @@ class JobService(ThreadingHTTPServer):
                 "gitHubUrl": url + "acme/kernels",
                 "useV2Flow": True,
                 "ephemeral": runner.ephemeral,
-                "disableUpdate": True,
+                "disableUpdate": not runner.ephemeral,  # only config.sh has an option for it
                 "workFolder": "_work",
             },
             ".credentials": {"scheme": "OAuthAccessToken", "data": {"token": token}},
@@ -174,6 +175,7 @@ class JobService(ThreadingHTTPServer):
 
     def on_message(self, runner_id, request):
         """It drops this call whenever its state changes, so a job is offered until acquired."""
+        self.takes_updates.add(request["disableUpdate"] != "true")
         self.wait_for_job(runner_id, 0.3)
         self.assign(runner_id)
         job = getattr(self.github.runners.get(runner_id), "job", None)

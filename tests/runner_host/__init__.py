@@ -93,18 +93,21 @@ class Host(Project):
     def arguments(self, **options):
         """The agent's, with these in place of the usual ones. None leaves one out."""
         usual = {"repo": "acme/kernels", "runner_dir": "runner", "state_dir": "state"}
-        usual.update(token_file="token", user=JOB_USER, device=self.device, poll="20ms")
+        usual.update(token_file="token", user=JOB_USER, device=self.device, back_off="20ms")
         words = ["agent"]
         for name, values in {**usual, **options}.items():
             for value in values if isinstance(values, list) else [values]:
                 words += [] if value is None else ["--" + name.replace("_", "-"), value]
         return words
 
-    def start_agent(self, **options):
+    def launch(self, *arguments, **options):
         with open(self / "log", "a") as log:
-            agent = self.start(*self.arguments(**options), stdin=None, stdout=log, stderr=log)
-        self.agents.append(agent)
-        return agent
+            options = {"stdin": None, "stdout": log, "stderr": log, **options}
+            self.agents.append(self.start(*arguments, **options))
+        return self.agents[-1]
+
+    def start_agent(self, **options):
+        return self.launch(*self.arguments(**options))
 
     def start_as_job_user(self, *command, **options):
         if JOB_USER:
@@ -182,7 +185,7 @@ class Host(Project):
         return found
 
     def cgroups(self):
-        records = (self.record(slot.name) for slot in self.folder.glob("state/slots/*"))
+        records = (self.record(slot.name) for slot in self.folder.glob("state/slots/[0-9]*"))
         return [Path(record["cgroup"]) for record in records if "cgroup" in record]
 
     def leftovers(self):

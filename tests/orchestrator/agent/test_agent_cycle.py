@@ -3,9 +3,12 @@
 import json
 import os
 import signal
+import subprocess
+from base64 import b64decode
 from pathlib import Path
 
 import pytest
+from fake_github.job_service import encode
 from fake_github.routes_runners import register
 from fake_github.server import TOKEN, refusal
 from harness import is_gone
@@ -47,11 +50,12 @@ def test_what_a_job_leaves_running_is_ended_and_nothing_else(host):
 def test_a_job_gets_neither_the_token_nor_the_agents_variables_or_descriptors(host):
     host.variables["OTHER_SECRET"] = "hunter2"
     host.set_job_variables(FROM_ENV_FILE="a=b c")
-    host.start_agent()
+    with open(host / "token") as token:
+        host.launch(*host.arguments(), pass_fds=[token.fileno()])
     host.run_job("{ env; cat /proc/$PPID/{environ,cmdline}; ls -l /proc/$$/fd; } >$SHARED/seen")
     seen = (host.shared / "seen").read_text()
     assert "FROM_ENV_FILE=a=b c\n" in seen and "GRIDCI_SLOT=0\n" in seen
-    assert [word for word in (TOKEN, "hunter2", "socket:", "wake") if word in seen] == []
+    assert [word for word in (TOKEN, "hunter2", "socket:", "wake", "/token") if word in seen] == []
     assert TOKEN not in host.log
 
 
@@ -59,7 +63,9 @@ def test_a_job_runs_as_its_user_and_cannot_read_the_token(host, root):
     host.start_agent()
     agent = host.agents[0].pid
     script = f'test $(id -un) = nobody; test "$(id -G)" = $(id -g); test ! -r {host / "token"}'
-    job = host.run_job(f"{script}; test ! -r /proc/{agent}/environ; test ! -w ..")
+    job = host.run_job(
+        f"{script}; test ! -r /proc/{agent}/environ; test ! -w .. -a ! -r ../record.json"
+    )
     assert job.conclusion == "succeeded"
 
 
@@ -269,7 +275,7 @@ def test_a_token_command_that_fails_is_tried_again_and_its_output_is_not_logged(
 )
 def test_a_runner_that_cannot_start_is_explained_and_leaves_no_registration(host, status, message):
     host.script("runner/bin/Runner.Listener", f"echo no ICU; exit {status}")
-    host.start_agent(poll="1m")
+    host.start_agent(back_off="1m")
     host.wait_for(activity="waiting")
     assert message in host.order("status")
     assert host.github.runners == {}
@@ -284,3 +290,62 @@ def test_a_damaged_record_puts_the_slot_in_quarantine_until_it_is_checked(host):
     host.start_agent(recheck="100ms")
     assert host.run_job().conclusion == "succeeded"
     assert "clean check 3 of 3" in host.log
+
+
+def test_a_runner_that_cannot_be_copied_is_not_taken_for_an_old_one(host):
+    (host / "runner/bin/Runner.Folder").mkdir()
+    host.start_agent(back_off="1m")
+    host.wait_for(activity="waiting")
+    assert "Runner.Folder: Is a directory" in host.order("status")
+
+
+def test_a_job_that_the_runner_has_other_words_for_is_no_setback(host):
+    listener = host / "runner/bin/Runner.Listener"
+    listener.write_text(listener.read_text().replace("Running job", "Starting"))
+    host.start_agent(back_off="1h")
+    assert [host.run_job().conclusion for _ in range(2)] == ["succeeded"] * 2
+
+
+@pytest.mark.parametrize("name", ["a", "ab", "abc"])
+def test_a_runner_is_told_not_to_update_itself(host, name):
+    files = {".runner": encode({"AgentId": 2**40, "AgentName": name, "disableUpdate": "False"})}
+    host.github.jit_config = lambda runner: encode({**files, ".credentials": "kept"})
+    host.script("runner/bin/Runner.Listener", "echo $ACTIONS_RUNNER_INPUT_JITCONFIG >$SHARED/seen")
+    host.start_agent(back_off="1h")
+    host.wait_for(activity="waiting")
+    files = json.loads(b64decode((host.shared / "seen").read_text().strip(), validate=True))
+    settings = json.loads(b64decode(files.pop(".runner"), validate=True))
+    assert settings == {"AgentId": 2**40, "AgentName": name, "disableUpdate": True}
+    assert files == {".credentials": "kept"}
+
+
+def test_files_and_folders_as_people_have_them(host):
+    host.set_job_variables(GREETING="grüß dich")
+    settings = (host / "runner/.env").read_text().replace("\n", "\r\n\r\n")
+    host.write("runner/.env", f"# ours\r\n{settings}".encode("utf-16"))
+    host.write("token", f"{TOKEN}\r\n".encode("utf-16"), 0o600)
+    (host / "runner").rename(host / "l'exécuteur 2")
+    host.variables["LC_ALL"] = "C"
+    host.start_agent(runner_dir="l'exécuteur 2/", state_dir="état d'hier")
+    assert host.run_job('test "$GREETING" = "grüß dich" -a -d "$HOME"').conclusion == "succeeded"
+
+
+def test_a_full_disk_holds_runners_back_until_there_is_room(host):
+    host.start_agent()
+    job = host.hold_job()
+    host.wait_for(activity="busy")
+    (host / "state/slots/0/record.new").symlink_to("/dev/full")
+    host.release()
+    host.wait(lambda: "No space left on device; trying again" in host.log)
+    assert (job.conclusion, host.github.runners, host.record()["jobs"]) == ("succeeded", {}, 1)
+    (host / "state/slots/0/record.new").unlink()
+    assert host.run_job().conclusion == "succeeded"
+
+
+def test_it_goes_on_when_nobody_reads_its_log(host):
+    agent = host.launch(*host.arguments(), stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
+    agent.stdout.close()
+    assert [host.run_job().conclusion for _ in range(2)] == ["succeeded"] * 2
+    agent.terminate()
+    agent.wait(60)
+    assert host.leftovers() == []

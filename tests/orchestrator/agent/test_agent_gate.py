@@ -77,6 +77,13 @@ def test_installing_keeps_the_settings_and_hooks_that_were_there(host, runner):
     assert run_hook(host, "started")[1].endswith("healthy.\nthe earlier hook ran\n")
 
 
+def test_a_hook_that_could_not_follow_is_left_in_place(host, runner):
+    host.set_job_variables(ACTIONS_RUNNER_HOOK_JOB_COMPLETED="/opt/tidy.js")
+    before = (host / "runner/.env").read_text()
+    assert "only a shell script" in host.refuses("agent", "hooks", "--runner-dir", "runner")
+    assert (host / "runner/.env").read_text() == before
+
+
 def test_hooks_need_a_runner(host):
     assert "not GitHub's runner" in host.refuses("agent", "hooks", "--runner-dir", "shared")
     assert list(host.shared.iterdir()) == []
@@ -84,7 +91,7 @@ def test_hooks_need_a_runner(host):
 
 def test_the_label_is_on_only_while_the_devices_are_well(host, gpus, runner):
     host.github.fail("(POST|DELETE) .*labels", 502, times=2)
-    host.start_agent(gate_label=LABEL, recheck="200ms", user=None)
+    host.start_agent(gate_label=LABEL, recheck="200ms")
     host.wait(lambda: runner.labels == ["self-hosted", LABEL])
     gpus[1].set(lost=1)
     host.wait_for(state="quarantined", activity="label-off")
@@ -115,5 +122,24 @@ def test_the_label_is_off_before_a_failed_hook_lets_its_job_end(host, gpus, runn
     host.wait(lambda: LABEL in runner.labels)
     runner.job = "starting"
     gpus[0].set(wrong_answers=1)
-    assert run_hook(host, "started")[0] == 3
+    status, output = run_hook(host, "started")
+    assert status == 3 and "has taken this runner's gate label off" in output
     assert LABEL not in runner.labels
+    host.wait_for(state="quarantined")
+
+
+def test_the_label_does_not_wait_for_a_check_that_hangs(host, gpus, runner):
+    install(host, "--timeout", "300ms")
+    host.start_agent(gate_label=LABEL, recheck="200ms", timeout="1h")
+    host.wait(lambda: LABEL in runner.labels)
+    gpus.set(hang="launch")
+    assert run_hook(host, "started")[0] == 3
+    host.wait(lambda: LABEL not in runner.labels)
+
+
+def test_the_label_returns_if_only_the_hook_saw_a_fault(host, gpus, runner):
+    install(host, "--model", "B200", "--timeout", "2s")
+    host.start_agent(gate_label=LABEL, recheck="1h")
+    host.wait(lambda: LABEL in runner.labels)
+    assert run_hook(host, "started")[0] == 3
+    host.wait(lambda: host.github.seen("DELETE .*labels") and LABEL in runner.labels)

@@ -15,7 +15,8 @@ pytestmark = pytest.mark.integration
 
 @pytest.fixture(scope="session")
 def package():
-    program = subprocess.check_output([ROOT / "scripts/tool", "actions-runner"], text=True)
+    fetch = [ROOT / "scripts/tool", "actions-runner", "actions-runner=2.324.0"]
+    program = subprocess.check_output(fetch, text=True)
     return Path(program.strip()).resolve().parent.parent / "lib/actions-runner"
 
 
@@ -52,6 +53,7 @@ def test_a_job_sees_its_slots_device_and_not_the_token(host, gpus):
         labels=["h100", "gpus-1"],
     )
     assert job.conclusion == "succeeded"
+    assert host.service.takes_updates == {False}
     health = (host.shared / "health").read_text()
     assert gpus[1].uuid in health and gpus[0].uuid not in health
     host.wait(lambda: is_gone(host.shared / "daemon"))
@@ -70,7 +72,7 @@ def test_a_job_sees_its_slots_device_and_not_the_token(host, gpus):
 def test_the_hooks_stop_a_job_on_a_sick_device_and_no_other_follows_it(host, gpus):
     runner = host.register_runner()
     host.order("hooks", "--runner-dir", "runner", "--device", "cuda", "--timeout", "1m")
-    host.start_agent(gate_label="gpu-ok", recheck="1h", user=None)
+    host.start_agent(gate_label="gpu-ok", recheck="1h")
     host.start_as_job_user(
         *(host / "runner/bin/Runner.Listener", "run"),
         cwd=host / "runner",
@@ -91,3 +93,16 @@ def test_the_hooks_stop_a_job_on_a_sick_device_and_no_other_follows_it(host, gpu
     gpus[1].heal()
     host.order("clear")
     host.wait(lambda: spared.conclusion == "succeeded")
+
+
+def test_a_job_outlives_the_agent_and_its_slot(host, gpus):
+    gpus[0].set(wrong_answers=1)
+    host.start_agent()
+    job = host.hold_job()
+    host.kill_agent(slots_too=True)
+    host.start_agent()
+    host.wait(lambda: "adopted a job" in host.log)
+    host.release()
+    host.wait(lambda: job.conclusion)
+    host.stop_agent()
+    assert (job.conclusion, host.leftovers()) == ("succeeded", [])

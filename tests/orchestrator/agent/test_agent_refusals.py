@@ -1,8 +1,12 @@
 """Mistakes that are found before any runner starts."""
 
+import os
+import shutil
 import socket
 
 import pytest
+from fake_github.server import TOKEN
+from runner_host import JOB_USER
 
 
 @pytest.mark.parametrize(
@@ -22,6 +26,8 @@ import pytest
         ({"devices_per_runner": 0}, "--devices-per-runner: "),
         ({"devices_per_runner": 2}, "--devices-per-runner is 2, and there is only 1"),
         ({"label": "x" * 256}, "longer than 255"),
+        ({"gate_label": ".."}, "'..' cannot be a label"),
+        ({"gate_label": "a,b"}, "'a,b' cannot be a label"),
         ({"gate_label": "ok"}, "there is no "),
         ({"gate_label": "ok", "label": "x"}, "not with --gate-label"),
     ],
@@ -39,6 +45,11 @@ def test_a_wrong_token(host, token, message):
     assert message in host.gridci(*host.arguments(), status=2).stderr
 
 
+def test_a_token_that_can_be_read_only_once(host):
+    os.mkfifo(host / "pipe", 0o600)
+    assert "see --token-command" in host.gridci(*host.arguments(token_file="pipe"), status=2).stderr
+
+
 def test_root_must_name_a_user_who_cannot_read_the_token(host, root):
     assert "name their user with --user" in host.refuses(*host.arguments(user=None))
     (host / "token").chmod(0o644)
@@ -47,7 +58,29 @@ def test_root_must_name_a_user_who_cannot_read_the_token(host, root):
 
 def test_the_jobs_user_must_be_able_to_read_the_runner(host, root):
     (host / "runner").chmod(0o700)
-    assert "runner and cannot" in host.refuses(*host.arguments())
+    assert "Runner.Listener and cannot" in host.refuses(*host.arguments())
+
+
+@pytest.mark.parametrize("name", [".path", ".env", ".runner"])
+def test_the_runners_files_are_read_as_the_jobs_user(host, root, name):
+    host.register_runner()
+    (host / "runner" / name).unlink(missing_ok=True)
+    (host / "runner" / name).symlink_to(host / "token")
+    message = host.refuses(*host.arguments(gate_label="ok"))
+    assert f"{name}: Permission denied" in message and TOKEN not in message
+
+
+def test_what_a_job_could_replace_earns_a_warning(host, root):
+    host.start_agent()
+    host.wait(lambda: host.online)
+    host.stop_agent()
+    assert "can change" not in host.log
+    shutil.chown(host / "runner/bin", JOB_USER)
+    (host / "link").symlink_to(host.write("shared/inner/file", "").parent)
+    host.start_agent(state_dir="link/state")
+    host.wait(lambda: host.online)
+    assert "link/state or a folder above it, so the token is not safe" in host.log
+    assert "so one job can change the runner of the next" in host.log
 
 
 @pytest.mark.parametrize("mode", [0o666, 0])
@@ -83,8 +116,17 @@ def test_other_terms_wait_until_nothing_would_be_lost(host):
     other = {"repo": None, "org": "acme"}
     assert "slot 0 is out of service" in host.gridci(*host.arguments(**other), status=2).stderr
     host.order("clear")
+    set_aside = host.write("state/slots/0/job-left-0/file", "")
     host.start_agent(**other)
     host.wait(lambda: [runner.org for runner in host.online] == ["acme"])
+    assert set_aside.exists()
+
+
+def test_what_was_in_the_state_folder_before_stays(host):
+    precious = host.write("state/slots/monday.txt", "")
+    host.start_agent()
+    host.wait(lambda: host.online)
+    assert precious.exists()
 
 
 @pytest.mark.parametrize("text", ["{", "[]", '{"format": 2}'])
