@@ -258,6 +258,8 @@ def test_a_real_gpu_is_healthy(project, gpu):
 
 
 def test_a_real_gpu_is_healthy_through_opencl_and_is_no_xpu(project, gpu):
-    report = health(project, "--device", "opencl")
-    assert report.devices[0]["vendor"] == "nvidia" and report.named("compute", "pass")
+    report = health(project, "--device", "opencl", "--report-only")
+    if not any(device.get("vendor") == "nvidia" for device in report.devices):
+        pytest.skip("needs NVIDIA's OpenCL driver")
+    assert report.named("compute", "pass") and report.named("memory", "pass")
     health(project, "--device", "xpu", status=3)

@@ -193,3 +193,11 @@ def test_a_file_that_cannot_be_collected_without_its_device_is_excused(project):
     suites = [{"name": "py", "pytest": ".", "command": f"{sys.executable} -m pytest"}]
     project.configure(suites, device="cuda", setup=[{"run": lose(machine)}])
     assert set(project.test(status=3).statuses.values()) == {"not-run"}
+
+
+def test_a_broken_device_that_runs_the_cell_out_of_time_is_the_machines(project):
+    machine = Nvidia(project)
+    hangs = f"{machine[0].command(wrong_answers=1)}; sleep 600"
+    project.configure({"a": hangs}, device="cuda", cell_timeout=5)
+    run = project.test(status=3)
+    assert "cell-timeout" in run.problems[0] and "wrong answer" in run.problems[1]
