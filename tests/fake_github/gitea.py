@@ -47,6 +47,8 @@ DISABLE_GRAVATAR = true
 ENABLE_OPENID_SIGNIN = false
 [mirror]
 ENABLED = false
+[queue]
+TYPE = channel
 [log]
 LEVEL = Error
 """
@@ -120,7 +122,7 @@ def serve(program):
 
 
 class Runner:
-    """Runs `run` steps as they are, and stands in for the actions that check out and move artifacts."""
+    """Runs `run` steps as they are, and stands in for the checkout and artifact actions."""
 
     def __init__(self, gitea, name, labels, variables):
         self.gitea, self.variables = gitea, {**variables, "RUNNER_NAME": name}
@@ -136,8 +138,7 @@ class Runner:
             return None
         with tempfile.TemporaryDirectory() as folder:
             job = Task(self, task, Path(folder))
-            job.run()
-        state = {"id": task["id"], "result": "RESULT_FAILURE" if job.failed else "RESULT_SUCCESS"}
+            state = {"id": task["id"], "result": job.run()}
         update = {"state": state, "outputs": job.evaluate_all(job.job.get("outputs", {}))}
         self.gitea.call(RUNNER_SERVICE + "UpdateTask", update, **self.identity)
         return job
@@ -167,6 +168,9 @@ class Task:
 
     def evaluate(self, expression):
         states = {"always": True, "failure": self.failed, "success": not self.failed}
+        expression = expression.strip().removeprefix("${{").removesuffix("}}")
+        if expression == "true":
+            return True
         expression = re.sub(r"\b(\w+)\(\)", lambda call: json.dumps(states[call[1]]), expression)
         with tempfile.NamedTemporaryFile("w", suffix=".json") as contexts:
             json.dump(self.contexts, contexts)
@@ -181,6 +185,9 @@ class Task:
         return {key: re.sub(r"\${{(.*?)}}", text, str(value)) for key, value in templates.items()}
 
     def run(self):
+        """Gitea leaves a job's condition to the runner."""
+        if not self.evaluate(self.job.get("if", "true")):
+            return "RESULT_SKIPPED"
         for step in self.job["steps"]:
             condition = step.get("if", "true")
             state = self.contexts["steps"][step.get("id", "")] = {"outcome": "skipped"}
@@ -192,6 +199,7 @@ class Task:
             passed = "run" not in step or self.run_script(step, state)
             state["outcome"] = "success" if passed else "failure"
             self.failed |= not passed
+        return "RESULT_FAILURE" if self.failed else "RESULT_SUCCESS"
 
     def run_script(self, step, state):
         outputs, summary = self.folder / "outputs", self.folder / "summary"

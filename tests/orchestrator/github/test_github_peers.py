@@ -4,6 +4,7 @@ import copy
 import os
 import subprocess
 import sys
+import time
 import xml.etree.ElementTree as xml
 from pathlib import Path
 
@@ -89,12 +90,15 @@ def test_from_init_to_the_report_on_a_real_gitea(project, build):
         with user.session("dispatch", "--poll", "100ms", "--out", "out") as session:
             while session.process.poll() is None:
                 job = next(filter(None, (runner.work_once() for runner in runners)), None)
-                jobs += [job] if job else []
-                if job and job.runner.variables["RUNNER_NAME"] == "sick":
+                if not job:
+                    time.sleep(0.05)
+                    continue
+                jobs.append(job)
+                if job.runner.variables["RUNNER_NAME"] == "sick":
                     runners.remove(job.runner)
             print(*(job.log for job in jobs), session.text)
             outcome = session.end(1)
-        runs = server.actions("runs")["workflow_runs"]
+        runs = server.actions("runs?event=workflow_dispatch")["workflow_runs"]
 
     assert outcome.cells == {
         "good": ["passed"],
@@ -107,7 +111,9 @@ def test_from_init_to_the_report_on_a_real_gitea(project, build):
     failed = [
         (suite, case.get("name")) for suite, case in cases if case.find("failure") is not None
     ]
-    assert (
-        len(cases) == 6 and len(failed) == 1 and "wrong" in failed[0][0] and failed[0][1] == "sum"
-    )
-    assert "wrong" in next(job for job in jobs if job.name == "gridci").summary
+    assert len(cases) == 6 and [("wrong" in suite, name) for suite, name in failed] == [
+        (True, "sum")
+    ]
+    first, second = (job for job in jobs if job.name == "gridci")
+    assert first.failed and "wrong" in first.summary and not second.failed
+    assert not any(job.log for job in jobs if job.name == "retry")
