@@ -2,12 +2,11 @@
 
 #include <math.h>
 
+#include "base/document.h"
 #include "base/file.h"
 #include "base/json.h"
 #include "base/path.h"
 #include "base/text.h"
-
-enum { LARGEST_FILE = 1 << 20 };
 
 static bool read_metric(struct arena *arena, const char *line, struct metric *metric)
 {
@@ -27,6 +26,27 @@ static bool read_metric(struct arena *arena, const char *line, struct metric *me
            (metric->higher_is_better || text_equal(better, "lower"));
 }
 
+/* With that many significant digits and all whole ones, and no exponent unless it is far from 1. */
+static const char *spell(struct arena *arena, double number, int significant)
+{
+    double magnitude = floor(log10(fabs(number)));
+    if (fabs(magnitude) > 12)
+        return arena_format(arena, "%.*g", significant, number);
+    char *text = arena_format(arena, "%.*f", (int)fmax(0, significant - 1 - magnitude), number);
+    for (char *last = text + strlen(text) - 1; strchr(text, '.') && strchr("0.", *last);)
+        *last-- = '\0';
+    return text;
+}
+
+const char *metrics_text(struct arena *arena, const struct metric *metric)
+{
+    const char *text = spell(arena, metric->value, 4);
+    if (!isnan(metric->spread))
+        text = arena_format(arena, "%s +/- %s", text, spell(arena, metric->spread, 2));
+    bool joined = text_index(metric->unit, (const char *const[]){"", "x", "%", NULL}) >= 0;
+    return arena_format(arena, "%s%s%s", text, joined ? "" : " ", metric->unit);
+}
+
 void metrics_read(struct run *run, const char *folder, struct test *test, bool keep)
 {
     SCOPED_ARENA(scratch);
@@ -35,7 +55,7 @@ void metrics_read(struct run *run, const char *folder, struct test *test, bool k
     const char *path = path_join(&scratch, folder, METRICS_FILE);
     if (!file_exists(path))
         return;
-    if (keep && !file_read(path, LARGEST_FILE, &text, &error))
+    if (keep && !document_read_text(path, &text, &error))
         run_note(run, "%s: its metrics were left out: %s", test->id, error.message);
     unlink(path);
 

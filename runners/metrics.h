@@ -6,5 +6,8 @@
 #define METRICS_VARIABLE "GRIDCI_METRICS"
 #define METRICS_FILE "metrics.jsonl"
 
+/* For people: "9590 +/- 400 us", "0.0000414 TFLOP/s", "1.28x". */
+const char *metrics_text(struct arena *arena, const struct metric *metric);
+
 /* Consumes the folder's file, if there is one. With `keep`, its lines become the test's metrics. */
 void metrics_read(struct run *run, const char *folder, struct test *test, bool keep);
