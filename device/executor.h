@@ -4,6 +4,7 @@
 #include "base/buffer.h"
 #include "base/hash.h"
 #include "device/backend.h"
+#include "device/includes.h"
 #include "device/signature.h"
 
 enum {
@@ -23,6 +24,7 @@ struct kernel_source {
     struct strings entries; /* names in the source's language, such as "add<float>" */
     struct strings include; /* folders */
     const char *architecture;
+    struct includes includes;
 };
 
 /* A kernel as it is loaded on one device. */

@@ -36,14 +36,16 @@ static inline double minifloat_decode(uint32_t bits, int exponent_bits, int frac
     uint32_t fraction = bits & ((1U << fraction_bits) - 1);
     int largest = (1 << exponent_bits) - 1;
     int exponent = (int)(bits >> fraction_bits) & largest;
-    double magnitude = fraction ? __builtin_nan("") : __builtin_inf();
-    if (exponent != largest) {
-        int power = (exponent ? exponent : 1) - largest / 2 - fraction_bits;
-        uint64_t scale = (uint64_t)(power + MINIFLOAT_DOUBLE_BIAS) << MINIFLOAT_DOUBLE_FRACTION;
-        memcpy(&magnitude, &scale, sizeof magnitude);
-        magnitude *= fraction | (exponent ? 1U << fraction_bits : 0);
-    }
-    return bits >> (exponent_bits + fraction_bits) & 1 ? -magnitude : magnitude;
+    uint64_t sign = bits >> (exponent_bits + fraction_bits) & 1;
+    if (exponent == largest)
+        return fraction ? __builtin_nan("") : sign ? -__builtin_inf() : __builtin_inf();
+
+    /* The sign is part of the scale, as a branch on it would be mispredicted half of the time. */
+    int power = (exponent ? exponent : 1) - largest / 2 - fraction_bits + MINIFLOAT_DOUBLE_BIAS;
+    uint64_t scale_bits = sign << 63 | (uint64_t)power << MINIFLOAT_DOUBLE_FRACTION;
+    double scale;
+    memcpy(&scale, &scale_bits, sizeof scale);
+    return scale * (fraction | (exponent ? 1U << fraction_bits : 0));
 }
 
 /*
@@ -55,7 +57,7 @@ static inline uint8_t minifloat_encode_byte(double value, int exponent_bits)
     double largest = exponent_bits == 4 ? 448 : 57344;
     if (value != value)
         return 0x7F;
-    double magnitude = __builtin_fmin(__builtin_fabs(value), largest);
+    double magnitude = __builtin_fabs(value) < largest ? __builtin_fabs(value) : largest;
     /* Under one more bit of exponent the largest is ordinary; the scale keeps the smaller bias. */
     double scaled = magnitude / (1 << (1 << (exponent_bits - 1)));
     return (uint8_t)((__builtin_signbit(value) ? 0x80 : 0) |
@@ -66,6 +68,7 @@ static inline double minifloat_decode_byte(uint8_t bits, int exponent_bits)
 {
     if (exponent_bits == 5)
         return minifloat_decode(bits, 5, 2);
-    double magnitude = minifloat_decode(bits & 0x7F, 5, 3) * 256;
-    return (bits & 0x7F) == 0x7F ? __builtin_nan("") : bits & 0x80 ? -magnitude : magnitude;
+    if ((bits & 0x7F) == 0x7F)
+        return __builtin_nan("");
+    return minifloat_decode((bits & 0x80U) << 1 | (bits & 0x7FU), 5, 3) * 256;
 }

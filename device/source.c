@@ -5,6 +5,9 @@
 const char source_signature_header[] = {
 #include "device/signature.h.bytes"
 };
+const char source_c_library_header[] = {
+#include "device/c_library.cuh.bytes"
+};
 
 enum source_form source_form_of(const char *path)
 {
@@ -44,30 +47,12 @@ void source_hash_headers(struct hash *hash, const struct embedded_file *headers)
 bool source_is_toolkit_header(const char *name)
 {
     static const char *const starts[] = {
-        "mma.h",
-        "cooperative_groups",
-        "cuda_pipeline",
-        "cuda_awbarrier",
-        "cuda_fp4.h",
-        "cuda_fp6.h",
-        "cuda_runtime_api.h",
-        "cuda/std/",
-        "cuda/atomic",
-        "cuda/barrier",
-        "cuda/pipeline",
-        "cuda/ptx",
-        "cuda/semaphore",
-        "cuda/latch",
-        "cuda/annotated_ptr",
-        "cuda/functional",
-        "cub/",
-        "thrust/",
-        "nv/target",
-        "cute/",
-        "cutlass/",
-        "curand_kernel.h",
-        "cuComplex.h",
-        "cudaTypedefs.h",
+        "mma.h",           "cooperative_groups", "cuda_pipeline",   "cuda_awbarrier",
+        "cuda_fp4.h",      "cuda_fp6.h",         "cuda/std/",       "cuda/atomic",
+        "cuda/barrier",    "cuda/pipeline",      "cuda/ptx",        "cuda/semaphore",
+        "cuda/latch",      "cuda/annotated_ptr", "cuda/functional", "cub/",
+        "thrust/",         "nv/target",          "cute/",           "cutlass/",
+        "curand_kernel.h", "math_constants.h",   "cuComplex.h",     "cudaTypedefs.h",
     };
     for (size_t i = 0; i < COUNT_OF(starts); i++)
         if (text_starts_with(name, starts[i]))

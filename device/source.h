@@ -4,8 +4,24 @@
 #include "base/embedded.h"
 #include "device/executor.h"
 
-/* device/signature.h, which the unit needs. */
-extern const char source_signature_header[];
+extern const char source_signature_header[], source_c_library_header[];
+
+/* clang-format off */
+/* For every back end's list of headers. Its prelude has what kernels need of CUDA's runtime. */
+#define SOURCE_RUNTIME_HEADERS                                                                     \
+    {"gridci/signature.h", source_signature_header},                                               \
+    {"cuda.h", ""}, {"cuda_runtime.h", ""}, {"cuda_runtime_api.h", ""}, {"vector_types.h", ""},    \
+    {"device_functions.h", ""}, {"device_launch_parameters.h", ""},                                \
+    {"assert.h", ""}, {"cassert", ""}
+
+/* For a compiler with no C library. Its prelude includes the first, and has the integer types. */
+#define SOURCE_C_LIBRARY_HEADERS                                                                   \
+    {"gridci/c_library.cuh", source_c_library_header},                                             \
+    {"float.h", ""}, {"cfloat", ""}, {"limits.h", ""}, {"climits", ""},                            \
+    {"math.h", ""}, {"cmath", ""}, {"stddef.h", ""}, {"cstddef", ""},                              \
+    {"stdint.h", ""}, {"cstdint", ""}, {"stdio.h", ""}, {"cstdio", ""},                            \
+    {"stdlib.h", ""}, {"cstdlib", ""}, {"string.h", ""}, {"cstring", ""}
+/* clang-format on */
 
 /* By its extension; any that is not another form's is taken for CUDA C. */
 enum source_form source_form_of(const char *path);

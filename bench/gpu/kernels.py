@@ -27,7 +27,7 @@ def gridci(test: str, cases: int) -> float:
 def small_cases() -> None:
     subprocess.run(["cc", "-O2", "bare.c", "-o", "bare", "-l:libcuda.so.1", "-lm"], check=True)
     gridci("small_test.c", 5000)
-    took = medians(5, bare=lambda: seconds(["./bare"]), ours=lambda: gridci("small_test.c", 5000))
+    took = medians(7, bare=lambda: seconds(["./bare"]), ours=lambda: gridci("small_test.c", 5000))
     ratio = against(took["ours"] / took["bare"], 1.5)
     rows = [
         ["a bare C program", f"{took['bare']:.3f}", ""],
@@ -66,7 +66,9 @@ def cold_variants(architecture: str) -> None:
         ["gridci, with a warm cache", f"{warm:.2f}", ""],
     ]
     table(
-        f"128 variants from a cold cache, on {os.cpu_count()} cores", ["", "seconds", "ratio"], rows
+        f"128 variants from a cold cache, on {len(os.sched_getaffinity(0))} cores",
+        ["", "seconds", "ratio"],
+        rows,
     )
 
 
@@ -82,7 +84,7 @@ def timer() -> None:
     import torch  # only now, so that its context shares the device with none of the above
     from triton.testing import do_bench
 
-    n = 20 << 20
+    n = 24 << 20
     tensors = [torch.rand(n, device="cuda") * 2 - 1 for _ in range(3)]
     cuda = ctypes.CDLL("libcuda.so.1")
     module, add = ctypes.c_void_p(), ctypes.c_void_p()
@@ -105,7 +107,8 @@ def main() -> None:
         shutil.copytree(SOURCES, folder, dirs_exist_ok=True)
         os.chdir(folder)
         os.environ["GRIDCI_CACHE"] = f"{folder}/cache"
-        health = subprocess.check_output([GRIDCI, "health", "--device", "cuda", "--json"])
+        command = [GRIDCI, "health", "--device", "cuda", "--json"]
+        health = subprocess.run(command, capture_output=True, check=True).stdout
         device = json.loads(health)["devices"][0]
         architecture = device["architecture"]
         print(device["name"])

@@ -19,6 +19,7 @@ enum gridci_stop { GRIDCI_STOP_FAULT, GRIDCI_STOP_UNSUPPORTED };
 struct gridci_machine {
     struct gridci_index thread, block, block_size, grid_size;
     unsigned lane;
+    unsigned laps; /* of `while` loops, in this launch */
 
     /* Waits for the whole block; returns how many of its threads gave a true predicate. */
     unsigned (*barrier)(int predicate, const char *file, int line);

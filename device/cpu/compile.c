@@ -4,6 +4,7 @@
 #include "base/path.h"
 #include "base/spawn.h"
 #include "base/text.h"
+#include "device/cpu/lacking.h"
 #include "device/cpu/rewrite.h"
 #include "device/host_compiler.h"
 #include "device/source.h"
@@ -35,16 +36,11 @@ static const struct embedded_file headers[] = {
     {"gridci/half.hpp", half},
     {"gridci/abi.h", abi},
     {"gridci/minifloat.h", minifloat},
-    {"gridci/signature.h", source_signature_header},
     {"cuda_fp16.h", "#include <gridci/half.hpp>\n"},
     {"cuda_bf16.h", "#include <gridci/half.hpp>\n"},
     {"cuda_fp8.h", fp8},
-    {"assert.h", ""},
-    {"cassert", ""},
-    {"cuda.h", ""},
-    {"cuda_runtime.h", ""},
-    {"device_launch_parameters.h", ""},
     {"math_constants.h", ""},
+    SOURCE_RUNTIME_HEADERS,
     {0},
 };
 
@@ -91,7 +87,7 @@ static bool run_compiler(struct arena *arena, struct strings command, const char
 
 static bool holds_toolkit(struct arena *arena, const char *folder)
 {
-    return file_exists(path_join(arena, folder, "cuda_runtime_api.h"));
+    return file_exists(path_join(arena, folder, "driver_types.h"));
 }
 
 /*
@@ -120,6 +116,25 @@ static bool blame_toolkit(struct arena *arena, const struct strings *include, co
     return false;
 }
 
+/* After a failure: whether the first error is about one of CUDA's names that is not imitated. */
+static bool blame_built_in(struct arena *arena, const char *preprocessed, struct error *error)
+{
+    const char *log = arena_format(arena, "%s.log", preprocessed);
+    const char *to_log[] = {"sh", "-c", "LC_ALL=C \"$@\" 2>\"$0\"", log};
+    struct strings command = {0};
+    for (size_t i = 0; i < COUNT_OF(to_log); i++)
+        array_push(arena, &command, to_log[i]);
+    SCOPED_BUFFER(text);
+    struct error ignored;
+    if (error->status != STATUS_FAILED ||
+        run_compiler(arena, command, "-fsyntax-only", &(struct strings){0}, preprocessed,
+                     "/dev/null", &ignored) ||
+        !file_read(log, LARGEST_FILE, &text, &ignored))
+        return false;
+    const char *name = lacking_name(arena, buffer_text(&text));
+    return name && device_error(error, CAUSE_UNSUPPORTED, "cpu cannot run %s", name);
+}
+
 static bool compile_unit(struct arena *arena, const char *unit, const struct strings *include,
                          struct buffer *output, struct error *error)
 {
@@ -133,7 +148,8 @@ static bool compile_unit(struct arena *arena, const char *unit, const struct str
         return false;
     rewrite_for_cpu(buffer_text(&original), &rewritten);
     return file_write(preprocessed, rewritten.bytes, rewritten.length, error) &&
-           run_compiler(arena, none, "-shared", &none, preprocessed, library, error) &&
+           (run_compiler(arena, none, "-shared", &none, preprocessed, library, error) ||
+            blame_built_in(arena, preprocessed, error)) &&
            file_read(library, LARGEST_FILE, output, error);
 }
 

@@ -3,7 +3,7 @@
 
 #include <gridci/minifloat.h>
 
-#define GRIDCI_NARROW_OPERATOR(T, symbol, name)                                                    \
+#define GRIDCI_NARROW_OPERATOR(T, symbol, name, pair_name)                                         \
     template <class A, typename A::T##_only * = nullptr>                                           \
     A operator symbol(A a, A b)                                                                    \
     {                                                                                              \
@@ -17,17 +17,17 @@
     {                                                                                              \
         return a symbol b;                                                                         \
     }                                                                                              \
-    inline T##2 name##2(T##2 a, T##2 b)                                                            \
+    inline T##2 pair_name(T##2 a, T##2 b)                                                          \
     {                                                                                              \
         return {a.x symbol b.x, a.y symbol b.y};                                                   \
     }                                                                                              \
     inline T##2 operator symbol(T##2 a, T##2 b)                                                    \
     {                                                                                              \
-        return name##2(a, b);                                                                      \
+        return pair_name(a, b);                                                                    \
     }                                                                                              \
     inline T##2 &operator symbol##=(T##2 & a, T##2 b)                                              \
     {                                                                                              \
-        return a = name##2(a, b);                                                                  \
+        return a = pair_name(a, b);                                                                \
     }
 
 #define GRIDCI_NARROW_FUNCTION(T, name, pair_name, result)                                         \
@@ -64,11 +64,15 @@
     struct alignas(4) T##2                                                                         \
     {                                                                                              \
         T x, y;                                                                                    \
+        T##2() = default;                                                                          \
+        T##2(T x, T y) : x(x), y(y)                                                                \
+        {                                                                                          \
+        }                                                                                          \
     };                                                                                             \
-    GRIDCI_NARROW_OPERATOR(T, +, __hadd)                                                           \
-    GRIDCI_NARROW_OPERATOR(T, -, __hsub)                                                           \
-    GRIDCI_NARROW_OPERATOR(T, *, __hmul)                                                           \
-    GRIDCI_NARROW_OPERATOR(T, /, __hdiv)                                                           \
+    GRIDCI_NARROW_OPERATOR(T, +, __hadd, __hadd2)                                                  \
+    GRIDCI_NARROW_OPERATOR(T, -, __hsub, __hsub2)                                                  \
+    GRIDCI_NARROW_OPERATOR(T, *, __hmul, __hmul2)                                                  \
+    GRIDCI_NARROW_OPERATOR(T, /, __hdiv, __h2div)                                                  \
     GRIDCI_NARROW_FUNCTION(T, __hneg, __hneg2, -x)                                                 \
     GRIDCI_NARROW_FUNCTION(T, __habs, __habs2, fabs(x))                                            \
     GRIDCI_NARROW_FUNCTION(T, hexp, h2exp, exp(x))                                                 \
@@ -105,6 +109,32 @@
     inline T operator-(T x)                                                                        \
     {                                                                                              \
         return __hneg(x);                                                                          \
+    }                                                                                              \
+    inline T##2 operator-(T##2 pair)                                                               \
+    {                                                                                              \
+        return __hneg2(pair);                                                                      \
+    }                                                                                              \
+    inline bool operator==(T##2 a, T##2 b)                                                         \
+    {                                                                                              \
+        return a.x == b.x && a.y == b.y;                                                           \
+    }                                                                                              \
+    inline T &operator++(T &x)                                                                     \
+    {                                                                                              \
+        return x += 1;                                                                             \
+    }                                                                                              \
+    inline T &operator--(T &x)                                                                     \
+    {                                                                                              \
+        return x -= 1;                                                                             \
+    }                                                                                              \
+    inline T operator++(T &x, int)                                                                 \
+    {                                                                                              \
+        T old = x;                                                                                 \
+        return ++x, old;                                                                           \
+    }                                                                                              \
+    inline T operator--(T &x, int)                                                                 \
+    {                                                                                              \
+        T old = x;                                                                                 \
+        return --x, old;                                                                           \
     }                                                                                              \
     inline T __hmax(T a, T b)                                                                      \
     {                                                                                              \

@@ -96,6 +96,13 @@ inline void __nanosleep(unsigned nanoseconds)
         nanosleep(&share, nullptr);
     gridci_machine.yield();
 }
+// A cycle is a nanosecond.
+inline long long clock64()
+{
+    timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return now.tv_sec * 1000000000LL + now.tv_nsec;
+}
 inline void __trap()
 {
     gridci::stop(GRIDCI_STOP_FAULT, "__trap()");
@@ -449,7 +456,6 @@ GRIDCI_DIRECTED(float, __fmaf)
 GRIDCI_DIRECTED(float, __frcp)
 GRIDCI_DIRECTED(float, __fsqrt)
 GRIDCI_DIRECTED(float, __int2float)
-GRIDCI_UNSUPPORTED(long long, clock64)
 GRIDCI_UNSUPPORTED(size_t, __cvta_generic_to_shared)
 GRIDCI_UNSUPPORTED(size_t, __cvta_generic_to_global)
 GRIDCI_UNSUPPORTED(unsigned, __match_all_sync)

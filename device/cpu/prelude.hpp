@@ -1,6 +1,9 @@
 // Comes before each kernel source on the CPU: CUDA's language extensions, as plain C++.
 #pragma once
 
+// No kernel can call C++17's special functions, and parsing them is a third of a small compile.
+#define _GLIBCXX_BITS_SPECFUN_H 1
+
 #include <float.h>
 #include <limits.h>
 #include <math.h>
@@ -19,11 +22,14 @@
 #define __device__
 #define __host__
 #define __constant__
+#define __managed__
 #define __grid_constant__
 #define __forceinline__ inline
 #define __noinline__
 #define __launch_bounds__(...)
 #define __maxnreg__(...)
+#define __cluster_dims__(...)
+#define __builtin_assume(...) void()
 #define __align__(bytes) __attribute__((aligned(bytes)))
 // Blocks run one at a time, so one copy serves. Unlike `static`, this may follow `static` or
 // `extern`.
@@ -111,6 +117,13 @@ namespace gridci
 [[noreturn]] inline void unsupported(const char *what)
 {
     stop(GRIDCI_STOP_UNSUPPORTED, what);
+}
+
+// Before each lap of a `while`, which may be waiting for another thread to write.
+constexpr void lap()
+{
+    if (!__builtin_is_constant_evaluated() && ++gridci_machine.laps % 4096 == 0)
+        gridci_machine.yield();
 }
 
 alignas(1024) static thread_local char shared_memory[GRIDCI_MOST_SHARED];

@@ -55,6 +55,15 @@ static bool is_word(const char *text, const char *word)
     return text_starts_with(text, word) && !is_word_byte(text[strlen(word)]);
 }
 
+/* NULL if `token` opens none, or it is never closed. */
+static const char *closing_parenthesis(const char *token)
+{
+    for (int depth = 0; *token == '(' || (depth && *token); token = next_token(token))
+        if (!(depth += (*token == '(') - (*token == ')')))
+            return token;
+    return NULL;
+}
+
 /* Stands in for the text that was dropped, so that later lines keep their numbers. */
 static void keep_lines(const char *start, const char *end, struct buffer *output)
 {
@@ -75,15 +84,41 @@ static const char *rewrite_asm(const char *start, struct buffer *output)
     const char *token = next_token(start);
     while (is_word(token, "volatile") || is_word(token, "__volatile__"))
         token = next_token(token);
-    for (int depth = 0; *token == '(' || (depth && *token); token = next_token(token)) {
-        depth += (*token == '(') - (*token == ')');
-        if (depth)
-            continue;
-        buffer_add_text(output, "gridci::unsupported(\"inline PTX\")");
-        keep_lines(start, token, output);
-        return token + 1;
-    }
-    return NULL;
+    const char *close = closing_parenthesis(token);
+    if (!close)
+        return NULL;
+    buffer_add_text(output, "gridci::unsupported(\"inline PTX\")");
+    keep_lines(start, close, output);
+    return close + 1;
+}
+
+/* A condition that starts like "a b = " declares a variable, and no comma can come before it. */
+static const char *rewrite_while(const char *start, struct buffer *output)
+{
+    if (!is_word(start, "while") || *next_token(start) != '(')
+        return NULL;
+    const char *open = next_token(start);
+    for (const char *token = next_token(open); *token && !strchr("()", *token);
+         token = next_token(token))
+        if (*token == '{' || (*token == '=' && !strchr("=!<>", token[-1]) && token[1] != '='))
+            return NULL;
+    buffer_add(output, start, (size_t)(open + 1 - start));
+    buffer_add_text(output, "gridci::lap(), ");
+    return open + 1;
+}
+
+/* C++ takes alignas only before a declaration's other words, and CUDA after __shared__ too. */
+static const char *rewrite_alignas(const char *start, struct buffer *output)
+{
+    const char *word = is_word(start, "thread_local") ? next_token(start) : "";
+    const char *close = is_word(word, "alignas") ? closing_parenthesis(next_token(word)) : NULL;
+    if (!close)
+        return NULL;
+    const char *open = next_token(word);
+    buffer_format(output, "thread_local __attribute__((aligned%.*s))", (int)(close + 1 - open),
+                  open);
+    keep_lines(start, open, output);
+    return close + 1;
 }
 
 static const char *rewrite_dynamic_shared(const char *start, struct buffer *output)
@@ -124,13 +159,16 @@ static bool marks_system_header(const char *marker, const char *end)
     return false;
 }
 
+static const char *(*const rules[])(const char *start, struct buffer *output) = {
+    rewrite_asm, rewrite_while, rewrite_dynamic_shared, rewrite_alignas};
+
 void rewrite_for_cpu(const char *source, struct buffer *output)
 {
     bool in_system_header = false;
     while (*source) {
-        const char *end = in_system_header ? NULL : rewrite_asm(source, output);
-        if (!end && !in_system_header)
-            end = rewrite_dynamic_shared(source, output);
+        const char *end = NULL;
+        for (size_t i = 0; !end && !in_system_header && i < COUNT_OF(rules); i++)
+            end = rules[i](source, output);
         if (!end) {
             end = token_end(source);
             buffer_add(output, source, (size_t)(end - source));

@@ -37,28 +37,20 @@ static const char fixed_options[] = "--std=c++17 -default-device -lineinfo";
 static const char prelude[] = {
 #include "device/cuda/prelude.cuh.bytes"
 };
+static const char cxx_library[] = {
+#include "device/cuda/cxx_library.cuh.bytes"
+};
 
-/* NVRTC has no C library, so the prelude supplies what kernels take from these. */
+#define CXX_LIBRARY "#include <gridci/cxx_library.cuh>\n"
 static const struct embedded_file headers[] = {
     {"gridci/prelude.cuh", prelude},
-    {"gridci/signature.h", source_signature_header},
-    {"assert.h", ""},
-    {"cassert", ""},
-    {"float.h", ""},
-    {"cfloat", ""},
-    {"limits.h", ""},
-    {"climits", ""},
-    {"math.h", ""},
-    {"cmath", ""},
-    {"stddef.h", ""},
-    {"cstddef", ""},
-    {"stdint.h", ""},
-    {"cstdint", ""},
-    {"stdio.h", ""},
-    {"cstdio", ""},
-    {"cuda.h", ""},
-    {"cuda_runtime.h", ""},
-    {"device_launch_parameters.h", ""},
+    {"gridci/cxx_library.cuh", cxx_library},
+    {"algorithm", CXX_LIBRARY},
+    {"limits", CXX_LIBRARY},
+    {"type_traits", CXX_LIBRARY},
+    {"utility", CXX_LIBRARY},
+    SOURCE_RUNTIME_HEADERS,
+    SOURCE_C_LIBRARY_HEADERS,
     {0},
 };
 
@@ -155,6 +147,27 @@ static struct strings make_options(struct arena *arena, const struct kernel_sour
     return options;
 }
 
+/* NVRTC stumbles over a byte-order mark, so a file with one is given from memory, without it. */
+static void replace_marked_files(struct arena *arena, struct compilation *compilation)
+{
+    static const char mark[] = "\xEF\xBB\xBF";
+    struct ARRAY_OF(struct embedded_file) all = {0};
+    for (const struct embedded_file *header = compilation->headers; header->name; header++)
+        array_push(arena, &all, *header);
+    struct strings names = {0};
+    array_each (file, &compilation->source->includes.files) {
+        if (!text_starts_with(file->text, mark) || text_index(file->spelling, names.items) >= 0)
+            continue;
+        array_push(arena, &names, file->spelling);
+        array_push(arena, &all,
+                   {file->spelling, arena_format(arena, "#line 1 \"%s\"\n%s", file->path,
+                                                 file->text + strlen(mark))});
+        array_push(arena, &compilation->options,
+                   arena_format(arena, "-I%s", path_folder(arena, file->path)));
+    }
+    compilation->headers = all.items;
+}
+
 bool nvrtc_compile(const struct kernel_source *source, struct buffer *output, struct error *error)
 {
     SCOPED_ARENA(arena);
@@ -162,6 +175,7 @@ bool nvrtc_compile(const struct kernel_source *source, struct buffer *output, st
         return false;
     struct compilation compilation = {&nvrtc.compiler, source, headers[0].name, headers,
                                       make_options(&arena, source)};
+    replace_marked_files(&arena, &compilation);
     if (runtime_compile(&arena, &compilation, output, error))
         return true;
     if (strstr(compilation.log, "\"cuda_") && !toolkit_headers(&arena))

@@ -18,19 +18,11 @@ static const char prelude[] = {
 /* hiprtc has HIP's runtime and __half built in, and no C library. */
 static const struct embedded_file headers[] = {
     {"gridci/prelude.hpp", prelude},
-    {"gridci/signature.h", source_signature_header},
     {"cuda_bf16.h", "#include <hip/hip_bf16.h>\n"},
     {"cuda_fp8.h", "#include <hip/hip_fp8.h>\n"},
     {"cuda_fp16.h", ""},
-    {"math.h", ""},
-    {"cmath", ""},
-    {"stdint.h", ""},
-    {"cstdint", ""},
-    {"stdio.h", ""},
-    {"cstdio", ""},
-    {"cuda.h", ""},
-    {"cuda_runtime.h", ""},
-    {"device_launch_parameters.h", ""},
+    SOURCE_RUNTIME_HEADERS,
+    SOURCE_C_LIBRARY_HEADERS,
     {0},
 };
 

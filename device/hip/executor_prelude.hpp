@@ -1,6 +1,9 @@
 // Comes before each kernel source under hiprtc: CUDA's names for what HIP names otherwise.
 #pragma once
 
+// As under NVRTC, so that one guard hides a file's host code from both.
+#define __CUDACC_RTC__ 1
+
 #define __nv_bfloat16 __hip_bfloat16
 #define __nv_bfloat162 __hip_bfloat162
 #define __nv_fp8_e4m3 __hip_fp8_e4m3
@@ -11,16 +14,22 @@
 #define __shfl_up_sync(mask, ...) __shfl_up(__VA_ARGS__)
 #define __shfl_down_sync(mask, ...) __shfl_down(__VA_ARGS__)
 #define __shfl_xor_sync(mask, ...) __shfl_xor(__VA_ARGS__)
+#define __any_sync(mask, ...) __any(__VA_ARGS__)
+#define __all_sync(mask, ...) __all(__VA_ARGS__)
 #define __syncwarp(...) __builtin_amdgcn_wave_barrier()
 #define __nanosleep(nanoseconds) __builtin_amdgcn_s_sleep(16)
 
-#ifndef INFINITY
-#define INFINITY __builtin_inff()
+#pragma clang diagnostic ignored "-Wmacro-redefined"
+#include <gridci/c_library.cuh>
+
+#ifndef assert
+#define assert(...) ((__VA_ARGS__) ? void() : __builtin_trap())
 #endif
-#ifndef NAN
-#define NAN __builtin_nanf("")
+#ifndef NULL
+#define NULL __null
 #endif
 
+typedef __PTRDIFF_TYPE__ ptrdiff_t;
 typedef __INT8_TYPE__ int8_t;
 typedef __INT16_TYPE__ int16_t;
 typedef __INT32_TYPE__ int32_t;

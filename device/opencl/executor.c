@@ -1,6 +1,7 @@
 /* Runs kernels on `opencl` and `xpu`. A grid is a count of work-groups, and a block their size. */
 #include "device/opencl/executor.h"
 
+#include <stdlib.h>
 #include <sys/param.h>
 
 #include "device/image.h"
@@ -37,7 +38,11 @@ static size_t offset_of(device_address address)
 static bool open_device(enum device_kind kind, int index, struct error *error)
 {
     current = &devices[index];
-    return current->session.queue || opencl_open(kind, index, &current->session, error);
+    if (current->session.queue)
+        return true;
+    /* PoCL would compile a kernel again at its first launch, within the test's timeout. */
+    setenv("POCL_WORK_GROUP_SPECIALIZATION", "0", false);
+    return opencl_open(kind, index, &current->session, error);
 }
 
 static bool load(const char *path, struct kernel *kernels, size_t count, struct error *error)

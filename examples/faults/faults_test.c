@@ -70,8 +70,9 @@ GC_TEST(clobbers_its_input, GC_KERNEL(clobbered_input, "faults.cu"))
 
 GC_TEST(lacks_a_barrier, GC_KERNEL(missing_barrier, "faults.cu"))
 {
-    gc_buffer *x = gc_input(gc_f32, 512, 1024), *y = gc_output(gc_f32, 512, 1024);
-    gc_launch(missing_barrier, gc_grid(512), gc_block(1024), x, y);
+    int blocks = gc_device_is("cpu") ? 1 : 512;
+    gc_buffer *x = gc_input(gc_f32, blocks, 1024), *y = gc_output(gc_f32, blocks, 1024);
+    gc_launch(missing_barrier, gc_grid(blocks), gc_block(1024), x, y);
     check_doubled(x, y);
 }
 

@@ -8,7 +8,6 @@ GC_TEST(sums, GC_KERNEL(sum, "../src/sum.cu", "sum<T>"), GC_TYPE(T, DTYPE),
 
     gc_launch(sum, gc_grid(8), gc_block(threads), x, total, n);
 
-    total->expected[0] = 0;
     for (int i = 0; i < n; i++)
         total->expected[0] += x->values[i];
     gc_check(total, .rtol = 1e-5);

@@ -1,5 +1,6 @@
 #include "runners/kernels/batch.h"
 
+#include "base/text.h"
 #include "runners/kernels/explain.h"
 #include "runners/kernels/guards.h"
 
@@ -138,6 +139,7 @@ void gc_wait_(const char *file, int line)
             batch_involve(site, *buffer, 0);
     struct batch batch = session.queued;
     batch.site = site;
+    batch.kernels = text_join(&session.arena, &batch.names, " or ");
     session.queued = (struct batch){0};
     array_push(&session.arena, &session.batches, batch);
 

@@ -111,7 +111,7 @@ static struct device_buffer *make_buffer(struct call_site site, enum gc_role_ ro
     seen.count = count_elements(site, &seen);
     seen.values = arena_new_array(arena, double, seen.count);
     seen.expected = arena_new_array(arena, double, seen.count);
-    for (size_t i = 0; role != gc_input_role_ && i < seen.count; i++)
+    for (size_t i = 0; (role == gc_output_role_ || role == gc_inout_role_) && i < seen.count; i++)
         memcpy(&seen.expected[i], &unset_bits, sizeof unset_bits);
 
     struct device_buffer *buffer = arena_new(arena, struct device_buffer);

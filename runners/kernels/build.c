@@ -35,7 +35,27 @@ struct build {
 
 static const char *make_key(struct build *build, struct error *error)
 {
-    return cache_key(&build->arena, build->hash, build->source.path, &build->source.include, error);
+    struct kernel_source *source = &build->source;
+    struct hash hash = build->hash;
+    array_each (folder, &source->include)
+        hash_add_text(&hash, *folder);
+    if (!includes_find(&build->arena, source->path, &source->include, &source->includes, error))
+        return NULL;
+    return cache_key(&build->arena, hash, &source->includes);
+}
+
+/* For two causes that a compiler's own words do not make plain; otherwise "". */
+static const char *advice_on(struct build *build)
+{
+    array_each (file, &build->source.includes.files) {
+        if (text_starts_with(file->text, "\xFF\xFE") || text_starts_with(file->text, "\xFE\xFF"))
+            return arena_format(&build->arena, "; %s is UTF-16, and must be saved as UTF-8",
+                                path_for_people(file->path));
+    }
+    const char *text = build->source.includes.files.items->text;
+    return strstr(text, "<<<") && !strstr(text, "__CUDACC_RTC__") && build->executor
+               ? "; host code, such as a <<<launch>>>, must be within #ifndef __CUDACC_RTC__"
+               : "";
 }
 
 /* Where the source is to blame, the compiler's own words are in the output already. */
@@ -44,8 +64,8 @@ static bool compile_and_store(struct build *build, const char *key, struct buffe
 {
     if (!build->compile(build, output, error))
         return outcome_of_error(error) == OUTCOME_FAILED &&
-               error_set(error, STATUS_FAILED, "%s does not compile",
-                         path_for_people(build->source.path));
+               error_set(error, STATUS_FAILED, "%s does not compile%s",
+                         path_for_people(build->source.path), advice_on(build));
 
     /* A file may have been saved meanwhile. A cache that cannot be written only costs time. */
     struct error ignored;

@@ -2,7 +2,6 @@
 
 #include <dirent.h>
 #include <fcntl.h>
-#include <limits.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 
@@ -14,85 +13,17 @@
 
 enum { LARGEST_FILE = 1 << 30 };
 
-struct scan {
-    struct arena arena;
-    struct hash *hash;
-    struct strings include;
-    struct strings files; /* found so far, by their real paths */
-};
-
-static void add_file(struct scan *scan, const char *path)
+const char *cache_key(struct arena *arena, struct hash hash, const struct includes *includes)
 {
-    char real[PATH_MAX];
-    if (realpath(path, real) && !file_is_folder(real) && text_index(real, scan->files.items) < 0)
-        array_push(&scan->arena, &scan->files, arena_string(&scan->arena, real));
-}
-
-/* `directive` is what follows a "#". Every place where the header exists counts, not the first. */
-static void follow(struct scan *scan, const char *folder, const char *directive)
-{
-    directive += strspn(directive, " \t");
-    if (!text_starts_with(directive, "include"))
-        return;
-    directive += strlen("include");
-    const char *start = directive + strspn(directive, " \t");
-    if (*start != '"' && *start != '<') {
-        uint64_t unique = os_random();
-        hash_add(scan->hash, &unique, sizeof unique);
-        return;
-    }
-    const char *name = arena_copy(&scan->arena, start + 1, strcspn(start + 1, "\">\n"));
-    add_file(scan, path_join(&scan->arena, folder, name));
-    array_each (other, &scan->include)
-        add_file(scan, path_join(&scan->arena, *other, name));
-}
-
-static bool scan_file(struct scan *scan, const char *path, struct error *error)
-{
-    SCOPED_BUFFER(text);
-    if (!file_read(path, LARGEST_FILE, &text, error))
-        return false;
-    hash_add_text(scan->hash, path);
-    hash_add(scan->hash, &text.length, sizeof text.length);
-    hash_add(scan->hash, text.bytes, text.length);
-
-    const char *folder = path_folder(&scan->arena, path);
-    for (const char *line = buffer_text(&text); *line; line += strcspn(line, "\n")) {
-        line += strspn(line, " \t\r\n\xEF\xBB\xBF");
-        if (*line == '#')
-            follow(scan, folder, line + 1);
-    }
-    return true;
-}
-
-/* The host's compilers also look in the folders that these variables name. */
-static void add_folders_of_environment(struct scan *scan)
-{
-    static const char *const names[] = {"CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH"};
-    for (size_t i = 0; i < COUNT_OF(names); i++) {
-        const char *list = getenv(names[i]);
-        struct strings folders = text_split(&scan->arena, list ? list : "", ":");
-        array_each (folder, &folders)
-            array_push(&scan->arena, &scan->include, *folder);
-    }
-}
-
-const char *cache_key(struct arena *arena, struct hash hash, const char *path,
-                      const struct strings *include, struct error *error)
-{
-    struct scan scan = {.hash = &hash};
     hash_add_text(&hash, GRIDCI_VERSION);
-    array_each (folder, include) {
-        hash_add_text(&hash, *folder);
-        array_push(&scan.arena, &scan.include, *folder);
+    array_each (file, &includes->files) {
+        hash_add_text(&hash, file->path);
+        hash_add(&hash, &file->length, sizeof file->length);
+        hash_add(&hash, file->text, file->length);
     }
-    add_folders_of_environment(&scan);
-    add_file(&scan, path);
-    bool read = scan.files.count || error_set(error, STATUS_FAILED, "%s does not exist", path);
-    for (size_t i = 0; read && i < scan.files.count; i++)
-        read = scan_file(&scan, scan.files.items[i], error);
-    arena_release(&scan.arena);
-    return read ? hash_finish_hex(&hash, arena) : NULL;
+    if (includes->incomplete)
+        hash_add(&hash, &(uint64_t){os_random()}, sizeof(uint64_t));
+    return hash_finish_hex(&hash, arena);
 }
 
 /* An entry starts with this. With the key in it, not even another entry's bytes will pass. */

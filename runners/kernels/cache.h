@@ -4,17 +4,12 @@
  */
 #pragma once
 
-#include "base/array.h"
 #include "base/buffer.h"
 #include "base/hash.h"
+#include "device/includes.h"
 
-/*
- * The key for `hash`, a source file, and each header that it may include from its own folder or
- * from `include`. Conditions are ignored, which can only add files. An include whose name is a
- * macro cannot be followed, so it makes the key one of a kind.
- */
-const char *cache_key(struct arena *arena, struct hash hash, const char *path,
-                      const struct strings *include, struct error *error);
+/* The key for `hash` and the files. If they may not be all, it is one of a kind. */
+const char *cache_key(struct arena *arena, struct hash hash, const struct includes *includes);
 
 /* False if the entry is missing or damaged. */
 bool cache_fetch(const char *folder, const char *key, struct buffer *contents);

@@ -28,6 +28,7 @@ bool kernels_compile_main(const char *const *arguments, struct error *error);
  * argument is the one request of a process that explain.h describes.
  *   requests  {library, test, number, kernels: [{binary, count, index}], baseline: {number,
  *             kernels}, folder, architecture, seed, guards, relaunches, devices, sanitized}
- *   messages  {started}, then the case's outcome, perhaps after {file, line}
+ *   messages  {started}, then {outcome, message, file, line, provisional}. After one that is
+ *             provisional, the worker sends another or ends.
  */
 bool kernels_work_main(const char *const *arguments, struct error *error);

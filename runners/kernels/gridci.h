@@ -113,7 +113,7 @@ typedef struct {
     size_t rank, shape[GC_MOST_DIMENSIONS];
     /* Yours to change. A launch rounds them to the type, and brings back what the kernel wrote. */
     double *values;
-    /* What gc_check compares the values with. */
+    /* What gc_check compares the values with. For gc_zeros it starts as zeros; otherwise, unset. */
     double *expected;
 } gc_buffer;
 

@@ -87,8 +87,7 @@ static bool find_devices(struct suite_run *suite, struct catalogue *catalogue)
     return catalogue->device_count != 0;
 }
 
-/* A worker opens its device while the files are compiled and, if they can wait, the devices found.
- */
+/* A worker opens its device while the files are compiled and the devices are looked for. */
 static bool list(struct suite_run *suite, struct error *error)
 {
     struct arena *arena = suite->run->arena;
@@ -167,9 +166,9 @@ static const struct value *request(struct arena *arena, const struct job *job)
     return map;
 }
 
+/* A worker's `state` is the provisional outcome of the case that it is in, or NULL. */
 static void hear(struct worker *worker, const struct value *message)
 {
-    const struct catalogue *catalogue = worker->suite->state;
     const struct job *job = TAILQ_FIRST(&worker->jobs);
     const char *file = value_get_text(message, "file", NULL);
     const char *why = value_get_text(message, "message", NULL);
@@ -177,14 +176,27 @@ static void hear(struct worker *worker, const struct value *message)
     if (file && job) {
         job->test->file = arena_string(worker->suite->run->arena, file);
         job->test->line = (int)value_get_number(message, "line", 0);
-    } else if (outcome < 0) {
+    }
+    if (outcome < 0) {
         worker_case_started(worker);
-    } else if (catalogue->sanitizer) {
-        worker_case_started(worker);
-        sanitizer_hold(worker, (enum outcome)outcome, why);
+    } else if (value_get(message, "provisional")) {
+        struct attempt *held = worker->state = arena_new(&worker->arena, struct attempt);
+        held->outcome = (enum outcome)outcome;
+        held->message = why ? arena_string(&worker->arena, why) : NULL;
     } else {
         worker_case_ended(worker, (enum outcome)outcome, why);
+        worker->state = worker->in_case ? worker->state : NULL;
     }
+}
+
+static void judge(struct worker *worker, struct attempt *attempt)
+{
+    const struct catalogue *catalogue = worker->suite->state;
+    const struct attempt *held = worker->state;
+    if (held && catalogue->sanitizer)
+        sanitizer_judge(worker, held, attempt);
+    else if (held && attempt->outcome != OUTCOME_INTERRUPTED)
+        *attempt = *held;
 }
 
 static void finish(struct suite_run *suite)
@@ -200,6 +212,6 @@ const struct suite_kind kernels_kind = {
     .start = start,
     .request = request,
     .hear = hear,
-    .judge = sanitizer_judge,
+    .judge = judge,
     .finish = finish,
 };

@@ -196,8 +196,6 @@ void gc_queue_(const char *file, int line, gc_kernel named, const gc_argument *a
     struct batch *batch = &session.queued;
     array_push(&session.arena, &batch->launches, call.launch);
     batch->site = call.site;
-    if (!batch->kernels)
-        batch->kernels = call.kernel;
-    else if (!strstr(batch->kernels, call.kernel))
-        batch->kernels = arena_format(&session.arena, "%s or %s", batch->kernels, call.kernel);
+    if (text_index(call.kernel, batch->names.items) < 0)
+        array_push(&session.arena, &batch->names, call.kernel);
 }

@@ -47,13 +47,6 @@ void sanitizer_wrap(struct worker *worker, const char *path, struct strings *com
         array_push(&worker->arena, command, words[i]);
 }
 
-void sanitizer_hold(struct worker *worker, enum outcome outcome, const char *message)
-{
-    struct attempt *held = worker->state = arena_new(&worker->arena, struct attempt);
-    held->outcome = outcome;
-    held->message = message ? arena_string(&worker->arena, message) : NULL;
-}
-
 /* The first line of the first finding, and the next, which has its place; or NULL. */
 static const char *first_finding(struct arena *arena, struct capture *output)
 {
@@ -70,11 +63,10 @@ static const char *first_finding(struct arena *arena, struct capture *output)
     return NULL;
 }
 
-void sanitizer_judge(struct worker *worker, struct attempt *attempt)
+void sanitizer_judge(struct worker *worker, const struct attempt *held, struct attempt *attempt)
 {
-    const struct attempt *held = worker->state;
     int status = worker->child.wait_status;
-    if (!held || worker->child.stopping || !WIFEXITED(status))
+    if (worker->child.stopping || !WIFEXITED(status))
         return;
     if (WEXITSTATUS(status) == STATUS_PASSED || held->outcome == OUTCOME_MACHINE) {
         *attempt = *held;

@@ -12,6 +12,5 @@ const char *sanitizer_find(struct suite_run *suite, enum device_kind kind);
 /* Starts a worker's command line. */
 void sanitizer_wrap(struct worker *worker, const char *path, struct strings *command);
 
-/* Keeps what the worker has said of its case, until sanitizer_judge. */
-void sanitizer_hold(struct worker *worker, enum outcome outcome, const char *message);
-void sanitizer_judge(struct worker *worker, struct attempt *attempt);
+/* Judges a worker that has exited, after saying `held` of its case. */
+void sanitizer_judge(struct worker *worker, const struct attempt *held, struct attempt *attempt);

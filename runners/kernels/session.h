@@ -30,7 +30,8 @@ struct batch {
     struct launches launches;
     struct ARRAY_OF(struct pointer) pointers;
     struct device_buffers buffers; /* each once */
-    const char *kernels;           /* their names, for messages */
+    struct strings names;          /* of the kernels, each once */
+    const char *kernels;           /* the same as one text, for messages */
     struct call_site site;
 };
 

@@ -177,15 +177,18 @@ static bool compare_with_baseline(struct bench *bench, const struct gc_test_ *te
     return is_sound();
 }
 
-static void report(void)
+/* A provisional outcome stands unless another follows, whatever becomes of this process. */
+static void report(bool provisional)
 {
-    if (session.failed_at.file) {
-        struct value *place = value_map(&session.arena);
-        value_put_text(&session.arena, place, "file", session.failed_at.file);
-        value_put_number(&session.arena, place, "line", session.failed_at.line);
-        message_send(place);
-    }
-    errand_report(session.outcome, session.message);
+    struct value *message = value_map(&session.arena);
+    value_put_text(&session.arena, message, "outcome", outcome_names[session.outcome]);
+    value_put_text(&session.arena, message, "message", session.message);
+    value_put_text(&session.arena, message, "file", session.failed_at.file);
+    if (session.failed_at.file)
+        value_put_number(&session.arena, message, "line", session.failed_at.line);
+    if (provisional)
+        value_put(&session.arena, message, "provisional", value_boolean(true));
+    message_send(message);
 }
 
 /* False when the worker is to exit, as it must after a failure that may have spoiled it. */
@@ -205,18 +208,20 @@ static bool serve(struct bench *bench, const struct value *request)
     run(bench, test, request);
     if (session.outcome == OUTCOME_PASSED && session.seconds > 0 &&
         value_get(request, "baseline")) {
+        report(true);
         bool sound = compare_with_baseline(bench, test, request);
         errand_report(OUTCOME_PASSED, NULL);
         return sound;
     }
-    if (session.outcome == OUTCOME_DEVICE_FAULT)
+    if (session.outcome == OUTCOME_DEVICE_FAULT) {
+        report(true);
         explain_fault(request);
-    report();
+    }
+    report(session.options.bare);
     return is_sound() && !session.options.bare;
 }
 
-/* Handing each case's memory back to the system, and asking again, would double a small one's cost.
- */
+/* Handing each case's memory back, and asking again, would double a small one's cost. */
 static void keep_freed_memory(void)
 {
 #ifdef __GLIBC__

@@ -2,7 +2,7 @@
 
 GC_TEST(adds, GC_KERNEL(add, "add.cu"), GC_BENCHMARK())
 {
-    int n = 20 << 20;
+    int n = 24 << 20;
     gc_buffer *a = gc_input(gc_f32, n), *b = gc_input(gc_f32, n);
     gc_buffer *sum = gc_output(gc_f32, n);
     gc_launch(add, gc_grid(n / 256), gc_block(256), a, b, sum, n);

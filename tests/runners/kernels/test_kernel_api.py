@@ -9,7 +9,7 @@ from stand_ins import Nvidia
 def test_right_uses_pass(sample, device):
     run = sample("api_test.c", device)
     assert set(run.not_passed) == {"needs_an_architecture", "needs_devices", "skips_itself"}
-    assert len(run.tests) == 31
+    assert len(run.tests) == 32
 
 
 def test_cases_are_named_by_their_values(sample):

@@ -1,5 +1,7 @@
 """Timed cases. These look at how the metrics relate, never at how fast anything was."""
 
+import json
+
 import pytest
 
 SMALL, LARGE = "scales[n=1000,right=true]", "scales[n=200000,right=true]"
@@ -32,8 +34,9 @@ def test_a_baseline_that_was_not_chosen_is_still_timed(kernels):
     assert run.metrics(SMALL)["speed-up"]["value"] > 1  # of 200 times less work
 
 
-def test_a_failed_baseline_costs_only_itself(project, kernels):
-    text = (project / "timed_test.c").read_text()
+@pytest.mark.parametrize("end", ["", "if (!right) __builtin_trap();"], ids=["wrong", "crashed"])
+def test_a_failed_baseline_costs_only_itself(project, kernels, end):
+    text = (project / "timed_test.c").read_text().replace("gc_check(y);", end + "gc_check(y);")
     project.write("timed_test.c", text.replace('"n=200000"', '"n=1000, right=false"'))
     run = kernels("timed_test.c", "--tests", "*right=true*")
     assert run.statuses == {SMALL: "passed", LARGE: "passed"}
@@ -64,3 +67,23 @@ def test_a_benchmark_is_alone_and_starts_each_run_from_the_same_state(project, k
     run = kernels("alone_test.c", "--workers", 2)
     assert (run.outcomes("plain"), run.outcomes("timed")) == (["passed"], ["passed"])
     assert list(run.metrics("timed")) == ["time"]
+
+
+def test_metrics_are_printed_for_people(project):
+    figures = {
+        "9590 +/- 400 us": (9590.2, 400.3, "us"),
+        "0.00004299 +/- 0.00000061 TFLOP/s": (4.2991e-5, 6.1e-7, "TFLOP/s"),
+        "1234568 tokens": (1234567.8, None, "tokens"),
+        "1.279x": (1.2791, None, "x"),
+        "-100 +/- 0 ms": (-99.999, 0, "ms"),
+        "3e-200 J": (3e-200, None, "J"),
+    }
+    lines = [
+        json.dumps(
+            {"name": f"m{i}", "value": value, "spread": spread, "unit": unit, "better": "lower"}
+        )
+        for i, (value, spread, unit) in enumerate(figures.values())
+    ]
+    project.write("lines", "\r\n".join(lines).encode("utf-16"))
+    project.configure({"t": 'cp lines "$GRIDCI_METRICS"'})
+    assert ", ".join(f"m{i} {text}" for i, text in enumerate(figures)) in project.test().output

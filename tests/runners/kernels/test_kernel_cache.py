@@ -48,11 +48,26 @@ def test_the_compiler_and_its_options_are_in_the_key(project, compiles):
     assert [compiles(), compiles()] == [1, 0]
 
 
-@pytest.mark.parametrize("how", ["macro", "CPATH"])
-def test_a_header_that_is_hard_to_find_is_never_stale(project, compiles, how):
-    by_macro = '#define NAME "deep/inner.h"\n#include NAME\n'
-    project.write("outer.h", by_macro if how == "macro" else "#include <inner.h>\n")
-    project.variables["CPATH"] = str(project / "deep") if how == "CPATH" else ""
+@pytest.mark.parametrize(
+    "outer",
+    [
+        '#define NAME "deep/inner.h"\n#include NAME\n',
+        "#include <inner.h>\n",
+        '/* a comment */ #include "deep/inner.h"\n',
+    ],
+    ids=["macro", "CPATH", "comment"],
+)
+def test_a_header_that_is_hard_to_find_is_never_stale(project, compiles, outer):
+    project.write("outer.h", outer)
+    project.variables["CPATH"] = str(project / "deep") if "<" in outer else ""
+    compiles()
+    project.write("deep/inner.h", "#define VALUE 2\n")
+    assert compiles(status=1) == 1
+
+
+def test_a_linked_files_headers_are_those_beside_the_link(project, compiles):
+    (project / "outer.h").rename(project.write("elsewhere/outer.h", ""))
+    (project / "outer.h").symlink_to("elsewhere/outer.h")
     compiles()
     project.write("deep/inner.h", "#define VALUE 2\n")
     assert compiles(status=1) == 1

@@ -12,6 +12,7 @@ import pytest
         "atomics",
         "narrow_floats",
         "half_arithmetic",
+        "spinning_on_a_volatile",
     ],
 )
 def test_it_computes_what_a_gpu_does(sample, device, case):

@@ -38,3 +38,25 @@ def test_guards_can_be_turned_off(kernels, device):
 def test_relaunches_leave_right_kernels_passing(kernels, device):
     run = kernels("api_test.c", "--relaunches", 2, device=device)
     assert run.statuses["keeps_state_between_launches"] == "passed"
+
+
+def test_a_fault_that_takes_too_long_to_explain_is_still_a_fault(project, kernels):
+    project.write(
+        "slow_test.c",
+        """
+        #include <gridci.h>
+        #include <stdlib.h>
+        #include <unistd.h>
+        GC_TEST(t, GC_KERNEL(store, "basic.cu"))
+        {
+            char mark[4096];
+            snprintf(mark, sizeof mark, "%s/mark", getenv("TMPDIR"));
+            if (!fopen(mark, "wx"))
+                pause();
+            gc_launch(store, gc_grid(1), gc_block(1), gc_output(gc_f32, 4), 4, 1);
+        }
+        """,
+    )
+    run = kernels("slow_test.c", "--timeout", "2s", status=1)
+    assert run.outcomes("t") == ["device-fault"]
+    assert "an illegal address" in run.message("t")

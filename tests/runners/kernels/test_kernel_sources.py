@@ -6,7 +6,8 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from stand_ins import Nvidia
+
+SAMPLES = Path(__file__).parent / "samples"
 
 
 def use_source(project, name):
@@ -25,15 +26,45 @@ def test_a_syntax_error_fails_at_the_users_line(project, kernels, device):
     assert ("scale.cu:5:" if device == "cpu" else "scale.cu(5)") in run.log("scales")
 
 
-def test_nvrtc_needs_no_device_to_place_an_error(project, kernels):
-    if not Path("/usr/local/cuda/lib64/libnvrtc.so").exists():
-        pytest.skip("needs NVRTC")
-    Nvidia(project)
-    project.write("scale.cu", b"#include <cuda_fp16.h>\n#include <mma.h>\nhalf x = ;")
-    log = kernels("scale_test.c", device="cuda", status=1).log("scales")
-    assert [line.split("/")[-1] for line in log.splitlines() if ": error" in line] == [
-        "scale.cu(3): error: expected an expression"
-    ]
+def test_what_nvcc_provides_is_there(kernels, device):
+    assert kernels("ordinary_test.c", device=device).statuses == {"uses_the_libraries": "passed"}
+
+
+@pytest.mark.parametrize(
+    "code, status, message",
+    [
+        ("float f() { return sinpif(1); }", "skipped", "cpu cannot run sinpif"),
+        ("__nv_fp8x4_e4m3 packed;", "skipped", "cpu cannot run __nv_fp8x4_e4m3"),
+        ("void f() { __syncthread(); sinpif(1); }", "failed", "scale.cu does not compile"),
+    ],
+)
+def test_a_name_that_cpu_lacks_is_skipped_and_a_slip_fails(project, kernels, code, status, message):
+    prepend(project, "scale.cu", code)
+    run = kernels("scale_test.c", status=1)
+    assert (run.statuses["scales"], run.message("scales")) == (status, message)
+
+
+@pytest.mark.parametrize(
+    "source, advice",
+    [
+        (b"void f() { scale<<<1, 1>>>(); }", "must be within #ifndef __CUDACC_RTC__"),
+        ("// nothing".encode("utf-16"), "scale.cu is UTF-16, and must be saved as UTF-8"),
+    ],
+    ids=["host code", "UTF-16"],
+)
+def test_a_puzzling_error_comes_with_advice(project, kernels, source, advice):
+    project.write("scale.cu", source)
+    assert advice in kernels("scale_test.c", status=1).message("scales")
+
+
+def test_files_may_be_saved_by_windows_in_any_folder(project, kernels, device):
+    project.write("scale.cu", '#include "real.cuh"\n')
+    shutil.copy(SAMPLES / "scale.cu", project / "real.cuh")
+    for name in ["scale.cu", "real.cuh", "scale_test.c"]:
+        text = (project / name).read_text().replace("\n", "\r\n")
+        project.write(f"mes noyaux é/{name}", text.encode("utf-8-sig"))
+        (project / name).unlink()
+    assert kernels("mes noyaux é/scale_test.c", device=device).statuses == {"scales": "passed"}
 
 
 def test_an_error_in_a_test_file_is_at_its_line(project, kernels):
@@ -56,7 +87,7 @@ def test_a_form_that_the_back_end_cannot_take_is_skipped(project, kernels):
 
 @pytest.mark.parametrize("toolkit", ["absent", "in the system's folders", "in CPATH", "included"])
 def test_a_toolkit_header_is_skipped_on_cpu(project, kernels, toolkit):
-    project.write("toolkit/cuda_runtime_api.h", "")
+    project.write("toolkit/driver_types.h", "")
     project.write("toolkit/mma.h", "#error no host\n" if toolkit == "in CPATH" else "nvcc only;\n")
     prepend(project, "scale.cu", "#include <mma.h>\n")
     env = {"CPATH": str(project / "toolkit")} if toolkit == "in CPATH" else {}

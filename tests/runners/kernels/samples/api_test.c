@@ -57,6 +57,14 @@ GC_TEST(keeps_state_between_launches, KERNEL(count))
     gc_assert(counter->values[0] == 122);
 }
 
+GC_TEST(expects_sums_from_zero, KERNEL(count))
+{
+    gc_buffer *counters = gc_zeros(gc_i32, 2);
+    gc_launch(count, gc_grid(1), gc_block(1), counters);
+    counters->expected[0]++;
+    gc_check(counters);
+}
+
 GC_TEST(points_into_a_buffer, KERNEL(scale))
 {
     gc_buffer *x = gc_input(gc_f32, 8), *y = gc_zeros(gc_f32, 8);

@@ -104,3 +104,24 @@ __global__ void racy(int *out)
 {
     *out = threadIdx.x;
 }
+
+// The wait is bounded, so that a lost signal cannot hold a GPU.
+__global__ void waits_for_the_last_warp(volatile int *flag, int *seen)
+{
+    long long start = clock64();
+    if (threadIdx.x == blockDim.x - 1)
+        *flag = 7;
+    while (threadIdx.x == 0 && (*seen = *flag) == 0 && clock64() - start < 4000000000) {
+    }
+}
+
+constexpr int halvings(int n)
+{
+    int count = 0;
+    while (int rest = n /= 2)
+        count += rest > 0;
+    while (n < 0)
+        n++;
+    return count;
+}
+static_assert(halvings(8) == 3);

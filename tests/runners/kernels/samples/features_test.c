@@ -73,6 +73,13 @@ GC_TEST(half_arithmetic, KERNEL(half_pairs))
     gc_check(c, .atol = 0, .rtol = 0);
 }
 
+GC_TEST(spinning_on_a_volatile, KERNEL(waits_for_the_last_warp))
+{
+    gc_buffer *seen = gc_output(gc_i32, 1);
+    gc_launch(waits_for_the_last_warp, gc_grid(1), gc_block(64), gc_zeros(gc_i32, 1), seen);
+    gc_assert(seen->values[0] == 7);
+}
+
 GC_TEST(inline_ptx, KERNEL(with_ptx))
 {
     gc_buffer *out = gc_output(gc_i32, 1);

@@ -73,7 +73,7 @@ GC_TEST(never_waits, KERNEL(count))
 
 GC_TEST(expects_nothing)
 {
-    gc_buffer *y = gc_zeros(gc_f32, 2, 2);
+    gc_buffer *y = gc_inout(gc_f32, 2, 2);
     y->expected[0] = y->expected[1] = 0;
     gc_check(y);
 }

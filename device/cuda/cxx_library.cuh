@@ -1,0 +1,22 @@
+// Stands in for <type_traits>, <limits> and their kin under NVRTC, by way of the toolkit's own.
+#pragma once
+
+#include <cuda/std/limits>
+#include <cuda/std/type_traits>
+#include <cuda/std/utility>
+
+namespace std
+{
+using namespace ::cuda::std;
+
+template <class T>
+constexpr const T &min(const T &a, const T &b)
+{
+    return b < a ? b : a;
+}
+template <class T>
+constexpr const T &max(const T &a, const T &b)
+{
+    return a < b ? b : a;
+}
+} // namespace std

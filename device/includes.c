@@ -1,0 +1,99 @@
+#include "device/includes.h"
+
+#include <limits.h>
+#include <stdlib.h>
+
+#include "base/file.h"
+#include "base/path.h"
+#include "base/text.h"
+
+enum { LARGEST_FILE = 1 << 30 };
+
+struct scan {
+    struct arena *arena;
+    struct strings folders;
+    struct includes *found;
+};
+
+/* A compiler looks for a linked file's neighbours beside the link, so that is not followed. */
+static void add_file(struct scan *scan, const char *folder, const char *spelling)
+{
+    char real[PATH_MAX];
+    const char *path = path_join(scan->arena, folder, spelling);
+    if (!file_exists(path) || file_is_folder(path) ||
+        !realpath(path_folder(scan->arena, path), real))
+        return;
+    const char *slash = strrchr(path, '/');
+    path = path_join(scan->arena, real, slash ? slash + 1 : path);
+    array_each (file, &scan->found->files)
+        if (text_equal(file->path, path) && text_equal(file->spelling, spelling))
+            return;
+    array_push(scan->arena, &scan->found->files, {spelling, path});
+}
+
+static bool starts_its_line(const char *text, const char *mark)
+{
+    while (mark > text && strchr(" \t\xEF\xBB\xBF", mark[-1]))
+        mark--;
+    return mark == text || strchr("\r\n", mark[-1]);
+}
+
+/* Every place where the header exists counts, not only the first. */
+static void follow(struct scan *scan, const char *folder, const char *text, const char *mark)
+{
+    const char *directive = mark + 1 + strspn(mark + 1, " \t");
+    if (!text_starts_with(directive, "include"))
+        return;
+    directive += strlen("include");
+    const char *start = directive + strspn(directive, " \t");
+    if (*start != '"' && *start != '<') {
+        scan->found->incomplete |= starts_its_line(text, mark);
+        return;
+    }
+    const char *name = arena_copy(scan->arena, start + 1, strcspn(start + 1, "\">\n"));
+    add_file(scan, folder, name);
+    array_each (other, &scan->folders)
+        add_file(scan, *other, name);
+}
+
+static bool scan_file(struct scan *scan, size_t index, struct error *error)
+{
+    SCOPED_BUFFER(contents);
+    struct included *file = &scan->found->files.items[index];
+    if (!file_read(file->path, LARGEST_FILE, &contents, error))
+        return false;
+    const char *text = file->text = buffer_keep(&contents, scan->arena);
+    file->length = contents.length;
+
+    const char *folder = path_folder(scan->arena, file->path);
+    for (const char *mark = strchr(text, '#'); mark; mark = strchr(mark + 1, '#'))
+        follow(scan, folder, text, mark);
+    return true;
+}
+
+static void add_folders(struct scan *scan, const struct strings *folders)
+{
+    array_each (folder, folders)
+        array_push(scan->arena, &scan->folders, *folder);
+}
+
+bool includes_find(struct arena *arena, const char *path, const struct strings *folders,
+                   struct includes *includes, struct error *error)
+{
+    static const char *const variables[] = {"CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH"};
+    struct scan scan = {arena, .found = includes};
+    add_folders(&scan, folders);
+    for (size_t i = 0; i < COUNT_OF(variables); i++) {
+        const char *list = getenv(variables[i]);
+        struct strings listed = text_split(arena, list ? list : "", ":");
+        add_folders(&scan, &listed);
+    }
+
+    *includes = (struct includes){0};
+    add_file(&scan, ".", path);
+    for (size_t i = 0; i < includes->files.count; i++)
+        if (!scan_file(&scan, i, error))
+            return false;
+    return includes->files.count ||
+           error_set(error, STATUS_FAILED, "%s does not exist", path_for_people(path));
+}
