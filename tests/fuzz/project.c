@@ -1,0 +1,37 @@
+/* Any project file or matrix file gives cells and warnings, or is refused. */
+#include "matrix/project.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/document.h"
+#include "base/json.h"
+#include "orchestrator/entries.h"
+
+/* The fuzzer is not to choose files to read. */
+static bool names_a_file(struct arena *arena, const struct value *root)
+{
+    const struct value *matrix = value_get(root, "matrix");
+    return (matrix && matrix->type != VALUE_MAP) || strcasestr(json_text(arena, root), "hashFiles");
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length);
+
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length)
+{
+    static const struct settings no_options;
+    SCOPED_ARENA(arena);
+    struct error error = {0};
+    struct project project;
+    const struct value *root = document_parse(&arena, (const char *)bytes, length, "file", &error);
+    if (!root || names_a_file(&arena, root))
+        return 0;
+    if (project_read(&arena, root, &no_options, &project, &error)) {
+        project_warn(&project, &(struct warnings){&arena});
+        if (entries_list(&arena, &project, &project.cells, &error))
+            return 0;
+    }
+    if (error.status != STATUS_USAGE)
+        abort();
+    return 0;
+}
