@@ -285,7 +285,7 @@ def run_job(project, file, *arguments, env=None):
     return process.returncode, process.stdout
 
 
-def run_workflow(project, *arguments, lose=None):
+def run_workflow(project, *arguments, lose=None, env=None):
     """Gives the required check's exit status and summary, and each cell's result."""
     status, text = run_job(project, TEST, "--cell", "plan", *arguments)
     outputs = dict(line.split("=", 1) for line in text.splitlines())
@@ -295,8 +295,9 @@ def run_workflow(project, *arguments, lose=None):
     (project / ".gridci/results").mkdir(parents=True, exist_ok=True)
     for name in json.loads(outputs.get("cells", "[]")):
         if name != lose:
-            statuses.append(run_job(project, TEST, "--cell", name, *given, *arguments)[0])
-            folder = project / f".gridci/results/gridci-result-{name}-1"
+            statuses.append(run_job(project, TEST, "--cell", name, *given, *arguments, env=env)[0])
+            attempt = (env or {}).get("GITHUB_RUN_ATTEMPT", 1)
+            folder = project / f".gridci/results/gridci-result-{name}-{attempt}"
             results[name] = Run((project / ".gridci/result").rename(folder))
     result = "failure" if any(statuses) else "success" if statuses else "skipped"
     needs["cells"] = {"result": result, "outputs": {}}
@@ -330,6 +331,28 @@ def test_the_check_fails_on_a_failed_cell_and_names_the_test(two_cells):
 def test_the_check_fails_on_a_missing_cell_or_a_failed_plan(two_cells):
     assert run_workflow(two_cells, "-f", 'cells=["c"]')[0] == 1
     assert run_workflow(two_cells, "--event", "push", lose="b")[0] == 3
+
+
+def test_the_check_fails_on_another_job_that_it_needs(two_cells):
+    run_workflow(two_cells, "--event", "push")
+    planned = {"result": "success", "outputs": {"cells": '["a", "b"]'}}
+    for result, status in [("success", 0), ("failure", 1)]:
+        needs = {"plan": planned, "cells": {"result": "success"}, "notebooks": {"result": result}}
+        checked = run_job(two_cells, TEST, "--cell", "gridci", env={"NEEDS": json.dumps(needs)})
+        assert (checked[0], "notebooks" in checked[1]) == (status, bool(status))
+
+
+def test_a_sick_machine_stops_a_cell_before_its_steps_and_a_later_attempt_turns_the_check(project):
+    project.configure({"a": "touch ran"}, name="a", device="cpu", model="${{ env.MODEL }}")
+    project.gridci("init")
+    commit(project)
+    first = {"MODEL": "no such processor", "GITHUB_RUN_ID": "7", "GITHUB_RUN_ATTEMPT": "1"}
+    status, _, results = run_workflow(project, "--event", "push", env=first)
+    assert (status, results["a"].result["verdict"]) == (3, "machine")
+    assert not (project / "ran").exists()
+    second = {"GITHUB_RUN_ID": "7", "GITHUB_RUN_ATTEMPT": "2"}
+    (project / ".gridci/history.db").unlink()
+    assert run_workflow(project, "--event", "push", env=second)[0] == 0
 
 
 def test_the_check_passes_a_pull_request_that_needs_no_cell(two_cells):

@@ -39,6 +39,7 @@ jobs:
           restore-keys: gridci-history-
       - name: Fetch the nights that the history lacks
         continue-on-error: true
+        timeout-minutes: 20 # what it has fetched by then is kept
         env:
           GH_TOKEN: ${{ github.token }}
         run: |
