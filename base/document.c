@@ -112,7 +112,7 @@ static const struct value *parse_text(struct arena *arena, const struct buffer *
 
     /* As YAML, a comment in a JSON list would silently become a part of the next item. */
     if (must_be_json && !json) {
-        if (strstr(error->message, "near '/'"))
+        if (strstr(error->message, "near '/'") || strstr(error->message, "near '#'"))
             error_set(error, STATUS_USAGE, "%s; JSON has no comments", error->message);
         else if (strstr(error->message, "near ']'") || strstr(error->message, "near '}'"))
             error_set(error, STATUS_USAGE, "%s; is there a comma before it?", error->message);

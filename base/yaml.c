@@ -26,6 +26,7 @@ struct reader {
     struct arena *arena;
     const char *file;
     const char *source;
+    size_t length;
     yaml_parser_t parser;
     yaml_event_t event;
     struct ARRAY_OF(struct anchor) anchors;
@@ -55,6 +56,11 @@ static bool refuse_syntax(struct reader *reader)
     struct position at = position_of(reader, mark);
     if (parser->error == YAML_SCANNER_ERROR && *parser->buffer.pointer == '\t')
         return error_at(reader->error, at, "a tab; YAML is indented with spaces");
+    if (memmem(reader->source, reader->length, ":\u00A0", strlen(":\u00A0")) ||
+        memmem(reader->source, reader->length, "\n\u00A0", strlen("\n\u00A0")))
+        return error_at(reader->error, at,
+                        "invalid YAML: %s; the file has no-break spaces where it needs plain ones",
+                        parser->problem);
     if (!parser->context)
         return error_at(reader->error, at, "invalid YAML: %s", parser->problem);
     return error_at(reader->error, at, "invalid YAML: %s %s from line %zu", parser->problem,
@@ -269,8 +275,7 @@ static const struct value *read_stream(struct reader *reader)
 const struct value *yaml_parse(struct arena *arena, const char *text, size_t length,
                                const char *file, bool *syntax, struct error *error)
 {
-    struct reader reader = {
-        .arena = arena, .file = file, .source = text, .syntax = syntax, .error = error};
+    struct reader reader = {arena, file, text, length, .syntax = syntax, .error = error};
     *syntax = false;
     if (!yaml_parser_initialize(&reader.parser))
         out_of_memory();

@@ -13,6 +13,13 @@ static const char *runs_text(struct arena *arena, const struct value *runs)
     return truth == TRUTH_MAYBE ? plan_waits_for(arena, runs) : truth ? "runs" : "skipped";
 }
 
+static void print_unknown(struct arena *arena, struct terminal *terminal, const char *subject,
+                          const struct value *value)
+{
+    sheet_print_sentence(terminal, STYLE_YELLOW, "  ",
+                         arena_format(arena, "%s %s", subject, plan_waits_for(arena, value)));
+}
+
 static void print_heading(struct arena *arena, struct terminal *terminal,
                           const struct planned_job *job, size_t kept)
 {
@@ -30,11 +37,9 @@ static void print_heading(struct arena *arena, struct terminal *terminal,
         terminal_print(terminal, STYLE_YELLOW, ", skipped");
     terminal_print(terminal, STYLE_PLAIN, "\n");
     if (unknown_truth(job->runs) == TRUTH_MAYBE)
-        terminal_print(terminal, STYLE_YELLOW, "  whether it runs %s\n",
-                       plan_waits_for(arena, job->runs));
-    if (!count)
-        terminal_print(terminal, STYLE_YELLOW, "  its matrix %s\n",
-                       plan_waits_for(arena, unknown_from(arena, &job->awaited)));
+        print_unknown(arena, terminal, "whether it runs", job->runs);
+    if (!count && unknown_truth(job->runs) != TRUTH_NO)
+        print_unknown(arena, terminal, "its matrix", unknown_from(arena, &job->awaited));
 }
 
 /* Whether the step at `index` has this truth in each cell that was kept. */

@@ -1,12 +1,10 @@
 /* gridci plan, for a project file or a matrix file. */
 #include "base/clock.h"
-#include "base/json.h"
 #include "base/text.h"
 #include "cli/choosing.h"
 #include "cli/plan.h"
 #include "cli/plan_sheet.h"
 #include "matrix/choose.h"
-#include "matrix/coerce.h"
 
 static struct strings suite_names(struct arena *arena, const struct cell *cell)
 {
@@ -52,7 +50,7 @@ static const char *setting_text(struct arena *arena, const struct value *values,
         return duration_text(arena, value->number);
     if (value->type == VALUE_NUMBER && settings_table[id].type == TYPE_SIZE)
         return arena_format(arena, "%gGiB", value->number / (1 << 30));
-    return value_is_scalar(value) ? coerce_text(arena, value) : json_text(arena, value);
+    return sheet_text(arena, value);
 }
 
 static bool any_gives(const struct cells *cells, int id)

@@ -38,10 +38,18 @@ static struct strings assignments(const struct script *script, const struct valu
             add_comment(script, arena_format(arena, "%s is not set here, as it %s", variable->key,
                                              plan_waits_for(arena, variable->value)));
         else
-            array_push(arena, &words,
-                       arena_format(arena, "%s=%s", variable->key, variable->value->text));
+            array_push(
+                arena, &words,
+                arena_format(arena, "%s=%s", variable->key, coerce_text(arena, variable->value)));
     }
     return words;
+}
+
+static void add_exports(const struct script *script, const struct value *env)
+{
+    struct strings variables = assignments(script, env);
+    array_each (variable, &variables)
+        buffer_format(script->text, "export %s\n", text_shell_quote(script->arena, *variable));
 }
 
 /* What keeps the step from being run as it stands, or NULL. */
@@ -115,9 +123,8 @@ bool plan_print_script(struct invocation *invocation, const struct planned_cell 
     add_comment(&script, arena_format(arena, "The steps of %s%s%s", cell->name,
                                       image ? ", which GitHub runs in " : "", image ? image : ""));
     buffer_format(&text, "%s\n", preamble);
-    struct strings variables = assignments(&script, cell->env);
-    array_each (variable, &variables)
-        buffer_format(&text, "export %s\n", text_shell_quote(arena, *variable));
+    add_exports(&script, value_get(cell->container, "env"));
+    add_exports(&script, cell->env);
     array_each (step, &cell->steps)
         add_step(&script, step);
 

@@ -7,13 +7,19 @@
 #include "base/unicode.h"
 #include "matrix/coerce.h"
 
-enum { GAP = 2 };
+enum { GAP = 2, NARROWEST_NOTE = 30 };
 
 struct sheet_column {
     const char *heading;
     enum sheet_role role;
     struct strings texts; /* by row; it ends at the last row that has one */
 };
+
+/* A line below the table: what some of the rows have in a column that is not in it. */
+struct note {
+    const char *heading, *rows, *text;
+};
+struct notes ARRAY_OF(struct note);
 
 void sheet_add_cell(struct sheet *sheet, const char *name)
 {
@@ -44,7 +50,7 @@ static const char *runner_text(struct arena *arena, const struct placement *plac
                : labels;
 }
 
-static const char *value_text(struct arena *arena, const struct value *value)
+const char *sheet_text(struct arena *arena, const struct value *value)
 {
     return value_is_scalar(value) ? coerce_text(arena, value) : json_text(arena, value);
 }
@@ -59,7 +65,7 @@ void sheet_put_placement(struct sheet *sheet, const struct placement *placement)
 void sheet_put_matrix(struct sheet *sheet, const struct value *matrix)
 {
     array_each (member, &matrix->members)
-        sheet_put(sheet, SHEET_EXTRA, member->key, value_text(sheet->arena, member->value));
+        sheet_put(sheet, SHEET_EXTRA, member->key, sheet_text(sheet->arena, member->value));
 }
 
 static const char *text_at(const struct sheet_column *column, size_t row)
@@ -157,41 +163,80 @@ static const char *rows_like(const struct sheet *sheet, const struct sheet_colum
 }
 
 static void add_notes(const struct sheet *sheet, const struct sheet_column *column,
-                      struct table *table)
+                      struct notes *notes)
 {
     bool *listed = arena_new_array(sheet->arena, bool, sheet->names.count);
     const char *heading = column->heading;
     for (size_t row = 0; row < sheet->names.count; row++) {
         if (listed[row] || !*text_at(column, row))
             continue;
-        const char *rows = rows_like(sheet, column, row, listed);
-        table_start_row(table);
-        table_add(table, STYLE_DIM, heading);
-        if (*rows)
-            table_add(table, STYLE_DIM, rows);
-        table_add(table, STYLE_PLAIN, text_at(column, row));
+        array_push(sheet->arena, notes,
+                   {heading, rows_like(sheet, column, row, listed), text_at(column, row)});
         heading = "";
     }
+}
+
+/* The length of the words at the start of `text` that fit in `room`; at least one word. */
+static size_t fit_words(const char *text, size_t room)
+{
+    size_t length = unicode_fit(text, room);
+    while (length && text[length] && text[length] != ' ')
+        length--;
+    return length ? length : 1 + strcspn(text + 1, " ");
+}
+
+static void print_notes(struct arena *arena, const struct notes *notes, size_t width,
+                        struct terminal *terminal, const char *indent)
+{
+    size_t headings = 0;
+    size_t rows = 0;
+    array_each (note, notes) {
+        headings = MAX(headings, unicode_width(note->heading) + GAP);
+        rows = MAX(rows, *note->rows ? strlen(note->rows) + GAP : 0);
+    }
+    size_t room = MAX(width, headings + rows + NARROWEST_NOTE) - headings - rows;
+    struct table table = {.arena = arena};
+    array_each (note, notes) {
+        for (const char *text = note->text; *text; text += strspn(text, " ")) {
+            size_t length = fit_words(text, room);
+            table_start_row(&table);
+            table_add(&table, STYLE_DIM, text == note->text ? note->heading : "");
+            if (rows)
+                table_add(&table, STYLE_DIM, text == note->text ? note->rows : "");
+            table_add(&table, STYLE_PLAIN, arena_copy(arena, text, length));
+            text += length;
+        }
+    }
+    table_print(&table, terminal, indent);
 }
 
 void sheet_print(const struct sheet *sheet, struct terminal *terminal, const char *indent)
 {
     size_t width = terminal_width(terminal);
-    const bool *in_table = fit(sheet, width - MIN(width, strlen(indent)));
-    struct table notes = {.arena = sheet->arena};
-    if (sheet->names.count > 1) {
+    width -= MIN(width, strlen(indent));
+    const bool *in_table = fit(sheet, width);
+    struct notes notes = {0};
+    if (sheet->names.count > 1)
         print_table(sheet, in_table, terminal, indent);
-    } else if (sheet->names.count) {
-        table_start_row(&notes);
-        table_add(&notes, STYLE_DIM, "cell");
-        table_add(&notes, STYLE_PLAIN, sheet->names.items[0]);
-    }
+    else if (sheet->names.count)
+        array_push(sheet->arena, &notes, {"cell", "", sheet->names.items[0]});
     for (size_t i = 0; i < sheet->columns.count; i++)
         if (!in_table[i] && sheet->columns.items[i].role != SHEET_EXTRA)
             add_notes(sheet, &sheet->columns.items[i], &notes);
-    if (sheet->names.count > 1 && notes.rows.count)
+    if (sheet->names.count > 1 && notes.count)
         terminal_print(terminal, STYLE_PLAIN, "\n");
-    table_print(&notes, terminal, indent);
+    print_notes(sheet->arena, &notes, width, terminal, indent);
+}
+
+void sheet_print_sentence(struct terminal *terminal, enum style style, const char *indent,
+                          const char *text)
+{
+    size_t room = MAX(terminal_width(terminal), strlen(indent) + NARROWEST_NOTE) - strlen(indent);
+    for (; *text; text += strspn(text, " ")) {
+        size_t length = fit_words(text, room);
+        terminal_print(terminal, style, "%s%.*s\n", indent, (int)length, text);
+        text += length;
+    }
 }
 
 void details_add(struct table *table, const char *label, const char *text, struct position at)
@@ -211,7 +256,7 @@ void details_add_map(struct table *table, const char *prefix, const struct value
     if (map)
         array_each (member, &map->members)
             details_add(table, arena_format(table->arena, "%s.%s", prefix, member->key),
-                        value_text(table->arena, member->value), member->value->at);
+                        sheet_text(table->arena, member->value), member->value->at);
 }
 
 void details_add_placement(struct table *table, const struct placement *placement,

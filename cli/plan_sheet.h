@@ -17,6 +17,9 @@ enum sheet_role {
     SHEET_EXTRA,  /* in the table if it differs, fits and adds something; otherwise left out */
 };
 
+/* A scalar as an expression would give it, and anything else as JSON. */
+const char *sheet_text(struct arena *arena, const struct value *value);
+
 void sheet_add_cell(struct sheet *sheet, const char *name);
 
 /* Each of these is about the last cell. `text` may be NULL. */
@@ -25,6 +28,10 @@ void sheet_put_placement(struct sheet *sheet, const struct placement *placement)
 void sheet_put_matrix(struct sheet *sheet, const struct value *matrix);
 
 void sheet_print(const struct sheet *sheet, struct terminal *terminal, const char *indent);
+
+/* Prints `text` on as many lines as it needs. */
+void sheet_print_sentence(struct terminal *terminal, enum style style, const char *indent,
+                          const char *text);
 
 /* Rows for --verbose: a fact, its value, and the place that gave it, which may be none. */
 void details_add(struct table *table, const char *label, const char *text, struct position at);

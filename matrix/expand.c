@@ -145,8 +145,9 @@ bool expand_matrix(struct arena *arena, const struct value *matrix,
     struct expansion expansion = {arena, matrix, value_map(arena), .combinations = combinations,
                                   .error = error};
     if (matrix->type != VALUE_MAP)
-        return error_at(error, matrix->at, "a matrix must be a map of axes, not %s",
-                        value_describe(arena, matrix));
+        return error_at(error, matrix->at, "a matrix must be a map of axes, not %s%s",
+                        value_describe(arena, matrix),
+                        matrix->type == VALUE_LIST ? "; a list of cells goes under include" : "");
     if (!read_axes(&expansion) || !read_entries(&expansion, "include", &expansion.includes) ||
         !read_entries(&expansion, "exclude", &expansion.excludes))
         return false;

@@ -7,8 +7,7 @@
 #include "base/text.h"
 #include "matrix/coerce.h"
 
-#define SPACES " \t\r\n\v\f"
-#define ENDS_A_NUMBER "()[],!<>=&|" SPACES
+#define ENDS_A_NUMBER "()[],!<>=&|"
 #define ENDS_A_WORD "." ENDS_A_NUMBER
 
 static const char *const symbols[] = {"==", "!=", "<=", ">=", "&&", "||", "<", ">", "!",
@@ -17,6 +16,23 @@ static const char *const symbols[] = {"==", "!=", "<=", ">=", "&&", "||", "<", "
 bool token_is(const struct token *token, const char *symbol)
 {
     return token->type == TOKEN_SYMBOL && text_equal(token->text, symbol);
+}
+
+/* The length of the space at `text`, or 0. To GitHub a no-break space is one too. */
+static size_t space_at(const char *text)
+{
+    if (text_starts_with(text, "\u00A0"))
+        return strlen("\u00A0");
+    return isspace((unsigned char)*text) != 0;
+}
+
+/* The length of a token that goes on until a space or one of `enders`. */
+static size_t measure(const char *start, const char *enders)
+{
+    size_t length = 1;
+    while (!strchr(enders, start[length]) && !space_at(start + length))
+        length++;
+    return length;
 }
 
 static struct token make(struct arena *arena, enum token_type type, const char *start,
@@ -44,14 +60,14 @@ static struct token lex_string(struct arena *arena, const char *start)
 
 static struct token lex_number(struct arena *arena, const char *start)
 {
-    struct token token = make(arena, TOKEN_INVALID, start, strcspn(start, ENDS_A_NUMBER));
+    struct token token = make(arena, TOKEN_INVALID, start, measure(start, ENDS_A_NUMBER));
     double number = coerce_number(value_string(arena, token.text));
     return isnan(number) ? token : with_literal(token, value_number(arena, number));
 }
 
 static struct token lex_word(struct arena *arena, const char *start, bool is_property)
 {
-    struct token token = make(arena, TOKEN_INVALID, start, 1 + strcspn(start + 1, ENDS_A_WORD));
+    struct token token = make(arena, TOKEN_INVALID, start, measure(start, ENDS_A_WORD));
     for (const char *c = token.text; *c; c++)
         if (!isalnum((unsigned char)*c) && *c != '_' && *c != '-')
             return token;
@@ -78,7 +94,8 @@ static bool expects_operand(const struct token *token)
 struct token expr_lex(struct arena *arena, const struct token *previous)
 {
     const char *start = previous->start + strlen(previous->text);
-    start += strspn(start, SPACES);
+    while (space_at(start))
+        start += space_at(start);
     if (!*start)
         return make(arena, TOKEN_END, start, 0);
     if (*start == '\'')

@@ -14,8 +14,8 @@ static const char *name_from_script(struct arena *arena, const char *script)
 {
     char *name = text_trim(arena, script);
     name[strcspn(name, "\r\n")] = '\0';
-    name[unicode_fit(name, NAME_WIDTH)] = '\0';
-    return name;
+    size_t length = unicode_fit(name, NAME_WIDTH);
+    return name[length] ? arena_format(arena, "%.*s...", (int)length, name) : name;
 }
 
 static bool read_step(struct reader *reader, const struct value *written, struct step step,

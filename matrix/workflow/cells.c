@@ -4,6 +4,7 @@
 #include "matrix/template.h"
 #include "matrix/unknown.h"
 #include "matrix/workflow/planner.h"
+#include "matrix/workflow/supplied.h"
 
 /* The tree with each scalar as GitHub's text for it, where field.h would keep its spelling. */
 static const struct value *as_text(struct arena *arena, const struct value *value)
@@ -33,17 +34,18 @@ static const char *name_cell(const struct site *site, const struct workflow_job 
     return arena_format(arena, "%s%s", site->frame->prefix, text);
 }
 
-/* `env` and `credentials` stay as written: they may use what only the runner knows, and secrets. */
+/* Its `env` and `credentials` may use what only the runner knows. */
 static const struct value *evaluate_container(const struct site *site, const struct value *written)
 {
-    if (!written || written->type != VALUE_MAP)
-        return site_evaluate(site, written);
-    struct value *container = value_copy(site->planner->arena, written);
-    array_each (member, &container->members)
-        if (member->value->type != VALUE_MAP && member != value_member(container, "env") &&
-            member != value_member(container, "credentials"))
-            member->value = site_evaluate(site, member->value);
-    return container;
+    static const char *const of_runner[] = {"env", "job", "runner", "steps"};
+    struct arena *arena = site->planner->arena;
+    if (!written)
+        return NULL;
+    struct site inner = site_within(site);
+    for (size_t i = 0; i < COUNT_OF(of_runner); i++)
+        value_put(arena, inner.contexts, of_runner[i],
+                  supplied_context(arena, site->planner->supplied, of_runner[i]));
+    return site_evaluate(&inner, written);
 }
 
 static void place_cell(const struct site *site, const struct workflow_job *job,

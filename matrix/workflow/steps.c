@@ -89,7 +89,7 @@ static struct runner start(const struct site *outer, const struct workflow_job *
     value_put(arena, site->contexts, "github", github);
     value_put(arena, site->contexts, "steps", runner.steps);
     value_put(arena, site->contexts, "runner",
-              supplied_over(arena, unknown_open_map(arena, "runner"), supplied(site, "runner")));
+              supplied_context(arena, site->planner->supplied, "runner"));
     show_status(&runner, "success");
 
     const struct value *owners[] = {site->frame->workflow->root, job->written};

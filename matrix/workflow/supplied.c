@@ -106,3 +106,9 @@ const struct value *supplied_over(struct arena *arena, const struct value *value
                   supplied_over(arena, unknown_member(arena, value, member->key), member->value));
     return map;
 }
+
+const struct value *supplied_context(struct arena *arena, const struct value *supplied,
+                                     const char *name)
+{
+    return supplied_over(arena, unknown_open_map(arena, name), value_get(supplied, name));
+}

@@ -10,3 +10,7 @@ const struct value *supplied_read(struct arena *arena, const struct strings *ass
 /* `value` with the `supplied` part of that map, which may be NULL, laid over it. */
 const struct value *supplied_over(struct arena *arena, const struct value *value,
                                   const struct value *supplied);
+
+/* The context `name`, of which only what that map has is known. */
+const struct value *supplied_context(struct arena *arena, const struct value *supplied,
+                                     const char *name);

@@ -198,11 +198,8 @@ struct value *trigger_contexts(struct arena *arena, const struct workflow *workf
     struct value *contexts = value_map(arena);
     value_put(arena, contexts, "github", supplied_over(arena, github, told));
     value_put(arena, contexts, "inputs", value_map(arena));
-    static const char *const stores[] = {"vars", "secrets"};
-    for (size_t i = 0; i < COUNT_OF(stores); i++)
-        value_put(arena, contexts, stores[i],
-                  supplied_over(arena, unknown_open_map(arena, stores[i]),
-                                value_get(supplied, stores[i])));
+    value_put(arena, contexts, "vars", supplied_context(arena, supplied, "vars"));
+    value_put(arena, contexts, "secrets", supplied_context(arena, supplied, "secrets"));
 
     struct inputs_request request = {.given = given,
                                      .scope = &(struct scope){contexts},

@@ -3,6 +3,7 @@
 import json
 import subprocess
 
+from manual import example
 from planning import commit, plan, workflow
 
 PROJECT = """
@@ -35,7 +36,9 @@ def test_the_table_has_the_columns_that_differ_and_the_rest_is_said_once(project
 
 
 def test_a_column_that_does_not_fit_is_listed_below_the_table(project):
-    long = {key: f"{key}-{'x' * 45}-${{{{ matrix.n }}}}" for key in ("name", "runs_on", "container")}
+    long = {
+        key: f"{key}-{'x' * 45}-${{{{ matrix.n }}}}" for key in ("name", "runs_on", "container")
+    }
     project.configure({"a": "true"}, matrix={"n": [1, 2]}, **long)
     lines = project.gridci("plan").stdout.splitlines()
     assert max(map(len, lines)) <= 120
@@ -51,6 +54,12 @@ def test_verbose_gives_the_line_that_set_each_setting(project):
     assert ["gridci.yml:9", "env.BIG", "1"] in rows
     assert ["--reruns", "reruns", "2"] in rows
     assert ["gridci.yml:11", "timeout", "5s"] in rows
+
+
+def test_the_manuals_first_example_is_what_gridci_prints(project):
+    project.write(".github/workflows/test.yml", example("docs/planning.md", "yaml", "on: push"))
+    call, output = example("docs/planning.md", "console", "gridci plan").split("\n", 1)
+    assert project.gridci(*call.split()[2:]).stdout == output
 
 
 def test_values_stay_text_on_a_terminal(project):
@@ -92,6 +101,15 @@ def test_a_workflows_table_says_where_each_conditional_step_runs(project):
     assert "6 other steps all run" in rows
     details = project.gridci("plan", file, "-v", "--cell", "t (h100)").stdout
     assert "w.yml:14 on tpu skipped" in " ".join(details.split())
+
+
+def test_a_long_list_of_what_is_awaited_is_wrapped_and_loses_nothing(project):
+    paths = [f"vars.SOME_LONG_NAME_{number}" for number in range(12)]
+    condition = " && ".join(paths)
+    jobs = f"t: {{runs-on: x, if: {condition}, steps: [{{run: x, if: {condition}}}]}}"
+    output = project.gridci("plan", workflow(project, jobs)).stdout
+    assert max(map(len, output.splitlines())) <= 120
+    assert " ".join(output.split()).count(", ".join(paths)) == 2
 
 
 def run_script(project, *arguments):
@@ -136,15 +154,7 @@ def test_the_matrix_output_gives_a_workflow_the_projects_cells(project):
         4,
     )
 
-    jobs = """
-        plan: {runs-on: x}
-        test:
-          needs: plan
-          name: ${{ matrix.gridci.name }}
-          strategy: {matrix: "${{ fromJSON(needs.plan.outputs.matrix) }}"}
-          runs-on: ${{ matrix.gridci.runs-on }}
-          container: ${{ matrix.gridci.container }}
-    """
+    jobs = "plan: {runs-on: x}\n" + example("docs/planning.md", "yaml", "needs: plan")
     given = f"needs.plan.outputs.matrix={found['matrix']}"
     on_github = plan(project, workflow(project, jobs), "--set", given)["test"]["cells"]
     here = plan(project)["test"]["cells"][:2]

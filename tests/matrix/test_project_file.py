@@ -1,9 +1,11 @@
 """gridci.yml: what each cell gets from it, and what is said of a mistake in it."""
 
+import json
 import re
 
 import pytest
 from harness import ROOT
+from manual import example
 from planning import cells, names
 
 SUITES = "suites: [{name: a, run: 'true'}]\n"
@@ -113,12 +115,39 @@ def test_a_mistake_is_refused_with_its_place(project, line, message):
     assert "gridci.yml:2:" in refusal and message in refusal
 
 
+def keys_of_schema(project):
+    """Each key that the schema knows, after the list that it stands in or None."""
+    top = json.loads(project.gridci("help", "schema").stdout)["properties"]
+    for key, schema in top.items():
+        yield None, key
+        yield from ((key, inner) for inner in schema.get("items", {}).get("properties", {}))
+
+
+def test_each_key_of_the_schema_is_one_that_gridci_reads(project):
+    """What is read refuses a value that fits no key, and refuses it for its shape."""
+    misfit = {"a": {"b": []}}
+    needed = {"setup": {"run": "x"}, "checks": {"run": "x"}, "overrides": {"tests": "x"}}
+    kinds = ["run", "programs", "kernels", "gtest", "catch2", "ctest", "pytest"]
+    kind_with = {
+        "args": "gtest",
+        "wrapper": "gtest",
+        "command": "pytest",
+        "defines": "kernels",
+        "include": "kernels",
+    }
+    keys = list(keys_of_schema(project))
+    for entries, key in keys:
+        entry = {**needed.get(entries, {}), key: misfit}
+        if entries == "suites" and key not in kinds:
+            entry[kind_with.get(key, "run")] = "x"
+        project.write("gridci.yml", json.dumps({entries: [entry]} if entries else entry))
+        refusal = project.refuses("plan")
+        assert re.search("must be|unknown key 'a'", refusal), (entries, key)
+    assert len(keys) > 100
+
+
 def test_the_manual_has_every_key_and_its_example_is_valid(project):
     page = (ROOT / "docs/project-file.md").read_text()
-    schema = project.gridci("help", "schema").stdout
-    keys = set(re.findall(r'"([a-z][a-z0-9-]*)": \{\s*"description"', schema))
-    assert len(keys) > 50
-    assert {key for key in keys if f"`{key}`" not in page} == set()
-
-    project.write("gridci.yml", re.search(r"```yaml\n(.*?)```", page, re.S)[1])
+    assert {key for _, key in keys_of_schema(project) if f"`{key}`" not in page} == set()
+    project.write("gridci.yml", example("docs/project-file.md", "yaml", "platforms:"))
     assert project.json("plan")["warnings"] == []

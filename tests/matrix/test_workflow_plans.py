@@ -43,6 +43,26 @@ def test_a_container_from_an_expression_may_be_a_map_text_or_nothing(project):
     assert (cells[0]["runner-group"], cells[0]["runs-on"]) == ("gpus", ["linux", "8"])
 
 
+def test_a_containers_variables_are_filled_in_as_far_as_they_are_known(project):
+    jobs = """
+        t:
+          runs-on: x
+          strategy: {matrix: {n: [1]}}
+          container: {image: a, env: {N: "${{ matrix.n }}", OS: "${{ runner.os }}"}}
+          steps: [{run: x}]
+    """
+    cell = only_cell(project, jobs)
+    assert cell["container"]["env"] == {"N": "1", "OS": "${{ runner.os }}"}
+    assert cell["waits-for"] == ["runner.os"]
+    assert "\nexport N=1\n" in project.gridci("plan", "w.yml", "--script").stdout.replace("'", "")
+
+
+def test_a_no_break_space_separates_the_words_of_an_expression(project):
+    assert value_of(project, "${{\u00a00\u00a0||\u00a0github.event_name\u00a0}}") == "push"
+    project.write("w.yml", "on: push\njobs:\u00a0{}\nname: a\n")
+    assert "no-break spaces" in project.refuses("plan", "w.yml")
+
+
 def test_a_matrix_from_an_earlier_job_waits_until_it_is_supplied(project):
     jobs = """
         a:
