@@ -95,6 +95,8 @@ static bool print_json(struct following *following, const struct value *report, 
     if (!following->invocation->options.json)
         return true;
     struct value *document = report ? value_copy(arena, report) : value_map(arena);
+    if (!report)
+        value_put_number(arena, document, "format", 1);
     value_put(arena, document, "github",
               board->runs.count ? view_to_value(arena, board) : &value_null);
     return command_print_json(document, error);

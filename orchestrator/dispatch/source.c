@@ -1,5 +1,6 @@
 #include "orchestrator/dispatch/source.h"
 
+#include "base/base64.h"
 #include "base/document.h"
 #include "base/file.h"
 #include "base/text.h"
@@ -81,20 +82,6 @@ static void warn_of_differences(const struct reader *reader)
                        "The working tree has changes that the run will not see\n");
 }
 
-static void decode_base64(const char *text, struct buffer *bytes)
-{
-    static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-    unsigned bits = 0;
-    for (int count = 0; *text; text++) {
-        const char *digit = strchr(digits, *text);
-        if (!digit)
-            continue;
-        bits = bits << 6 | (unsigned)(digit - digits);
-        if ((count += 6) >= 8)
-            buffer_add_byte(bytes, (char)(bits >> (count -= 8)));
-    }
-}
-
 static const struct value *fetch_from(struct reader *reader, const char *folder,
                                       struct error *error)
 {
@@ -113,7 +100,7 @@ static const struct value *fetch_from(struct reader *reader, const char *folder,
     if (!github_send(reader->github, &call, error))
         return NULL;
     SCOPED_BUFFER(text);
-    decode_base64(value_get_text(call.reply, "content", ""), &text);
+    base64_decode(&text, value_get_text(call.reply, "content", ""));
     return document_parse(arena, buffer_text(&text), text.length,
                           arena_format(arena, "%s%s", folder, source->name), error);
 }

@@ -235,6 +235,6 @@ def test_follows_anyones_workflow_by_its_jobs(user):
 
 def test_no_wait_leaves_the_run_and_the_same_command_starts_another(user, matrix):
     first = user.dispatch("--no-wait")
-    assert not first.document["github"]["ended"]
+    assert first.document["format"] == 1 and not first.document["github"]["ended"]
     assert f"watch {first.run}" in first.text
     assert user.dispatch("--no-wait").run != first.run
