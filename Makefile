@@ -14,7 +14,11 @@ CFLAGS ?= -O2 -g
 
 WARNINGS := -Wall -Wextra -Wshadow -Wformat=2 -Wno-format-nonliteral -Wstrict-prototypes \
     -Wno-missing-field-initializers
-LANGUAGE := -std=gnu11 -D_GNU_SOURCE -I. -I$(BUILD)/embedded
+# See base/os.h.
+SYSTEM ?= $(shell uname -s | tr A-Z a-z)
+# macOS hides ucontext without the first, and all but POSIX without the second; it deprecates vfork.
+LANGUAGE_darwin := -D_XOPEN_SOURCE=700 -D_DARWIN_C_SOURCE -Wno-deprecated-declarations
+LANGUAGE := -std=gnu11 -D_GNU_SOURCE $(LANGUAGE_$(SYSTEM)) -I. -I$(BUILD)/embedded
 COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) -fvisibility=hidden $(CPPFLAGS) $(CFLAGS)
 # Compiled kernel tests call the functions of gridci.h, which the programs themselves export.
 LINK = $(CC) $(CFLAGS) $(LDFLAGS) -rdynamic
@@ -24,8 +28,6 @@ LAYERS := base matrix device healthcheck runners orchestrator cli
 sources_in = $(sort $(foreach folder,$1,$(wildcard $(folder)/*.c $(folder)/*/*.c)))
 objects_of = $(patsubst %.c,$(BUILD)/objects/%.o,$1)
 
-# See base/os.h.
-SYSTEM ?= $(shell uname -s | tr A-Z a-z)
 SOURCES := $(filter-out base/os_linux.c base/os_darwin.c,$(call sources_in,$(LAYERS))) \
     base/os_$(SYSTEM).c
 LIBRARY := $(call objects_of,$(filter-out cli/%,$(SOURCES)))

@@ -65,9 +65,10 @@ static const struct option table[] = {
      "the repository on GitHub"},
     {"workflow", OPTION_TEXT, AT(workflow), FOR_DISPATCH | FOR_REPORT, "FILE",
      "the workflow, by its file's name"},
-    {"poll", OPTION_TEXT, AT(poll), FOR_FOLLOWING, "TIME", "how often to ask GitHub"},
+    {"poll", OPTION_TEXT, AT(poll), FOR_FOLLOWING, "TIME", "how often to ask GitHub; default 5s"},
     {"no-wait", OPTION_FLAG, AT(no_wait), FOR_FOLLOWING, NULL, "do not follow the run to its end"},
-    {"cancel", OPTION_FLAG, AT(cancel), FOR_FOLLOWING, NULL, "cancel the run"},
+    {"cancel", OPTION_FLAG, AT(cancel), FOR_DISPATCH, NULL, "make Ctrl-C cancel the run"},
+    {"cancel", OPTION_FLAG, AT(cancel), FOR_WATCH, NULL, "cancel the run"},
     {"retry", OPTION_FLAG, AT(retry), FOR_WATCH, NULL, "run again the cells that machines broke"},
 
     {"db", OPTION_TEXT, AT(db), FOR_RUN | FOR_FOLLOWING | FOR_REPORT, "FILE",
