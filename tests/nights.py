@@ -1,15 +1,25 @@
-"""Writes result folders as nightly runs would leave them, for the history's tests and benchmark."""
+"""Result folders as nightly runs would leave them, and the history that they are imported into."""
 
 from __future__ import annotations
 
 import datetime
 import json
+import sqlite3
+import subprocess
 from collections.abc import Mapping, Sequence
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 
 Test = dict[str, Any]
-FIRST_NIGHT = datetime.datetime(2026, 1, 1, 8)
+FIRST_NIGHT = datetime.datetime(2025, 1, 1, 8)
+ODD_TEXTS = [
+    "</script><img src=x onerror='document.title=1'><!--",
+    "a|b `c` *d* _e_ ~~f~~ \\",
+    "`` <b>a</b> `",
+    "[link](http://example.invalid) @octocat www.example.invalid",
+    "two\n\n# lines &amp; é\N{ROCKET}",
+]
 
 
 def commit_of(night: int) -> str:
@@ -83,3 +93,53 @@ def write_result(
 def machine_fault(message: str) -> dict[str, Any]:
     """What to pass to write_result for a cell that its machine broke."""
     return {"verdict": "machine", "problems": [{"blame": "machine", "message": message}]}
+
+
+class History:
+    """A project's history, and the reports on it."""
+
+    def __init__(self, project):
+        self.project = project
+        self.written = 0
+
+    def add(self, night, cell, tests, **more):
+        """Leaves a result for the next call of report() to import."""
+        self.written += 1
+        return write_result(self.project / f"in/{self.written:04}", night, cell, tests, **more)
+
+    def series(self, cell, *nights, **more):
+        """Adds a result for each list of tests, night after night."""
+        for night, tests in enumerate(nights):
+            self.add(night, cell, tests, **more)
+
+    def show(self, *arguments, **options):
+        imports = ["--import", "in"] if (self.project / "in").exists() else []
+        return self.project.gridci("report", *imports, *arguments, **options).stdout
+
+    def report(self, *arguments, **options):
+        return json.loads(self.show("--json", *arguments, **options))
+
+    def query(self, sql):
+        with closing(sqlite3.connect(self.project / ".gridci/history.db")) as database:
+            return database.execute(sql).fetchall()
+
+    def dump(self):
+        with closing(sqlite3.connect(self.project / ".gridci/history.db")) as database:
+            return list(database.iterdump())
+
+
+def raised(report):
+    """The sections that have findings, but for those that only inform."""
+    lists = {key for key, value in report.items() if isinstance(value, list) and value}
+    return lists - {"cells", "speed-ups"}
+
+
+def git(project, *arguments):
+    identity = "-c", "user.name=Test", "-c", "user.email=test@example.invalid"
+    command = ["git", *identity, *arguments]
+    return subprocess.check_output(command, cwd=project.folder, text=True).strip()
+
+
+def commit(project, subject):
+    git(project, "commit", "-qa", "--allow-empty", "-m", subject)
+    return git(project, "rev-parse", "HEAD")

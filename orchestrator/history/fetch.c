@@ -69,6 +69,7 @@ static void drop_unfinished_jobs(struct matrix_run *run)
 static bool record(struct database *history, const struct value *run_json, struct matrix_run *run,
                    struct error *error)
 {
+    run->started = github_time(run_json, "created_at") ?: run->started; /* runners' clocks err */
     if (!has_ended(run_json))
         drop_unfinished_jobs(run);
     database_begin(history, DATABASE_WRITE);

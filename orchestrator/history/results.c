@@ -1,8 +1,10 @@
 #include "orchestrator/history/results.h"
 
+#include <ctype.h>
 #include <strings.h>
 #include <sys/stat.h>
 
+#include "base/document.h"
 #include "base/file.h"
 #include "base/glob.h"
 #include "base/hash.h"
@@ -122,6 +124,15 @@ static void complete(struct arena *arena, const struct buffer *text, struct cell
     result->partial = result->partial || result->problems.count || result->state > CELL_FAILED;
 }
 
+/* JSON that an editor has saved may start with a byte-order mark, and be UTF-16. */
+static bool decode(const char *path, struct buffer *text, struct error *error)
+{
+    if (isascii(*buffer_text(text)))
+        return true;
+    buffer_truncate(text, 0);
+    return document_read_text(path, text, error);
+}
+
 bool results_read_file(struct arena *arena, const struct result_file *file,
                        struct cell_results *results, struct error *error)
 {
@@ -137,8 +148,8 @@ bool results_read_file(struct arena *arena, const struct result_file *file,
     if (text_ends_with(file->path, ".json") || text_ends_with(file->path, ".jsonl")) {
         read = text_ends_with(file->path, ".json") ? format_read_result : format_read_journal;
         result->folder = path_folder(arena, file->path);
-        if (text_starts_with(buffer_text(&text), "\xEF\xBB\xBF"))
-            buffer_drop_front(&text, 3);
+        if (!decode(file->path, &text, error))
+            return false;
     } else {
         name_by_place(arena, file, result);
     }

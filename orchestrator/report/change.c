@@ -144,6 +144,8 @@ static void describe_run(struct report *report, const char *key, ptrdiff_t run,
 {
     struct strings words = text_split(report->arena, key, "-");
     value_put(report->arena, finding->data, key, run_to_value(report, run));
+    if (report->timeline.base == NO_RUN)
+        return; /* with only one run there is nothing to say */
     finding_say(
         report, finding,
         (struct fact){text_join(report->arena, &words, " "),

@@ -11,7 +11,7 @@
 enum { RUNS_OF_A_SERIES = 90 };
 
 /* That a report names a change where there is only noise, however many metrics it has. */
-static const double false_alarm_chance = 0.01;
+static const double false_alarm_chance = 0.02;
 
 static const struct column speed_up_columns[] = {
     {"cell", "cell", COLUMN_NAME},

@@ -160,6 +160,8 @@ void find_failures(struct report *report)
     struct hits hits = {0};
     for (int kind = 0; kind < KINDS; kind++)
         sections[kind] = section_add(report, descriptions[kind]);
+    if (report->timeline.base == NO_RUN)
+        sections[NEW]->title = "Failures";
     array_each (track, &report->timeline.tracks)
         find_hits(report, *track, &hits);
     if (!hits.count)

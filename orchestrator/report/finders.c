@@ -8,7 +8,7 @@
 #include "base/text.h"
 #include "orchestrator/history/moment.h"
 
-enum { TESTS_NAMED = 5, CELLS_NAMED = 8, SHORT_COMMIT = 9 };
+enum { TESTS_NAMED = 3, CELLS_NAMED = 6, SHORT_COMMIT = 9 };
 
 struct section *section_add(struct report *report, struct section description)
 {
@@ -77,15 +77,24 @@ struct value *tracks_to_value(struct arena *arena, const struct tracks *tracks)
     return names;
 }
 
-static void say_some(struct report *report, struct finding *finding, const char *label,
-                     const struct values *names, size_t most)
+const char *names_text(struct arena *arena, const struct values *names, size_t most)
 {
+    SCOPED_BUFFER(text);
     for (size_t i = 0; i < names->count && i < most; i++)
-        finding_say(report, finding, (struct fact){i ? "" : label, names->items[i]->text, true});
+        buffer_join(&text, ", ", names->items[i]->text);
     if (names->count > most)
-        finding_say(
-            report, finding,
-            (struct fact){"", arena_format(report->arena, "and %zu more", names->count - most)});
+        buffer_format(&text, " and %zu more", names->count - most);
+    return buffer_keep(&text, arena);
+}
+
+static void say_tests(struct report *report, struct finding *finding, const struct values *ids)
+{
+    for (size_t i = 0; i < ids->count && i < TESTS_NAMED; i++)
+        finding_say(report, finding, (struct fact){i ? "" : "tests", ids->items[i]->text, true});
+    if (ids->count > TESTS_NAMED)
+        finding_say(report, finding,
+                    (struct fact){
+                        "", arena_format(report->arena, "and %zu more", ids->count - TESTS_NAMED)});
 }
 
 void extent_describe(struct report *report, const struct extent *extent, struct finding *finding)
@@ -97,15 +106,18 @@ void extent_describe(struct report *report, const struct extent *extent, struct 
     SCOPED_ARENA(scratch);
     bool *seen = arena_new_array(&scratch, bool, ids->count);
     array_each (test, &extent->tests) {
-        if (*test != WHOLE_CELL && !seen[*test])
-            value_append(arena, tests, value_string(arena, ids->items[*test]));
+        if (*test == WHOLE_CELL || seen[*test])
+            continue;
         seen[*test] = true;
+        value_append(arena, tests, value_string(arena, ids->items[*test]));
+        array_push(arena, &finding->tests, *test);
     }
     value_put(arena, finding->data, "tests", tests);
     value_put(arena, finding->data, "cells", cells);
     value_put_number(arena, finding->data, "count", (double)extent->tests.count);
-    say_some(report, finding, "tests", &tests->items, TESTS_NAMED);
-    say_some(report, finding, "cells", &cells->items, CELLS_NAMED);
+    say_tests(report, finding, &tests->items);
+    finding_say(report, finding,
+                (struct fact){"cells", names_text(arena, &cells->items, CELLS_NAMED), true});
 
     size_t test_count = tests->items.count;
     finding->extent =

@@ -29,6 +29,9 @@ struct value *tracks_to_value(struct arena *arena, const struct tracks *tracks);
 struct value *run_to_value(const struct report *report, ptrdiff_t run);
 const char *run_date(const struct report *report, ptrdiff_t run);
 
+/* Such as "a, b and 3 more". */
+const char *names_text(struct arena *arena, const struct values *names, size_t most);
+
 /* A string as it is, and anything else as JSON. */
 const char *value_words(struct arena *arena, const struct value *value);
 

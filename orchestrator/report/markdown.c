@@ -35,6 +35,17 @@ static void add_escaped(struct buffer *line, const char *text, const char *line_
     }
 }
 
+/* Its fence has more backticks than the text has in a row. */
+static void add_code_span(struct buffer *line, const char *text)
+{
+    SCOPED_BUFFER(fence);
+    do
+        buffer_add_byte(&fence, '`');
+    while (strstr(text, fence.bytes));
+    const char *margin = fence.length > 1 ? " " : "";
+    buffer_format(line, "%s%s%s%s%s", fence.bytes, margin, text, margin, fence.bytes);
+}
+
 /* GitHub makes mentions and links even of escaped text, unless it is code. */
 static void add_text(struct buffer *line, const char *text, bool verbatim)
 {
@@ -43,8 +54,9 @@ static void add_text(struct buffer *line, const char *text, bool verbatim)
     text = buffer_text(&printable);
     bool code =
         *text && (verbatim || strpbrk(text, "@#") || strstr(text, "://") || strstr(text, "www."));
-    if (code && !strpbrk(text, "`|<#\n")) {
-        buffer_format(line, "`%s`", text);
+    /* A bar would end a table's entry, and GitHub's runner obeys "##[" anywhere in a line. */
+    if (code && !strpbrk(text, "|\n") && !strstr(text, "##[")) {
+        add_code_span(line, text);
         return;
     }
     buffer_add_text(line, code ? "<code>" : "");

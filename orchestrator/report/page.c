@@ -74,6 +74,10 @@ static struct value *finding_to_value(struct arena *arena, const struct section 
 {
     struct value *map = value_map(arena);
     struct value *facts = value_list(arena);
+    struct value *tests = value_list(arena);
+    array_each (test, &finding->tests)
+        value_append(arena, tests, value_number(arena, (double)*test));
+    value_put(arena, map, "tests", tests);
     value_put_text(arena, map, "section", section->key);
     value_put_text(arena, map, "title", finding->title);
     value_put_text(arena, map, "extent", finding->extent);

@@ -116,7 +116,8 @@ bool report_publish(struct matrix_run *run, struct publication *publication, str
     publication->page = path_join(arena, folder, PAGE_FILE);
     publication->document = report_to_value(&report);
     if (publication->terminal) {
-        report_print(&report, REPORT_BRIEF, publication->terminal);
+        if (!publication->failures_shown || report.timeline.base != NO_RUN)
+            report_print(&report, REPORT_BRIEF, publication->terminal);
         terminal_print(publication->terminal, STYLE_PLAIN, "\nReport: %s\n",
                        path_for_people(publication->page));
     }

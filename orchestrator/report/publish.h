@@ -11,6 +11,7 @@ struct publication {
     const char *folder;         /* for report_write; NULL for .gridci/report */
     int keep_logs;              /* the setting */
     struct terminal *terminal;  /* gets what needs a person, and last the page's path; or NULL */
+    bool failures_shown;        /* there already, so that only an earlier run can add to them */
 
     /* Set by report_publish. */
     const char *page;

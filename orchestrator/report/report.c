@@ -130,16 +130,6 @@ bool column_is_used(const struct section *section, const struct column *column)
     return false;
 }
 
-static const char *names_text(struct arena *arena, const struct values *names)
-{
-    SCOPED_BUFFER(text);
-    for (size_t i = 0; i < names->count && i < NAMES_IN_A_COLUMN; i++)
-        buffer_join(&text, ", ", names->items[i]->text);
-    if (names->count > NAMES_IN_A_COLUMN)
-        buffer_format(&text, " and %zu more", names->count - NAMES_IN_A_COLUMN);
-    return buffer_keep(&text, arena);
-}
-
 const char *column_text(struct arena *arena, const struct column *column,
                         const struct finding *finding)
 {
@@ -157,7 +147,9 @@ const char *column_text(struct arena *arena, const struct column *column,
     default:
         break;
     }
-    const char *text = value->type == VALUE_LIST ? names_text(arena, &value->items) : value->text;
+    const char *text = value->type == VALUE_LIST
+                           ? names_text(arena, &value->items, NAMES_IN_A_COLUMN)
+                           : value->text;
     size_t length = unicode_fit(text, WIDEST_COLUMN);
     return text[length] ? arena_format(arena, "%.*s...", (int)length, text) : text;
 }

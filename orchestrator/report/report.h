@@ -27,7 +27,8 @@ struct finding {
     struct link link;
     double weight; /* for section_sort */
     const char *title;
-    const char *extent; /* such as "300 tests on 5 cells" */
+    const char *extent;            /* such as "300 tests on 5 cells" */
+    struct ARRAY_OF(size_t) tests; /* all of them, each once */
     struct ARRAY_OF(struct fact) facts;
     const char *log; /* the end of one, or NULL */
 };

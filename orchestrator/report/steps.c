@@ -10,8 +10,8 @@ static const double least_noise = 0.002, least_change = 0.02;
 /* Of normal values, 80% lie within this many deviations. */
 static const double deviations_for_most = 1.2816;
 
-/* The splits of a series overlap, so trying them all is like this many separate tests. */
-enum { SEPARATE_SPLITS = 8 };
+/* The splits of a series overlap, so trying them all is, by simulation, like this many tests. */
+enum { SEPARATE_SPLITS = 16 };
 enum { OUTLIER_DEVIATIONS = 4, SPIKE_DEVIATIONS = 3 };
 
 static int compare_numbers(const void *a, const void *b)

@@ -61,7 +61,7 @@ function showSquare(square, chosen) {
     square.gpuSeconds && `${numberText(square.gpuSeconds / 60)} GPU minutes`];
   fill(dialog, element(
     "div",
-    {},
+    { tabindex: -1, autofocus: true },
     element("h2", { id: "details-title" }, sign(stateOf(square)), square.name, close),
     element(
       "dl",

@@ -3,6 +3,7 @@
 const MATCHES_LISTED = 100;
 const PLOTS_SHOWN = 12;
 const FINDINGS_OPEN = 3;
+const RETRIED = "after a machine's fault";
 const VERDICTS = { passed: "Passed", failed: "Failed", machine: "No verdict on the code" };
 
 const byId = (id) => document.getElementById(id);
@@ -39,11 +40,12 @@ function showTest(test) {
 function squareButton(square) {
   const state = square && stateOf(square, view.test);
   if (!state) return element("span", { class: "square" });
+  const retried = !view.test && square.tries.some((each) => each.superseded && each.state === "machine");
   const title = `${square.name}, ${dateOf(square.run)}: ${STATES[state].words}` +
-    (view.test ? "" : ` (${countsText(square)})`);
+    (view.test ? "" : ` (${countsText(square)})`) + (retried ? `, ${RETRIED}` : "");
   return element("button", {
     type: "button",
-    class: `square ${state}`,
+    class: `square ${state}${retried ? " retried" : ""}`,
     title,
     "aria-label": title,
     tabindex: square.later ? -1 : 0,
@@ -65,6 +67,11 @@ function moveInGrid(event) {
   }
 }
 
+function latestText(square) {
+  if (!square || view.test) return "";
+  return square.passed + square.failed ? countsText(square) : STATES[square.state].words;
+}
+
 function drawGrid() {
   const shown = shownRuns();
   const matches = matcher();
@@ -74,7 +81,7 @@ function drawGrid() {
   fill(byId("subject"), view.test
     ? [element("code", {}, data.tests[view.test]),
       element("small", {}, action("back to all tests", () => showTest(WHOLE_CELL)))]
-    : ["Matrix", element("small", {}, "cells by runs; a square opens its tests and logs")]);
+    : ["Matrix", element("small", {}, "a square opens its tests and logs")]);
   byId("grid").classList.toggle("few", shown.length <= 30);
   fill(
     byId("grid"),
@@ -85,10 +92,13 @@ function drawGrid() {
       {},
       element("th", { scope: "row", title: data.cells[cell] }, element("div", { class: "verbatim" }, data.cells[cell])),
       shown.map((run) => element("td", {}, squareButton(run.squares[cell]))),
+      element("td", { class: "latest" }, latestText(shown.at(-1).squares[cell])),
     ))),
   );
   const used = Object.keys(STATES).filter((state) => byId("grid").querySelector(`.${state}`));
-  fill(byId("legend"), cells.length ? used.map(label) : "No cell fits the filter.");
+  const retried = byId("grid").querySelector(".retried") &&
+    element("span", { class: "label" }, element("span", { class: "square not-run retried" }), RETRIED);
+  fill(byId("legend"), cells.length ? [used.map(label), retried] : "No cell fits the filter.");
   byId("scroller").scrollLeft = byId("scroller").scrollWidth;
 }
 
@@ -156,7 +166,8 @@ function sectionView(section) {
   const cellsOf = (finding) => finding.cells ?? (finding.link ? [data.cells[finding.link.cell]] : []);
   const inCells = (finding) => byId("cell").value === "all" || cellsOf(finding).some((name) => names.includes(name));
   const findings = data.findings.filter((finding) => finding.section === section.key && inCells(finding) &&
-    matches(finding.title, finding.log, cellsOf(finding), finding.facts.map((fact) => fact.text)));
+    matches(finding.title, finding.log, cellsOf(finding), finding.facts.map((fact) => fact.text),
+      finding.tests.map((test) => data.tests[test])));
   const count = findings.length < section.count ? `${findings.length} of ${section.count}` : `${section.count}`;
   return findings.length > 0 && element(
     "section",
@@ -199,7 +210,7 @@ function drawHeading() {
   document.title = `${VERDICTS[verdict]}: ${title}`;
   fill(byId("title"), title);
   fill(byId("verdict"), sign(verdict), VERDICTS[verdict]);
-  fill(byId("headline"), headline, base && ` Compared with ${base}.`);
+  fill(byId("headline"), headline, base && element("span", {}, ` Compared with ${base}.`));
   fill(byId("summary"), data.sections.filter(({ count, tone }) => count && tone !== "plain").map((section) =>
     element("a", { href: `#${section.key}`, class: section.tone }, section.title, element("b", {}, `${section.count}`))));
 }

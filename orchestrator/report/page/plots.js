@@ -1,6 +1,6 @@
 // Trends, as small line plots.
 
-const PLOT = { width: 280, height: 104, left: 38, right: 6, top: 8, bottom: 18 };
+const PLOT = { width: 240, height: 104, left: 38, right: 6, top: 8, bottom: 18 };
 
 const numberText = (number) =>
   number.toLocaleString("en", { notation: "compact", maximumSignificantDigits: 3 });

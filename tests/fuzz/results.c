@@ -1,0 +1,54 @@
+/* Whatever passes for a result.json, a journal or JUnit can be recorded and reported on. */
+#include "orchestrator/history/results.h"
+
+#include <stdlib.h>
+
+#include "base/file.h"
+#include "base/path.h"
+#include "orchestrator/history/history.h"
+#include "orchestrator/report/markdown.h"
+#include "orchestrator/report/merged_junit.h"
+#include "orchestrator/report/page.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length);
+
+static void report_on(struct matrix_run *run)
+{
+    SCOPED_DATABASE(history);
+    SCOPED_ARCHIVE(archive);
+    SCOPED_BUFFER(text);
+    struct report report;
+    struct error error;
+    if (!history_open(&history, NULL, &error))
+        abort();
+    history_record(&history, run);
+    archive_open(&archive, run->arena, &history);
+    if (!report_make(&archive, &(struct report_request){.project_folder = "/"}, &report, &error))
+        abort();
+    page_add(&report, &text);
+    markdown_add_summary(&report, &text);
+    merged_junit_add(run, &text);
+    if (!database_check(&history, &error))
+        abort();
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length)
+{
+    SCOPED_ARENA(arena);
+    struct error error;
+    struct matrix_run run = {.arena = &arena};
+    struct cell_results results = {0};
+    char folder[] = "/tmp/gridci-fuzz-XXXXXX";
+    if (!mkdtemp(folder))
+        abort();
+    const char *name = !length || bytes[0] != '{'              ? "junit.xml"
+                       : memmem(bytes, length, "\"event\"", 7) ? "events.jsonl"
+                                                               : "result.json";
+    if (file_write(path_join(&arena, folder, name), bytes, length, &error) &&
+        results_read(&arena, folder, &results, &error) && results.count) {
+        matrix_run_add(&run, results.items[0], NULL);
+        report_on(&run);
+    }
+    file_remove_tree(folder);
+    return 0;
+}

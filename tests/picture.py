@@ -1,0 +1,40 @@
+"""Makes docs/report.png from real runs of the examples: /usr/bin/python3 tests/picture.py
+
+It needs a built gridci, git, chromium-driver, python3-selenium and pngquant.
+"""
+
+import shutil
+import subprocess
+import tempfile
+from pathlib import Path
+
+import browser as chromium
+from harness import ROOT, Project
+from nights import commit, git
+
+# The commits before each run. BREAK is the one that changes a kernel.
+BREAK = "Tighten the bounds check in add"
+RUNS = [["Add the examples"], *[["Edit the notes"]] * 5, ["Edit the notes", BREAK], []]
+
+
+def run_examples(project):
+    git(project, "init", "-q", "-b", "main")
+    git(project, "add", ".")
+    for subjects in RUNS:
+        for subject in subjects:
+            if subject == BREAK:
+                kernel = project / "src/add.cu"
+                kernel.write_text(kernel.read_text().replace("i < n", "i < n - 1"))
+            commit(project, subject)
+        project.gridci("run", "--only", "matrix.device != 'cuda'", status=None)
+
+
+with tempfile.TemporaryDirectory() as scratch:
+    folder = Path(scratch) / "kernels"
+    shutil.copytree(ROOT / "examples", folder, ignore=shutil.ignore_patterns(".gridci"))
+    run_examples(Project(ROOT / "build/gridci", folder))
+    with chromium.start(shutil.which("chromedriver")) as browser:
+        chromium.load(browser, folder / ".gridci/report/report.html", width=1000, height=860)
+        picture = browser.get_screenshot_as_png()
+    small = subprocess.check_output(["pngquant", "--nofs", "64", "-"], input=picture)
+    (ROOT / "docs/report.png").write_bytes(small)
