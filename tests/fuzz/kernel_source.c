@@ -1,0 +1,28 @@
+/* What reads a kernel's source or its compiler's messages. A rewrite moves no line. */
+#include <stdint.h>
+#include <stdlib.h>
+
+#include "device/cpu/lacking.h"
+#include "device/cpu/rewrite.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length);
+
+static size_t count_lines(const char *text)
+{
+    size_t count = 0;
+    for (; *text; text++)
+        count += *text == '\n';
+    return count;
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length)
+{
+    SCOPED_ARENA(arena);
+    SCOPED_BUFFER(rewritten);
+    const char *text = arena_copy(&arena, bytes, length);
+    lacking_name(&arena, text);
+    rewrite_for_cpu(text, &rewritten);
+    if (count_lines(buffer_text(&rewritten)) != count_lines(text))
+        abort();
+    return 0;
+}
