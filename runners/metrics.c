@@ -26,13 +26,13 @@ static bool read_metric(struct arena *arena, const char *line, struct metric *me
            (metric->higher_is_better || text_equal(better, "lower"));
 }
 
-/* With that many significant digits and all whole ones, and no exponent unless it is far from 1. */
-static const char *spell(struct arena *arena, double number, int significant)
+/* With four significant digits and all whole ones, and no exponent unless it is far from 1. */
+static const char *spell(struct arena *arena, double number)
 {
     double magnitude = floor(log10(fabs(number)));
     if (fabs(magnitude) > 12)
-        return arena_format(arena, "%.*g", significant, number);
-    char *text = arena_format(arena, "%.*f", (int)fmax(0, significant - 1 - magnitude), number);
+        return arena_format(arena, "%.4g", number);
+    char *text = arena_format(arena, "%.*f", (int)fmax(0, 3 - magnitude), number);
     for (char *last = text + strlen(text) - 1; strchr(text, '.') && strchr("0.", *last);)
         *last-- = '\0';
     return text;
@@ -40,11 +40,11 @@ static const char *spell(struct arena *arena, double number, int significant)
 
 const char *metrics_text(struct arena *arena, const struct metric *metric)
 {
-    const char *text = spell(arena, metric->value, 4);
-    if (!isnan(metric->spread))
-        text = arena_format(arena, "%s +/- %s", text, spell(arena, metric->spread, 2));
     bool joined = text_index(metric->unit, (const char *const[]){"", "x", "%", NULL}) >= 0;
-    return arena_format(arena, "%s%s%s", text, joined ? "" : " ", metric->unit);
+    const char *text =
+        arena_format(arena, "%s%s%s", spell(arena, metric->value), joined ? "" : " ", metric->unit);
+    double percent = 100 * fabs(metric->spread / metric->value);
+    return isfinite(percent) ? arena_format(arena, "%s +/- %.1f%%", text, percent) : text;
 }
 
 void metrics_read(struct run *run, const char *folder, struct test *test, bool keep)

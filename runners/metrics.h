@@ -6,7 +6,7 @@
 #define METRICS_VARIABLE "GRIDCI_METRICS"
 #define METRICS_FILE "metrics.jsonl"
 
-/* For people: "9590 +/- 400 us", "0.0000414 TFLOP/s", "1.28x". */
+/* For people: "9590 us +/- 4.2%", "0.0000414 TFLOP/s", "1.28x". */
 const char *metrics_text(struct arena *arena, const struct metric *metric);
 
 /* Consumes the folder's file, if there is one. With `keep`, its lines become the test's metrics. */

@@ -1,10 +1,9 @@
 #include "runners/report/console.h"
 
-#include <math.h>
-
 #include "base/clock.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "runners/metrics.h"
 #include "runners/report/folder.h"
 #include "runners/report/progress.h"
 
@@ -98,19 +97,12 @@ static void show_step(struct run *run, const struct event *event)
 
 static void show_metrics(struct terminal *terminal, const struct test *test)
 {
+    SCOPED_ARENA(scratch);
     terminal_print(terminal, STYLE_DIM, "  measured ");
     terminal_print(terminal, STYLE_PLAIN, "%s", test->id);
-    array_each (metric, &test->metrics) {
-        int digits = fabs(metric->value) < 1e3 || fabs(metric->value) >= 1e12
-                         ? 4
-                         : (int)log10(fabs(metric->value)) + 1;
-        terminal_print(terminal, STYLE_PLAIN, "%s %s %.*g%s%s",
-                       metric == test->metrics.items ? ":" : ",", metric->name, digits,
-                       metric->value, *metric->unit ? " " : "", metric->unit);
-        double percent = 100 * fabs(metric->spread / metric->value);
-        if (isfinite(percent))
-            terminal_print(terminal, STYLE_DIM, " +/- %.1f%%", percent);
-    }
+    array_each (metric, &test->metrics)
+        terminal_print(terminal, STYLE_PLAIN, "%s %s %s", metric == test->metrics.items ? ":" : ",",
+                       metric->name, metrics_text(&scratch, metric));
     terminal_print(terminal, STYLE_PLAIN, "\n");
 }
 

@@ -71,11 +71,12 @@ def test_a_benchmark_is_alone_and_starts_each_run_from_the_same_state(project, k
 
 def test_metrics_are_printed_for_people(project):
     figures = {
-        "9590 +/- 400 us": (9590.2, 400.3, "us"),
-        "0.00004299 +/- 0.00000061 TFLOP/s": (4.2991e-5, 6.1e-7, "TFLOP/s"),
+        "9590 us +/- 4.2%": (9590.2, 400.3, "us"),
+        "0.00004299 TFLOP/s +/- 1.4%": (4.2991e-5, 6.1e-7, "TFLOP/s"),
         "1234568 tokens": (1234567.8, None, "tokens"),
         "1.279x": (1.2791, None, "x"),
-        "-100 +/- 0 ms": (-99.999, 0, "ms"),
+        "-100 ms +/- 0.0%": (-99.999, 0, "ms"),
+        "0 errors": (0, 1, "errors"),
         "3e-200 J": (3e-200, None, "J"),
     }
     lines = [
