@@ -4,6 +4,7 @@ import shutil
 
 import pytest
 from harness import ROOT
+from manual import example
 
 PLANTED = {
     "gives_a_wrong_answer": ("failed", "values of y are wrong"),
@@ -26,6 +27,7 @@ def examples(project):
     return project
 
 
+@pytest.mark.integration
 def test_the_library_passes(examples, device):
     run = examples.test("--cell", f"{device}-f16")
     reasons = {run.message(name) for name in run.not_passed}
@@ -45,3 +47,16 @@ def test_exactly_the_planted_faults_fail_each_under_its_own_name(examples, devic
     for name, (outcome, words) in PLANTED.items():
         assert run.outcomes(prefix + name)[0] == outcome
         assert words in run.message(prefix + name, 0)
+
+
+def test_the_manuals_examples_pass(project, device):
+    page = "docs/kernel-tests.md"
+    project.write("tests/add.cu", example(page, "cuda", "// add.cu"))
+    for name in ["add_test.c", "timed_test.c"]:
+        project.write(f"tests/{name}", example(page, "c", f"// {name}"))
+    project.write("gridci.yml", example(page, "yaml", "kernels:"))
+    (project / "src").mkdir()
+    run = project.test("--device", device)
+    assert list(run.statuses.values()) == ["passed"] * 5
+    timed = run.tests["kernels::tests/timed_test.c::adds[threads=256]"]
+    assert "speed-up" in [metric["name"] for metric in timed["metrics"]]
