@@ -4,16 +4,35 @@
  */
 #pragma once
 
-#include "runners/worker.h"
+#include <stdbool.h>
+#include <stddef.h>
+
+struct attempt;
+struct suite_run;
+struct worker;
+struct workers;
+
+struct pace {
+    double start_seconds;   /* from the latest worker's start to its first case */
+    double opening_seconds; /* what that case may have spent on opening the device */
+    double warm_seconds;    /* summed over `warm_cases` */
+    size_t warm_cases;      /* that passed or were skipped, and were not their worker's first */
+    size_t failures;
+    size_t jobs_left;
+    double expected_seconds; /* the sum of their estimates */
+};
 
 void pace_case_started(const struct worker *worker);
 void pace_case_ended(const struct worker *worker, const struct attempt *attempt);
 
-/* The work that the suite has left; 0 while it is too early to tell. */
+/* A guess at the work that the suite has left; 0 while there is nothing to go by. */
 double pace_seconds_left(const struct suite_run *suite, const struct workers *workers);
 
-/* The least work that a new worker is worth starting for. */
-double pace_worthwhile_seconds(const struct suite_run *suite);
+/* What it costs to start a worker, and so the least work that one is worth starting for. */
+double pace_worker_seconds(const struct suite_run *suite);
+
+/* Whether enough work is surely left for one more than the `serving` workers that share it. */
+bool pace_another_pays(const struct suite_run *suite, const struct workers *workers, int serving);
 
 /* How many requests a stream should hold, so that it never waits for the supervisor. */
 size_t pace_lead(const struct suite_run *suite);

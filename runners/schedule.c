@@ -52,8 +52,7 @@ static bool another_worker_pays(struct schedule *schedule, const struct job *job
     LIST_FOREACH (worker, &schedule->workers, link)
         serving += jobs_can_share(worker->first, job) &&
                    (worker->feeding == FEED_STREAM ? !worker->retiring : worker->job_count > 1);
-    if (!serving || pace_seconds_left(job->suite, &schedule->workers) / serving >
-                        2 * pace_worthwhile_seconds(job->suite))
+    if (!serving || pace_another_pays(job->suite, &schedule->workers, serving))
         return true;
     if (!schedule->review.active)
         loop_set_timer(schedule->run->loop, &schedule->review, REVIEW_SECONDS);
@@ -98,7 +97,7 @@ static double batch_size(const struct schedule *schedule, const struct job *firs
     if (suite->undivided && first->test->settings->workers)
         return ceil((double)suite->jobs.count / limit_of(schedule, first));
     double left = pace_seconds_left(suite, &schedule->workers);
-    double part = fmax(left / limit_of(schedule, first), pace_worthwhile_seconds(suite));
+    double part = fmax(left / limit_of(schedule, first), pace_worker_seconds(suite));
     return left > part ? ceil((double)suite->pace.jobs_left * part / left) : INFINITY;
 }
 
@@ -130,6 +129,9 @@ static void start_worker(struct schedule *schedule, struct job *job, struct job_
         fill_batch(schedule, &jobs);
 
     struct worker *worker = worker_start(&schedule->backlog, &jobs, devices);
+    /* A rerun will probably fail again, so the other jobs do not wait behind it. */
+    if (is_rerun)
+        worker_retire(worker);
     struct worker *other;
     LIST_FOREACH (other, &schedule->workers, link)
         if (!other->gone && (other->devices & devices || other->devices == devices))
@@ -205,7 +207,14 @@ static bool take_back(struct schedule *schedule, const struct job *like)
     return busiest != NULL;
 }
 
-/* With nothing waiting, finds a worker that has more than it should do alone. */
+/* Whether a stream has read the request for a job that could as well begin elsewhere. */
+static bool holds_up_a_job(const struct worker *worker)
+{
+    return worker->suite->kind->reads_ahead && worker->in_case && !worker->retiring &&
+           worker->job_count == 2 && !TAILQ_LAST(&worker->jobs, job_queue)->indivisible;
+}
+
+/* With nothing waiting that can start, finds a worker that has more than it should do alone. */
 static bool split_work(struct schedule *schedule)
 {
     struct worker *worker;
@@ -213,9 +222,16 @@ static bool split_work(struct schedule *schedule)
         device_set devices;
         bool has_more =
             worker->feeding == FEED_BATCH ? worker->job_count > 1 : !TAILQ_EMPTY(&worker->reserved);
-        if (has_more && find_room(schedule, worker->first, &devices) == ROOM_NOW &&
-            another_worker_pays(schedule, worker->first) && take_back(schedule, worker->first))
-            return start_from(schedule, &schedule->backlog.waiting) == PROGRESS_MADE;
+        if (!(has_more || holds_up_a_job(worker)) ||
+            find_room(schedule, worker->first, &devices) != ROOM_NOW ||
+            !another_worker_pays(schedule, worker->first))
+            continue;
+        if (!take_back(schedule, worker->first)) {
+            if (!holds_up_a_job(worker))
+                continue;
+            worker_withdraw(worker);
+        }
+        return start_from(schedule, &schedule->backlog.waiting) == PROGRESS_MADE;
     }
     return false;
 }
@@ -225,7 +241,7 @@ static bool start_one(struct schedule *schedule)
     enum progress progress = start_from(schedule, &schedule->backlog.reruns);
     if (progress == PROGRESS_NO_JOB)
         progress = start_from(schedule, &schedule->backlog.waiting);
-    return progress == PROGRESS_NO_JOB ? split_work(schedule) : progress == PROGRESS_MADE;
+    return progress == PROGRESS_MADE || split_work(schedule);
 }
 
 static bool reserve_next(struct schedule *schedule, struct worker *worker)

@@ -14,11 +14,23 @@ static double memory_of(const struct job *job)
     return settings->workers ? CONTEXT_MEMORY : USUAL_MEMORY;
 }
 
-/*
- * How many workers are on a device, or with NULL on none; -1 if the job cannot join them. An idle
- * device takes any job, as waiting would not help it.
- */
-static int load_if_joined(const struct health *health, const struct device *device,
+static double room_on(const struct device *device)
+{
+    return (double)(device->free_memory ? device->free_memory : device->memory);
+}
+
+/* Whether enough devices have the job's `vram` for it to be worth waiting for them. */
+static bool can_ever_fit(const struct run *run, const struct job *job)
+{
+    int fitting = 0;
+    array_each (device, &run->result->health->devices)
+        fitting +=
+            !(run->lost >> device->index & 1) && room_on(device) >= job->test->settings->vram;
+    return fitting >= job_device_count(job);
+}
+
+/* How many workers are on a device, or with NULL on none; -1 if the job cannot join them. */
+static int load_if_joined(const struct run *run, const struct device *device,
                           const struct workers *workers, const struct job *job)
 {
     int load = 0;
@@ -33,12 +45,12 @@ static int load_if_joined(const struct health *health, const struct device *devi
         memory += memory_of(worker->first);
         load++;
     }
-    bool limited =
-        device && device->memory && (health->kind != DEVICE_CPU || job->test->settings->vram != 0);
-    if (load && limited &&
-        memory > (double)(device->free_memory ? device->free_memory : device->memory))
-        return -1;
-    return load;
+    double vram = job->test->settings->vram;
+    if (!device || !device->memory || (run->result->health->kind == DEVICE_CPU && vram == 0))
+        return load;
+    if (load)
+        return memory > room_on(device) ? -1 : load;
+    return vram > room_on(device) && can_ever_fit(run, job) ? -1 : 0;
 }
 
 enum room share_pick(const struct run *run, const struct workers *workers, const struct job *job,
@@ -48,7 +60,7 @@ enum room share_pick(const struct run *run, const struct workers *workers, const
     *devices = 0;
     if (!health || !health->devices.count ||
         (job->test->settings->device == DEVICE_CPU && health->kind != DEVICE_CPU))
-        return load_if_joined(health, NULL, workers, job) < 0 ? ROOM_LATER : ROOM_NOW;
+        return load_if_joined(run, NULL, workers, job) < 0 ? ROOM_LATER : ROOM_NOW;
 
     int present = (int)MIN(health->devices.count, MOST_DEVICES);
     int wanted = job_device_count(job);
@@ -59,9 +71,8 @@ enum room share_pick(const struct run *run, const struct workers *workers, const
 
     int loads[MOST_DEVICES];
     for (int i = 0; i < present; i++)
-        loads[i] = run->lost >> i & 1
-                       ? -1
-                       : load_if_joined(health, &health->devices.items[i], workers, job);
+        loads[i] =
+            run->lost >> i & 1 ? -1 : load_if_joined(run, &health->devices.items[i], workers, job);
     for (; wanted; wanted--) {
         int best = -1;
         for (int i = 0; i < present; i++)

@@ -10,8 +10,7 @@ enum room {
     ROOM_LOST,    /* or than are left of them */
 };
 
-/* Picks the least busy devices that fit. A job on the host alone, or on unlisted devices, gets
- * none. */
+/* Picks the least busy devices that fit; none for a job on the host, or on unlisted devices. */
 enum room share_pick(const struct run *run, const struct workers *workers, const struct job *job,
                      device_set *devices);
 

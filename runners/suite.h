@@ -8,9 +8,8 @@
 
 #include <sys/queue.h>
 
+#include "runners/pace.h"
 #include "runners/state.h"
-
-struct worker;
 
 /* How a worker gets its jobs. */
 enum feeding {
@@ -64,16 +63,7 @@ struct suite_run {
     int repeat;          /* the kind's to set, from its framework's option; --repeat is stronger */
     struct worker *warm; /* see warm_up.h */
     void *state;         /* the kind's own */
-
-    /* What has been measured of warm workers. */
-    struct {
-        double first_case_at; /* by clock_now; 0 until then */
-        double start_seconds; /* what a new worker costs */
-        double case_seconds;  /* summed over `cases` */
-        size_t cases;
-        size_t jobs_left;
-        double expected_seconds; /* the sum of their estimates */
-    } pace;
+    struct pace pace;
 };
 
 /* Only `name`, `list` and `start` are required. */

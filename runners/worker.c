@@ -314,6 +314,13 @@ void worker_kill(struct worker *worker)
     child_kill(&worker->child);
 }
 
+void worker_withdraw(struct worker *worker)
+{
+    return_jobs(worker, worker->job_count - 1);
+    child_send(&worker->child, value_map(&worker->arena));
+    worker_retire(worker);
+}
+
 void worker_recall(struct worker *worker)
 {
     if (worker->job_count <= worker->in_case)

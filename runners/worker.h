@@ -59,6 +59,12 @@ void worker_unreserve(struct worker *worker, size_t count);
 /* Lets it finish the jobs that it has been sent, and exit. */
 void worker_retire(struct worker *worker);
 
+/*
+ * Retires a stream that reads ahead, and takes back its last job. It cannot have begun that one,
+ * and is told so by an empty request.
+ */
+void worker_withdraw(struct worker *worker);
+
 /* Takes back the jobs that a batch has not begun; its process ends with its current case. */
 void worker_recall(struct worker *worker);
 
