@@ -6,11 +6,13 @@ import subprocess
 import sys
 import tempfile
 import xml.etree.ElementTree as xml
+from collections.abc import Sequence
+from itertools import pairwise
 from pathlib import Path
 
 from measure import GRIDCI, against, medians, seconds, table
 
-ROUNDS = int(os.environ.get("ROUNDS", "3"))
+ROUNDS = int(os.environ.get("ROUNDS", "2"))
 PYTEST = [sys.executable, "-m", "pytest", "-q"]
 
 SUITE = """
@@ -26,71 +28,76 @@ def test_kernel(i):
     index = torch.tensor([10**6 if i == {bad} else i], device="cuda")
     assert (2 * x)[index].item() == 2 * i
 """
+BAD_CASE = 10
 AVAILABLE = "torch.cuda.is_available()"
 TOUCHES_DEVICE = "torch.cuda.get_device_capability() >= (5, 0)"
 
 
 def write_suite(
     folder: Path, count: int, bad: int = -1, marks: str = "()", condition: str = AVAILABLE
-) -> None:
+) -> Path:
+    folder.mkdir()
     text = SUITE.format(count=count, bad=bad, marks=marks, condition=condition)
     (folder / "test_kernels.py").write_text(text)
+    return folder
 
 
-def time_gridci(folder: Path, *options: str, status: int = 0) -> float:
-    command = [GRIDCI, "test", "--out", "out", "--device", "cuda", *options, "--", *PYTEST]
-    return seconds(command, status, cwd=folder)
+def time_gridci(folder: Path, status: int = 0, affected: Sequence[int] = ()) -> float:
+    """Only the `affected` cases may do anything but pass at once."""
+    command = [GRIDCI, "test", "--out", "out", "--device", "cuda", "--", *PYTEST]
+    elapsed = seconds(command, status, cwd=folder)
+    tests = json.loads((folder / "out/result.json").read_text())["tests"]
+    found = [
+        index
+        for index, test in enumerate(tests)
+        if [attempt["outcome"] for attempt in test["attempts"]] != ["passed"]
+    ]
+    if found != list(affected):
+        sys.exit(f"{folder.name}: the cases {found} were affected, not {affected}")
+    return elapsed
 
 
 def time_pytest(folder: Path, *options: str, status: int = 0) -> float:
     return seconds([*PYTEST, *options], status, cwd=folder)
 
 
-def affected_under_gridci(folder: Path) -> list[str]:
-    tests = json.loads((folder / "out/result.json").read_text())["tests"]
-    return [
-        test["id"]
-        for test in tests
-        if [attempt["outcome"] for attempt in test["attempts"]] != ["passed"]
-    ]
-
-
-def with_an_assert(folder: Path, title: str, marks: str, status: int) -> list[object]:
-    write_suite(folder, 101, bad=10, marks=marks)
+def with_an_assert(folder: Path, status: int) -> list[object]:
     times = medians(
         ROUNDS,
-        gridci=lambda: time_gridci(folder, status=status),
+        gridci=lambda: time_gridci(folder, status, affected=[BAD_CASE]),
         xdist=lambda: time_pytest(folder, "-n4", "--junitxml=xdist.xml", status=1),
     )
-    affected = affected_under_gridci(folder)
-    if affected != ["pytest::test_kernels.py::test_kernel[10]"]:
-        sys.exit(f"the assert affected {affected}")
     cases = xml.parse(folder / "xdist.xml").iter("testcase")
     return [
-        title,
-        f"{times['gridci']:.2f} s, {len(affected)} affected",
+        folder.name,
+        f"{times['gridci']:.2f} s, 1 affected",
         f"{times['xdist']:.2f} s, {sum(len(case) > 0 for case in cases)} affected",
         against(times["gridci"] / times["xdist"], 1),
     ]
 
 
-def healthy(folder: Path, title: str, condition: str, most: float | None) -> list[object]:
-    write_suite(folder, 500, condition=condition)
+def healthy(forked: Path, collected_again: Path) -> list[list[object]]:
+    """To pytest itself the two suites are the same."""
     times = medians(
         ROUNDS,
-        gridci=lambda: time_gridci(folder),
-        unchecked=lambda: time_gridci(folder, "--health", "false"),
-        plain=lambda: time_pytest(folder),
-        xdist=lambda: time_pytest(folder, "-n4"),
+        gridci=lambda: time_gridci(forked),
+        plain=lambda: time_pytest(forked),
+        xdist=lambda: time_pytest(forked, "-n4"),
     )
-    if affected_under_gridci(folder):
-        sys.exit(f"healthy tests did not pass: {affected_under_gridci(folder)}")
-    ratios = [times[name] / min(times["plain"], times["xdist"]) for name in ("gridci", "unchecked")]
+    peers = [f"{times[name]:.2f} s" for name in ("plain", "xdist")]
+    faster = min(times["plain"], times["xdist"])
+    again = time_gridci(collected_again)
     return [
-        title,
-        *(f"{time:.2f} s" for time in times.values()),
-        *(against(ratio, most) if most else f"{ratio:.2f}x" for ratio in ratios),
+        [forked.name, f"{times['gridci']:.2f} s", *peers, against(times["gridci"] / faster, 1.15)],
+        [collected_again.name, f"{again:.2f} s", *peers, f"{again / faster:.2f}x"],
     ]
+
+
+def phases(folder: Path) -> list[object]:
+    events = map(json.loads, (folder / "out/events.jsonl").read_text().splitlines())
+    last = {event["event"]: event["time"] for event in events}
+    ends = [last[name] for name in ("suite-started", "suite-listed", "attempt-ended", "cell-ended")]
+    return [folder.name, *(f"{end - start:.2f} s" for start, end in pairwise([0, *ends]))]
 
 
 def main() -> None:
@@ -98,22 +105,26 @@ def main() -> None:
     warm_up = "import torch; torch.ones(1, device='cuda'); print(torch.cuda.get_device_name())"
     card = subprocess.check_output([sys.executable, "-c", warm_up], text=True).strip()
     with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
+        suites = unmarked, xfail, forked, collected_again = (
+            write_suite(Path(name, "unmarked"), 101, BAD_CASE),
+            write_suite(Path(name, "xfail"), 101, BAD_CASE, marks="pytest.mark.xfail"),
+            write_suite(Path(name, "asks is_available"), 500),
+            write_suite(Path(name, "opens the device"), 500, condition=TOUCHES_DEVICE),
+        )
         table(
             f"101 PyTorch tests, one with a device-side assert ({card})",
             ["the test", "gridci", "pytest -n4", "ratio"],
-            [
-                with_an_assert(folder, "unmarked", "()", status=1),
-                with_an_assert(folder, "xfail", "pytest.mark.xfail", status=0),
-            ],
+            [with_an_assert(unmarked, status=1), with_an_assert(xfail, status=0)],
         )
         table(
             "500 healthy PyTorch tests",
-            ["collection", "gridci", "no health", "pytest", "-n4", "ratio", "with no health"],
-            [
-                healthy(folder, "asks is_available", AVAILABLE, most=1.15),
-                healthy(folder, "opens the device", TOUCHES_DEVICE, most=None),
-            ],
+            ["collection", "gridci", "pytest", "pytest -n4", "ratio to the faster"],
+            healthy(forked, collected_again),
+        )
+        table(
+            "Where gridci's time went in the last round",
+            ["suite", "health", "collection", "tests", "exits, probe and reports"],
+            [phases(suite) for suite in suites],
         )
 
 

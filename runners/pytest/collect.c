@@ -66,7 +66,7 @@ static void hear_case(struct pytest_session *session, const struct value *messag
     if (!job)
         return;
     job->group = keep_text(session->suite, message, "group");
-    job->indivisible = value_get(message, "indivisible")->boolean;
+    job->indivisible = pytest_says(message, "indivisible");
     pytest_place_test(job, message);
     struct settings layer;
     if (read_settings(session, message, job->test->id, &layer))
@@ -111,6 +111,7 @@ static void hear_ready(struct pytest_session *session, struct child *child,
         session->obstacle = obstacle;
     else
         session->fork_server = child;
+    session->host_in_the_way = pytest_says(message, "in_the_way");
     session->collected = true;
     child->on_message = pytest_hear_conclusion;
     child_set_deadline(child, NO_DEADLINE);
@@ -158,6 +159,11 @@ static bool start(struct pytest_session *session, struct child *child, const cha
         loop_step(suite->run->loop);
     }
     return true;
+}
+
+bool pytest_start_reporter(struct pytest_session *session, struct error *error)
+{
+    return start(session, &session->host, "reporter", error);
 }
 
 /* Why a host ended before it had collected the suite, with its output saved. */
@@ -242,6 +248,33 @@ static bool has_work(const struct suite_run *suite)
     return false;
 }
 
+/* How it ends says nothing: it has seen no test run, and so may miss coverage, say. */
+static void dismiss_host(struct pytest_session *session)
+{
+    struct child *host = &session->host;
+    child_end_input(host);
+    child_set_deadline(host, session->suite->settings->compile_timeout);
+    child_wait(host);
+    child_release(host);
+    session->host_dismissed = true;
+    session->summary = NULL;
+}
+
+static bool ready_workers(struct pytest_session *session, struct error *error)
+{
+    if (session->host_in_the_way)
+        dismiss_host(session);
+    if (forbids_forks(&session->environment)) {
+        session->fork_server = NULL;
+        return true;
+    }
+    if (!session->obstacle)
+        return true;
+    run_note(session->suite->run, "each worker collects the tests again, because %s",
+             session->obstacle);
+    return start(session, &session->template, "template", error);
+}
+
 bool pytest_collect(struct suite_run *suite, struct error *error)
 {
     struct run *run = suite->run;
@@ -263,10 +296,5 @@ bool pytest_collect(struct suite_run *suite, struct error *error)
         *error = session->refusal;
         return !*error->message;
     }
-    if (forbids_forks(&session->environment))
-        session->fork_server = NULL;
-    if (forbids_forks(&session->environment) || !session->obstacle || !has_work(suite))
-        return true;
-    run_note(run, "each worker collects the tests again, because %s", session->obstacle);
-    return start(session, &session->template, "template", error);
+    return !has_work(suite) || ready_workers(session, error);
 }

@@ -72,8 +72,13 @@ void pytest_conclude(struct suite_run *suite)
     child_kill(&session->template);
     child_wait(&session->template);
     child_release(&session->template);
-    if (!session->collected)
+    if (!session->collected || (session->host_dismissed && suite->run->loop->stop_requests))
         return;
+    struct error error;
+    if (session->host_dismissed && !pytest_start_reporter(session, &error)) {
+        run_fail(suite->run, &error);
+        return;
+    }
 
     array_each (job, &suite->jobs)
         if ((*job)->test->status != TEST_NOT_RUN && !(*job)->ruling)

@@ -9,7 +9,13 @@
 #include "runners/metrics.h"
 #include "runners/pytest/attach.h"
 #include "runners/pytest/session.h"
+#include "runners/shell.h"
 #include "runners/worker.h"
+
+struct pytest_worker {
+    size_t number;    /* the lowest that was free, as projects pick a device or a port by it */
+    bool in_fixtures; /* of a test whose timeout leaves them out */
+};
 
 /* In these a worker's pytest captures the current test's output, where a crash cannot lose it. */
 static const char *const capture_files[] = {"captured-stdout", "captured-stderr"};
@@ -37,10 +43,20 @@ static const struct value *changed_variables(struct arena *arena, const struct e
     return changes;
 }
 
+static size_t free_number(struct pytest_session *session)
+{
+    array_each (taken, &session->numbers_taken)
+        if (!*taken)
+            return (size_t)(taken - session->numbers_taken.items);
+    array_push(session->suite->run->arena, &session->numbers_taken, false);
+    return session->numbers_taken.count - 1;
+}
+
 static const struct value *greet(struct worker *worker)
 {
     struct arena *arena = &worker->arena;
     struct pytest_session *session = worker->suite->state;
+    const struct pytest_worker *own = worker->state;
     struct value *paths = value_list(arena);
     for (size_t i = 0; i < COUNT_OF(capture_files); i++)
         value_append(arena, paths,
@@ -48,7 +64,9 @@ static const struct value *greet(struct worker *worker)
 
     int workers = worker->suite->settings->workers;
     struct value *greeting = pytest_greeting(session, arena, "worker");
-    value_put_text(arena, greeting, "id", arena_format(arena, "gw%d", session->workers_started++));
+    value_put_text(arena, greeting, "id", arena_format(arena, "gw%zu", own->number));
+    value_put_text(arena, greeting, "name",
+                   arena_format(arena, "worker-%d", session->workers_started++));
     value_put_number(arena, greeting, "workers", workers ? workers : os_processor_count());
     value_put(arena, greeting, "capture_files", paths);
     value_put(arena, greeting, "variables",
@@ -59,6 +77,8 @@ static const struct value *greet(struct worker *worker)
 static bool start(struct worker *worker, struct error *error)
 {
     struct pytest_session *session = worker->suite->state;
+    struct pytest_worker *own = worker->state = arena_new(&worker->arena, struct pytest_worker);
+    own->number = free_number(session);
     /* Tests have tmp_path, and compilers keep caches here that should outlast a worker. */
     environment_set(&worker->arena, &worker->environment, "TMPDIR",
                     environment_get(&session->environment, "TMPDIR"));
@@ -70,6 +90,7 @@ static bool start(struct worker *worker, struct error *error)
         pytest_plugin_offer(session, &worker->arena, &worker->environment);
     if (!worker_spawn(worker, forks ? proxy : session->command.items, NULL, error))
         return false;
+    session->numbers_taken.items[own->number] = true;
     child_send(&worker->child, greeting);
     return true;
 }
@@ -86,31 +107,51 @@ static const struct value *request(struct arena *arena, const struct job *job)
     return map;
 }
 
-static bool is_set(const struct value *message, const char *key)
+static void hear_start(struct worker *worker, const struct value *message)
 {
-    const struct value *value = value_get(message, key);
-    return value && value->boolean;
+    /* Behind a wrapper that has its own process ids, the number means nothing here. */
+    pid_t process = (pid_t)value_get_number(message, "process", 0);
+    worker->child.deputy = getpgid(process) == worker->child.exit.process ? process : 0;
+    ((struct pytest_worker *)worker->state)->in_fixtures = false;
+    worker_case_started(worker);
+}
+
+static void hear_phase(struct worker *worker, const struct job *job, const struct value *message)
+{
+    struct pytest_worker *own = worker->state;
+    const struct settings *settings = job->test->settings;
+    own->in_fixtures = pytest_says(message, "fixtures");
+    if (!worker->child.stopping)
+        child_set_deadline(&worker->child,
+                           own->in_fixtures ? settings->compile_timeout : settings->timeout);
+}
+
+static void hear_end(struct worker *worker, struct job *job, enum outcome outcome,
+                     const struct value *message)
+{
+    pytest_place_test(job, message);
+    job->test->expected_to_fail = pytest_says(message, "expected");
+    worker_case_ended(worker, outcome, value_get_text(message, "message", NULL));
+    /* An expected failure can ruin the device's context as well as any other. */
+    if (pytest_says(message, "spoiled")) {
+        worker->spoiled = true;
+        worker_retire(worker);
+    }
 }
 
 static void hear(struct worker *worker, const struct value *message)
 {
     struct job *job = TAILQ_FIRST(&worker->jobs);
+    const char *type = value_get_text(message, "type", "");
     int outcome = errand_reported_outcome(message);
-    if (outcome < 0 || !job) {
-        /* Behind a wrapper that has its own process ids, the number means nothing here. */
-        pid_t process = (pid_t)value_get_number(message, "process", 0);
-        worker->child.deputy = getpgid(process) == worker->child.exit.process ? process : 0;
-        worker_case_started(worker);
+    if (!job)
         return;
-    }
-    pytest_place_test(job, message);
-    job->test->expected_to_fail = is_set(message, "expected");
-    worker_case_ended(worker, (enum outcome)outcome, value_get_text(message, "message", NULL));
-    /* An expected failure can ruin the device's context as well as any other. */
-    if (is_set(message, "spoiled")) {
-        worker->spoiled = true;
-        worker_retire(worker);
-    }
+    if (text_equal(type, "started"))
+        hear_start(worker, message);
+    else if (text_equal(type, "phase"))
+        hear_phase(worker, job, message);
+    else if (outcome >= 0)
+        hear_end(worker, job, (enum outcome)outcome, message);
 }
 
 static void keep_captured_output(struct worker *worker, const char *name)
@@ -124,7 +165,12 @@ static void keep_captured_output(struct worker *worker, const char *name)
 
 static void judge(struct worker *worker, struct attempt *attempt)
 {
-    (void)attempt;
+    struct pytest_session *session = worker->suite->state;
+    const struct pytest_worker *own = worker->state;
+    session->numbers_taken.items[own->number] = false;
+    if (worker->in_case && own->in_fixtures && attempt->outcome == OUTCOME_TIMEOUT)
+        *attempt =
+            shell_judge(&worker->arena, &worker->child, worker->suite->settings->compile_timeout);
     for (size_t i = 0; i < COUNT_OF(capture_files); i++)
         keep_captured_output(worker, capture_files[i]);
 }

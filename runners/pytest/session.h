@@ -1,9 +1,10 @@
 /*
  * A pytest suite in progress. Its processes all run the user's own command, with the plugin in
- * gridci_pytest/ loaded, and play one of three parts:
+ * gridci_pytest/ loaded, and play one of these parts:
  *
  *   host       collects the suite, forks workers if that is safe, and writes pytest's own reports
  *   template   where it is not: forks workers before any of the project's code is loaded
+ *   reporter   writes those reports in place of a host that had to leave the device to workers
  *   worker     runs cases; a forked one is known to the supervisor by its proxy (attach.c)
  */
 #pragma once
@@ -30,6 +31,8 @@ struct pytest_session {
     struct child host, template;
     struct child *fork_server; /* one of those two once it is ready, or NULL */
     bool collected;
+    bool host_in_the_way; /* of workers, on their device */
+    bool host_dismissed;  /* for that reason */
     bool broken; /* the project's code is why it could not collect, whatever its exit status says */
     const char *obstacle;  /* why the host does not fork, or NULL */
     const char *importing; /* the file that the host is importing, or NULL */
@@ -37,10 +40,17 @@ struct pytest_session {
     struct error refusal; /* of a setting, if it has a message */
 
     int workers_started;
-    int failures, most_failures; /* for --maxfail; 0 is no limit */
-    int expected_status;         /* what the host should exit with, given the tests' results */
-    const char *summary;         /* what pytest has to add, or NULL */
+    struct ARRAY_OF(bool) numbers_taken; /* by living workers: the N of xdist's gwN */
+    int failures, most_failures;         /* for --maxfail; 0 is no limit */
+    int expected_status; /* what the host should exit with, given the tests' results */
+    const char *summary; /* what pytest has to add, or NULL */
 };
+
+static inline bool pytest_says(const struct value *message, const char *flag)
+{
+    const struct value *value = value_get(message, flag);
+    return value && value->boolean;
+}
 
 /* command.c */
 
@@ -66,6 +76,9 @@ struct value *pytest_greeting(const struct pytest_session *session, struct arena
 /* Starts the host, adds the cases that it finds, and readies a fork server if there can be one. */
 bool pytest_collect(struct suite_run *suite, struct error *error);
 
+/* Starts a reporter as `host`, and returns when it is ready or has ended. */
+bool pytest_start_reporter(struct pytest_session *session, struct error *error);
+
 /* Takes a test's place from a message that has one. */
 void pytest_place_test(struct job *job, const struct value *message);
 
@@ -76,5 +89,3 @@ void pytest_conclude(struct suite_run *suite);
 
 /* Hears what the host says after that. */
 void pytest_hear_conclusion(struct child *host, const struct value *message);
-
-/* attach.c */

@@ -26,8 +26,6 @@ class Case:
             message = reports.why(report)
             if self.fault:
                 return "device-fault", message
-            if reports.is_out_of_memory(message):
-                return "out-of-memory", message
             return "failed", message if report.when == "call" else f"{report.when}: {message}"
         for report in self.reports:
             if report.skipped and not reports.is_of_subtest(report):

@@ -5,12 +5,14 @@ from __future__ import annotations
 import ctypes
 import os
 import sys
-from typing import Any
+from typing import Any, Iterator
 
 # What the drivers of AMD and Intel GPUs and of TPUs keep open. NVIDIA's files prove nothing, as
 # NVML opens them too.
-DEVICE_FILES = ("/dev/kfd", "/dev/dri/", "/dev/accel", "/dev/vfio/")
+TPU_FILES = ("/dev/accel", "/dev/vfio/")
+DEVICE_FILES = ("/dev/kfd", "/dev/dri/", *TPU_FILES)
 SUCCESS, INVALID_CONTEXT, CONTEXT_IS_DESTROYED = 0, 201, 709
+ATTRIBUTE_COMPUTE_MODE = 20
 MOST_OPENINGS = 100_000
 
 
@@ -67,11 +69,30 @@ class Cuda:
 
     def synchronise(self) -> None:
         """Waits for the current context, and for the primary one of each device that has one."""
-        current, context = ctypes.c_void_p(), ctypes.c_void_p()
-        device, flags, active = ctypes.c_int(), ctypes.c_uint(), ctypes.c_int()
-        self._call("cuCtxGetCurrent", ctypes.byref(current))
-        if current:
+        if self._current_context():
             self._call("cuCtxSynchronize")
+        for _ in self._enter_primary_contexts():
+            self._call("cuCtxSynchronize")
+
+    def crowds_others_out(self) -> bool:
+        """Whether it has a device that admits one process, or that has lost much of its memory."""
+        mode, free, total = ctypes.c_int(), ctypes.c_size_t(), ctypes.c_size_t()
+        crowded = False
+        for device in self._enter_primary_contexts():
+            self._call("cuDeviceGetAttribute", ctypes.byref(mode), ATTRIBUTE_COMPUTE_MODE, device)
+            self._call("cuMemGetInfo_v2", ctypes.byref(free), ctypes.byref(total))
+            crowded = crowded or mode.value != 0 or free.value < 0.75 * total.value
+        return crowded
+
+    def _current_context(self) -> ctypes.c_void_p:
+        context = ctypes.c_void_p()
+        self._call("cuCtxGetCurrent", ctypes.byref(context))
+        return context
+
+    def _enter_primary_contexts(self) -> Iterator[ctypes.c_int]:
+        """Yields each device that has one, while that is current."""
+        current, context = self._current_context(), ctypes.c_void_p()
+        device, flags, active = ctypes.c_int(), ctypes.c_uint(), ctypes.c_int()
         for ordinal in range(self.count_devices()):
             self._call("cuDeviceGet", ctypes.byref(device), ordinal)
             self._call(
@@ -80,7 +101,7 @@ class Cuda:
             if active:
                 self._call("cuDevicePrimaryCtxRetain", ctypes.byref(context), device)
                 self._call("cuCtxSetCurrent", context)
-                self._call("cuCtxSynchronize")
+                yield device
                 self._call("cuCtxSetCurrent", current)
                 self._call("cuDevicePrimaryCtxRelease_v2", device)
 
@@ -101,11 +122,22 @@ def open_torch_backends() -> list[Any]:
     return [each for each in backends if getattr(each, "is_initialized", bool)() is True]
 
 
-def is_touched() -> bool:
-    if Cuda.if_initialised() or open_torch_backends():
-        return True
+def has_open(files: tuple[str, ...]) -> bool:
     paths = (os.path.realpath(entry.path) for entry in list(os.scandir("/dev/fd")))
-    return any(path.startswith(DEVICE_FILES) for path in paths)
+    return any(path.startswith(files) for path in paths)
+
+
+def is_touched() -> bool:
+    return bool(Cuda.if_initialised() or open_torch_backends()) or has_open(DEVICE_FILES)
+
+
+def is_monopolised() -> bool:
+    """Whether workers would do badly beside this process. JAX takes most of a GPU's memory."""
+    cuda = Cuda.if_initialised()
+    try:
+        return has_open(TPU_FILES) or bool(cuda and cuda.crowds_others_out())
+    except DeviceFault:
+        return True
 
 
 def find_fault() -> str | None:

@@ -17,6 +17,7 @@ from typing import Mapping
 
 from .channel import Channel, Message, flush_standard_streams, set_variables
 from .fork_safety import find_process_obstacle, fork_quietly
+from .heritage import reseed_frameworks
 
 SOCKET = "socket"
 ADVICE = "template.json"
@@ -108,6 +109,7 @@ def serve(channel: Channel, folder: str) -> Message | None:
         return None
     greeting = channel.greeting()
     set_variables(greeting["variables"])
+    reseed_frameworks()
     return greeting
 
 

@@ -1,8 +1,9 @@
-"""What a copy of the host would lose in the fork, and is given back."""
+"""What a fork gets wrong about a copy, and is put right."""
 
 from __future__ import annotations
 
 import random
+import sys
 from typing import Any, Callable
 
 from .devices import SuspendedNvml
@@ -32,3 +33,14 @@ class Heritage:
     def restore(self) -> None:
         for restorer in self._restorers:
             restorer()
+
+
+def reseed_frameworks() -> None:
+    """Or each rerun would draw the numbers that failed. A seed that the project chose is kept."""
+    numpy = sys.modules.get("numpy.random")
+    generator = getattr(numpy.mtrand._rand, "_bit_generator", None) if numpy else None
+    if numpy and getattr(generator, "_seed_seq", None):  # seed() discards it
+        numpy.seed()
+    torch = getattr(sys.modules.get("torch"), "default_generator", None)
+    if torch and torch.initial_seed() >> 32:  # its own has 64 random bits
+        torch.seed()

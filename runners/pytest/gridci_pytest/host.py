@@ -12,7 +12,7 @@ from importlib import metadata
 
 import pytest
 
-from . import fork_server, hooks, options, peers, reports
+from . import devices, fork_server, hooks, options, peers, reports
 from .channel import Channel, Message
 from .collection import Collection
 from .fork_safety import ForkSafety
@@ -37,15 +37,18 @@ class Host:
         self._folder: str = greeting["folder"]
         self._collection = collection
         self._takeover = takeover
-        self._listed = False
+        self._only_reports = greeting["role"] == "reporter"
+        self._collected = False
         self._safety = ForkSafety(greeting["session"])
         self._heritage = Heritage()
         self._first_environment = dict(os.environ)
         # With this, torch.cuda.is_available() leaves CUDA as it was, and forking possible.
         os.environ.setdefault("PYTORCH_NVML_BASED_CUDA_CHECK", "1")
 
-    @hooks.wrapper
-    def pytest_load_initial_conftests(self) -> hooks.Wrapper:
+    @hooks.outermost_wrapper
+    def pytest_load_initial_conftests(self, early_config: pytest.Config) -> hooks.Wrapper:
+        if self._only_reports:
+            peers.keep_coverage(early_config)
         outcome = yield
         if outcome.excinfo and not issubclass(outcome.excinfo[0], pytest.UsageError):
             self._channel.send(type="broken")
@@ -71,8 +74,19 @@ class Host:
 
     @hooks.first
     def pytest_runtestloop(self, session: pytest.Session) -> bool:
-        self._list_cases(session.config)
-        self._listed = True
+        if self._only_reports:
+            self._channel.send(type="ready")
+        else:
+            self._list_cases(session.config)
+            self._provide_workers(session)
+        self._collected = True
+        results = list(iter(self._channel.receive, None))
+        replay(session, self._folder, self._collection, results)
+        status = 1 if session.testsfailed else 0 if session.testscollected else 5
+        self._channel.send(status=status)
+        return True
+
+    def _provide_workers(self, session: pytest.Session) -> None:
         peers.prepare_for_workers(session.config, self._folder)
         # Or each sweep for garbage would read, and in a worker copy, all that was imported.
         gc.freeze()
@@ -81,18 +95,13 @@ class Host:
         greeting = None
         if obstacle:
             fork_server.advise_template(self._folder, self._first_environment)
-            self._channel.send(type="ready", obstacle=obstacle)
+            self._channel.send(type="ready", obstacle=obstacle, in_the_way=devices.is_monopolised())
         else:
             greeting = fork_server.serve(self._channel, self._folder)
         self._heritage.restore()
         if greeting:
+            session.config.pluginmanager.unregister(self)
             work_in_inherited_session(self._channel, greeting, self._collection, session)
-
-        results = list(iter(self._channel.receive, None))
-        replay(session, self._folder, self._collection, results)
-        status = 1 if session.testsfailed else 0 if session.testscollected else 5
-        self._channel.send(status=status)
-        return True
 
     def _list_cases(self, config: pytest.Config) -> None:
         send = self._channel.send
@@ -141,7 +150,7 @@ class Host:
         peers.omit_failures_from_summary(session.config)
         yield
         text = summary.getvalue().strip("\n")[-LONGEST_SUMMARY:]
-        if self._listed:
+        if self._collected:
             self._channel.send(summary=text or None)
             return
         # A test that is asked for by name is "not found" if its file cannot be imported.

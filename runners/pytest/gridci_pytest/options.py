@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import math
 import os
 import sys
 from typing import Any
@@ -29,15 +30,24 @@ OPTIONS = {
         "--timeout": NUMBER,
         "--timeout-method --timeout_method": VALUE,
         "--timeout-disable-debugger-detection": SWITCH,
+        "--session-timeout": NUMBER,
     },
     "pytest_rerunfailures": {
         "--reruns": COUNT,
         "--reruns-delay": NUMBER,
         "--only-rerun": VALUE,
         "--rerun-except": VALUE,
+        "--fail-on-flaky": SWITCH,
     },
 }
-INI_KEYS = ("timeout", "timeout_method", "timeout_func_only", "reruns", "reruns_delay")
+INI_KEYS: dict[str, Any] = {
+    "timeout": None,
+    "timeout_method": None,
+    "timeout_func_only": "bool",
+    "session_timeout": None,
+    "reruns": None,
+    "reruns_delay": None,
+}
 MARKERS = (
     "timeout(seconds): the deadline for one attempt of this test",
     "flaky(reruns=1, condition=True): try this test again, in a new process, if it fails",
@@ -48,15 +58,17 @@ UNSUPPORTED = {
     "trace": "--trace needs a terminal; run pytest itself",
     "looponfail": "--looponfail needs a terminal; run pytest itself",
     "collectonly": "--collect-only runs no test; use gridci test --list",
+    "setuponly": "--setup-only runs no test; run pytest itself",
+    "setupplan": "--setup-plan runs no test; run pytest itself",
 }
 
-# To pytest-timeout 0 means no deadline, which gridci has no word for.
+# To pytest-timeout 0 or less means no deadline, which gridci has no word for.
 A_WEEK = 7 * 24 * 3600
 
 
 class Takeover:
     def __init__(self) -> None:
-        self.settings: dict[str, float] = {}
+        self.settings: dict[str, float | str] = {}
         self.most_failures = 0
         self.distribution: str | None = None
         self._projects_own: set[str] = set()
@@ -79,9 +91,9 @@ class Takeover:
                 free = [name for name in names.split() if name not in taken]
                 if free:
                     ours._addoption(*free, **attributes)
-        for key in INI_KEYS:
+        for key, kind in INI_KEYS.items():
             if key not in parser._inidict:
-                parser.addini(key, "read by gridci")
+                parser.addini(key, "read by gridci", kind)
 
     @hooks.outermost_wrapper
     def pytest_cmdline_main(self, config: pytest.Config) -> hooks.Wrapper:
@@ -100,7 +112,7 @@ class Takeover:
 
     def _read_settings(self, config: pytest.Config) -> None:
         def given(name: str, *fallbacks: object) -> Any:
-            if f"--{name}" in self._projects_own:
+            if "--" + name.replace("_", "-") in self._projects_own:
                 return None
             values = (config.getoption(name, None), *fallbacks)
             return next((value for value in values if value not in (None, "", [])), None)
@@ -112,9 +124,11 @@ class Takeover:
         if workers in ("auto", "logical"):
             workers = given("maxprocesses")
         if timeout is not None:
-            self.settings["timeout"] = number(timeout, "the timeout") or A_WEEK
+            self.settings["timeout"] = deadline(timeout, "the timeout")
         if reruns is not None:
             self.settings["reruns"] = number(reruns, "reruns")
+        if given("fail_on_flaky"):
+            self.settings["flaky"] = "fail"
         if workers is not None:
             count = max(1, number(workers, "-n"))
             self.settings["workers"] = min(count, given("maxprocesses") or count)
@@ -127,11 +141,16 @@ def stop_distribution(options: argparse.Namespace) -> None:
 
 def number(value: Any, what: str) -> float:
     try:
-        if 0 <= float(value) < float("inf"):
+        if math.isfinite(float(value)):
             return float(value)
     except (TypeError, ValueError):
         pass
-    raise pytest.UsageError(f"{what} must be a number from 0 up, not {value!r}")
+    raise pytest.UsageError(f"{what} must be a number, not {value!r}")
+
+
+def deadline(value: Any, what: str) -> float:
+    seconds = number(value, what)
+    return seconds if seconds > 0 else A_WEEK
 
 
 def first_argument(marker: pytest.Mark, name: str, default: object = None) -> Any:
@@ -143,7 +162,7 @@ def declared_settings(item: pytest.Item) -> dict[str, float]:
     timeout = item.get_closest_marker("timeout")
     seconds = first_argument(timeout, "timeout") if timeout else None
     if seconds is not None:
-        settings["timeout"] = number(seconds, f"{item.nodeid}: the timeout") or A_WEEK
+        settings["timeout"] = deadline(seconds, f"{item.nodeid}: the timeout")
     flaky = item.get_closest_marker("flaky")
     # The package named flaky has a marker of that name too, and does its own reruns.
     if (
@@ -153,6 +172,12 @@ def declared_settings(item: pytest.Item) -> dict[str, float]:
     ):
         settings["reruns"] = number(first_argument(flaky, "reruns", 1), f"{item.nodeid}: reruns")
     return settings
+
+
+def timeout_spares_fixtures(item: pytest.Item) -> bool:
+    marker = item.get_closest_marker("timeout")
+    own = marker.kwargs.get("func_only") if marker else None
+    return bool(item.config.getini("timeout_func_only") if own is None else own)
 
 
 def holds(condition: object, item: pytest.Item) -> bool:

@@ -69,7 +69,11 @@ def become_worker(config: Any, greeting: Message) -> None:
         os.environ["PYTEST_XDIST_WORKER"] = greeting["id"]
         os.environ["PYTEST_XDIST_WORKER_COUNT"] = str(greeting["workers"])
         os.environ["PYTEST_XDIST_TESTRUNUID"] = inputs["testrunuid"]
-    # Or pytest-cov, as it starts, would erase what the other workers have measured.
+    keep_coverage(config)
+
+
+def keep_coverage(config: pytest.Config) -> None:
+    """Or pytest-cov, as it starts, would erase what the other processes have measured."""
     config.known_args_namespace.cov_append = True
 
 
@@ -90,7 +94,7 @@ def separate_files(config: Any, greeting: Message) -> None:
     """Gives a worker its own tmp_path, and capture files that gridci can read should it die."""
     factory = getattr(config, "_tmp_path_factory", None)
     if factory:
-        factory._given_basetemp = Path(config.workerinput["basetemp"], greeting["id"])
+        factory._given_basetemp = Path(config.workerinput["basetemp"], greeting["name"])
         factory._basetemp = None
     for descriptor, path in zip(capture_files(config), greeting["capture_files"]):
         with open(path, "w+b") as file:
@@ -146,4 +150,5 @@ def save_coverage() -> None:
     module = sys.modules.get("coverage")
     measurement = module.Coverage.current() if module and hasattr(module, "Coverage") else None
     if measurement and (measurement.config.parallel or measurement._data_suffix):
-        measurement.save()
+        # save() would also search the source tree for files that never ran, as the host will.
+        measurement._collector.flush_data()

@@ -29,9 +29,9 @@ def pytest_addoption(pluginmanager: pytest.PytestPluginManager) -> None:
 
     takeover = options.Takeover()
     role = (
-        Host(channel, greeting, collection, takeover)
-        if greeting["role"] == "host"
-        else OwnSession(channel, greeting, collection)
+        OwnSession(channel, greeting, collection)
+        if greeting["role"] == "worker"
+        else Host(channel, greeting, collection, takeover)
     )
     for plugin in (collection, takeover, role):
         pluginmanager.register(plugin)

@@ -22,7 +22,7 @@ class Recorder:
 
     def __init__(self, config: pytest.Config, greeting: Message) -> None:
         self._config = config
-        path = Path(greeting["folder"], greeting["id"] + SUFFIX)
+        path = Path(greeting["folder"], greeting["name"] + SUFFIX)
         self._file = path.open("w")
         self._warnings: list[tuple[str, str, str, int]] = []
         self._properties = peers.divert_suite_properties(config)
@@ -66,7 +66,9 @@ def replay(
     config = session.config
     records = {(record["name"], record["attempt"]): record for record in read_records(folder)}
     for result in results:
-        item = collection.items[result["name"]]
+        item = collection.items.get(result["name"])
+        if not item:  # a reporter has collected for itself, and may have found other ids
+            continue
         record = records.get((result["name"], result["attempt"]))
         if record and record["failed"] == (result["outcome"] not in ("passed", "skipped")):
             reports = [restore_report(config, data) for data in record["reports"]]

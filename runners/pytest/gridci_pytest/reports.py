@@ -10,10 +10,6 @@ from typing import Any, Iterable
 
 import pytest
 
-OUT_OF_MEMORY = re.compile(
-    r"OutOfMemoryError|(CUDA|HIP|XPU|MPS)\b.*\bout of memory|_OUT_OF_MEMORY|RESOURCE_EXHAUSTED"
-    r"|(CUBLAS|CUDNN)_STATUS_ALLOC_FAILED|cudaErrorMemoryAllocation"
-)
 LONGEST_MESSAGE = 500
 
 
@@ -33,12 +29,6 @@ def last_error(text: str) -> str:
     """pytest starts the lines of an exception with an E."""
     named = re.findall(r"^E +(\w*(?:Error|Exception)\b.*)", text, re.MULTILINE)
     return str((named or re.findall(r"^E +(.*)", text, re.MULTILINE) or [text])[-1])
-
-
-def is_out_of_memory(message: str) -> bool:
-    return not message.startswith(("assert ", "AssertionError")) and bool(
-        OUT_OF_MEMORY.search(message)
-    )
 
 
 def is_of_subtest(report: pytest.TestReport) -> bool:

@@ -8,7 +8,7 @@ from typing import NoReturn
 
 import pytest
 
-from . import devices, exit_hooks, hooks, peers, reports
+from . import devices, exit_hooks, hooks, options, peers, reports
 from .case import Case
 from .channel import Channel, Message
 from .collection import Collection
@@ -37,14 +37,16 @@ class Worker:
         while request:
             # Which fixtures a test tears down depends on the one that follows it.
             following = self._channel.receive()
-            if not self._attempt(request, following, recorder):
+            withdrawn = following == {}
+            if withdrawn or not self._attempt(request, following, recorder):
                 break
             request = following
 
     def _attempt(self, request: Message, following: Message | None, recorder: Recorder) -> bool:
         """Whether the process is fit for another."""
         send = self._channel.send
-        send(process=os.getpid())
+        process = os.getpid()
+        send(type="started", process=process)
         item = self._items.get(request["name"])
         if not item:
             send(outcome="failed", message=NOT_COLLECTED)
@@ -63,6 +65,8 @@ class Worker:
             return False
         finally:
             self._case = None
+        if os.getpid() != process:  # the test's own fork, which must not answer for it
+            os._exit(bool(case.failures()))
 
         outcome, reason = case.judge()
         recorder.save(request, case.reports)
@@ -77,6 +81,21 @@ class Worker:
             **place,
         )
         return not case.fault and not case.failures()
+
+    def _time_fixtures(self, item: pytest.Item, apart: bool) -> None:
+        if options.timeout_spares_fixtures(item):
+            self._channel.send(type="phase", fixtures=apart)
+
+    @hooks.outermost_wrapper
+    def pytest_runtest_setup(self, item: pytest.Item) -> hooks.Wrapper:
+        self._time_fixtures(item, apart=True)
+        yield
+
+    @hooks.outermost_wrapper
+    def pytest_runtest_call(self, item: pytest.Item) -> hooks.Wrapper:
+        self._time_fixtures(item, apart=False)
+        yield
+        self._time_fixtures(item, apart=True)
 
     @hooks.outermost_wrapper
     def pytest_runtest_makereport(self, call: pytest.CallInfo[None]) -> hooks.Wrapper:

@@ -8,6 +8,7 @@ import pytest
 ENVIRONMENTS = {
     "newest": [
         "python",
+        "numpy",
         "pytest",
         "pytest-cov",
         "pytest-xdist",

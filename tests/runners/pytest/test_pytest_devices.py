@@ -1,6 +1,7 @@
 """Faults on a device, with a stand-in for the CUDA driver."""
 
 import sys
+import xml.etree.ElementTree as xml
 
 import pytest
 from stand_ins import Nvidia
@@ -37,6 +38,29 @@ def test_a_fault_is_put_down_to_its_own_test(project, run_pytest, stand_in_drive
     assert "CUDA_ERROR_ILLEGAL_ADDRESS" in run.message(name("faults_unnoticed"))
     assert run.outcomes(name("between")) == run.outcomes(name("after")) == ["passed"]
     assert ("collection used the device" in run.output) == bool(at_import)
+
+
+@pytest.mark.parametrize("state", ["DEVICE_IS_EXCLUSIVE", "DEVICE_IS_FULL", "DEVICE_HAS_ROOM"])
+def test_a_collector_that_crowds_workers_out_leaves(project, run_pytest, stand_in_driver, state):
+    project.write("library.py", "def used():\n    return 1\n")
+    project.write(
+        "test_a.py",
+        """
+        import ctypes, os, library
+        ctypes.CDLL("libcuda.so.1").cuInit()
+        with open("collectors", "a") as file:
+            print(os.getpid(), file=file)
+        def test_a():
+            with open("collectors") as file:
+                first = f"/proc/{int(file.readline())}"
+            assert os.path.exists(first) == ("DEVICE_HAS_ROOM" in os.environ)
+            library.used()
+        """,
+    )
+    reports = ["--junitxml=mine.xml", "--cov=library", "--cov-fail-under=100"]
+    run_pytest(*reports, plugins=["pytest_cov.plugin"], env={**stand_in_driver, state: "1"})
+    cases = xml.parse(project / "mine.xml").iter("testcase")
+    assert [case.get("name") for case in cases] == ["test_a"]
 
 
 def test_nvml_that_collection_opened_works_in_a_worker(project, run_pytest, stand_in_driver):
@@ -77,7 +101,7 @@ def test_workers_spread_over_inherited_devices_and_collection_sees_as_many(proje
         """,
     )
     suite = {"pytest": "-n2 --timeout=60", "command": [sys.executable, "-m", "pytest"]}
-    project.configure([suite], device="cuda", isolate=True)
+    project.configure([suite], device="cuda")
     project.test(env={"CUDA_VISIBLE_DEVICES": "1,3"})
     used = {path.stem for path in project.folder.glob("*.used")}
     assert used in ({"1", "3"}, {machine[1].uuid, machine[3].uuid})
@@ -123,3 +147,18 @@ def test_pytorch_on_a_gpu(project, run_pytest, gpu):
     assert set(run.outcomes(name("large"))) == {"out-of-memory"}
     assert "collects the tests again" not in run.output
     assert "torch" in run.result["versions"]
+
+
+def test_a_collector_that_fills_a_gpu_leaves_it(project, run_pytest, gpu):
+    project.write(
+        "test_a.py",
+        """
+        from ctypes import CDLL, byref, c_size_t, c_void_p
+        cuda, context, free, total = CDLL("libcuda.so.1"), c_void_p(), c_size_t(), c_size_t()
+        assert cuda.cuInit(0) == cuda.cuDevicePrimaryCtxRetain(byref(context), 0) == 0
+        assert cuda.cuCtxSetCurrent(context) == cuda.cuMemGetInfo_v2(byref(free), byref(total)) == 0
+        assert cuda.cuMemAlloc_v2(byref(c_void_p()), c_size_t(total.value * 3 // 5)) == 0
+        def test_a(): pass
+        """,
+    )
+    assert run_pytest().statuses == {"pytest::test_a.py::test_a": "passed"}

@@ -58,6 +58,30 @@ def test_gridcis_options_beat_pytests_and_a_marker_beats_both(project, run_pytes
     assert run.not_passed == {"pytest::test_a.py::test_hangs": "failed"}
 
 
+def test_a_timeout_can_leave_fixtures_out(project, run_pytest):
+    project.write(
+        "test_a.py",
+        """
+        import time, pytest
+        pytestmark = pytest.mark.timeout(0.3, func_only=True)
+        @pytest.fixture
+        def slow(): time.sleep(0.5)
+        def test_hangs(slow): time.sleep(600)
+        @pytest.mark.timeout(-1)
+        def test_unlimited(): time.sleep(0.5)
+        """,
+    )
+    run = run_pytest(status=1)
+    assert list(run.not_passed) == ["pytest::test_a.py::test_hangs"]
+    assert "in test_hangs" in run.log("pytest::test_a.py::test_hangs")
+
+
+def test_fail_on_flaky(project, run_pytest):
+    project.write("test_a.py", FLAKY)
+    run = run_pytest("-k", "twice", "--reruns=2", "--fail-on-flaky", status=1)
+    assert list(run.statuses.values()) == ["flaky"]
+
+
 def test_an_option_that_the_project_defines_stays_its_own(project, run_pytest):
     project.write("conftest.py", "def pytest_addoption(parser): parser.addoption('--timeout')\n")
     project.write("test_a.py", "def test_a(request): assert request.config.option.timeout == 'x'\n")

@@ -1,5 +1,7 @@
 """How workers begin and end."""
 
+import sys
+
 import pytest
 from harness import is_gone
 
@@ -77,6 +79,77 @@ def test_a_seed_set_at_import_survives_the_fork(project, run_pytest):
         """,
     )
     run_pytest()
+
+
+@pytest.mark.integration
+def test_a_rerun_draws_other_numbers_unless_a_seed_was_chosen(project, run_pytest, fetch_python):
+    for seeding, distinct in (("", 2), ("numpy.random.seed(7)", 1)):
+        draws = "def test_a(): raise ValueError(numpy.random.rand())"
+        project.write("test_a.py", f"import numpy.random\n{seeding}\n{draws}\n")
+        run = run_pytest("--reruns=1", python=fetch_python("newest"), status=1)
+        assert len({run.message("pytest::test_a.py::test_a", i) for i in range(2)}) == distinct
+
+
+def test_a_few_long_tests_get_a_worker_each(project, run_pytest):
+    project.write(
+        "test_a.py",
+        """
+        import glob, os, time, pytest
+        @pytest.mark.parametrize("i", range(3))
+        def test_meets_the_others(i):
+            os.mkdir(f"{i}.here")
+            while len(glob.glob("*.here")) < 3:
+                time.sleep(0.01)
+        """,
+    )
+    assert list(run_pytest("-n3", "--timeout=100").statuses.values()) == ["passed"] * 3
+
+
+def test_a_new_worker_takes_the_number_of_one_that_has_gone(project, run_pytest):
+    project.write(
+        "test_a.py",
+        """
+        import os, pytest
+        @pytest.mark.parametrize("i", range(4))
+        def test_a(i): raise ValueError(os.environ["PYTEST_XDIST_WORKER"])
+        """,
+    )
+    run = run_pytest("-n2", status=1)
+    assert {run.message(test) for test in run.tests} <= {"ValueError: gw0", "ValueError: gw1"}
+
+
+def test_a_tests_own_fork_does_not_answer_for_it(project, run_pytest):
+    project.write(
+        "test_a.py",
+        """
+        import os
+        def test_forks():
+            if os.fork():
+                os.wait()
+                assert False
+        def test_next(): pass
+        """,
+    )
+    assert list(run_pytest("-n1", status=1).statuses.values()) == ["failed", "passed"]
+
+
+def test_a_test_that_waits_to_be_alone_does_not_keep_workers_from_starting(project):
+    project.write(
+        "test_a.py",
+        """
+        import glob, os, time, pytest
+        def test_first(): pass
+        def test_alone(): pass
+        @pytest.mark.parametrize("i", range(2))
+        def test_meets_the_other(i):
+            os.mkdir(f"{i}.here")
+            while len(glob.glob("*.here")) < 2:
+                time.sleep(0.01)
+        """,
+    )
+    suite = {"pytest": "-n2 --timeout=100", "command": [sys.executable, "-m", "pytest"]}
+    project.configure([suite], overrides=[{"tests": "*alone", "exclusive": True}])
+    assert project.test().not_passed == {}
 
 
 def test_fixtures_last_while_a_worker_does_and_are_undone_after_a_failure(project, run_pytest):
