@@ -13,8 +13,8 @@ from harness import ROOT, Project
 from nights import commit, git
 
 # The commits before each run. BREAK is the one that changes a kernel.
-BREAK = "Tighten the bounds check in add"
-RUNS = [["Add the examples"], *[["Edit the notes"]] * 5, ["Edit the notes", BREAK], []]
+BREAK = "Tighten the loop's bound in add"
+RUNS = [["Add the examples"], *[[]] * 10, ["Update the notes", BREAK, "Fix a typo"]]
 
 
 def run_examples(project):
@@ -34,7 +34,10 @@ with tempfile.TemporaryDirectory() as scratch:
     shutil.copytree(ROOT / "examples", folder, ignore=shutil.ignore_patterns(".gridci"))
     run_examples(Project(ROOT / "build/gridci", folder))
     with chromium.start(shutil.which("chromedriver")) as browser:
-        chromium.load(browser, folder / ".gridci/report/report.html", width=1000, height=860)
+        page = folder / ".gridci/report/report.html"
+        chromium.load(browser, page)
+        finding = browser.find_element("css selector", ".finding").rect
+        chromium.load(browser, page, height=int(finding["y"] + finding["height"]) + 16)
         picture = browser.get_screenshot_as_png()
     small = subprocess.check_output(["pngquant", "--nofs", "64", "-"], input=picture)
     (ROOT / "docs/report.png").write_bytes(small)

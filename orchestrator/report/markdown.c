@@ -21,14 +21,21 @@ struct writer {
     bool header_written;
 };
 
+/* A colon or a dot may be a part of a link, as in "www.a" and "http://a". */
+static bool may_be_markup(const char *c)
+{
+    if (*c == ':' || *c == '.')
+        return c[1] && c[1] != ' ' && !(*c == '.' && isdigit((unsigned char)c[1]));
+    return isascii(*c) && ispunct(*c) && !strchr(",/-=;'\"()%+", *c);
+}
+
 /* As character references, which Markdown and HTML both take for plain text. */
 static void add_escaped(struct buffer *line, const char *text, const char *line_break)
 {
     for (const char *c = text; *c; c++) {
         if (*c == '\n')
             buffer_add_text(line, line_break);
-        else if (isascii(*c) && ispunct(*c) && !strchr(",./-=;'\"()%+", *c) &&
-                 !(*c == ':' && c[1] == ' '))
+        else if (may_be_markup(c))
             buffer_format(line, "&#%d;", *c);
         else
             buffer_add_byte(line, *c);
