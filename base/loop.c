@@ -34,6 +34,12 @@ static void handle(int number, void (*handler)(int))
     sigaction(number, &action, NULL);
 }
 
+void loop_survive_failed_writes(void)
+{
+    handle(SIGPIPE, disregard_signal);
+    handle(SIGXFSZ, disregard_signal);
+}
+
 static void take_over_signals(void)
 {
     for (int number = 1; number < NSIG; number++) {
@@ -44,8 +50,7 @@ static void take_over_signals(void)
     for (const int *number = loop_stop_signals; *number; number++)
         handle(*number, forward_signal);
     handle(SIGCHLD, forward_signal);
-    handle(SIGPIPE, disregard_signal);
-    handle(SIGXFSZ, disregard_signal);
+    loop_survive_failed_writes();
 
     sigset_t none;
     sigemptyset(&none);

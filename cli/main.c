@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include "base/loop.h"
 #include "base/message.h"
 #include "base/text.h"
 #include "base/version.h"
@@ -76,6 +77,7 @@ static bool dispatch(struct invocation *invocation, const char *const *words, st
     if (child)
         return (!child->speaks || message_open(error)) && child->run(words + 1, error);
 
+    loop_survive_failed_writes();
     if (text_equal(first, "--version")) {
         terminal_print(&invocation->terminal, STYLE_PLAIN, "gridci " GRIDCI_VERSION "\n");
         return true;

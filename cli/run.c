@@ -49,6 +49,7 @@ static bool report(struct invocation *invocation, const struct project *project,
                                       .database = options->db,
                                       .folder = options->out,
                                       .keep_logs = cells->items->cell->settings.keep_logs,
+                                      .failures_shown = true,
                                       .terminal = &invocation->terminal};
     grid_print(cells, &invocation->terminal);
     if (!local_collect(cells, &run, error) || !report_publish(&run, &publication, error)) {

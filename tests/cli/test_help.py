@@ -1,6 +1,7 @@
 """Help, the man page, the schema and completion, which all come from the same tables."""
 
 import json
+import os
 import re
 import shlex
 import subprocess
@@ -130,3 +131,15 @@ def test_zsh_completes(project, shell, line, offers):
         . {ROOT}/packaging/gridci.zsh
     """
     assert shell("zsh", script) == offers
+
+
+def test_a_reader_that_has_left_is_no_failure(project):
+    reading, writing = os.pipe()
+    os.close(reading)
+    assert not project.gridci("help", "test", stdout=writing).stderr
+    os.close(writing)
+
+
+def test_output_that_cannot_be_written_is_an_error(project):
+    with open("/dev/full", "w") as full:
+        assert "No space left" in project.gridci("--version", stdout=full, status=3).stderr
