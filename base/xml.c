@@ -25,11 +25,18 @@ struct reader {
     struct buffer text; /* of all the open elements, the outermost first */
 };
 
+/*
+ * Newer releases of expat prefer 64-bit forms of these two, which older ones lack. No document
+ * within XML_SIZE_LIMIT needs them.
+ */
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
 static struct position here(const struct reader *reader)
 {
     return (struct position){reader->file, (int)XML_GetCurrentLineNumber(reader->parser),
                              (int)XML_GetCurrentColumnNumber(reader->parser) + 1};
 }
+#pragma GCC diagnostic pop
 
 static void refuse(struct reader *reader, const char *reason)
 {

@@ -4,6 +4,7 @@ import argparse
 import json
 import os
 import subprocess
+import sys
 import tempfile
 from pathlib import Path
 
@@ -14,18 +15,13 @@ CASES = 500
 
 
 def build(folder: Path) -> None:
-    libraries = ["-lgtest_main", "-lgtest", "-lpthread"]
-    for command in (
-        ["nvcc", "-O1", "-arch=native", SOURCES / "cases.cu", "-o", "cases", *libraries],
-        ["cmake", "-S", SOURCES, "-B", "build", f"-DPROGRAM={folder}/cases"],
-        ["ctest", "--test-dir", "build", "-N"],
-    ):
-        subprocess.run(command, cwd=folder, check=True, stdout=subprocess.DEVNULL)
+    for arguments in (["-S", SOURCES, "-B", "."], ["--build", "."]):
+        subprocess.run(["cmake", *arguments], cwd=folder, check=True, stdout=subprocess.DEVNULL)
 
 
 def gridci(folder: Path, *command: str, faulty: bool = False) -> float:
     """Also checks that every case ran, and that only the faulty one failed."""
-    options = ["--device", "cuda", "--health", "off", "--out", "out"]
+    options = ["--device", "cuda", "--health", "off", "--cell-timeout", "20s", "--out", "out"]
     variables = {**os.environ, **({"FAULTY": "10"} if faulty else {})}
     elapsed = seconds(
         [GRIDCI, "test", *options, "--", *command], int(faulty), cwd=folder, env=variables
@@ -35,6 +31,40 @@ def gridci(folder: Path, *command: str, faulty: bool = False) -> float:
     if len(tests) != CASES or bad != ["device-fault"] * faulty:
         raise SystemExit(f"{command}: {len(tests)} cases, of which these did not pass: {bad}")
     return elapsed
+
+
+def measure(folder: Path, rounds: int, part: int) -> None:
+    """`folder` is the build folder; ctest itself is timed on `part` of the cases."""
+    ctest = ["ctest", "-j16"]
+    times = medians(
+        rounds,
+        bare=lambda: seconds(["./cases"], cwd=folder),
+        direct=lambda: gridci(folder, "./cases"),
+        through=lambda: gridci(folder, *ctest),
+        listing=lambda: seconds(["ctest", "--show-only=json-v1"], cwd=folder),
+    )
+    times |= medians(3, faulty=lambda: gridci(folder, "./cases", faulty=True))
+    print(f"Timing ctest -j16 on {part} cases", file=sys.stderr, flush=True)
+    peer = seconds([*ctest, "-I", f"1,{part}"], cwd=folder) * CASES / part
+
+    def row(label: str, time: float, has_target: bool = False) -> list[str]:
+        ratio = time / times["bare"]
+        versus = against(ratio, 1.5) if has_target else f"{ratio:.2f}x"
+        return [label, f"{time:.2f} s", versus, f"{peer / time:.0f}x"]
+
+    scaled = f" (timed on {part} cases, scaled to {CASES})" if part < CASES else ""
+    table(
+        f"{CASES} GoogleTest CUDA cases, health check off; medians of {rounds}",
+        ["command", "time", "against the bare program", "faster than ctest"],
+        [
+            row("./cases", times["bare"]),
+            row("gridci test -- ./cases", times["direct"], has_target=True),
+            row("gridci test -- ctest -j16", times["through"], has_target=True),
+            ["  of which ctest's own listing", f"{times['listing']:.2f} s", "", ""],
+            row("gridci test -- ./cases, one case faulting (median of 3)", times["faulty"]),
+            row(f"ctest -j16{scaled} (one run)", peer),
+        ],
+    )
 
 
 def main() -> None:
@@ -47,37 +77,10 @@ def main() -> None:
         help="time ctest on only this many, and scale up (also $CTEST_CASES); all take two minutes",
     )
     options = parser.parse_args()
-    part = min(max(options.ctest_cases, 1), CASES)
-    ctest = ["ctest", "--test-dir", "build", "-j16"]
     with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        build(folder)
-        times = medians(
-            options.rounds,
-            bare=lambda: seconds(["./cases"], cwd=folder),
-            direct=lambda: gridci(folder, "./cases"),
-            through=lambda: gridci(folder, *ctest),
-        )
-        times |= medians(3, faulty=lambda: gridci(folder, "./cases", faulty=True))
-        peer = seconds([*ctest, "-I", f"1,{part}"], cwd=folder) * CASES / part
-
-    def row(label: str, time: float, has_target: bool = False) -> list[str]:
-        ratio = time / times["bare"]
-        versus = against(ratio, 1.5) if has_target else f"{ratio:.2f}x"
-        return [label, f"{time:.2f} s", versus, f"{peer / time:.0f}x"]
-
-    scaled = f" (timed on {part} cases, scaled to {CASES})" if part < CASES else ""
-    table(
-        f"{CASES} GoogleTest CUDA cases, health check off; medians of {options.rounds}",
-        ["command", "time", "against the bare program", "faster than ctest"],
-        [
-            row("./cases", times["bare"]),
-            row("gridci test -- ./cases", times["direct"], has_target=True),
-            row("gridci test -- ctest -j16", times["through"], has_target=True),
-            row("gridci test -- ./cases, one case faulting (median of 3)", times["faulty"]),
-            row(f"ctest -j16{scaled} (one run)", peer),
-        ],
-    )
+        print("Building the GoogleTest cases", file=sys.stderr, flush=True)
+        build(Path(name))
+        measure(Path(name), options.rounds, min(max(options.ctest_cases, 1), CASES))
 
 
 if __name__ == "__main__":

@@ -5,7 +5,6 @@
 #include "base/file.h"
 #include "base/json.h"
 #include "base/text.h"
-#include "runners/ctest/lease.h"
 #include "runners/native/gtest_report.h"
 
 #define GTEST_FILTER "--gtest_filter="
@@ -166,8 +165,8 @@ static void look_for_wrapper(struct survey *survey, struct entry *entry)
             continue;
         SCOPED_ARENA(scratch);
         entry->wrapper = base_name(entry->command.items[program]);
-        count_reason(survey, arena_format(&scratch, "gridci does not know the wrapper %s",
-                                          entry->wrapper));
+        count_reason(survey,
+                     arena_format(&scratch, "gridci does not know the wrapper %s", entry->wrapper));
         return;
     }
 }
@@ -175,10 +174,12 @@ static void look_for_wrapper(struct survey *survey, struct entry *entry)
 static const char *terms_of(struct arena *arena, const struct entry *entry, const struct call *call)
 {
     static const char *const shared[] = {
-        "WORKING_DIRECTORY", "ENVIRONMENT", "ENVIRONMENT_MODIFICATION", "RESOURCE_LOCK",
-        "RESOURCE_GROUPS",   "RUN_SERIAL",  "PROCESSORS",
+        "WORKING_DIRECTORY", "ENVIRONMENT",     "ENVIRONMENT_MODIFICATION",
+        "RESOURCE_LOCK",     "RESOURCE_GROUPS", "RUN_SERIAL",
+        "PROCESSORS",
     };
     struct value *terms = value_from_strings(arena, &call->arguments);
+    value_append(arena, terms, value_boolean(entry->linked));
     size_t program;
     find_assignments(&entry->command, &program);
     for (size_t i = 0; i <= program; i++)
@@ -206,7 +207,7 @@ static struct team *found_team(struct survey *survey, const struct entry *entry,
         return NULL;
     discovered_set_variables(arena, entry, environment);
     if (!call->framework->take_arguments(arena, &call->arguments, &team->program, &error) ||
-        team->program.selectors.count)
+        team->program.selectors.count || team->program.junit || team->program.repeat)
         return NULL;
     array_push(survey->scratch, &survey->teams, team);
     return team;
@@ -257,8 +258,8 @@ static void find_in_list(struct survey *survey, struct team *team)
         qsort(cases->items, cases->count, sizeof *cases->items, compare_names);
     array_each (entry, &team->entries) {
         const struct native_case *listed =
-            cases->count ? bsearch(&(*entry)->warm, cases->items, cases->count, sizeof *cases->items,
-                                   compare_names)
+            cases->count ? bsearch(&(*entry)->warm, cases->items, cases->count,
+                                   sizeof *cases->items, compare_names)
                          : NULL;
         (*entry)->warm = listed ? *listed : (struct native_case){0};
         if (!listed)
@@ -266,18 +267,23 @@ static void find_in_list(struct survey *survey, struct team *team)
     }
 }
 
-static void assign_jobs(struct suite_run *suite, const struct team *team)
+static void assign_jobs(struct suite_run *suite, const struct leases *leases,
+                        const struct team *team)
 {
-    /* Cutting a batch short is no use where its lease keeps a second process from starting. */
-    suite->undivided = suite->undivided || lease_can_exclude(team->entries.items[0]) ||
-                       team->entries.items[0]->warm.record ||
-                       program_must_end_by_itself(&team->program);
-    array_each (entry, &team->entries)
+    const struct entry *first = team->entries.items[0];
+    /* Cutting a batch short is no use where a lease may keep another process from starting. */
+    bool solitary = leases_allow_only_one(leases, first);
+    suite->undivided = suite->undivided || (!solitary && lease_can_exclude(first)) ||
+                       first->warm.record || program_must_end_by_itself(&team->program);
+    array_each (entry, &team->entries) {
         if ((*entry)->warm.program)
             program_assign(&(*entry)->warm, (*entry)->job);
+        (*entry)->job->indivisible = solitary;
+    }
 }
 
-bool discovered_warm_up(struct suite_run *suite, const struct entries *entries, struct error *error)
+bool discovered_warm_up(struct suite_run *suite, const struct entries *entries,
+                        const struct leases *leases, struct error *error)
 {
     SCOPED_ARENA(scratch);
     struct survey survey = {suite, &scratch};
@@ -296,11 +302,11 @@ bool discovered_warm_up(struct suite_run *suite, const struct entries *entries, 
         if ((*team)->program.framework == &catch2_framework)
             find_in_list(&survey, *team);
         if ((*team)->entries.count)
-            assign_jobs(suite, *team);
+            assign_jobs(suite, leases, *team);
     }
     array_each (reason, &survey.reasons)
         run_note(suite->run, "suite '%s': %zu entr%s one test in a process of its own, because %s",
-                 suite->suite->name, reason->count, reason->count == 1 ? "y stays" : "ies each stay",
-                 reason->text);
+                 suite->suite->name, reason->count,
+                 reason->count == 1 ? "y stays" : "ies each stay", reason->text);
     return true;
 }

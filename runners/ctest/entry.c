@@ -5,6 +5,7 @@
 
 #include "base/json.h"
 #include "base/text.h"
+#include "runners/ctest/launcher.h"
 
 struct strings entry_list(struct arena *arena, const struct entry *entry, const char *property)
 {
@@ -19,8 +20,9 @@ bool entry_has(const struct entry *entry, const char *property)
 
 static const struct value *item_at(const struct value *list, double index)
 {
-    return list && index >= 0 && index < (double)list->items.count ? list->items.items[(size_t)index]
-                                                                   : NULL;
+    return list && index >= 0 && index < (double)list->items.count
+               ? list->items.items[(size_t)index]
+               : NULL;
 }
 
 static void read_place(struct arena *arena, const struct value *graph, const struct value *test,
@@ -44,7 +46,7 @@ static struct entry *read_entry(struct arena *arena, const struct value *graph,
 {
     struct entry *entry = arena_new(arena, struct entry);
     entry->name = value_get_text(test, "name", "");
-    entry->command = value_get_strings(arena, test, "command");
+    entry->command = launcher_unwrap(arena, value_get_strings(arena, test, "command"));
     entry->properties = value_map(arena);
     const struct value *properties = value_get(test, "properties");
     array_each (property, &(properties ? properties : &value_null)->items) {
@@ -127,6 +129,9 @@ static void link_entries(struct arena *arena, const struct entries *entries)
         array_each (cleanup, &entry->cleanups)
             array_push(arena, &(*cleanup)->after, entry);
     }
+    array_each (entry, entries)
+        array_each (before, &(*entry)->after)
+            (*entry)->linked = (*before)->linked = true;
     /* Different folders of a build may each have a test of one name. */
     for (size_t i = 1, number = 1; i < entries->count; i++) {
         const struct role *role = &roles.items[i];
@@ -161,9 +166,15 @@ static bool modify(struct arena *arena, const char *text, const struct environme
                    struct environment *environment, struct error *error)
 {
     static const char *const operations[] = {
-        "string_append",    "string_prepend",    "path_list_append",
-        "path_list_prepend", "cmake_list_append", "cmake_list_prepend",
-        "set",              "unset",             "reset",
+        "string_append",
+        "string_prepend",
+        "path_list_append",
+        "path_list_prepend",
+        "cmake_list_append",
+        "cmake_list_prepend",
+        "set",
+        "unset",
+        "reset",
         NULL,
     };
     static const char *const separators[] = {"", ":", ";"}; /* for each pair above */
@@ -196,12 +207,14 @@ bool entry_set_variables(struct arena *arena, const struct entry *entry,
 {
     struct strings settings = entry_list(arena, entry, "ENVIRONMENT");
     array_each (setting, &settings) {
-        const char *equals = strchrnul(*setting, '=');
-        environment_set(arena, environment, arena_copy(arena, *setting, (size_t)(equals - *setting)),
+        const char *equals = *setting + strcspn(*setting, "=");
+        environment_set(arena, environment,
+                        arena_copy(arena, *setting, (size_t)(equals - *setting)),
                         *equals ? equals + 1 : NULL);
     }
     struct strings changes = entry_list(arena, entry, "ENVIRONMENT_MODIFICATION");
-    struct environment original = changes.count ? environment_copy(arena, environment) : *environment;
+    struct environment original =
+        changes.count ? environment_copy(arena, environment) : *environment;
     array_each (change, &changes) {
         if (!modify(arena, *change, &original, environment, error)) {
             error->status = STATUS_FAILED;

@@ -10,7 +10,7 @@
 #include "runners/ctest/verdict.h"
 #include "runners/native/batch.h"
 #include "runners/native/gtest_report.h"
-#include "runners/report/junit.h"
+#include "runners/native/suite_junit.h"
 #include "runners/selection.h"
 
 enum { NO_TIMEOUT = 7 * 24 * 60 * 60 }; /* for TIMEOUT 0 */
@@ -18,6 +18,7 @@ enum { NO_TIMEOUT = 7 * 24 * 60 * 60 }; /* for TIMEOUT 0 */
 struct build {
     struct ctest_options options;
     struct leases leases;
+    const char *common_folder; /* the TMPDIR of linked entries */
 };
 
 /* A worker's state. It has either `batch` or `watch`. */
@@ -63,9 +64,8 @@ static void leave_to_ctest(struct arena *arena, const struct ctest_options *opti
                            struct entry *entry)
 {
     static const char *const applied[] = {
-        "WILL_FAIL",           "PASS_REGULAR_EXPRESSION", "FAIL_REGULAR_EXPRESSION",
-        "SKIP_RETURN_CODE",    "ENVIRONMENT",             "ENVIRONMENT_MODIFICATION",
-        "TIMEOUT_AFTER_MATCH",
+        "WILL_FAIL",   "PASS_REGULAR_EXPRESSION",  "FAIL_REGULAR_EXPRESSION", "SKIP_RETURN_CODE",
+        "ENVIRONMENT", "ENVIRONMENT_MODIFICATION", "TIMEOUT_AFTER_MATCH",
     };
     SCOPED_BUFFER(pattern);
     for (const char *c = entry->name; *c; c++)
@@ -88,8 +88,8 @@ static void leave_to_ctest(struct arena *arena, const struct ctest_options *opti
 static void add_job(struct suite_run *suite, struct entry *entry)
 {
     struct build *build = suite->state;
-    struct job *job = entry->job =
-        entry->needed ? suite_add_unlisted(suite, entry->name) : suite_add(suite, entry->name, NULL);
+    struct job *job = entry->job = entry->needed ? suite_add_unlisted(suite, entry->name)
+                                                 : suite_add(suite, entry->name, NULL);
     if (!job)
         return;
     job->detail = entry;
@@ -120,9 +120,11 @@ static bool list(struct suite_run *suite, struct error *error)
                            ? options->resource_spec
                            : ctest_configured_resource_spec(arena, options->build);
     suite_adopt(suite, &options->layer);
+    suite->repeat = options->repeat;
     build->leases.processors =
         suite->settings->workers ? suite->settings->workers : os_processor_count();
     if ((spec && !resources_read_spec(arena, spec, &build->leases.resources, error)) ||
+        !(build->common_folder = run_make_folder(suite->run, arena, error)) ||
         !ctest_list(suite, options, &entries, error))
         return false;
 
@@ -134,7 +136,7 @@ static bool list(struct suite_run *suite, struct error *error)
     }
     array_each (entry, &entries)
         add_job(suite, *entry);
-    return discovered_warm_up(suite, &entries, error);
+    return discovered_warm_up(suite, &entries, &build->leases, error);
 }
 
 static void place_test(const struct entry *entry)
@@ -210,7 +212,8 @@ static void release(struct job *job)
     struct error error;
     const char *spec = value_get_text(entry->properties, "GENERATED_RESOURCE_SPEC_FILE", NULL);
     bool passed = job->test->status == TEST_PASSED || job->test->status == TEST_FLAKY;
-    if (spec && passed && !resources_read_spec(run->arena, spec, &build->leases.resources, &error)) {
+    if (spec && passed &&
+        !resources_read_spec(run->arena, spec, &build->leases.resources, &error)) {
         run_problem(run, BLAME_CODE, NULL, "%s: %s", job->test->id, error.message);
         entry->blocked = true;
     }
@@ -252,8 +255,13 @@ static void read_childs_output(struct child *child, const char *bytes, size_t le
 
 static bool spawn_process(struct worker *worker, struct process *process, struct error *error)
 {
+    const struct build *build = worker->suite->state;
     const struct entry *entry = worker->first->detail;
     give_resources(worker, process->lease);
+    if (entry->linked) {
+        environment_set(&worker->arena, &worker->environment, "TMPDIR", build->common_folder);
+        environment_set(&worker->arena, &worker->environment, "TEST_TMPDIR", build->common_folder);
+    }
     environment_set(&worker->arena, &worker->environment, "PWD", entry->folder);
     if (!entry_set_variables(&worker->arena, entry, &worker->environment, error))
         return false;
@@ -262,6 +270,7 @@ static bool spawn_process(struct worker *worker, struct process *process, struct
         return (process->batch = batch_start(worker, error)) != NULL;
     }
     worker->child.on_output = read_childs_output;
+    worker->child.leaves_services = entry->linked;
     return (process->watch = verdict_watch(worker, entry, error)) &&
            worker_spawn(worker, entry->command.items, entry->folder, error);
 }
@@ -299,23 +308,11 @@ static void judge(struct worker *worker, struct attempt *attempt)
             arena_format(&worker->arena, "it ran as one test, behind %s", entry->wrapper);
 }
 
-static bool write_junit(struct run *run, const char *path, struct error *error)
-{
-    struct draft draft;
-    if (!file_make_folders(path_folder(run->arena, path), error) || !draft_open(&draft, path, error))
-        return false;
-    junit_write(run, draft.stream);
-    return draft_commit(&draft, error);
-}
-
 static void finish(struct suite_run *suite)
 {
     const struct build *build = suite->state;
-    struct error error;
     gtest_reports_write(suite);
-    if (build->options.junit && !suite->run->options->list &&
-        !write_junit(suite->run, build->options.junit, &error))
-        run_fail(suite->run, &error);
+    suite_junit_write(suite, build->options.junit);
 }
 
 const struct suite_kind ctest_kind = {

@@ -18,6 +18,17 @@ static struct lease terms_of(struct arena *arena, const struct entry *entry)
     };
 }
 
+bool leases_allow_only_one(const struct leases *leases, const struct entry *entry)
+{
+    SCOPED_ARENA(scratch);
+    struct lease lease = terms_of(&scratch, entry);
+    struct demands twice = demands_of(&scratch, entry);
+    array_each (demand, &lease.demands)
+        array_push(&scratch, &twice, *demand);
+    return lease.locks.count || lease.serial || 2 * lease.processors > leases->processors ||
+           !resources_could_suffice(&leases->resources, &twice);
+}
+
 /* One that wants more processors than there are gets them all. */
 static bool conflicts(const struct leases *leases, const struct lease *wanted)
 {

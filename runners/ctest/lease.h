@@ -26,6 +26,9 @@ struct leases {
 /* Whether the entry has any of the properties that can keep two processes apart. */
 bool lease_can_exclude(const struct entry *entry);
 
+/* Whether two processes could never both hold the entry's lease. */
+bool leases_allow_only_one(const struct leases *leases, const struct entry *entry);
+
 /* Sets the entry's `lease`, or returns false if it must wait for others to be given back. */
 bool leases_take(struct leases *leases, struct run *run, struct entry *entry);
 

@@ -4,7 +4,7 @@
 #include "runners/ctest/entry.h"
 #include "runners/ctest/options.h"
 
-/* Also records ctest's version, and adds the variables of a preset to the suite's. */
+/* Also records ctest's version. */
 bool ctest_list(struct suite_run *suite, const struct ctest_options *options,
                 struct entries *entries, struct error *error);
 

@@ -2,13 +2,29 @@
 
 #include "base/path.h"
 #include "base/text.h"
+#include "matrix/field.h"
+#include "runners/ctest/preset.h"
+
+enum { MOST_REPEATS = 1000000 };
 
 bool ctest_options_do_other_work(const struct strings *words)
 {
     static const char *const others[] = {
-        "-S",     "-D",          "-M",           "-T",            "-N",
-        "-h",     "--script",    "--dashboard",  "--test-model",  "--test-action",
-        "--help", "--show-only", "--version",    "--list-presets", "--print-labels",
+        "-S",
+        "-D",
+        "-M",
+        "-T",
+        "-N",
+        "-h",
+        "--script",
+        "--dashboard",
+        "--test-model",
+        "--test-action",
+        "--help",
+        "--show-only",
+        "--version",
+        "--list-presets",
+        "--print-labels",
         "--build-and-test",
     };
     array_each (word, words)
@@ -65,20 +81,23 @@ static bool set(struct arena *arena, struct settings *layer, enum setting_id id,
     return settings_set(arena, layer, &settings_table[id], value, error);
 }
 
-static bool read_repeat(const struct scanner *scanner, struct settings *layer, struct error *error)
+/* "MODE:N", or the bare number of --repeat-until-fail. */
+static bool read_repeat(const struct scanner *scanner, struct ctest_options *options,
+                        struct error *error)
 {
-    const char *count = strchr(scanner->value, ':');
-    if (text_starts_with(scanner->value, "until-fail:") || is_number(scanner->value))
-        return error_set(error, STATUS_USAGE,
-                         "give gridci --repeat N in place of ctest's --repeat until-fail:N");
-    bool known = text_starts_with(scanner->value, "until-pass:") ||
-                 text_starts_with(scanner->value, "after-timeout:");
-    if (!known || !is_number(count + 1))
+    const char *text = scanner->value;
+    const char *count = strchr(text, ':') ? strchr(text, ':') + 1 : text;
+    bool until_failure = text_starts_with(text, "until-fail:") || count == text;
+    bool reruns = text_starts_with(text, "until-pass:") || text_starts_with(text, "after-timeout:");
+    if ((!until_failure && !reruns) || !is_number(count))
         return error_at(error, (struct position){"--repeat"},
-                        "expected until-pass:N or after-timeout:N, not '%s'", scanner->value);
-    if (!set(scanner->arena, layer, SETTING_RERUNS, "--repeat", count + 1, error))
+                        "expected until-fail:N, until-pass:N or after-timeout:N, not '%s'", text);
+    if (until_failure)
+        return field_count(scanner->arena, value_string(scanner->arena, count), "--repeat", 1,
+                           MOST_REPEATS, &options->repeat, error);
+    if (!set(scanner->arena, &options->layer, SETTING_RERUNS, "--repeat", count, error))
         return false;
-    layer->reruns -= layer->reruns > 0;
+    options->layer.reruns -= options->layer.reruns > 0;
     return true;
 }
 
@@ -93,7 +112,7 @@ static bool read_word(struct scanner *scanner, struct ctest_options *options, st
     if (take(scanner, "--timeout"))
         return set(arena, &options->layer, SETTING_TIMEOUT, "--timeout", scanner->value, error);
     if (take(scanner, "--repeat") || take(scanner, "--repeat-until-fail"))
-        return read_repeat(scanner, &options->layer, error);
+        return read_repeat(scanner, options, error);
     if (text_equal(*first, "--rerun-failed"))
         return error_set(error, STATUS_USAGE,
                          "give gridci --failed in place of ctest's --rerun-failed");
@@ -107,11 +126,34 @@ static bool read_word(struct scanner *scanner, struct ctest_options *options, st
     } else if (text_index(*first, about_output) < 0) {
         if (take(scanner, "--test-dir"))
             options->build = path_join(arena, options->folder, scanner->value);
-        options->uses_preset |= text_starts_with(*first, "--preset");
         for (const char *const *word = first; word <= scanner->word; word++)
             array_push(arena, &options->words, *word);
     }
     return true;
+}
+
+static bool read_words(struct scanner scanner, struct ctest_options *options, struct error *error)
+{
+    for (; scanner.word && *scanner.word; scanner.word++)
+        if (!read_word(&scanner, options, error))
+            return false;
+    return true;
+}
+
+/* A preset yields to the options beside it, wherever it stands among them. */
+static bool read_preset(struct suite_run *suite_run, struct scanner scanner,
+                        struct ctest_options *options, struct error *error)
+{
+    while (scanner.word && *scanner.word && !take(&scanner, "--preset"))
+        scanner.word++;
+    if (!scanner.value)
+        return true;
+    struct preset preset = {0};
+    if (!preset_read(suite_run, options->words.items[0], options->folder, scanner.value, &preset,
+                     error))
+        return false;
+    options->build = preset.build;
+    return read_words((struct scanner){scanner.arena, preset.arguments.items}, options, error);
 }
 
 bool ctest_options_read(struct suite_run *suite_run, struct ctest_options *options,
@@ -130,9 +172,8 @@ bool ctest_options_read(struct suite_run *suite_run, struct ctest_options *optio
     if (is_number(level) &&
         !set(arena, &options->layer, SETTING_WORKERS, "CTEST_PARALLEL_LEVEL", level, error))
         return false;
-    for (; scanner.word && *scanner.word; scanner.word++)
-        if (!read_word(&scanner, options, error))
-            return false;
+    if (!read_preset(suite_run, scanner, options, error) || !read_words(scanner, options, error))
+        return false;
     /* ctest moves to the build folder before it opens these. */
     if (options->resource_spec)
         options->resource_spec = path_join(arena, options->build, options->resource_spec);

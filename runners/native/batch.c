@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "base/text.h"
 #include "runners/native/finding.h"
 
 static void read_line(void *owner, const char *line, size_t length)
@@ -31,7 +32,7 @@ struct batch *batch_start(struct worker *worker, struct error *error)
     if (worker->feeding == FEED_ONE) {
         batch->current = batch->members.items;
         batch->current->ran = true;
-    } else if (framework->started) {
+    } else {
         framework->started(batch);
     }
     return batch;
@@ -113,18 +114,33 @@ void batch_drop_line(struct batch *batch, const char *line, size_t length)
     batch->dropping = line[length - 1] != '\n';
 }
 
-void batch_isolate(struct batch *batch)
+static bool has_prefix(const struct job *job, const char *prefix)
+{
+    const struct native_case *native = job->detail;
+    return text_starts_with(native->name, prefix);
+}
+
+struct job *batch_find_job(const struct batch *batch, const char *prefix)
+{
+    struct job *job = TAILQ_FIRST(&batch->worker->jobs);
+    while (job && !has_prefix(job, prefix))
+        job = TAILQ_NEXT(job, link);
+    return job;
+}
+
+void batch_isolate(struct batch *batch, const char *prefix)
 {
     struct worker *worker = batch->worker;
     struct program *program = batch->program;
-    if (worker->job_count > 1 && !program->noted) {
+    if (!*prefix && worker->job_count > 1 && !program->noted) {
         program->noted = true;
         run_note(worker->suite->run,
-                 "%s does not report its cases as %s usually does, so each gets a process",
+                 "%s did not report its cases as %s usually does, so each gets a process",
                  program->name, program->framework->name);
     }
     struct job *job;
     TAILQ_FOREACH (job, &worker->jobs, link)
-        job->feeding = FEED_ONE;
+        if (has_prefix(job, prefix))
+            job->feeding = FEED_ONE;
     worker_kill(worker);
 }

@@ -46,5 +46,8 @@ struct attempt batch_ended_early(struct batch *batch);
 /* Leaves this line out of the logs, however many pieces it comes in. */
 void batch_drop_line(struct batch *batch, const char *line, size_t length);
 
-/* Gives up on following the process: blames nobody, and gives each case that is left its own. */
-void batch_isolate(struct batch *batch);
+/* The first job that is left whose case's name has the prefix, or NULL. */
+struct job *batch_find_job(const struct batch *batch, const char *prefix);
+
+/* Ends the process, blaming nobody. Each case that is left and has the prefix gets its own. */
+void batch_isolate(struct batch *batch, const char *prefix);

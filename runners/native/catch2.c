@@ -14,8 +14,7 @@
 #include "runners/native/catch2_options.h"
 #include "runners/native/catch2_result.h"
 
-/* Catch2 compares each name with each case. That many take about a second, before the first case.
- */
+/* Before its first case Catch2 compares each name with each case. That many take a second. */
 enum { MOST_COMPARISONS = 20000000, FEWEST_NAMES = 100 };
 
 struct progress {
@@ -162,7 +161,7 @@ static void end_case(struct batch *batch, enum outcome outcome)
     if (outcome == OUTCOME_FAILED && progress->dying)
         return;
     if (outcome == OUTCOME_SKIPPED && progress->stranger_failed) {
-        batch_isolate(batch);
+        batch_isolate(batch, "");
         return;
     }
     batch_case_ended(batch, outcome);

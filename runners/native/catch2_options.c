@@ -1,6 +1,9 @@
 #include "runners/native/catch2_options.h"
 
+#include <strings.h>
+
 #include "base/os.h"
+#include "base/path.h"
 #include "base/text.h"
 
 enum use { USE_PASS_ON, USE_SELECT, USE_REPLACE, USE_REPORTER, USE_OUT, USE_ORDER, USE_SEED };
@@ -34,27 +37,57 @@ static struct option find_option(const char *word)
     return (struct option){NULL, true, USE_PASS_ON};
 }
 
+/* A reporter is "NAME" or "NAME::out=FILE::colour-mode=none"; without a file it writes to `out`. */
+static bool take_reporter(struct arena *arena, const char *reporter, const char *out,
+                          struct program *program, struct error *error)
+{
+    const char *own = strstr(reporter, "::out=");
+    if (own) {
+        own += strlen("::out=");
+        const char *end = strstr(own, "::");
+        out = end ? arena_copy(arena, own, (size_t)(end - own)) : own;
+    }
+    if (!*out || *out == '%' || text_equal(out, "-"))
+        return true;
+    const char *name = arena_copy(arena, reporter, strcspn(reporter, ":"));
+    program->junit = path_join(arena, program->folder, out);
+    return strcasecmp(name, "junit") == 0 ||
+           error_set(error, STATUS_USAGE,
+                     "each process would overwrite the %s report %s; ask for the junit reporter, "
+                     "which gridci stands in for, or run the program as one test",
+                     name, out);
+}
+
+static bool take_reporters(struct arena *arena, const struct strings *reporters, const char *out,
+                           struct program *program, struct error *error)
+{
+    array_each (reporter, reporters)
+        if (!take_reporter(arena, *reporter, out, program, error))
+            return false;
+    return reporters->count || take_reporter(arena, "console", out, program, error);
+}
+
 bool catch2_take_arguments(struct arena *arena, const struct strings *words,
                            struct program *program, struct error *error)
 {
-    /* With one seed for all its processes, they agree on the order, and a rerun proves something.
-     */
+    /* With one seed its processes agree on the order, and a rerun proves something. */
     const char *seed = arena_format(arena, "%u", (unsigned)os_random());
     const char *order = "decl";
+    const char *out = "";
+    struct strings reporters = {0};
     for (size_t i = 0; i < words->count; i++) {
         const char *const *word = &words->items[i];
         struct option option =
             **word == '-' ? find_option(*word) : (struct option){.use = USE_SELECT};
         const char *joined = **word == '-' ? strpbrk(*word, " :=") : NULL;
-        bool apart = option.has_value && !joined && word[1] && *word[1] != '-';
+        bool apart = option.has_value && !joined && word[1] && (*word[1] != '-' || !word[1][1]);
         const char *value = apart ? word[1] : joined ? joined + 1 : "";
         i += apart;
 
-        if (option.use == USE_OUT || (option.use == USE_REPORTER && strstr(value, "::out=")))
-            return error_set(error, STATUS_USAGE,
-                             "%s %s: each process would overwrite this report; use the junit.xml "
-                             "among gridci's results, or run the program as one test",
-                             arena_copy(arena, *word, strcspn(*word, " :=")), value);
+        if (option.use == USE_REPORTER)
+            array_push(arena, &reporters, value);
+        if (option.use == USE_OUT)
+            out = value;
         if (option.use == USE_ORDER)
             order = value;
         if (option.use == USE_SEED && !text_equal(value, "time") &&
@@ -66,7 +99,7 @@ bool catch2_take_arguments(struct arena *arena, const struct strings *words,
     }
     array_push(arena, &program->arguments, arena_format(arena, "--order=%s", order));
     array_push(arena, &program->arguments, arena_format(arena, "--rng-seed=%s", seed));
-    return true;
+    return take_reporters(arena, &reporters, out, program, error);
 }
 
 void catch2_add_spec(struct buffer *buffer, const struct native_case *native)

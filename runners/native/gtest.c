@@ -3,56 +3,24 @@
  * only if the program gets to its end, speaks for the cases whose markers were not seen.
  */
 #include <stdlib.h>
-#include <sys/wait.h>
+#include <sys/param.h>
 
 #include "base/clock.h"
-#include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "runners/native/batch.h"
 #include "runners/native/gtest_marker.h"
+#include "runners/native/gtest_options.h"
 #include "runners/native/gtest_report.h"
 
 #define FAILURE_HEADING ": Failure\n"
 #define REPORT_FILE "gridci-report.xml"
 
-/* Linux allows an argument 128 KiB. A longer filter goes in a file, which fewer builds can read. */
-enum { LONGEST_FILTER = 100 << 10 };
-
 struct progress {
-    enum {
-        STAGE_SILENT,       /* no marker has been seen */
-        STAGE_SETTING_UP,   /* the environment, or a test suite */
-        STAGE_TEARING_DOWN, /* a case has started since */
-        STAGE_GIVING_UP, /* a tear-down failed, so the other cases are skipped: no fault of theirs
-                          */
-    } stage;
+    /* How the names of the cases that are being set up begin: "" or "Suite."; otherwise NULL. */
+    const char *setting_up;
     bool set_up_failed;
+    bool giving_up; /* a tear-down failed, so the other cases are skipped: no fault of theirs */
 };
-
-static const char *after_prefix(const char *text, const char *prefix)
-{
-    return text_starts_with(text, prefix) ? text + strlen(prefix) : NULL;
-}
-
-static bool take_arguments(struct arena *arena, const struct strings *words,
-                           struct program *program, struct error *error)
-{
-    const char *output = environment_get(program->environment, "GTEST_OUTPUT");
-    const char *bazels = environment_get(program->environment, "XML_OUTPUT_FILE");
-    if (!output && bazels)
-        output = arena_format(arena, "xml:%s", bazels);
-    array_each (word, words) {
-        if (after_prefix(*word, "--gtest_output="))
-            output = after_prefix(*word, "--gtest_output=");
-        else if (text_starts_with(*word, "--gtest_filter="))
-            array_push(arena, &program->selectors, *word);
-        else if (!text_starts_with(*word, "--gtest_brief"))
-            array_push(arena, &program->arguments, *word);
-    }
-    program->output = output && *output ? output : NULL;
-    return !program->output || gtest_report_check(output, error);
-}
 
 static void ask_for_list(struct arena *arena, const char *path, struct strings *words)
 {
@@ -65,21 +33,11 @@ static bool is_disabled(const char *name)
     return text_starts_with(name, "DISABLED_") || strstr(name, "/DISABLED_");
 }
 
-static bool runs_disabled(const struct program *program)
-{
-    const char *value = environment_get(program->environment, "GTEST_ALSO_RUN_DISABLED_TESTS");
-    bool runs = value && !text_equal(value, "0");
-    array_each (word, &program->arguments) {
-        value = after_prefix(*word, "--gtest_also_run_disabled_tests");
-        if (value)
-            runs = !*value || !value[1] || !strchr("0fF", value[1]);
-    }
-    return runs;
-}
-
 static void read_list(struct arena *arena, const struct xml_element *root, struct program *program)
 {
-    bool heeds_disabled = !runs_disabled(program);
+    const char *also_run =
+        gtest_option(&program->arguments, program->environment, "also_run_disabled_tests");
+    bool heeds_disabled = !also_run || (*also_run && strchr("0fF", *also_run));
     xml_each (suite, root) {
         const char *suite_name = xml_get(suite, "name", "");
         xml_each (element, suite) {
@@ -113,35 +71,17 @@ static struct batch_member *find_member(const struct batch *batch, const char *n
     return bsearch(&key, batch->members.items, batch->members.count, sizeof key, compare_names);
 }
 
-static bool add_filter(struct batch *batch, struct strings *words, struct error *error)
-{
-    struct arena *arena = &batch->worker->arena;
-    SCOPED_BUFFER(flag);
-    array_each (member, &batch->members) {
-        buffer_add_text(&flag, flag.length ? ":" : "--gtest_filter=");
-        /* A filter has no way to quote its own punctuation. */
-        for (const char *c = member->native->name; *c; c++)
-            buffer_add_byte(&flag, strchr(":-*\n", *c) ? '?' : *c);
-    }
-    if (flag.length <= LONGEST_FILTER) {
-        array_push(arena, words, buffer_keep(&flag, arena));
-        return true;
-    }
-    const char *path = path_join(arena, batch->worker->folder, "gridci-flags");
-    array_push(arena, words, arena_format(arena, "--gtest_flagfile=%s", path));
-    return file_write(path, flag.bytes, flag.length, error);
-}
-
 static bool prepare(struct batch *batch, struct strings *words, struct error *error)
 {
+    (void)error;
     struct worker *worker = batch->worker;
     struct arena *arena = &worker->arena;
-    batch->state = arena_new(arena, struct progress);
+    struct progress *progress = batch->state = arena_new(arena, struct progress);
+    progress->setting_up = "";
+    gtest_select(batch, words);
     batch_sort(batch, compare_names);
 
-    /* The list has heeded these already. */
-    environment_set(arena, &worker->environment, "GTEST_TOTAL_SHARDS", NULL);
-    environment_set(arena, &worker->environment, "GTEST_SHARD_INDEX", NULL);
+    environment_set(arena, &worker->environment, "GTEST_REPEAT", NULL);
     array_push(arena, words,
                arena_format(arena, "--gtest_output=xml:%s/" REPORT_FILE, worker->folder));
     if (worker->feeding == FEED_BATCH) {
@@ -150,7 +90,16 @@ static bool prepare(struct batch *batch, struct strings *words, struct error *er
         environment_set(arena, &worker->environment, "GTEST_BRIEF", NULL);
         environment_set(arena, &worker->environment, "GTEST_FAIL_FAST", "1");
     }
-    return add_filter(batch, words, error);
+    return true;
+}
+
+/* A program that stays silent for much longer than it took to list may be hung in a case. */
+static void started(struct batch *batch)
+{
+    struct worker *worker = batch->worker;
+    double patience = 1 + 2 * batch->program->listing.seconds;
+    child_set_deadline(&worker->child, MIN(patience + worker->first->test->settings->timeout,
+                                           worker->suite->settings->compile_timeout));
 }
 
 static void end_case(struct batch *batch, const struct gtest_marker *marker)
@@ -163,26 +112,38 @@ static void end_case(struct batch *batch, const struct gtest_marker *marker)
         worker_keep_output(batch->worker, "\n", 1);
         outcome = OUTCOME_FAILED;
     } else if (marker->label == GTEST_SKIPPED) {
-        /* GoogleTest calls a case skipped when its SetUpTestSuite has failed. */
-        outcome = progress->set_up_failed ? OUTCOME_FAILED : OUTCOME_SKIPPED;
+        outcome = OUTCOME_SKIPPED;
     }
-    progress->set_up_failed = false;
-    batch_case_ended(batch, outcome);
+    batch_case_ended(batch, progress->set_up_failed ? OUTCOME_FAILED : outcome);
+}
+
+/* A test suite's set-up has the time of its first case, as it would in a process of its own. */
+static void start_suite(struct batch *batch, const char *prefix)
+{
+    struct progress *progress = batch->state;
+    const struct job *job = batch_find_job(batch, prefix);
+    progress->setting_up = job ? prefix : NULL;
+    if (job)
+        child_set_deadline(&batch->worker->child, job->test->settings->timeout);
 }
 
 static void heed_between_cases(struct batch *batch, const struct gtest_marker *marker)
 {
+    struct worker *worker = batch->worker;
     struct progress *progress = batch->state;
-    if (marker->label == GTEST_RULE)
-        progress->stage = STAGE_SETTING_UP;
-    if (marker->label != GTEST_RUN)
-        return;
-    SCOPED_ARENA(scratch);
-    struct batch_member *member =
-        find_member(batch, arena_copy(&scratch, marker->text, marker->length));
-    progress->stage = STAGE_TEARING_DOWN;
-    if (member)
-        batch_case_started(batch, member);
+    const char *prefix = gtest_marker_opens_suite(&worker->arena, marker);
+    if (prefix) {
+        start_suite(batch, prefix);
+    } else if (marker->label == GTEST_BANNER) {
+        child_set_deadline(&worker->child, worker->suite->settings->compile_timeout);
+    } else if (marker->label == GTEST_RUN) {
+        SCOPED_ARENA(scratch);
+        struct batch_member *member =
+            find_member(batch, arena_copy(&scratch, marker->text, marker->length));
+        progress->setting_up = NULL;
+        if (member)
+            batch_case_started(batch, member);
+    }
 }
 
 static void read_between_cases(struct batch *batch, const char *line, size_t length)
@@ -196,10 +157,12 @@ static void read_between_cases(struct batch *batch, const char *line, size_t len
     worker_keep_output(batch->worker, line, length);
     if (!memmem(line, length, FAILURE_HEADING, strlen(FAILURE_HEADING)))
         return;
-    if (progress->stage == STAGE_TEARING_DOWN)
-        progress->stage = STAGE_GIVING_UP;
+    if (!progress->setting_up)
+        progress->giving_up = true;
+    else if (batch->worker->ended.count)
+        progress->set_up_failed = true; /* the rerun will show whether an earlier case caused it */
     else
-        progress->set_up_failed = true;
+        batch_isolate(batch, progress->setting_up);
 }
 
 static void read_line(struct batch *batch, const char *line, size_t length)
@@ -217,7 +180,7 @@ static void read_line(struct batch *batch, const char *line, size_t length)
         worker_keep_output(worker, line, ends ? marker.offset : length);
         if (ends)
             end_case(batch, &marker);
-    } else if (progress->stage != STAGE_GIVING_UP && marked) {
+    } else if (marked && !progress->giving_up) {
         heed_between_cases(batch, &marker);
     } else if (!marked) {
         read_between_cases(batch, line, length);
@@ -253,17 +216,18 @@ static struct gtest_part *read_parts(struct arena *arena, const struct batch *ba
 }
 
 /* The one case of a process that wrote its report. */
-static void judge_alone(struct batch *batch, const struct xml_element *entry,
-                        struct attempt *attempt)
+static void judge_alone(struct batch *batch, const struct gtest_part *part, struct attempt *attempt)
 {
-    if (!entry) {
+    if (!part->entry) {
         *attempt = (struct attempt){OUTCOME_FAILED, .message = "the program has no such case"};
         return;
     }
-    bool clean = batch->worker->child.wait_status == 0;
-    struct attempt found =
-        batch_explain(batch, batch->current->job, clean ? outcome_of_entry(entry) : OUTCOME_FAILED);
-    if (!clean && !found.message)
+    /* A `main` that sets the filter itself runs other cases too, and exits 1 if they fail. */
+    bool accounted_for = batch->worker->child.wait_status == 0 ||
+                         !text_equal(xml_get(part->root, "failures", "0"), "0");
+    struct attempt found = batch_explain(
+        batch, batch->current->job, accounted_for ? outcome_of_entry(part->entry) : OUTCOME_FAILED);
+    if (!found.message && found.outcome == OUTCOME_FAILED)
         found.message = attempt->message;
     *attempt = found;
 }
@@ -282,6 +246,22 @@ static void end_unseen_cases(struct batch *batch, const struct gtest_part *parts
     }
 }
 
+/* The process ended before the first of the cases whose names have this prefix. */
+static void judge_set_up(struct batch *batch, const char *prefix, struct attempt *attempt)
+{
+    struct worker *worker = batch->worker;
+    struct job *job = *prefix ? batch_find_job(batch, prefix) : NULL;
+    if (!job || !worker->ended.count || worker->child.timed_out) {
+        batch_isolate(batch, prefix);
+        return;
+    }
+    /* The rerun will show whether an earlier case caused it. */
+    worker_choose(worker, job);
+    worker_case_started(worker);
+    if (attempt->outcome <= OUTCOME_FAILED)
+        *attempt = batch_ended_early(batch);
+}
+
 /* `parts` is NULL if there is no report. */
 static void judge_batch(struct batch *batch, const struct gtest_part *parts,
                         struct attempt *attempt)
@@ -293,23 +273,17 @@ static void judge_batch(struct batch *batch, const struct gtest_part *parts,
             worker->in_case ? parts[batch->current - batch->members.items].entry : NULL;
         if (entry)
             batch_case_ended(batch, outcome_of_entry(entry));
-        if (progress->stage != STAGE_GIVING_UP)
+        if (!progress->giving_up)
             end_unseen_cases(batch, parts);
         *attempt = (struct attempt){OUTCOME_PASSED};
-    }
-    bool none_seen = !worker->in_case && !worker->ended.count;
-    if ((parts && (none_seen || worker->in_case)) || progress->stage == STAGE_SILENT) {
-        batch_isolate(batch);
-    } else if (none_seen && worker->job_count) {
-        /* Alone, the first case will show whether it is its set-up that ends the process. */
-        TAILQ_FIRST(&worker->jobs)->feeding = FEED_ONE;
-        worker_kill(worker);
-    } else if (!worker->in_case && !parts && progress->stage == STAGE_SETTING_UP &&
-               worker->job_count) {
-        worker->in_case = true; /* it died in the next case's set-up */
-        if (attempt->outcome == OUTCOME_PASSED)
-            *attempt = batch_ended_early(batch);
-    } else if (!worker->in_case && attempt->outcome == OUTCOME_FAILED) {
+        if (worker->in_case || !worker->ended.count)
+            batch_isolate(batch, "");
+    } else if (worker->in_case) {
+        if (parts)
+            batch_isolate(batch, ""); /* it went on, out of sight */
+    } else if (progress->setting_up || !worker->ended.count) {
+        judge_set_up(batch, progress->setting_up && !parts ? progress->setting_up : "", attempt);
+    } else if (attempt->outcome == OUTCOME_FAILED) {
         const char *message = batch_explain(batch, NULL, OUTCOME_FAILED).message;
         attempt->message = message ? message : attempt->message;
     }
@@ -329,7 +303,7 @@ static void judge(struct batch *batch, struct attempt *attempt)
     if (counts && worker->feeding == FEED_BATCH)
         judge_batch(batch, parts, attempt);
     else if (counts && attempt->outcome <= OUTCOME_FAILED && parts)
-        judge_alone(batch, parts->entry, attempt);
+        judge_alone(batch, parts, attempt);
     else if (counts && attempt->outcome <= OUTCOME_FAILED)
         *attempt = batch_ended_early(batch);
 
@@ -347,10 +321,11 @@ const struct framework gtest_framework = {
     .mark = GTEST_MARKER_START,
     .failure_heading = FAILURE_HEADING,
     .skip_heading = ": Skipped\n",
-    .take_arguments = take_arguments,
+    .take_arguments = gtest_take_arguments,
     .ask_for_list = ask_for_list,
     .read_list = read_list,
     .prepare = prepare,
+    .started = started,
     .read_line = read_line,
     .judge = judge,
 };

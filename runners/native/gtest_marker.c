@@ -1,13 +1,14 @@
 #include "runners/native/gtest_marker.h"
 
-#include "base/array.h"
+#include "base/text.h"
 
 #define COLOURED(colour, label) GTEST_MARKER_START colour "m[" label "] \033[m"
 
 static const char *const markers[] = {
-    [GTEST_RUN] = COLOURED("2", " RUN      "),    [GTEST_OK] = COLOURED("2", "       OK "),
-    [GTEST_FAILED] = COLOURED("1", "  FAILED  "), [GTEST_SKIPPED] = COLOURED("2", "  SKIPPED "),
-    [GTEST_RULE] = COLOURED("2", "----------"),   [GTEST_BANNER] = COLOURED("2", "=========="),
+    [GTEST_RUN] = COLOURED("2", " RUN      "),      [GTEST_OK] = COLOURED("2", "       OK "),
+    [GTEST_FAILED] = COLOURED("1", "  FAILED  "),   [GTEST_SKIPPED] = COLOURED("2", "  SKIPPED "),
+    [GTEST_RULE] = COLOURED("2", "----------"),     [GTEST_BANNER] = COLOURED("2", "=========="),
+    [GTEST_DISABLED] = COLOURED("3", " DISABLED "),
 };
 
 bool gtest_marker_find(const char *line, size_t length, struct gtest_marker *marker)
@@ -36,4 +37,17 @@ bool gtest_marker_ends(const struct gtest_marker *marker, const char *name)
     return marker->label >= GTEST_OK && marker->label <= GTEST_SKIPPED &&
            marker->length >= length && memcmp(marker->text, name, length) == 0 &&
            (marker->length == length || marker->text[length] == ' ' || marker->text[length] == ',');
+}
+
+/* "2 tests from Suite", perhaps with ", where TypeParam = int". Its end has " (3 ms total)". */
+const char *gtest_marker_opens_suite(struct arena *arena, const struct gtest_marker *marker)
+{
+    if (marker->label != GTEST_RULE)
+        return NULL;
+    SCOPED_ARENA(scratch);
+    const char *from = strstr(arena_copy(&scratch, marker->text, marker->length), " from ");
+    if (!from || text_ends_with(from, " ms total)"))
+        return NULL;
+    const char *name = from + strlen(" from ");
+    return arena_format(arena, "%.*s.", (int)strcspn(name, ","), name);
 }

@@ -5,7 +5,8 @@
 #pragma once
 
 #include <stdbool.h>
-#include <stddef.h>
+
+#include "base/arena.h"
 
 #define GTEST_MARKER_START "\033[0;3"
 
@@ -14,6 +15,7 @@ enum gtest_label {
     GTEST_OK,
     GTEST_FAILED,
     GTEST_SKIPPED,
+    GTEST_DISABLED,
     GTEST_RULE,   /* before and after a test suite, and the global set-up and tear-down */
     GTEST_BANNER, /* before and after all of them */
 };
@@ -30,3 +32,6 @@ bool gtest_marker_find(const char *line, size_t length, struct gtest_marker *mar
 
 /* Whether it is the end of that case. */
 bool gtest_marker_ends(const struct gtest_marker *marker, const char *name);
+
+/* If a test suite's set-up follows it, how the names of its cases begin: "Suite."; else NULL. */
+const char *gtest_marker_opens_suite(struct arena *arena, const struct gtest_marker *marker);

@@ -109,7 +109,7 @@ static void describe(struct arena *arena, const struct job *job, struct xml_elem
 {
     const struct test *test = job->test;
     const struct native_case *native = job->detail;
-    const char *dot = strchrnul(native->name, '.');
+    const char *dot = native->name + strcspn(native->name, ".");
     const struct attempt *last =
         test->attempts.count ? &test->attempts.items[test->attempts.count - 1] : NULL;
     bool ran = last && test->status != TEST_NOT_RUN && !native->disabled;

@@ -1,6 +1,8 @@
 #include "runners/native/inquiry.h"
 
+#include "base/clock.h"
 #include "base/os.h"
+#include "base/text.h"
 #include "runners/attempt.h"
 #include "runners/shell.h"
 
@@ -14,10 +16,20 @@ static void keep_answer(struct child *child, const char *bytes, size_t length)
         buffer_add(inquiry->answer, bytes, length);
 }
 
+static void ended(struct child *child)
+{
+    struct inquiry *inquiry = child->owner;
+    struct suite_run *suite = inquiry->suite;
+    inquiry->attempt = shell_judge(suite->run->arena, child, suite->settings->compile_timeout);
+    inquiry->attempt.seconds = clock_now() - inquiry->started;
+}
+
 static void start(struct suite_run *suite, struct inquiry *inquiry)
 {
     struct error error;
-    inquiry->child = (struct child){.owner = inquiry, .on_output = keep_answer};
+    inquiry->suite = suite;
+    inquiry->started = clock_now();
+    inquiry->child = (struct child){.owner = inquiry, .on_output = keep_answer, .on_exit = ended};
     if (child_start(suite->run->loop, &inquiry->child, &inquiry->command, &error))
         child_set_deadline(&inquiry->child, suite->settings->compile_timeout);
     else
@@ -42,19 +54,19 @@ void inquiries_run(struct suite_run *suite, struct inquiry *inquiries, size_t co
         else
             break;
     }
-    for (size_t i = 0; i < count; i++) {
-        struct inquiry *inquiry = &inquiries[i];
-        if (i >= started)
-            inquiry->attempt.outcome = OUTCOME_INTERRUPTED;
-        else if (inquiry->attempt.outcome == OUTCOME_PASSED)
-            inquiry->attempt =
-                shell_judge(run->arena, &inquiry->child, suite->settings->compile_timeout);
-    }
+    for (size_t i = started; i < count; i++)
+        inquiries[i].attempt.outcome = OUTCOME_INTERRUPTED;
 }
 
-void inquiry_close(struct suite_run *suite, struct inquiry *inquiry)
+bool inquiry_check(struct inquiry *inquiry, struct error *error)
 {
-    attempt_complete(suite->run, &inquiry->attempt, inquiry->name, &inquiry->child.output,
-                     inquiry->command.environment, false);
-    child_release(&inquiry->child);
+    const struct attempt *attempt = &inquiry->attempt;
+    if (attempt->outcome == OUTCOME_PASSED)
+        return true;
+    SCOPED_ARENA(scratch);
+    struct strings said = text_split(&scratch, buffer_text(&inquiry->child.output.head), " \r\n");
+    return error_set(error, attempt->outcome == OUTCOME_MACHINE ? STATUS_MACHINE : STATUS_FAILED,
+                     "asking %s for its tests: %s%s%.500s", inquiry->name,
+                     attempt->message ? attempt->message : outcome_names[attempt->outcome],
+                     said.count ? ": " : "", text_join(&scratch, &said, " "));
 }

@@ -11,10 +11,13 @@ struct inquiry {
 
     struct attempt attempt; /* how it ended */
     struct child child;
+
+    struct suite_run *suite;
+    double started;
 };
 
-/* Those that the run ends before are interrupted. Each needs inquiry_close afterwards. */
+/* Those that the run ends before are interrupted. Each child must be released afterwards. */
 void inquiries_run(struct suite_run *suite, struct inquiry *inquiries, size_t count);
 
-/* Saves its output in the attempt's log, unless the attempt passed, and frees it. */
-void inquiry_close(struct suite_run *suite, struct inquiry *inquiry);
+/* Whether it passed. If not, the error says how it ended, and the start of what it printed. */
+bool inquiry_check(struct inquiry *inquiry, struct error *error);

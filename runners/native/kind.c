@@ -7,6 +7,7 @@
 #include "runners/attempt.h"
 #include "runners/native/batch.h"
 #include "runners/native/gtest_report.h"
+#include "runners/native/suite_junit.h"
 
 static bool is_built_with(const struct framework *framework, const char *folder, const char *word)
 {
@@ -116,6 +117,8 @@ static bool list(const struct framework *framework, struct suite_run *suite_run,
         if (program->listing.outcome != OUTCOME_PASSED)
             attempt_settle(suite_add_unlisted(suite_run, program->name), program->listing);
         add_cases(suite_run, program, &repeated);
+        suite_run->state = program; /* they all have the same arguments */
+        suite_run->repeat = program->repeat;
         suite_run->undivided = suite_run->undivided || program_must_end_by_itself(program);
     }
     return true;
@@ -137,6 +140,13 @@ static void judge(struct worker *worker, struct attempt *attempt)
     batch_judge(worker->state, attempt);
 }
 
+static void finish(struct suite_run *suite_run)
+{
+    const struct program *program = suite_run->state;
+    gtest_reports_write(suite_run);
+    suite_junit_write(suite_run, program ? program->junit : NULL);
+}
+
 static bool gtest_from_command(struct arena *arena, const struct strings *words, bool insisted,
                                struct suite *suite)
 {
@@ -155,7 +165,7 @@ const struct suite_kind gtest_kind = {
     .start = start,
     .read = read_output,
     .judge = judge,
-    .finish = gtest_reports_write,
+    .finish = finish,
 };
 
 static bool catch2_from_command(struct arena *arena, const struct strings *words, bool insisted,
@@ -176,4 +186,5 @@ const struct suite_kind catch2_kind = {
     .start = start,
     .read = read_output,
     .judge = judge,
+    .finish = finish,
 };

@@ -7,6 +7,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "base/unicode.h"
+#include "runners/attempt.h"
 #include "runners/native/inquiry.h"
 
 struct strings program_command(struct arena *arena, const struct program *program)
@@ -51,12 +52,16 @@ static void read_answer(struct suite_run *suite, struct program *program, struct
         program->framework->read_list(suite->run->arena, root, program);
     } else if (attempt->outcome == OUTCOME_PASSED) {
         attempt->outcome = OUTCOME_FAILED;
-        attempt->message = arena_format(&scratch, "it did not list its cases as a %s program does",
+        attempt->message = arena_format(&scratch,
+                                        "it did not list its cases as a %s program does; "
+                                        "a `programs` suite, or --as run, takes it as one test",
                                         program->framework->name);
     } else if (attempt->message) {
         attempt->message = arena_format(&scratch, "listing its cases: %s", attempt->message);
     }
-    inquiry_close(suite, inquiry);
+    attempt_complete(suite->run, attempt, program->name, &inquiry->child.output,
+                     program->environment, false);
+    child_release(&inquiry->child);
     program->listing = *attempt;
 }
 

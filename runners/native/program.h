@@ -34,6 +34,8 @@ struct program {
     struct strings arguments; /* for each of its processes */
     struct strings selectors; /* the user's choice of cases, for listing them */
     const char *output;       /* as in GTEST_OUTPUT, or NULL */
+    const char *junit;        /* the file that Catch2's JUnit reporter was to write, or NULL */
+    int repeat;               /* --gtest_repeat, or 0 */
 
     /* From programs_list. */
     struct attempt listing;
@@ -61,7 +63,7 @@ struct framework {
 
     /* Adds the arguments that make it run the batch. */
     bool (*prepare)(struct batch *batch, struct strings *words, struct error *error);
-    void (*started)(struct batch *batch); /* may be NULL */
+    void (*started)(struct batch *batch);
     void (*read_line)(struct batch *batch, const char *line, size_t length);
     void (*judge)(struct batch *batch, struct attempt *attempt);
 };

@@ -68,8 +68,7 @@ static bool is_named(const char *bytes, const Elf64_Shdr *names, const Elf64_Shd
            memcmp(bytes + names->sh_offset + section->sh_name, name, size) == 0;
 }
 
-/* Device code and debugging data can make a program gigabytes long; its strings are a small part.
- */
+/* Device code and debugging data can make a program gigabytes long; its strings are few. */
 static bool search_sections(const char *bytes, size_t length, unsigned *found)
 {
     Elf64_Ehdr header;

@@ -1,9 +1,11 @@
-cmake_minimum_required(VERSION 3.20)
-project(cases NONE)
+cmake_minimum_required(VERSION 3.22)
+project(cases CXX CUDA)
 enable_testing()
+find_package(GTest REQUIRED)
 include(GoogleTest)
 
-# The benchmark has built the program already, and CMake needs only to discover its cases.
-add_executable(cases IMPORTED)
-set_target_properties(cases PROPERTIES IMPORTED_LOCATION ${PROGRAM})
-gtest_discover_tests(cases DISCOVERY_MODE PRE_TEST)
+add_executable(cases cases.cu)
+set_target_properties(cases PROPERTIES CUDA_ARCHITECTURES OFF)
+target_compile_options(cases PRIVATE -arch=native)
+target_link_libraries(cases GTest::gtest_main)
+gtest_discover_tests(cases)
