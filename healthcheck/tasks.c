@@ -85,10 +85,13 @@ static bool find_own_device(struct exam *exam)
     if ((exam->inventory.devices.count || find_devices(exam, &problem)) &&
         is_the_same(exam->device, exam->inventory.devices.items))
         return true;
-    exam_report_transient(exam, CHECK_FAIL,
-                          "it was there before: a container can lose its devices when systemd "
-                          "reloads, and must then be replaced; otherwise see the kernel log",
-                          problem.message);
+    if (problem.cause == CAUSE_OUT_OF_MEMORY)
+        exam_report_error(exam, &problem);
+    else
+        exam_report_transient(exam, CHECK_FAIL,
+                              "it was there before: a container can lose its devices when systemd "
+                              "reloads, and must then be replaced; otherwise see the kernel log",
+                              problem.message);
     return false;
 }
 

@@ -25,7 +25,6 @@ enum {
     CUDA_MODE_EXCLUSIVE = 3,
 
     CUDA_FUNCTION_MAX_DYNAMIC_SHARED = 8,
-    CUDA_STREAM_NON_BLOCKING = 1,
 
     CUDA_ALLOCATION_PINNED = 1,
     CUDA_LOCATION_DEVICE = 1,
@@ -82,22 +81,16 @@ struct cuda_access {
     X(launch, "cuLaunchKernel", NULL, void *function, unsigned grid_x, unsigned grid_y,            \
       unsigned grid_z, unsigned block_x, unsigned block_y, unsigned block_z, unsigned shared,      \
       void *stream, void **arguments, void **extra)                                                \
-    X(unload_module, "cuModuleUnload", NULL, void *module)                                         \
     X(memory_left, "cuMemGetInfo_v2", NULL, size_t *free, size_t *total)                           \
-    X(fill_bytes, "cuMemsetD8_v2", NULL, device_address to, unsigned char byte, size_t count)      \
     X(fill_words, "cuMemsetD32_v2", NULL, device_address to, unsigned word, size_t count)          \
-    X(copy, "cuMemcpyDtoD_v2", NULL, device_address to, device_address from, size_t size)          \
     X(allocate_pinned, "cuMemAllocHost_v2", NULL, void **address, size_t size)                     \
-    X(release_pinned, "cuMemFreeHost", NULL, void *address)                                        \
     X(upload_async, "cuMemcpyHtoDAsync_v2", NULL, device_address to, const void *from,             \
       size_t size, void *stream)                                                                   \
     X(download_async, "cuMemcpyDtoHAsync_v2", NULL, void *to, device_address from, size_t size,    \
       void *stream)                                                                                \
     X(create_stream, "cuStreamCreate", NULL, void **stream, unsigned flags)                        \
-    X(wait_stream, "cuStreamSynchronize", NULL, void *stream)                                      \
     X(create_event, "cuEventCreate", NULL, void **event, unsigned flags)                           \
     X(record_event, "cuEventRecord", NULL, void *event, void *stream)                              \
-    X(wait_event, "cuEventSynchronize", NULL, void *event)                                         \
     X(event_time, "cuEventElapsedTime_v2", "cuEventElapsedTime", float *milliseconds, void *start, \
       void *end)                                                                                   \
     X(can_reach_peer, "cuDeviceCanAccessPeer", NULL, int *can, int device, int peer)               \

@@ -8,7 +8,7 @@
 
 typedef int hip_result;
 
-enum { HIP_OK = 0, HIP_NO_MEMORY = 2, HIP_NO_DEVICE = 100, HIPRTC_OK = 0, HIPRTC_BAD_SOURCE = 6 };
+enum { HIP_OK = 0, HIP_NO_DEVICE = 100, HIPRTC_OK = 0 };
 
 /* Member, symbol, result, parameters. A device's pointer is passed as a device_address. */
 #define HIP_FUNCTIONS(X)                                                                           \
@@ -39,7 +39,6 @@ enum { HIP_OK = 0, HIP_NO_MEMORY = 2, HIP_NO_DEVICE = 100, HIPRTC_OK = 0, HIPRTC
     X(create_stream, "hipStreamCreate", hip_result, void **stream)                                 \
     X(create_event, "hipEventCreate", hip_result, void **event)                                    \
     X(record_event, "hipEventRecord", hip_result, void *event, void *stream)                       \
-    X(wait_event, "hipEventSynchronize", hip_result, void *event)                                  \
     X(event_time, "hipEventElapsedTime", hip_result, float *milliseconds, void *start, void *end)
 
 #define HIPRTC_FUNCTIONS(X)                                                                        \

@@ -149,7 +149,7 @@ bool opencl_open(enum device_kind kind, int index, struct opencl_session *sessio
     struct opencl_devices devices = {0};
     if (!opencl_list(&scratch, kind, &devices, error))
         return false;
-    if ((size_t)index >= devices.count)
+    if (!devices.items || (size_t)index >= devices.count)
         return device_error(error, CAUSE_ABSENT, "OpenCL has no device %d", index);
 
     opencl_result result;

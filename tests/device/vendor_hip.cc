@@ -8,7 +8,5 @@
 #include "tests/device/vendor_compare.hpp"
 
 CONSTANT(HIP_OK, hipSuccess);
-CONSTANT(HIP_NO_MEMORY, hipErrorOutOfMemory);
 CONSTANT(HIP_NO_DEVICE, hipErrorNoDevice);
 CONSTANT(HIPRTC_OK, HIPRTC_SUCCESS);
-CONSTANT(HIPRTC_BAD_SOURCE, HIPRTC_ERROR_COMPILATION);

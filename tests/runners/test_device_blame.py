@@ -138,7 +138,9 @@ def test_an_xid_that_is_set_to_off_accuses_nothing(project):
     assert project.test(status=1).outcomes("a") == ["failed"]
 
 
-@pytest.mark.parametrize("fault", [{"open_error": 2}, {"open_error": 46, "compute_mode": 3}])
+@pytest.mark.parametrize(
+    "fault", [{"init_error": 2}, {"open_error": 2}, {"open_error": 46, "compute_mode": 3}]
+)
 def test_a_device_that_tests_have_filled_is_not_broken(project, fault):
     machine = Nvidia(project)
     project.configure({"a": break_once(machine, {**fault, "used": 70 * GIB})}, device="cuda")
