@@ -49,6 +49,9 @@ static size_t measure_launched_call(const struct strings *words)
                     (text_index(first, project_managers) >= 0 && words->count > 1 &&
                      text_equal(words->items[1], "run"));
     for (size_t i = 1; launches && i < words->count; i++) {
+        /* With `env -i`, pytest would not hear of the plugin. */
+        if (text_equal(first, "env") && text_equal(words->items[i], "-i"))
+            return 0;
         size_t length = measure_call(words->items + i);
         bool is_package =
             text_index(words->items[i - 1], (const char *const[]){"--with", "--from", NULL}) >= 0;

@@ -37,8 +37,12 @@ static const struct value *changed_variables(struct arena *arena, const struct e
     struct value *variables = environment_to_value(arena, after);
     array_each (variable, &variables->members) {
         const char *old = environment_get(before, variable->key);
-        if (!old || !text_equal(old, variable->value->text))
-            value_put(arena, changes, variable->key, variable->value);
+        if (old && text_equal(old, variable->value->text))
+            continue;
+        struct value *change = value_map(arena);
+        value_put_text(arena, change, "from", old);
+        value_put(arena, change, "to", variable->value);
+        value_put(arena, changes, variable->key, change);
     }
     return changes;
 }

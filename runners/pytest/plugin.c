@@ -3,6 +3,7 @@
 
 #include "base/embedded.h"
 #include "base/path.h"
+#include "base/text.h"
 #include "runners/pytest/session.h"
 
 #define PLUGIN_FOLDER "plugin"
@@ -65,9 +66,14 @@ static const struct embedded_file files[] = {
 };
 /* clang-format on */
 
-bool pytest_plugin_install(const struct pytest_session *session, struct error *error)
+bool pytest_plugin_install(struct pytest_session *session, struct error *error)
 {
     SCOPED_ARENA(scratch);
+    /* As in `env PYTHONPATH=src pytest`, which would lose what pytest_plugin_offer adds. */
+    array_each (word, &session->command)
+        if (text_starts_with(*word, "PYTHONPATH="))
+            *word = arena_format(session->suite->run->arena, "%s:%s/" PLUGIN_FOLDER, *word,
+                                 session->folder);
     return embedded_write(files, path_join(&scratch, session->folder, PLUGIN_FOLDER "/" PACKAGE),
                           error);
 }

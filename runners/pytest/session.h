@@ -60,8 +60,8 @@ struct strings pytest_command_of(struct arena *arena, const struct suite *suite)
 
 /* plugin.c */
 
-/* Writes the plugin into the session's folder. */
-bool pytest_plugin_install(const struct pytest_session *session, struct error *error);
+/* Writes the plugin into the session's folder, and keeps its command from hiding it. */
+bool pytest_plugin_install(struct pytest_session *session, struct error *error);
 
 /* Has pytest load it. The plugin takes itself out of these variables again. */
 void pytest_plugin_offer(const struct pytest_session *session, struct arena *arena,

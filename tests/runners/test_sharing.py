@@ -1,5 +1,7 @@
 """How many tests run at once."""
 
+from stand_ins import GIB, Nvidia
+
 # Notes how many tests are running beside it, itself included.
 COUNTS = 'mkdir -p on; touch on/$$; sleep 0.2; ls on | wc -l >> "${0##*/}.seen"; rm on/$$'
 
@@ -59,3 +61,12 @@ def test_a_test_that_needs_more_devices_than_there_are_is_skipped(project):
     overrides = [{"tests": "pair", "devices-per-test": 2}]
     project.configure({"pair": "true", "good": "true"}, overrides=overrides)
     assert project.test().message("pair") == "it needs 2 devices"
+
+
+def test_a_test_waits_for_the_device_that_has_its_vram(project):
+    machine = Nvidia(project, count=2)
+    machine[0].set(memory=24 * GIB)
+    notes = "echo $CUDA_VISIBLE_DEVICES >>seen"
+    project.configure({"one": notes, "two": notes}, device="cuda", workers=2, vram="50GiB")
+    project.test()
+    assert (project / "seen").read_text().split() == [machine[1].uuid] * 2

@@ -24,9 +24,10 @@ class Case:
         """An outcome as runners/result.h names them, and why."""
         for report in self.failures():
             message = reports.why(report)
+            in_fixture = report.when in ("setup", "teardown")
             if self.fault:
                 return "device-fault", message
-            return "failed", message if report.when == "call" else f"{report.when}: {message}"
+            return "failed", f"{report.when}: {message}" if in_fixture else message
         for report in self.reports:
             if report.skipped and not reports.is_of_subtest(report):
                 return "skipped", reports.why(report)

@@ -23,22 +23,18 @@ class Channel:
 
     def __init__(self) -> None:
         self._mark = "\x1e" + os.environ.pop(MARK_VARIABLE)
-        self._unread = bytearray()
         self.requests = os.dup(0)
         self.output = os.dup(1)
+        # These go on working while a test mocks the functions of `os`.
+        self._reader = os.fdopen(self.requests, "rb", closefd=False)
+        self._writer = os.fdopen(self.output, "wb", closefd=False)
         with open(os.devnull) as nothing:
             os.dup2(nothing.fileno(), 0)
 
     def receive(self) -> Message | None:
         """The next request, or None when there are no more."""
-        while b"\n" not in self._unread:
-            chunk = os.read(self.requests, 1 << 16)
-            if not chunk:
-                return None
-            self._unread += chunk
-        end = self._unread.index(b"\n") + 1
-        request: Message = json.loads(self._unread[:end])
-        del self._unread[:end]
+        line = self._reader.readline()
+        request: Message | None = json.loads(line) if line.endswith(b"\n") else None
         return request
 
     def greeting(self) -> Message:
@@ -47,9 +43,8 @@ class Channel:
 
     def print(self, text: str) -> None:
         """Adds to the log of whatever gridci hears of next."""
-        unwritten = memoryview(text.encode(errors="replace"))
-        while unwritten:
-            unwritten = unwritten[os.write(self.output, unwritten) :]
+        self._writer.write(text.encode(errors="replace"))
+        self._writer.flush()
 
     def send(self, **message: object) -> None:
         flush_standard_streams()

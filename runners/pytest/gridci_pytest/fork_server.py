@@ -108,7 +108,10 @@ def serve(channel: Channel, folder: str) -> Message | None:
     if not is_worker:
         return None
     greeting = channel.greeting()
-    set_variables(greeting["variables"])
+    for name, change in greeting["variables"].items():
+        # What a wrapper or the project has set, it would set in a new process as well.
+        if os.environ.get(name) == change.get("from"):
+            os.environ[name] = change["to"]
     reseed_frameworks()
     return greeting
 

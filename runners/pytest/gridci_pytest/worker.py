@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import traceback
+from os import getpid  # out of the reach of a mock
 from typing import NoReturn
 
 import pytest
@@ -45,7 +46,7 @@ class Worker:
     def _attempt(self, request: Message, following: Message | None, recorder: Recorder) -> bool:
         """Whether the process is fit for another."""
         send = self._channel.send
-        process = os.getpid()
+        process = getpid()
         send(type="started", process=process)
         item = self._items.get(request["name"])
         if not item:
@@ -65,7 +66,7 @@ class Worker:
             return False
         finally:
             self._case = None
-        if os.getpid() != process:  # the test's own fork, which must not answer for it
+        if getpid() != process:  # the test's own fork, which must not answer for it
             os._exit(bool(case.failures()))
 
         outcome, reason = case.judge()

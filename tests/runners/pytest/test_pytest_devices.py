@@ -107,6 +107,22 @@ def test_workers_spread_over_inherited_devices_and_collection_sees_as_many(proje
     assert used in ({"1", "3"}, {machine[1].uuid, machine[3].uuid})
 
 
+def test_a_projects_own_choice_of_device_holds_in_every_worker(project):
+    Nvidia(project, count=2)
+    project.write(
+        "test_a.py",
+        """
+        import os, pytest
+        os.environ["CUDA_VISIBLE_DEVICES"] = "mine"
+        @pytest.mark.parametrize("i", range(2))
+        def test_a(i): assert os.environ["CUDA_VISIBLE_DEVICES"] == "mine"
+        """,
+    )
+    suite = {"pytest": "-n2", "command": [sys.executable, "-m", "pytest"]}
+    project.configure([suite], device="cuda", isolate=True)
+    assert project.test().not_passed == {}
+
+
 def test_running_out_of_memory_is_told_from_speaking_of_it(project, run_pytest):
     project.write(
         "test_a.py",

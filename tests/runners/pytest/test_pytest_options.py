@@ -3,6 +3,7 @@
 import sys
 
 import pytest
+from manual import example
 
 FLAKY = """
     import pathlib, pytest
@@ -130,6 +131,7 @@ def test_groups_that_xdist_would_keep_together_stay_in_one_worker(project, run_p
         ("python3.12 -m pip install pytest", "run"),
         ("uv pip install pytest", "run"),
         ("uv run --with pytest python script.py pytest", "run"),
+        ("env -i pytest", "run"),
         ("torchrun -m pytest", "run"),
     ],
 )
@@ -140,6 +142,30 @@ def test_the_kind_is_recognised_from_the_command(project, command, kind):
     run = project.test("--health", "false", "--", *command.split(), env=variables, status=1)
     assert list(run.tests) == (["run"] if kind == "run" else [])
     assert ("suite 'pytest'" in run.output) == (kind == "pytest")
+
+
+def test_variables_set_by_env_hold_in_workers(project):
+    project.write("src/library.py", "")
+    project.write(
+        "test_a.py",
+        """
+        import os, library
+        def test_a(): assert os.environ["PYTHONPATH"] == "src"
+        """,
+    )
+    run = project.test("--", "env", "PYTHONPATH=src", sys.executable, "-m", "pytest")
+    assert run.statuses == {"pytest::test_a.py::test_a": "passed"}
+
+
+def test_the_manuals_examples(project):
+    project.write("tests/test_a.py", "def test_a(): pass\n")
+    project.script("bin/pytest", f'exec {sys.executable} -m pytest "$@"')
+    project.script("bin/uv", 'shift; exec "$@"')
+    project.write("gridci.yml", example("docs/pytest.md", "yaml", "suites:"))
+    project.variables["PATH"] = f"{project / 'bin'}:{project.variables['PATH']}"
+    words = example("docs/pytest.md", "sh", "--reruns").split()
+    assert project.test(*words[2:]).statuses == {"pytest::tests/test_a.py::test_a": "passed"}
+    assert project.test().statuses == {"py::tests/test_a.py::test_a": "passed"}
 
 
 def test_a_project_file_with_a_wrapper_and_variables_for_one_test(project):

@@ -129,6 +129,9 @@ def test_a_test_that_ends_its_process_costs_one_test(project, run_pytest, any_py
         def test_closes_its_streams():
             os.close(1)
             os.close(2)
+        def test_mocks_os(monkeypatch):
+            print("to be passed on")
+            monkeypatch.setattr(os, "write", None)
         def test_last(): pass
         """,
     )
