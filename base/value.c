@@ -85,10 +85,10 @@ static uint32_t hash_key(const char *key)
 
 static struct member *find(const struct value *map, const char *key, uint32_t hash)
 {
-    int (*compare)(const char *, const char *) =
-        map->exact_keys ? strcmp : unicode_compare_caseless;
     array_each (member, &map->members)
-        if (member->hash == hash && compare(member->key, key) == 0)
+        if (member->hash == hash &&
+            (text_equal(member->key, key) ||
+             (!map->exact_keys && unicode_compare_caseless(member->key, key) == 0)))
             return member;
     return NULL;
 }

@@ -32,8 +32,7 @@ bool plan_write_outputs(struct invocation *invocation, const struct project *pro
 bool plan_save(struct arena *arena, const char *folder, const struct project *project,
                const struct cells *cells, struct error *error);
 
-/* A workflow's jobs as JSON, for people, and one cell of them as a shell script. */
-struct value *plan_jobs_to_value(struct arena *arena, const struct planned_jobs *jobs);
+/* A workflow's jobs for people, and one cell of them as a shell script. */
 void plan_print_jobs(struct invocation *invocation, const struct planned_jobs *jobs);
 bool plan_print_script(struct invocation *invocation, const struct planned_cell *cell,
                        struct warnings *warnings, struct error *error);

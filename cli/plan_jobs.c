@@ -51,34 +51,43 @@ static bool is_everywhere(const struct planned_job *job, size_t index, enum trut
     return true;
 }
 
-static const char *step_heading(struct arena *arena, const struct planned_job *job, size_t index)
+/* A step that does not run in every cell. */
+struct step_note {
+    size_t index;
+    const char *heading;
+    bool runs_nowhere;
+};
+struct step_notes ARRAY_OF(struct step_note);
+
+static struct step_notes note_steps(struct arena *arena, const struct planned_job *job)
 {
-    const char *name = job->cells.items->steps.items[index].name;
-    size_t length = unicode_fit(name, STEP_NAME_WIDTH);
-    return arena_format(arena, "step %zu: %.*s%s", index + 1, (int)length, name,
-                        name[length] ? "..." : "");
+    struct step_notes notes = {0};
+    for (size_t i = 0; job->cells.count && i < job->cells.items->steps.count; i++) {
+        if (is_everywhere(job, i, TRUTH_YES))
+            continue;
+        const char *name = job->cells.items->steps.items[i].name;
+        size_t length = unicode_fit(name, STEP_NAME_WIDTH);
+        const char *heading = arena_format(arena, "step %zu: %.*s%s", i + 1, (int)length, name,
+                                           name[length] ? "..." : "");
+        array_push(arena, &notes, {i, heading, is_everywhere(job, i, TRUTH_NO)});
+    }
+    return notes;
 }
 
 /* Steps that always run are only counted, and one that runs somewhere says only where. */
-static void put_steps(struct sheet *sheet, const struct planned_job *job,
+static void put_steps(struct sheet *sheet, const struct step_notes *notes,
                       const struct planned_cell *cell)
 {
     struct arena *arena = sheet->arena;
-    size_t count = cell->steps.count;
-    size_t plain = 0;
-    for (size_t i = 0; i < count; i++) {
-        const struct value *runs = cell->steps.items[i].runs;
-        if (is_everywhere(job, i, TRUTH_YES)) {
-            plain++;
-            continue;
-        }
-        bool said = unknown_truth(runs) != TRUTH_NO || is_everywhere(job, i, TRUTH_NO);
-        sheet_put(sheet, SHEET_NOTE, step_heading(arena, job, i),
-                  said ? runs_text(arena, runs) : NULL);
+    array_each (note, notes) {
+        const struct value *runs = cell->steps.items[note->index].runs;
+        bool said = unknown_truth(runs) != TRUTH_NO || note->runs_nowhere;
+        sheet_put(sheet, SHEET_NOTE, note->heading, said ? runs_text(arena, runs) : NULL);
     }
+    size_t plain = cell->steps.count - notes->count;
     if (plain)
         sheet_put(sheet, SHEET_NOTE,
-                  arena_format(arena, "%zu %sstep%s", plain, plain < count ? "other " : "",
+                  arena_format(arena, "%zu %sstep%s", plain, notes->count ? "other " : "",
                                text_plural(plain)),
                   plain == 1 ? "runs" : "run");
 }
@@ -87,6 +96,7 @@ static void print_table(struct terminal *terminal, const struct planned_job *job
 {
     SCOPED_ARENA(scratch);
     struct sheet sheet = {&scratch};
+    struct step_notes notes = note_steps(&scratch, job);
     array_each (cell, &job->cells) {
         if (cell->dropped)
             continue;
@@ -94,7 +104,7 @@ static void print_table(struct terminal *terminal, const struct planned_job *job
         sheet_put_placement(&sheet, &cell->placement);
         sheet_put(&sheet, SHEET_NOTE, "waits for", text_join(&scratch, &cell->awaited, ", "));
         if (unknown_truth(job->runs) != TRUTH_NO)
-            put_steps(&sheet, job, cell);
+            put_steps(&sheet, &notes, cell);
         sheet_put_matrix(&sheet, cell->matrix);
     }
     sheet_print(&sheet, terminal, "  ");

@@ -36,6 +36,8 @@ static void put_runs(struct arena *arena, struct value *map, const struct value 
         value_put(arena, map, awaited_key, value_from_strings(arena, &runs->unknown->awaited));
 }
 
+static struct value *jobs_to_value(struct arena *arena, const struct planned_jobs *jobs);
+
 static struct value *cell_to_value(struct arena *arena, const struct planned_cell *cell)
 {
     struct value *map = plan_cell_to_value(arena, cell->name, cell->matrix, &cell->placement);
@@ -51,7 +53,7 @@ static struct value *cell_to_value(struct arena *arena, const struct planned_cel
     value_put(arena, map, "steps", steps);
     if (cell->inputs) {
         value_put(arena, map, "inputs", cell->inputs);
-        value_put(arena, map, "jobs", plan_jobs_to_value(arena, &cell->called));
+        value_put(arena, map, "jobs", jobs_to_value(arena, &cell->called));
     }
     return map;
 }
@@ -81,7 +83,7 @@ static struct value *job_to_value(struct arena *arena, const struct planned_job 
     return map;
 }
 
-struct value *plan_jobs_to_value(struct arena *arena, const struct planned_jobs *jobs)
+static struct value *jobs_to_value(struct arena *arena, const struct planned_jobs *jobs)
 {
     struct value *list = value_list(arena);
     array_each (job, jobs)
@@ -133,7 +135,7 @@ bool plan_workflow(struct invocation *invocation, const struct value *root, stru
     if (options->runners)
         return print_runners(invocation, root->at.file, &cells, error);
     if (options->json)
-        return plan_print_json(arena, plan_jobs_to_value(arena, &jobs), &warnings, error);
+        return plan_print_json(arena, jobs_to_value(arena, &jobs), &warnings, error);
     plan_print_jobs(invocation, &jobs);
     return true;
 }

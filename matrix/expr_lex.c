@@ -21,8 +21,8 @@ bool token_is(const struct token *token, const char *symbol)
 /* The length of the space at `text`, or 0. To GitHub a no-break space is one too. */
 static size_t space_at(const char *text)
 {
-    if (text_starts_with(text, "\u00A0"))
-        return strlen("\u00A0");
+    if (text[0] == '\xC2' && text[1] == '\xA0')
+        return 2;
     return isspace((unsigned char)*text) != 0;
 }
 
@@ -103,7 +103,7 @@ struct token expr_lex(struct arena *arena, const struct token *previous)
     if (strchr("+-0123456789", *start) || (*start == '.' && expects_operand(previous)))
         return lex_number(arena, start);
     for (const char *const *symbol = symbols; *symbol; symbol++)
-        if (text_starts_with(start, *symbol))
+        if (*start == **symbol && text_starts_with(start, *symbol))
             return (struct token){.type = TOKEN_SYMBOL, .start = start, .text = *symbol};
     return lex_word(arena, start, token_is(previous, "."));
 }

@@ -24,10 +24,11 @@ void reader_set_env(struct reader *reader, const struct value *variables)
               environment_to_value(reader->arena, &environment));
 }
 
-static const struct value *evaluate(struct reader *reader, const struct value *value)
+static const struct value *evaluate(struct arena *arena, struct reader *reader,
+                                    const struct value *value)
 {
     if (!reader->checking || !template_has_expressions(value))
-        return template_evaluate(reader->arena, value, &reader->scope, reader->error);
+        return template_evaluate(arena, value, &reader->scope, reader->error);
     return template_check(value, &reader->scope, reader->error) ? &value_null : NULL;
 }
 
@@ -37,7 +38,7 @@ const struct value *reader_evaluate(struct reader *reader, const struct value *m
     struct value *copy = value_copy(reader->arena, map);
     array_each (member, &copy->members) {
         bool wanted = keys ? text_index(member->key, keys) >= 0 : !text_equal(member->key, "if");
-        if (wanted && !(member->value = evaluate(reader, member->value)))
+        if (wanted && !(member->value = evaluate(reader->arena, reader, member->value)))
             return NULL;
     }
     return copy;
@@ -49,7 +50,7 @@ bool reader_settings(struct reader *reader, const struct value *map, struct sett
         const struct setting *setting = settings_find(member->key);
         if (!setting)
             continue;
-        const struct value *value = evaluate(reader, member->value);
+        const struct value *value = evaluate(reader->arena, reader, member->value);
         if (!value || !settings_set(reader->arena, settings, setting, value, reader->error))
             return false;
     }
@@ -60,9 +61,10 @@ static bool test_condition(struct reader *reader, const struct value *entry, boo
 {
     const struct value *condition = value_get(entry, "if");
     const struct value *result = value_boolean(true);
+    SCOPED_ARENA(scratch);
     if (condition) {
-        condition = template_from_condition(reader->arena, condition, reader->error);
-        result = condition ? evaluate(reader, condition) : NULL;
+        condition = template_from_condition(&scratch, condition, reader->error);
+        result = condition ? evaluate(&scratch, reader, condition) : NULL;
     }
     *holds = result && (reader->checking || coerce_boolean(result));
     return result != NULL;
@@ -91,7 +93,7 @@ bool reader_paths(struct reader *reader, const struct value *entry)
     if (!written)
         return true;
     struct strings patterns = {0};
-    const struct value *paths = evaluate(reader, written);
+    const struct value *paths = evaluate(reader->arena, reader, written);
     if (!paths || !field_strings(reader->arena, paths, "paths", &patterns, reader->error))
         return false;
     array_push(reader->arena, &reader->cell->paths, patterns);

@@ -3,12 +3,15 @@
 #include "matrix/choose.h"
 #include "orchestrator/github/contract.h"
 
+/* Where a cell runs if its project does not say. */
+#define DEFAULT_RUNNER "ubuntu-latest"
+
 static struct value *runs_on(struct arena *arena, const struct placement *placement)
 {
     struct value *labels = value_from_strings(arena, &placement->labels);
     if (!placement->group) {
         if (!labels->items.count)
-            value_append(arena, labels, value_string(arena, ENTRIES_DEFAULT_RUNNER));
+            value_append(arena, labels, value_string(arena, DEFAULT_RUNNER));
         return labels;
     }
     struct value *map = value_map(arena);

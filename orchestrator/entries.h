@@ -3,9 +3,6 @@
 
 #include "matrix/project.h"
 
-/* Where a cell runs if its project does not say. */
-#define ENTRIES_DEFAULT_RUNNER "ubuntu-latest"
-
 /* The value of `include`. Refuses more cells than GitHub takes. */
 struct value *entries_list(struct arena *arena, const struct project *project,
                            const struct cells *cells, struct error *error);

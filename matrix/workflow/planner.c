@@ -40,8 +40,8 @@ struct value *site_fail(const struct site *site, const struct error *error)
     return unknown_from(site->planner->arena, &(struct strings){0});
 }
 
-static const struct value *evaluate(const struct site *site, const struct value *written,
-                                    struct usage *usage)
+static const struct value *evaluate(struct arena *arena, const struct site *site,
+                                    const struct value *written, struct usage *usage)
 {
     /* What each place may use was checked when the workflow was read. */
     struct scope scope = {.contexts = site->contexts,
@@ -50,7 +50,7 @@ static const struct value *evaluate(const struct site *site, const struct value 
                           .success = site->success,
                           .failure = site->failure};
     struct error error;
-    const struct value *value = template_evaluate(site->planner->arena, written, &scope, &error);
+    const struct value *value = template_evaluate(arena, written, &scope, &error);
     if (value)
         return value;
     struct value *unknown = site_fail(site, &error);
@@ -61,13 +61,13 @@ static const struct value *evaluate(const struct site *site, const struct value 
 
 const struct value *site_evaluate(const struct site *site, const struct value *written)
 {
-    return written ? evaluate(site, written, NULL) : NULL;
+    return written ? evaluate(site->planner->arena, site, written, NULL) : NULL;
 }
 
 const struct value *site_variables(const struct site *site, const struct value *written)
 {
     struct arena *arena = site->planner->arena;
-    const struct value *map = written ? evaluate(site, written, NULL) : &value_null;
+    const struct value *map = written ? site_evaluate(site, written) : &value_null;
     if (map->type == VALUE_UNKNOWN)
         return map;
     struct value *variables = value_map(arena);
@@ -80,20 +80,27 @@ const struct value *site_variables(const struct site *site, const struct value *
     return variables;
 }
 
+/* A plan has many conditions, and keeps only the truth of each and what that waits for. */
 const struct value *site_condition(const struct site *site, const struct value *condition)
 {
-    struct arena *arena = site->planner->arena;
     if (!condition)
         return site->success;
+    SCOPED_ARENA(scratch);
     struct error checked_already;
-    const struct value *template = template_from_condition(arena, condition, &checked_already);
-    struct usage usage = {.arena = arena};
+    const struct value *template = template_from_condition(&scratch, condition, &checked_already);
+    struct usage usage = {.arena = &scratch};
     /* With no status function in it, a condition is not evaluated unless success() holds. */
     struct site guarded = *site;
     if (unknown_truth(site->success) != TRUTH_YES && site->reach == REACH_SURELY)
         guarded.reach = REACH_MAYBE;
-    const struct value *holds = evaluate(&guarded, template, &usage);
-    const struct value *runs = usage.status ? holds : unknown_and(arena, site->success, holds);
-    return unknown_truth(runs) == TRUTH_MAYBE ? runs
-                                              : value_boolean(unknown_truth(runs) == TRUTH_YES);
+    const struct value *holds = evaluate(&scratch, &guarded, template, &usage);
+    const struct value *runs = usage.status ? holds : unknown_and(&scratch, site->success, holds);
+    if (unknown_truth(runs) != TRUTH_MAYBE)
+        return value_boolean(unknown_truth(runs) == TRUTH_YES);
+
+    struct arena *arena = site->planner->arena;
+    struct strings awaited = {0};
+    array_each (path, &runs->unknown->awaited)
+        array_push(arena, &awaited, arena_string(arena, *path));
+    return unknown_from(arena, &awaited);
 }
