@@ -66,7 +66,7 @@ void metrics_read(struct run *run, const char *folder, struct test *test, bool k
         struct metric metric;
         if (read_metric(run->arena, *line, &metric))
             array_push(run->arena, &test->metrics, metric);
-        else
+        else if (*text_trim(&scratch, *line))
             refused++;
     }
     if (refused)

@@ -71,8 +71,8 @@ static cuda_result map_pages(const struct region *region)
 
 static size_t size_with_fence(const struct region *region)
 {
-    size_t page = MAX(page_size(), 1);
-    return region->size + roundup(FENCE_SIZE, page);
+    size_t page = page_size();
+    return region->size + MAX(page, FENCE_SIZE); /* both are powers of two */
 }
 
 bool cuda_allocate_region(size_t size, bool fence, struct region *region, struct error *error)

@@ -93,6 +93,7 @@ static void check_same(const struct batch *batch, const struct device_buffer *bu
     double then, now;
     element_decode(buffer->element, first + at, 1, &then);
     element_decode(buffer->element, buffer->fetched + at, 1, &now);
+    puts("Look for a missing barrier, or for two threads that write one element.");
     session_fail(batch->site,
                  "%s has a race: from the same input, %s was %.10g at first and %.10g in "
                  "relaunch %d (GRIDCI_SEED=%llu)",

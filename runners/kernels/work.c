@@ -97,11 +97,14 @@ static bool bind_kernels(struct bench *bench, const struct gc_test_ *test,
     return true;
 }
 
-static void set_variable(const char *name, const char *value)
+/* A baseline that is timed for another case's sake hands in no metrics. */
+static void direct_files(const struct value *request, bool with_metrics)
 {
-    const char *now = getenv(name);
-    if (!now || !text_equal(now, value))
-        setenv(name, value, 1);
+    const char *folder = value_get_text(request, "folder", "");
+    setenv("TMPDIR", folder, true);
+    setenv("TEST_TMPDIR", folder, true);
+    setenv(METRICS_VARIABLE,
+           with_metrics ? path_join(&session.arena, folder, METRICS_FILE) : "/dev/null", true);
 }
 
 /* `which` has the number and the kernels: it is the request, or its baseline. */
@@ -122,11 +125,7 @@ static const struct gc_test_ *prepare(struct bench *bench, const struct value *r
         .timed = cases_find_clause(test, gc_benchmark_clause_) != NULL,
         .suspect_batch = (size_t)value_get_number(request, "suspect-batch", 0),
     };
-    const char *folder = value_get_text(request, "folder", "");
-    set_variable("TMPDIR", folder);
-    set_variable("TEST_TMPDIR", folder);
-    set_variable(METRICS_VARIABLE,
-                 which == request ? path_join(&session.arena, folder, METRICS_FILE) : "/dev/null");
+    direct_files(request, which == request);
     return bind_kernels(bench, test, value_get(which, "kernels"), error) ? test : NULL;
 }
 
@@ -162,7 +161,6 @@ static bool compare_with_baseline(struct bench *bench, const struct gc_test_ *te
                                   const struct value *request)
 {
     const struct value *baseline = value_get(request, "baseline");
-    const char *metrics = getenv(METRICS_VARIABLE); /* setenv frees nothing */
     double seconds = session.seconds;
     struct error error;
     if (seconds_of(bench, test, baseline) == 0) {
@@ -171,7 +169,7 @@ static bool compare_with_baseline(struct bench *bench, const struct gc_test_ *te
             return false;
         run(bench, test, baseline);
     }
-    set_variable(METRICS_VARIABLE, metrics);
+    direct_files(request, true);
     if (seconds_of(bench, test, baseline) > 0)
         benchmark_write_speed_up(seconds, seconds_of(bench, test, baseline), &error);
     return is_sound();

@@ -85,6 +85,8 @@ def test_metrics_are_printed_for_people(project):
         )
         for i, (value, spread, unit) in enumerate(figures.values())
     ]
-    project.write("lines", "\r\n".join(lines).encode("utf-16"))
+    project.write("lines", "\r\n \r\n".join(lines).encode("utf-16"))
     project.configure({"t": 'cp lines "$GRIDCI_METRICS"'})
-    assert ", ".join(f"m{i} {text}" for i, text in enumerate(figures)) in project.test().output
+    output = project.test().output
+    assert ", ".join(f"m{i} {text}" for i, text in enumerate(figures)) in output
+    assert "left out" not in output

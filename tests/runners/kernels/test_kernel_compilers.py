@@ -49,9 +49,9 @@ def compiled(project, kernels, vendor):
     return run
 
 
-def test_what_nvcc_provides_is_there(project, compiled):
+def test_what_nvcc_provides_is_there(project, compiled, vendor):
     project.write("marked.cu", b'\xef\xbb\xbf#include "ordinary.cu"\r\n')
-    run, cached = compiled("marked.cu", "from_c<float>")
+    run, cached = compiled("marked.cu", "from_cxx<float>" if vendor == "cuda" else "from_c<float>")
     assert cached, run.output
 
 

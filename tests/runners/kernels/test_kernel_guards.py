@@ -40,11 +40,12 @@ def test_relaunches_leave_right_kernels_passing(kernels, device):
     assert run.statuses["keeps_state_between_launches"] == "passed"
 
 
-def test_a_fault_that_takes_too_long_to_explain_is_still_a_fault(project, kernels):
+def test_a_fault_stands_if_its_worker_ends_while_explaining_it(project, kernels):
     project.write(
-        "slow_test.c",
+        "cut_test.c",
         """
         #include <gridci.h>
+        #include <signal.h>
         #include <stdlib.h>
         #include <unistd.h>
         GC_TEST(t, GC_KERNEL(store, "basic.cu"))
@@ -52,11 +53,11 @@ def test_a_fault_that_takes_too_long_to_explain_is_still_a_fault(project, kernel
             char mark[4096];
             snprintf(mark, sizeof mark, "%s/mark", getenv("TMPDIR"));
             if (!fopen(mark, "wx"))
-                pause();
+                return (void)kill(getppid(), SIGKILL);
             gc_launch(store, gc_grid(1), gc_block(1), gc_output(gc_f32, 4), 4, 1);
         }
         """,
     )
-    run = kernels("slow_test.c", "--timeout", "2s", status=1)
+    run = kernels("cut_test.c", status=1)
     assert run.outcomes("t") == ["device-fault"]
     assert "an illegal address" in run.message("t")
