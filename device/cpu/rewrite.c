@@ -145,8 +145,9 @@ static const char *rewrite_dynamic_shared(const char *start, struct buffer *outp
     for (token = start; token < name; token = token_end(token))
         if (!is_word(token, "extern") && !is_word(token, "thread_local"))
             buffer_add(output, token, (size_t)(token_end(token) - token));
-    buffer_format(output, " (*const %.*s)%.*s = gridci::dynamic_shared()",
-                  (int)(token_end(name) - name), name, (int)(end - bounds), bounds);
+    buffer_format(output, " (*const %.*s)", (int)(token_end(name) - name), name);
+    keep_lines(token_end(name), bounds, output);
+    buffer_format(output, "%.*s = gridci::dynamic_shared()", (int)(end - bounds), bounds);
     return end;
 }
 

@@ -1,5 +1,6 @@
 /* The parts of kernel tests that need no device. */
 #include "base/array.h"
+#include "device/cpu/rewrite.h"
 #include "runners/kernels/architecture.h"
 #include "runners/kernels/element.h"
 #include "tests/unit.h"
@@ -62,11 +63,21 @@ UNIT(architectures_match_by_name_pattern_or_age)
     assert_false(architecture_matches("sm_80+", DEVICE_CPU, "cpu"));
 }
 
+UNIT(rewriting_for_the_cpu_keeps_lines)
+{
+    SCOPED_BUFFER(text);
+    rewrite_for_cpu("extern thread_local int s\n[\n][4]; asm(\n\")\"); while (a == 1);", &text);
+    assert_string_equal(buffer_text(&text),
+                        "static thread_local  int  (*const s)\n\n[4] = gridci::dynamic_shared(); "
+                        "gridci::unsupported(\"inline PTX\")\n; while (gridci::lap(), a == 1);");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(narrow_floats_have_their_published_encodings),
         cmocka_unit_test(every_narrow_float_survives_and_ties_go_to_even),
+        cmocka_unit_test(rewriting_for_the_cpu_keeps_lines),
         cmocka_unit_test(architectures_match_by_name_pattern_or_age),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
