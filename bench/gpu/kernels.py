@@ -9,6 +9,7 @@ import subprocess
 import tempfile
 import time
 from pathlib import Path
+from typing import Any
 
 from measure import GRIDCI, against, medians, seconds, table
 
@@ -16,18 +17,21 @@ SOURCES = Path(__file__).with_suffix("")
 TOOLKIT = Path(os.environ.get("CUDA_HOME", "/usr/local/cuda"))
 
 
+def result() -> Any:
+    return json.loads(Path("out/result.json").read_text())
+
+
 def gridci(test: str, cases: int) -> float:
     options = ["--device", "cuda", "--health", "off", "--out", "out", "--as", "kernels"]
     elapsed = seconds([GRIDCI, "test", *options, "--", test])
-    statuses = [test["status"] for test in json.loads(Path("out/result.json").read_text())["tests"]]
+    statuses = [test["status"] for test in result()["tests"]]
     assert statuses == ["passed"] * cases
     return elapsed
 
 
 def small_cases() -> None:
     subprocess.run(["cc", "-O2", "bare.c", "-o", "bare", "-l:libcuda.so.1", "-lm"], check=True)
-    gridci("small_test.c", 5000)
-    took = medians(7, bare=lambda: seconds(["./bare"]), ours=lambda: gridci("small_test.c", 5000))
+    took = medians(5, bare=lambda: seconds(["./bare"]), ours=lambda: gridci("small_test.c", 5000))
     ratio = against(took["ours"] / took["bare"], 1.5)
     rows = [
         ["a bare C program", f"{took['bare']:.3f}", ""],
@@ -75,9 +79,7 @@ def cold_variants(architecture: str) -> None:
 def timer() -> None:
     def ours() -> float:
         gridci("timed_test.c", 1)
-        return float(
-            json.loads(Path("out/result.json").read_text())["tests"][0]["metrics"][0]["value"]
-        )
+        return float(result()["tests"][0]["metrics"][0]["value"])
 
     own = statistics.median(ours() for _ in range(3))
 
@@ -107,15 +109,12 @@ def main() -> None:
         shutil.copytree(SOURCES, folder, dirs_exist_ok=True)
         os.chdir(folder)
         os.environ["GRIDCI_CACHE"] = f"{folder}/cache"
-        command = [GRIDCI, "health", "--device", "cuda", "--json"]
-        health = subprocess.run(command, capture_output=True, check=True).stdout
-        device = json.loads(health)["devices"][0]
-        architecture = device["architecture"]
+        subprocess.run([TOOLKIT / "bin/nvcc", "-cubin", "-arch=native", "add.cu"], check=True)
+        gridci("small_test.c", 5000)
+        device = result()["health"]["devices"][0]
         print(device["name"])
-        nvcc = [TOOLKIT / "bin/nvcc", "-cubin", f"-arch={architecture}", "add.cu"]
-        subprocess.run(nvcc, check=True)
         small_cases()
-        cold_variants(architecture)
+        cold_variants(device["architecture"])
         timer()
 
 
