@@ -28,7 +28,8 @@ bool kernels_compile_main(const char *const *arguments, struct error *error);
  * argument is the one request of a process that explain.h describes.
  *   requests  {library, test, number, kernels: [{binary, count, index}], baseline: {number,
  *             kernels}, folder, architecture, seed, guards, relaunches, devices, sanitized}
- *   messages  {started}, then {outcome, message, file, line, provisional}. After one that is
- *             provisional, the worker sends another or ends.
+ *             or a sequel: {number, folder}, the rest being as before
+ *   messages  {started}, but not for a sequel, then {outcome, message, file, line, provisional}.
+ * After one that is provisional, the worker sends another or ends.
  */
 bool kernels_work_main(const char *const *arguments, struct error *error);

@@ -3,6 +3,11 @@
 #include "base/array.h"
 #include "device/minifloat.h"
 
+/* Every value of every case passes through these loops, and gcc vectorises them only from -O3. */
+#ifndef __clang__
+#pragma GCC optimize("O3")
+#endif
+
 static const struct element elements[] = {
     [gc_f64] = {"f64", GRIDCI_FLOAT, 8, "double", "double", NULL, 1e-7, 1e-7},
     [gc_f32] = {"f32", GRIDCI_FLOAT, 4, "float", "float", NULL, 1e-5, 1.3e-6},

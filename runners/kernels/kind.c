@@ -140,12 +140,34 @@ static struct value *describe_case(struct arena *arena, const struct kernel_case
     return map;
 }
 
+/*
+ * Whether a job is sent as a sequel of the one before it in its worker's queue. The worker has
+ * nothing to load for it, so it starts as that one ends, which saves a small case two messages'
+ * cost.
+ */
+static bool is_sequel(const struct job *before, const struct job *job)
+{
+    if (!before || !job || before->test->settings != job->test->settings)
+        return false;
+    const struct kernel_case *earlier = before->detail;
+    const struct kernel_case *later = job->detail;
+    return earlier->test == later->test && earlier->kernels == later->kernels &&
+           !later->test->timed;
+}
+
 static const struct value *request(struct arena *arena, const struct job *job)
 {
     const struct catalogue *catalogue = job->suite->state;
     const struct settings *settings = job->test->settings;
     const struct kernel_case *kernel_case = job->detail;
     const struct kernel_case *baseline = catalogue_baseline(kernel_case);
+    if (is_sequel(TAILQ_PREV(job, job_queue, link), job)) {
+        struct value *sequel = value_map(arena);
+        value_put_number(arena, sequel, "number", (double)kernel_case->number);
+        value_put_text(arena, sequel, "folder", job->folder);
+        return sequel;
+    }
+
     struct value *map = describe_case(arena, kernel_case);
     value_put_text(arena, map, "library", kernel_case->test->file->library);
     value_put_number(arena, map, "test", (double)kernel_case->test->index);
@@ -184,8 +206,11 @@ static void hear(struct worker *worker, const struct value *message)
         held->outcome = (enum outcome)outcome;
         held->message = why ? arena_string(&worker->arena, why) : NULL;
     } else {
+        bool goes_on = job && is_sequel(job, TAILQ_NEXT(job, link));
         worker_case_ended(worker, (enum outcome)outcome, why);
         worker->state = worker->in_case ? worker->state : NULL;
+        if (goes_on)
+            worker_case_started(worker);
     }
 }
 

@@ -1,5 +1,6 @@
 /* The worker: it opens the device once, and then runs case after case. */
 #include <fcntl.h>
+#include <limits.h>
 #include <stdlib.h>
 #ifdef __GLIBC__
 #include <malloc.h>
@@ -16,6 +17,8 @@
 #include "runners/kernels/children.h"
 #include "runners/kernels/explain.h"
 #include "runners/metrics.h"
+
+enum { ENTRY_SIZE = PATH_MAX + 32 }; /* of a variable whose value is a path */
 
 /* A test file's library, or a module on one device. */
 struct loaded {
@@ -97,14 +100,22 @@ static bool bind_kernels(struct bench *bench, const struct gc_test_ *test,
     return true;
 }
 
+/* With setenv, every value would stay in memory, and each later call would search them. */
+static void put_variable(char entry[static ENTRY_SIZE], const char *name, const char *value)
+{
+    snprintf(entry, ENTRY_SIZE, "%s=%s", name, value);
+    putenv(entry);
+}
+
 /* A baseline that is timed for another case's sake hands in no metrics. */
 static void direct_files(const struct value *request, bool with_metrics)
 {
+    static char entries[3][ENTRY_SIZE];
     const char *folder = value_get_text(request, "folder", "");
-    setenv("TMPDIR", folder, true);
-    setenv("TEST_TMPDIR", folder, true);
-    setenv(METRICS_VARIABLE,
-           with_metrics ? path_join(&session.arena, folder, METRICS_FILE) : "/dev/null", true);
+    put_variable(entries[0], "TMPDIR", folder);
+    put_variable(entries[1], "TEST_TMPDIR", folder);
+    put_variable(entries[2], METRICS_VARIABLE,
+                 with_metrics ? path_join(&session.arena, folder, METRICS_FILE) : "/dev/null");
 }
 
 /* `which` has the number and the kernels: it is the request, or its baseline. */
@@ -190,7 +201,7 @@ static void report(bool provisional)
 }
 
 /* False when the worker is to exit, as it must after a failure that may have spoiled it. */
-static bool serve(struct bench *bench, const struct value *request)
+static bool serve(struct bench *bench, const struct value *request, bool is_sequel)
 {
     /* Loading may compile, as it does PTX, so it comes before the case's own deadline starts. */
     struct error error;
@@ -199,9 +210,11 @@ static bool serve(struct bench *bench, const struct value *request)
         errand_report(outcome_of_error(&error), error.message);
         return false;
     }
-    struct value *started = value_map(&session.arena);
-    value_put(&session.arena, started, "started", value_boolean(true));
-    message_send(started);
+    if (!is_sequel) {
+        struct value *started = value_map(&session.arena);
+        value_put(&session.arena, started, "started", value_boolean(true));
+        message_send(started);
+    }
 
     run(bench, test, request);
     if (session.outcome == OUTCOME_PASSED && session.seconds > 0 &&
@@ -230,13 +243,26 @@ static void keep_freed_memory(void)
 
 static void serve_all(struct bench *bench)
 {
+    SCOPED_ARENA(whole_arena);
+    const struct value *whole = &value_null; /* the last request that was no sequel */
     keep_freed_memory();
     for (;;) {
         SCOPED_ARENA(arena);
-        const struct value *request = message_receive(&arena);
-        if (!request || !serve(bench, request))
+        const struct value *received = message_receive(&arena);
+        if (!received)
+            return;
+        bool is_sequel = !value_get(received, "library");
+        struct value *request = value_copy(&arena, is_sequel ? whole : received);
+        value_put_all(&arena, request, received);
+        if (!serve(bench, request, is_sequel))
             return;
         session_clear();
+        if (!is_sequel) {
+            struct arena outworn = whole_arena;
+            whole_arena = arena;
+            arena = outworn;
+            whole = received;
+        }
     }
 }
 

@@ -161,3 +161,28 @@ def test_a_case_gets_the_devices_that_it_asks_for(project, kernels):
     assert [run.message(name).count("GPU-") for name in ("one", "three")] == [1, 3]
     assert run.message("five") == "it needs 5 devices, and cuda has 4 here"
     assert run.statuses["hopper"] == "passed"
+
+
+def test_among_many_quick_cases_each_is_blamed_only_for_itself(project, kernels):
+    project.write(
+        "many_test.c",
+        """
+        #include <gridci.h>
+        #include <stdlib.h>
+        GC_TEST(t, GC_RANGE(n, 1, 400))
+        {
+            char path[4096];
+            snprintf(path, sizeof path, "%s/mine", getenv("TMPDIR"));
+            printf("case %d\\n", n);
+            if (n == 100)
+                abort();
+            if (n == 200)
+                exit(0);
+            gc_assert(n != 300 && (n % 50 > 1 || fopen(path, "wx")));
+        }
+        """,
+    )
+    run = kernels("many_test.c", "--workers", 1, status=1)
+    ends = {name: run.outcomes(name)[0] for name in run.not_passed}
+    assert ends == {"t[n=100]": "crashed", "t[n=200]": "failed", "t[n=300]": "failed"}
+    assert [run.log(name, 0) for name in ends] == ["case 100\n", "case 200\n", "case 300\n"]
