@@ -99,7 +99,6 @@ static const char *detail_of(struct arena *arena, const struct trial *trial)
 
 static void tell_failed_tests(struct view *view, const struct cell_result *result)
 {
-    SCOPED_ARENA(scratch);
     size_t count = 0;
     array_each (test, &result->tests) {
         if (test->status != TEST_FAILED || test->quarantined || ++count > MOST_FAILURES_TOLD)

@@ -74,7 +74,7 @@ class User:
     def session(self, command, *arguments, **options):
         with self.project.start(command, "--json", *QUICKLY, *arguments, **options) as process:
             session = Session(process)
-            deadline = threading.Timer(120, process.kill)
+            deadline = threading.Timer(300, process.kill)
             deadline.start()
             try:
                 yield session

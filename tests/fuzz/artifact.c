@@ -1,4 +1,5 @@
 /* Any zip file is unpacked within its folder, or found unfit. */
+#include <stdint.h>
 #include <stdlib.h>
 
 #include "base/file.h"
