@@ -117,6 +117,45 @@ static void hear_ready(struct pytest_session *session, struct child *child,
     child_set_deadline(child, NO_DEADLINE);
 }
 
+/* The way out for a library that a fork harms in some way that the host cannot see. */
+static bool forbids_forks(const struct environment *environment)
+{
+    const char *value = environment_get(environment, "GRIDCI_PYTEST_FORK");
+    return value && text_index(value, (const char *const[]){"0", "false", "no", "off", NULL}) >= 0;
+}
+
+static void hear(struct child *child, const struct value *message);
+
+static bool launch(struct pytest_session *session, struct child *child, const char *role,
+                   struct error *error)
+{
+    SCOPED_ARENA(scratch);
+    struct suite_run *suite = session->suite;
+    struct environment environment = environment_copy(&scratch, &session->environment);
+    pytest_plugin_offer(session, &scratch, &environment);
+    *child = (struct child){.owner = session, .on_message = hear};
+    struct command command = {session->command.items, &environment, suite->suite->folder};
+    if (!child_start(suite->run->loop, child, &command, error))
+        return false;
+    child_send(child, pytest_greeting(session, &scratch, role));
+    return true;
+}
+
+/*
+ * The template imports each framework while the host does, in case it is needed; empty advice is
+ * the last. If it cannot, workers start from nothing.
+ */
+static void advise_template(struct pytest_session *session, const struct value *advice)
+{
+    struct error error;
+    if (forbids_forks(&session->environment) || session->suite->run->options->list)
+        return;
+    if (!session->template.owner)
+        launch(session, &session->template, "template", &error);
+    if (session->template.running)
+        child_send(&session->template, advice);
+}
+
 static void hear(struct child *child, const struct value *message)
 {
     struct pytest_session *session = child->owner;
@@ -126,6 +165,9 @@ static void hear(struct child *child, const struct value *message)
         child_set_deadline(child, session->suite->settings->compile_timeout);
     } else if (text_equal(type, "broken")) {
         session->broken = true;
+        return;
+    } else if (text_equal(type, "advice")) {
+        advise_template(session, message);
         return;
     } else if (text_equal(type, "suite")) {
         hear_suite(session, message);
@@ -140,30 +182,28 @@ static void hear(struct child *child, const struct value *message)
     capture_release(&child->output);
 }
 
-/* Returns when the process is ready, or has ended. */
-static bool start(struct pytest_session *session, struct child *child, const char *role,
-                  struct error *error)
+/* Returns when it is ready, or has ended. */
+static void await_readiness(struct pytest_session *session, struct child *child)
 {
-    SCOPED_ARENA(scratch);
-    struct suite_run *suite = session->suite;
-    struct environment environment = environment_copy(&scratch, &session->environment);
-    pytest_plugin_offer(session, &scratch, &environment);
-    *child = (struct child){.owner = session, .on_message = hear};
-    struct command command = {session->command.items, &environment, suite->suite->folder};
-    if (!child_start(suite->run->loop, child, &command, error))
-        return false;
-    child_set_deadline(child, suite->settings->compile_timeout);
-    child_send(child, pytest_greeting(session, &scratch, role));
+    if (child->running)
+        child_set_deadline(child, session->suite->settings->compile_timeout);
     while (child->running && child->on_message == hear) {
         child_heed_stop_requests(child);
-        loop_step(suite->run->loop);
+        loop_step(session->suite->run->loop);
     }
+}
+
+static bool start_host(struct pytest_session *session, const char *role, struct error *error)
+{
+    if (!launch(session, &session->host, role, error))
+        return false;
+    await_readiness(session, &session->host);
     return true;
 }
 
 bool pytest_start_reporter(struct pytest_session *session, struct error *error)
 {
-    return start(session, &session->host, "reporter", error);
+    return start_host(session, "reporter", error);
 }
 
 /* Why a host ended before it had collected the suite, with its output saved. */
@@ -202,7 +242,7 @@ static bool run_hosts(struct pytest_session *session, struct error *error)
     struct run *run = session->suite->run;
     while (!run_is_over(run)) {
         session->importing = NULL;
-        if (!start(session, &session->host, "host", error))
+        if (!start_host(session, "host", error))
             return false;
         if (session->collected)
             return true;
@@ -233,13 +273,6 @@ static void restrict_devices(struct pytest_session *session)
         share_restrict(suite->run, devices, suite->run->arena, &session->environment);
 }
 
-/* The way out for a library that a fork harms in some way that the host cannot see. */
-static bool forbids_forks(const struct environment *environment)
-{
-    const char *value = environment_get(environment, "GRIDCI_PYTEST_FORK");
-    return value && text_index(value, (const char *const[]){"0", "false", "no", "off", NULL}) >= 0;
-}
-
 static bool has_work(const struct suite_run *suite)
 {
     array_each (job, &suite->jobs)
@@ -260,19 +293,20 @@ static void dismiss_host(struct pytest_session *session)
     session->summary = NULL;
 }
 
-static bool ready_workers(struct pytest_session *session, struct error *error)
+static void ready_workers(struct pytest_session *session)
 {
+    struct run *run = session->suite->run;
     if (session->host_in_the_way)
         dismiss_host(session);
     if (forbids_forks(&session->environment)) {
         session->fork_server = NULL;
-        return true;
+    } else if (session->obstacle) {
+        run_note(run, "each worker collects the tests again, because %s", session->obstacle);
+        advise_template(session, value_map(run->arena));
+        await_readiness(session, &session->template);
+    } else {
+        child_kill(&session->template);
     }
-    if (!session->obstacle)
-        return true;
-    run_note(session->suite->run, "each worker collects the tests again, because %s",
-             session->obstacle);
-    return start(session, &session->template, "template", error);
 }
 
 bool pytest_collect(struct suite_run *suite, struct error *error)
@@ -296,5 +330,7 @@ bool pytest_collect(struct suite_run *suite, struct error *error)
         *error = session->refusal;
         return !*error->message;
     }
-    return !has_work(suite) || ready_workers(session, error);
+    if (has_work(suite))
+        ready_workers(session);
+    return true;
 }

@@ -29,6 +29,9 @@ static const struct embedded_file files[] = {
     {"exit_hooks.py", (const char[]){
 #include "runners/pytest/gridci_pytest/exit_hooks.py.bytes"
     }},
+    {"files.py", (const char[]){
+#include "runners/pytest/gridci_pytest/files.py.bytes"
+    }},
     {"fork_safety.py", (const char[]){
 #include "runners/pytest/gridci_pytest/fork_safety.py.bytes"
     }},
@@ -58,6 +61,9 @@ static const struct embedded_file files[] = {
     }},
     {"reports.py", (const char[]){
 #include "runners/pytest/gridci_pytest/reports.py.bytes"
+    }},
+    {"template.py", (const char[]){
+#include "runners/pytest/gridci_pytest/template.py.bytes"
     }},
     {"worker.py", (const char[]){
 #include "runners/pytest/gridci_pytest/worker.py.bytes"

@@ -6,9 +6,9 @@ import faulthandler
 import json
 import os
 import signal
-import sys
-from contextlib import suppress
 from typing import Any, Dict, Mapping
+
+from . import files
 
 Message = Dict[str, Any]
 MARK_VARIABLE = "GRIDCI_MARK"
@@ -47,7 +47,7 @@ class Channel:
         self._writer.flush()
 
     def send(self, **message: object) -> None:
-        flush_standard_streams()
+        files.flush_standard_streams()
         # gridci's strings can hold neither a NUL nor, which print sees to, half a surrogate pair.
         for key, value in message.items():
             if isinstance(value, str):
@@ -63,26 +63,12 @@ class Channel:
     def move_to(self, requests: int, output: int) -> None:
         """After a fork: puts these in place of the old pipes, whoever holds a copy of them."""
         old_output = os.fstat(self.output)
-        for descriptor, status in open_descriptors().items():
+        for descriptor, status in files.descriptors().items():
             if os.path.samestat(status, old_output):
                 os.dup2(output, descriptor, os.get_inheritable(descriptor))
         os.dup2(requests, self.requests, inheritable=False)
         os.close(requests)
         os.close(output)
-
-
-def flush_standard_streams() -> None:
-    for stream in (sys.stdout, sys.stderr):
-        with suppress(AttributeError, OSError, ValueError):  # a test may have closed it
-            stream.flush()
-
-
-def open_descriptors() -> dict[int, os.stat_result]:
-    found = {}
-    for descriptor in map(int, os.listdir("/dev/fd")):
-        with suppress(OSError):  # one was the listing's own
-            found[descriptor] = os.fstat(descriptor)
-    return found
 
 
 def set_variables(variables: Mapping[str, str | None]) -> None:

@@ -7,6 +7,8 @@ import os
 import sys
 from typing import Any, Iterator
 
+from . import files
+
 # What the drivers of AMD and Intel GPUs and of TPUs keep open. NVIDIA's files prove nothing, as
 # NVML opens them too.
 TPU_FILES = ("/dev/accel", "/dev/vfio/")
@@ -28,7 +30,7 @@ def loaded_library(name: str) -> ctypes.CDLL | None:
 
 
 class SuspendedNvml:
-    """NVML does not work in a copy of a process that has it open, but it can be opened again."""
+    """A copy of a process finds NVML closed, and must open it as often as its original had."""
 
     def __init__(self) -> None:
         self._library: Any = loaded_library("libnvidia-ml.so.1")
@@ -122,9 +124,8 @@ def open_torch_backends() -> list[Any]:
     return [each for each in backends if getattr(each, "is_initialized", bool)() is True]
 
 
-def has_open(files: tuple[str, ...]) -> bool:
-    paths = (os.path.realpath(entry.path) for entry in list(os.scandir("/dev/fd")))
-    return any(path.startswith(files) for path in paths)
+def has_open(paths: tuple[str, ...]) -> bool:
+    return any(files.path_of(each).startswith(paths) for each in files.descriptors())
 
 
 def is_touched() -> bool:

@@ -8,7 +8,7 @@ import threading
 import weakref
 from typing import Any
 
-from .channel import flush_standard_streams
+from .files import flush_standard_streams
 
 
 def forget_inherited() -> None:

@@ -3,9 +3,7 @@
 from __future__ import annotations
 
 import atexit
-import fcntl
 import os
-import stat
 import sys
 import threading
 import warnings
@@ -15,10 +13,7 @@ from typing import Any, Callable
 
 import pytest
 
-from . import devices, peers
-from .channel import open_descriptors
-
-STREAMS = (stat.S_IFREG, stat.S_IFIFO, stat.S_IFSOCK)
+from . import devices, files, peers
 
 # How the names begin of threads that a copy does not miss. NVML has the CUDA driver start one.
 DISPENSABLE_THREADS = (b"cuda", b"jemalloc")
@@ -29,7 +24,7 @@ class ForkSafety:
 
     def __init__(self, supervisors_session: int) -> None:
         self._supervisors_session = supervisors_session
-        self._first_descriptors = list(open_descriptors().values())
+        self._first_descriptors = list(files.descriptors().values())
         self._exit_hook_file: str | None = None
         self._register = atexit.register
         vars(atexit).update(register=self._note_exit_hook)
@@ -40,26 +35,23 @@ class ForkSafety:
             self._exit_hook_file = caller
         return self._register(function, *args, **kwargs)
 
-    def find_obstacle(self, config: pytest.Config) -> str | None:
-        """What makes forking unsafe, or None."""
+    def find_obstacle(self, config: pytest.Config, held: list[Any]) -> str | None:
+        """What makes forking unsafe, or None. `held` are the file and socket objects."""
         vars(atexit).update(register=self._register)
         if self._exit_hook_file:
             return f"{os.path.relpath(self._exit_hook_file)} registers an exit hook"
         return (
             find_process_obstacle(self._supervisors_session)
             or find_hook_obstacle(config)
-            or self._find_shared_descriptor(config)
+            or self._find_shared_descriptor(config, held)
         )
 
-    def _find_shared_descriptor(self, config: pytest.Config) -> str | None:
-        """Copies would take each other's bytes from a connection, or from a file being read."""
+    def _find_shared_descriptor(self, config: pytest.Config, held: list[Any]) -> str | None:
         known = self._first_descriptors + [os.fstat(each) for each in peers.capture_files(config)]
-        for descriptor, status in open_descriptors().items():
-            if any(os.path.samestat(status, other) for other in known):
-                continue
-            readable = fcntl.fcntl(descriptor, fcntl.F_GETFL) & os.O_ACCMODE != os.O_WRONLY
-            if readable and stat.S_IFMT(status.st_mode) in STREAMS:
-                return "collection left a file or connection open"
+        for descriptor, status in files.descriptors().items():
+            is_known = any(os.path.samestat(status, other) for other in known)
+            if not is_known and files.is_unsafe_to_share(descriptor, held):
+                return f"collection left {files.path_of(descriptor)} open"
         return None
 
 

@@ -2,29 +2,19 @@
 
 from __future__ import annotations
 
-import gc
-import importlib
-import json
 import os
 import selectors
 import signal
 import socket
 import struct
-import sys
 from contextlib import suppress
-from pathlib import Path
-from typing import Mapping
 
-from .channel import Channel, Message, flush_standard_streams, set_variables
-from .fork_safety import find_process_obstacle, fork_quietly
+from .channel import Channel, Message
+from .fork_safety import fork_quietly
 from .heritage import reseed_frameworks
 
 SOCKET = "socket"
-ADVICE = "template.json"
 INTEGER = struct.Struct("i")
-
-# Slow to import, and known to leave the device alone until it is used.
-PRELOADED = ("numpy", "torch", "jax")
 
 
 class ForkServer:
@@ -101,7 +91,6 @@ def listen(folder: str) -> socket.socket:
 def serve(channel: Channel, folder: str) -> Message | None:
     """Returns its greeting in each worker, and None in this process when no more are needed."""
     server = ForkServer(channel, folder)
-    flush_standard_streams()
     channel.send(type="ready")
     is_worker = server.run()
     server.close()
@@ -114,29 +103,3 @@ def serve(channel: Channel, folder: str) -> Message | None:
             os.environ[name] = change["to"]
     reseed_frameworks()
     return greeting
-
-
-def advise_template(folder: str, first_environment: Mapping[str, str]) -> None:
-    """Says what to import ahead, and how: a conftest often sets variables for a framework first."""
-    advice = {
-        "modules": [name for name in PRELOADED if name in sys.modules],
-        "path": [os.fspath(entry) for entry in sys.path],
-        "variables": {k: v for k, v in os.environ.items() if first_environment.get(k) != v},
-    }
-    Path(folder, ADVICE).write_text(json.dumps(advice))
-
-
-def serve_as_template(channel: Channel, greeting: Message) -> Message:
-    """Returns its greeting in each worker. The template itself exits."""
-    advice = json.loads(Path(greeting["folder"], ADVICE).read_text())
-    variables = {name: os.environ.get(name) for name in advice["variables"]}
-    path, sys.path = sys.path, advice["path"]
-    set_variables(advice["variables"])
-    for name in advice["modules"]:
-        importlib.import_module(name)
-    set_variables(variables)
-    sys.path = path
-    gc.freeze()  # as the host does
-    if find_process_obstacle(greeting["session"]):
-        os._exit(0)
-    return serve(channel, greeting["folder"]) or os._exit(0)

@@ -12,12 +12,13 @@ from importlib import metadata
 
 import pytest
 
-from . import devices, fork_server, hooks, options, peers, reports
+from . import devices, files, fork_server, hooks, options, peers, reports
 from .channel import Channel, Message
 from .collection import Collection
 from .fork_safety import ForkSafety
 from .heritage import Heritage
 from .records import replay
+from .template import Adviser
 from .worker import work_in_inherited_session
 
 FRAMEWORKS = ("torch", "triton", "jax", "cupy")
@@ -41,7 +42,9 @@ class Host:
         self._collected = False
         self._safety = ForkSafety(greeting["session"])
         self._heritage = Heritage()
-        self._first_environment = dict(os.environ)
+        self._adviser = Adviser(channel)
+        if not self._only_reports:
+            sys.meta_path.insert(0, self._adviser)
         # With this, torch.cuda.is_available() leaves CUDA as it was, and forking possible.
         os.environ.setdefault("PYTORCH_NVML_BASED_CUDA_CHECK", "1")
 
@@ -87,21 +90,23 @@ class Host:
         return True
 
     def _provide_workers(self, session: pytest.Session) -> None:
+        sys.meta_path[:] = [finder for finder in sys.meta_path if finder is not self._adviser]
         peers.prepare_for_workers(session.config, self._folder)
+        held = files.held_by_objects()
+        files.flush(held)  # or each copy would write the same again
         # Or each sweep for garbage would read, and in a worker copy, all that was imported.
         gc.freeze()
         self._heritage.set_aside()
-        obstacle = self._safety.find_obstacle(session.config)
+        obstacle = self._safety.find_obstacle(session.config, held)
         greeting = None
         if obstacle:
-            fork_server.advise_template(self._folder, self._first_environment)
             self._channel.send(type="ready", obstacle=obstacle, in_the_way=devices.is_monopolised())
         else:
             greeting = fork_server.serve(self._channel, self._folder)
         self._heritage.restore()
         if greeting:
             session.config.pluginmanager.unregister(self)
-            work_in_inherited_session(self._channel, greeting, self._collection, session)
+            work_in_inherited_session(self._channel, greeting, self._collection, session, held)
 
     def _list_cases(self, config: pytest.Config) -> None:
         send = self._channel.send

@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from . import fork_server, options
+from . import options, template
 from .channel import Channel, Message
 from .collection import Collection
 from .host import Host
@@ -25,7 +25,7 @@ def pytest_addoption(pluginmanager: pytest.PytestPluginManager) -> None:
     withdraw_offer(greeting)
     collection = Collection(greeting["fatal_files"])
     if greeting["role"] == "template":
-        greeting = fork_server.serve_as_template(channel, greeting)
+        greeting = template.serve(channel, greeting)
 
     takeover = options.Takeover()
     role = (

@@ -5,11 +5,11 @@ from __future__ import annotations
 import os
 import traceback
 from os import getpid  # out of the reach of a mock
-from typing import NoReturn
+from typing import Any, NoReturn
 
 import pytest
 
-from . import devices, exit_hooks, hooks, options, peers, reports
+from . import devices, exit_hooks, files, hooks, options, peers, reports
 from .case import Case
 from .channel import Channel, Message
 from .collection import Collection
@@ -123,7 +123,11 @@ class Worker:
 
 
 def work_in_inherited_session(
-    channel: Channel, greeting: Message, collection: Collection, session: pytest.Session
+    channel: Channel,
+    greeting: Message,
+    collection: Collection,
+    session: pytest.Session,
+    inherited_files: list[Any],
 ) -> NoReturn:
     """For a copy of the host. What was set up before the fork is left for the host to undo."""
     config = session.config
@@ -139,7 +143,9 @@ def work_in_inherited_session(
     except BaseException:
         channel.print(traceback.format_exc())
         status = int(pytest.ExitCode.INTERNAL_ERROR)
-    os._exit(status if exit_hooks.run() else 1)
+    hooks_passed = exit_hooks.run()
+    files.flush(inherited_files + files.held_by_objects())
+    os._exit(status if hooks_passed else 1)
 
 
 class OwnSession:

@@ -31,7 +31,8 @@ def test_workers_are_forked_from_one_collection(project, run_pytest, any_python)
             "threading.Thread(target=threading.Event().wait, daemon=True).start()",
             "collection left threads running",
         ),
-        ("data = open(__file__)", "collection left a file or connection open"),
+        ("data = open(__file__)", "conftest.py open"),
+        ("import socket\npair = socket.socketpair()", "collection left socket:"),
         ("import atexit\natexit.register(print)", "conftest.py registers an exit hook"),
         ("def pytest_unconfigure(): pass", "conftest.py has a pytest_unconfigure hook"),
         (
@@ -46,6 +47,40 @@ def test_where_a_fork_is_unsafe_each_worker_collects(project, run_pytest, confte
     run = run_pytest(options=["--isolate", "true"])
     assert obstacle in run.output
     assert (project / "imports").read_text() == "xxx"
+
+
+def test_those_workers_share_a_framework_imported_as_the_project_would(project, run_pytest):
+    project.write(
+        "site/torch.py", "import os\nopen('imports', 'a').write(os.getenv('MODE', 'unset') + ' ')"
+    )
+    project.write(
+        "conftest.py",
+        """
+        import importlib.util, os, sys
+        sys.path.insert(0, "site")
+        assert importlib.util.find_spec("torch")
+        os.environ["MODE"] = "set"
+        import torch
+        def pytest_unconfigure(): pass
+        """,
+    )
+    project.write("test_a.py", "def test_a(): pass\ndef test_b(): pass\n")
+    run_pytest(options=["--isolate", "true"])
+    assert (project / "imports").read_text() == "set set "
+
+
+def test_what_was_written_to_an_open_file_arrives_once(project, run_pytest):
+    project.write(
+        "test_a.py",
+        """
+        log = open("log", "w")
+        log.write("collected ")
+        def test_a(): log.write("a ")
+        def test_b(): log.write("b ")
+        """,
+    )
+    run_pytest("-n1", options=["--isolate", "true"])
+    assert (project / "log").read_text() == "collected a b "
 
 
 def test_forks_can_be_turned_off(project, run_pytest):

@@ -1,12 +1,13 @@
 /*
- * As much of NVML: it counts its openings, is of no use in a fork of a process that has one, and
- * leaves a thread of the CUDA driver's running.
+ * As much of NVML: it counts its openings, is closed in a fork, and leaves a thread and a socket of
+ * the CUDA driver's behind.
  */
 #include <pthread.h>
 #include <sys/prctl.h>
+#include <sys/socket.h>
 #include <unistd.h>
 
-enum { UNINITIALIZED = 1, UNKNOWN = 999 };
+enum { UNINITIALIZED = 1 };
 
 static pid_t opened_by;
 static int openings;
@@ -30,7 +31,10 @@ void start_thread(const char *name)
 
 int nvmlInit_v2(void)
 {
+    if (opened_by != getpid())
+        openings = 0;
     if (!openings++) {
+        socket(AF_UNIX, SOCK_SEQPACKET, 0);
         opened_by = getpid();
         start_thread("cuda00001400006");
     }
@@ -48,7 +52,5 @@ int nvmlShutdown(void)
 int nvmlDeviceGetCount_v2(unsigned *count)
 {
     *count = 1;
-    if (!openings)
-        return UNINITIALIZED;
-    return opened_by == getpid() ? 0 : UNKNOWN;
+    return openings && opened_by == getpid() ? 0 : UNINITIALIZED;
 }
