@@ -38,22 +38,30 @@ static void drop_excused(struct records *records, const char *id)
     records->count = kept;
 }
 
-struct records records_from_journal(struct arena *arena, const char *path)
+struct strings records_read_journal(struct arena *arena, const char *path)
 {
-    struct records records = {0};
+    struct strings lines = {0};
     FILE *journal = fopen(path, "re");
     if (!journal)
-        return records;
+        return lines;
     char *line = NULL;
     size_t capacity = 0;
-    for (ssize_t length; (length = getline(&line, &capacity, journal)) > 0;) {
-        /* Only a test's last attempt has a status. */
-        if (!strstr(line, "\"status\""))
-            continue;
+    while (getline(&line, &capacity, journal) > 0)
+        if (strstr(line, "\"status\"")) /* only a test's last attempt has one */
+            array_push(arena, &lines, arena_string(arena, line));
+    free(line);
+    fclose(journal);
+    return lines;
+}
+
+struct records records_from_journal(struct arena *arena, const struct strings *lines)
+{
+    struct records records = {0};
+    array_each (line, lines) {
         SCOPED_ARENA(scratch);
         struct error error;
         const struct value *event =
-            json_parse(&scratch, line, (size_t)length, (struct position){0}, &error);
+            json_parse(&scratch, *line, strlen(*line), (struct position){0}, &error);
         const char *id = value_get_text(event, "id", NULL);
         if (id && !value_get(event, "outcome"))
             drop_excused(&records, id);
@@ -62,8 +70,6 @@ struct records records_from_journal(struct arena *arena, const char *path)
                        {arena_string(arena, id), value_get_number(event, "seconds", 0),
                         text_equal(value_get_text(event, "status", ""), "failed")});
     }
-    free(line);
-    fclose(journal);
     sort(&records);
     return records;
 }

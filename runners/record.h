@@ -13,8 +13,12 @@ struct record {
 /* Sorted by id. */
 struct records ARRAY_OF(struct record);
 
-/* From a journal, which even a killed run leaves. A missing or damaged one gives what it has. */
-struct records records_from_journal(struct arena *arena, const char *path);
+/*
+ * From a journal, which even a killed run leaves. A missing or damaged one gives what it has.
+ * Its lines must be read before a new run replaces it; parsing them is slower, and can wait.
+ */
+struct strings records_read_journal(struct arena *arena, const char *path);
+struct records records_from_journal(struct arena *arena, const struct strings *lines);
 
 /* From a result.json, or any JSON with its shape: {"tests": [{"id": ..., "seconds": ...}]}. */
 bool records_from_timings(struct arena *arena, const char *path, struct records *records,

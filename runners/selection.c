@@ -13,7 +13,8 @@
 enum { LARGEST_SEQUENCE = 64 << 20 };
 
 struct selection {
-    struct records last_run;
+    struct strings last_journal;
+    struct records last_run; /* made from it when it is first needed */
     struct records timings;
     struct strings failed;   /* ids, with --failed */
     struct strings sequence; /* ids, with --sequence */
@@ -32,16 +33,26 @@ static bool read_sequence(struct run *run, const char *path, struct error *error
            error_at(error, (struct position){path}, "it lists no test");
 }
 
+static const struct records *last_run(struct run *run)
+{
+    struct selection *selection = run->selection;
+    if (selection->last_journal.count)
+        selection->last_run = records_from_journal(run->arena, &selection->last_journal);
+    selection->last_journal.count = 0;
+    return &selection->last_run;
+}
+
 static bool find_failed(struct run *run, struct error *error)
 {
     struct selection *selection = run->selection;
-    array_each (record, &selection->last_run)
+    const struct records *records = last_run(run);
+    array_each (record, records)
         if (record->failed)
             array_push(run->arena, &selection->failed, record->id);
     if (selection->failed.count)
         return true;
     error_set(error, STATUS_USAGE, "--failed: %s in %s",
-              selection->last_run.count ? "no test failed last time" : "there is no earlier run",
+              records->count ? "no test failed last time" : "there is no earlier run",
               path_for_people(run->options->out));
     error->cause = RUN_NOTHING_FAILED;
     return false;
@@ -52,8 +63,8 @@ bool selection_open(struct run *run, struct error *error)
     struct arena *arena = run->arena;
     const struct run_options *options = run->options;
     struct selection *selection = run->selection = arena_new(arena, struct selection);
-    selection->last_run =
-        records_from_journal(arena, path_join(arena, options->out, FOLDER_JOURNAL));
+    selection->last_journal =
+        records_read_journal(arena, path_join(arena, options->out, FOLDER_JOURNAL));
     selection->shard_seconds = arena_new_array(arena, double, run->cell->settings.shards);
     return (!options->timings ||
             records_from_timings(arena, options->timings, &selection->timings, error)) &&
@@ -182,7 +193,7 @@ struct jobs selection_order(struct arena *arena, struct suite_run *suite)
 {
     const struct selection *selection = suite->run->selection;
     const struct jobs *jobs = &suite->jobs;
-    estimate(jobs, selection->timings.count ? &selection->timings : &selection->last_run, 0);
+    estimate(jobs, selection->timings.count ? &selection->timings : last_run(suite->run), 0);
 
     /* One worker gains nothing by the order, so it keeps the one that the tests were written in. */
     bool longest_first = suite->settings->workers != 1;

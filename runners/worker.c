@@ -323,7 +323,8 @@ void worker_withdraw(struct worker *worker)
 
 void worker_recall(struct worker *worker)
 {
-    if (worker->job_count <= worker->in_case)
+    /* One that has run out of time outside a case keeps its jobs, as it must answer for that. */
+    if (worker->job_count <= worker->in_case || (worker->child.timed_out && !worker->in_case))
         return;
     worker->recalled = true;
     return_jobs(worker, worker->in_case);

@@ -229,7 +229,8 @@ void console_hear(struct run *run, const struct event *event)
 {
     struct console *console = run->console;
     progress_hear(&console->progress, event);
-    bool is_trouble = event->problem || event->attempt;
+    bool is_trouble = event->type == EVENT_PROBLEM || event->type == EVENT_STEP_ENDED ||
+                      event->type == EVENT_ATTEMPT_ENDED;
     if (run->options->list && !is_trouble)
         return;
     switch (event->type) {
