@@ -62,7 +62,7 @@ def test_properties_hold_in_a_warm_process(project, discover):
     properties = "ENVIRONMENT A=1 RESOURCE_LOCK gpu RESOURCE_GROUPS gpus:70 FIXTURES_REQUIRED f"
     setup += "set(CMAKE_CROSSCOMPILING ON)"
     discover({f"A.c{i}": check for i in range(5)}, f"PROPERTIES {properties}", setup)
-    assert len(run(project).tests) == 6
+    assert len(run(project, "-j4").tests) == 6
     assert len(processes(project)) == 1
 
 
@@ -90,6 +90,30 @@ def test_a_case_that_the_program_no_longer_has_fails(project, discover):
     result = run(project, status=1)
     assert result.not_passed == {"ctest::A.gone": "failed"}
     assert result.message("ctest::A.gone") == "the program has no such case"
+
+
+def test_cmakes_own_launcher_is_seen_through(project, gtest_program):
+    install(project, gtest_program, {"A.a": 'shell test "$A" = 1', "A.b": ""})
+    body = """
+        foreach(name A.a A.b)
+            add_test(${name} "${CMAKE_COMMAND}" -D TEST_EXECUTABLE=${CMAKE_SOURCE_DIR}/unit
+                -D "TEST_EXECUTOR=env;A=1" -D TEST_FILTER=${name} -D TEST_XML_OUTPUT=${name}.xml
+                -D TEST_EXTRA_ARGS= -P /cmake/Modules/GoogleTest/LaunchTest.cmake)
+            set_tests_properties(${name} PROPERTIES WORKING_DIRECTORY ${CMAKE_SOURCE_DIR})
+        endforeach()
+    """
+    configure_cmake(project, body)
+    run(project, "-j1")
+    assert processes(project) == [["A.a", "A.b"]]
+    assert (project / "A.b.xml").exists()
+
+
+@pytest.mark.parametrize("mode", ["POST_BUILD", "PRE_TEST"])
+def test_a_lock_and_many_workers_still_give_one_process(project, discover, mode):
+    options = f"DISCOVERY_MODE {mode} DISCOVERY_TIMEOUT 100 PROPERTIES RESOURCE_LOCK gpu"
+    discover({f"A.c{i}": "" for i in range(16)}, options)
+    assert len(run(project, "-j16").tests) == 16
+    assert len(processes(project)) == 1
 
 
 def test_entries_that_cannot_be_warm_stay_whole_and_say_so(project, gtest_program):

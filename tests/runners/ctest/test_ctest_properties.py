@@ -5,7 +5,9 @@ import subprocess
 import xml.etree.ElementTree as xml
 
 import pytest
+from harness import is_gone
 from native_programs import configure_cmake
+from stand_ins import Nvidia
 
 
 def add(name, script, properties=""):
@@ -128,6 +130,16 @@ def test_every_shard_has_the_fixtures(project):
         assert {"ctest::base", "ctest::setup", "ctest::clean"} < set(run.tests)
 
 
+def test_a_fixtures_service_and_files_last_until_the_suite_ends(project):
+    start = "sleep 900 >/dev/null 2>&1 & echo $! >$TMPDIR/pid; cp $TMPDIR/pid ."
+    body = add("start", start, "FIXTURES_SETUP f")
+    body += add(
+        "use", "grep -q 'State:.[RSD]' /proc/$(cat $TMPDIR/pid)/status", "FIXTURES_REQUIRED f"
+    )
+    run_build(project, body + add("apart", "test ! -e $TMPDIR/pid"), "-j1")
+    assert is_gone(project / "b/pid")
+
+
 def test_a_program_that_a_fixture_builds(project):
     body = add("make", "cp /bin/false made", "FIXTURES_SETUP f")
     for name, properties in ("a.b", "WILL_FAIL ON"), ("skips", "SKIP_RETURN_CODE 1"), ("fails", ""):
@@ -162,6 +174,16 @@ def test_a_device_has_a_hundred_slots(project):
     assert run.not_passed == {"ctest::big": "skipped"}
 
 
+def test_groups_take_the_devices_that_were_inherited(project):
+    Nvidia(project, count=4).export(CUDA_VISIBLE_DEVICES="3,1")
+    record = "echo $CUDA_VISIBLE_DEVICES/$CTEST_RESOURCE_GROUP_0_GPUS >>log"
+    wait = "until test $(wc -l <log) = 2; do sleep 0.01; done"
+    body = "".join(add(name, f"{record}; {wait}", "RESOURCE_GROUPS gpus:100") for name in "ab")
+    configure_cmake(project, body)
+    project.test("--device", "cuda", "--", "ctest", "--test-dir", "b", "-j2")
+    assert sorted(lines(project)) == ["3,1/id:1,slots:100", "3,1/id:3,slots:100"]
+
+
 SPEC = {
     "version": {"major": 1, "minor": 0},
     "local": [{"gpus": [{"id": "a", "slots": 6}, {"id": "b", "slots": 4}], "nics": [{"id": "n"}]}],
@@ -192,23 +214,24 @@ def test_a_spec_file_gives_the_resources(project, given_to):
 
 
 @pytest.mark.parametrize(
-    ("arguments", "message"),
+    ("arguments", "status", "message"),
     [
-        (["--resource-spec-file", "../spec.json"], "spec.json:1:69: slots must be a number"),
-        (["--rerun-failed"], "give gridci --failed"),
-        (["--repeat", "until-fail:3"], "give gridci --repeat N"),
-        (["--timeout", "soon"], "soon"),
-        (["--test-dir", "nowhere"], "nowhere has no CTestTestfile.cmake"),
-        (["-R", "nothing"], "has no tests"),
+        ("--resource-spec-file ../spec.json", 2, "spec.json:1:68: slots must be a number"),
+        ("--resource-spec-file ../absent.json", 2, "absent.json"),
+        ("--rerun-failed", 2, "give gridci --failed"),
+        ("--repeat often:3", 2, "expected until-fail:N"),
+        ("--timeout soon", 2, "soon"),
+        ("--test-dir nowhere", 1, "nowhere has no CTestTestfile.cmake"),
+        ("--preset absent", 1, "CMakePresets.json"),
+        ("-R nothing", 1, "has no tests"),
     ],
 )
-def test_a_wrong_call_says_what_to_do(project, arguments, message):
+def test_a_wrong_call_says_what_to_do(project, arguments, status, message):
     spec = {"version": {"major": 1}, "local": [{"gpus": [{"id": "0", "slots": "all"}]}]}
     project.write("spec.json", json.dumps(spec))
-    configure_cmake(project, add("a", "true"))
-    command = ["--device", "cpu", "--", "ctest", "--test-dir", "b", *arguments]
-    process = project.gridci("test", *command, status=None)
-    assert process.returncode
+    project.write("b/CTestTestfile.cmake", "add_test(a true)")
+    command = ["--device", "cpu", "--", "ctest", "--test-dir", "b", *arguments.split()]
+    process = project.gridci("test", *command, status=status)
     assert message in process.stdout + process.stderr
 
 
@@ -223,24 +246,40 @@ def test_ctests_options_become_gridcis(project):
     run = run_build(project, body, "-j1", "--stop-on-failure", status=1)
     assert run.statuses == {"ctest::a": "failed", "ctest::b": "not-run"}
 
+    run = run_build(project, add("a", "true"), "--repeat", "until-fail:3")
+    assert run.outcomes("ctest::a") == ["passed"] * 3
 
-def test_a_preset_gives_its_filter_and_variables(project):
+
+def test_a_preset_gives_its_filter_variables_and_options(project):
+    execution = {
+        "timeout": 600,
+        "repeat": {"mode": "until-pass", "count": 2},
+        "resourceSpecFile": "${sourceDir}/spec.json",
+    }
     presets = {
         "version": 2,
         "configurePresets": [{"name": "c", "generator": "Unix Makefiles", "binaryDir": "b"}],
         "testPresets": [
+            {"name": "base", "hidden": True, "execution": execution},
             {
                 "name": "t",
+                "inherits": ["base"],
                 "configurePreset": "c",
                 "environment": {"WHERE": "in ${presetName}"},
                 "filter": {"exclude": {"name": "other"}},
-            }
+            },
         ],
     }
     project.write("CMakePresets.json", json.dumps(presets))
-    configure_cmake(project, add("a", 'test "$WHERE" = "in t"') + add("other", "false"))
-    run = project.test("--device", "cpu", "--", "ctest", "--preset", "t")
-    assert run.statuses == {"ctest::a": "passed"}
+    project.write("spec.json", json.dumps(SPEC))
+    script = 'test "$WHERE,$CTEST_RESOURCE_GROUP_0_NICS" = "in t,id:n,slots:1"'
+    body = add("a", script, "RESOURCE_GROUPS nics:1 TIMEOUT 60") + add("other", "false")
+    configure_cmake(project, body + add("slow", "sleep 60"))
+    command = ["ctest", "--timeout", "0.1", "--preset", "t", "--output-junit", "j.xml"]
+    run = project.test("--device", "cpu", "--", *command, status=1)
+    assert run.statuses == {"ctest::a": "passed", "ctest::slow": "failed"}
+    assert run.outcomes("ctest::slow") == ["timeout"] * 2
+    assert (project / "b/j.xml").exists()
 
 
 def test_a_project_names_the_folder_and_tests_may_share_a_name(project):

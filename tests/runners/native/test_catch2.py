@@ -1,5 +1,7 @@
 """Catch2 v3 programs: a bad case costs one case."""
 
+import xml.etree.ElementTree as xml
+
 import pytest
 from native_programs import install, processes
 
@@ -113,16 +115,30 @@ def test_the_users_specs_and_options_hold(project, run_cases):
     assert len(set((project / "seeds").read_text().split())) == 1
 
 
-def test_a_report_file_that_processes_would_overwrite_is_refused(project, catch2_program):
+@pytest.mark.parametrize(
+    "asked", ["-r JUnit::out=r/a.xml -r console", "-o r/a.xml --reporter=junit"]
+)
+def test_the_junit_report_has_every_case(project, run_cases, asked):
+    run_cases({"a": "", "b": "crash", "c": ""}, arguments=asked.split(), status=1)
+    cases = xml.parse(project / "r/a.xml").iter("testcase")
+    assert {case.get("name"): bool(len(case)) for case in cases} == {
+        "a": False,
+        "b": True,
+        "c": False,
+    }
+
+
+def test_another_report_that_processes_would_overwrite_is_refused(project, catch2_program):
     install(project, catch2_program, {"a": ""})
-    process = project.gridci("test", "--", "./unit", "-r", "junit::out=a.xml", status=None)
-    assert process.returncode
-    assert "would overwrite" in process.stdout + process.stderr
+    process = project.gridci("test", "--", "./unit", "-r", "tap::out=a.txt", status=2)
+    assert "would overwrite the tap report a.txt" in process.stdout + process.stderr
 
 
 def test_twenty_thousand_long_names(project, run_cases):
     names = [f"{i} {'long ' * 30}name" for i in range(20000)]
-    run = run_cases({name: "crash" if name.startswith("19900 ") else "" for name in names}, status=1)
+    run = run_cases(
+        {name: "crash" if name.startswith("19900 ") else "" for name in names}, status=1
+    )
     assert len(run.tests) == 20000
     assert list(run.not_passed) == [f"catch2::{names[19900]}"]
     assert len(processes(project)) == 3

@@ -84,12 +84,17 @@ def test_output_that_imitates_the_framework_changes_nothing(project, run_cases):
     assert len(processes(project)) == 2
 
 
-def test_twenty_thousand_long_names(project, run_cases):
+def test_twenty_thousand_long_names_run_in_one_process(project, run_cases):
     names = [f"Suite{i // 1000}.{'long_' * 30}{i}" for i in range(20000)]
-    run = run_cases({name: "crash" if name.endswith("_7") else "" for name in names}, status=1)
-    assert len(run.tests) == 20000
-    assert list(run.not_passed) == [f"gtest::{names[7]}"]
-    assert len(processes(project)) == 3
+    assert len(run_cases(dict.fromkeys(names, "")).tests) == 20000
+    assert processes(project) == [names]
+
+
+def test_more_names_than_fit_a_command_line_go_on_after_a_crash(project, run_cases):
+    names = [f"S{i // 100}.c{i}{'_long' * 200}" for i in range(400)]
+    run = run_cases({**dict.fromkeys(names, ""), names[7]: "crash"}, status=1)
+    assert run.statuses == {f"gtest::{n}": "failed" if n == names[7] else "passed" for n in names}
+    assert len(processes(project)) == 2 + 4
 
 
 @pytest.mark.parametrize(
@@ -111,9 +116,21 @@ def test_gpu_errors_have_outcomes_of_their_own(run_cases, actions, outcome):
 def test_a_bad_suite_set_up_costs_only_that_suite(run_cases, suite, action):
     cases = {f"{suite}.<up>": action, "A.a": "", "A.b": "", "B.a": "", "B.b": "", "C.a": ""}
     run = run_cases(cases, status=1)
-    assert set(run.not_passed) <= {f"gtest::{suite}.a", f"gtest::{suite}.b"}
-    # Releases before 1.12 run the cases in spite of a failure, which is then the process's.
-    assert set(run.not_passed.values()) == {"failed"} or run.problems
+    assert run.not_passed == {f"gtest::{suite}.a": "failed", f"gtest::{suite}.b": "failed"}
+    assert not run.problems
+
+
+def test_a_suite_set_up_that_hangs_has_its_cases_deadline(project, gtest_program):
+    install(project, gtest_program, {"A.a": "", "B.<up>": "sleep 900", "B.a": "", "C.a": ""})
+    overrides = [{"tests": "g::B.*", "timeout": "200ms"}]
+    project.configure([{"name": "g", "gtest": "unit"}], overrides=overrides)
+    run = project.test(status=1)
+    assert (run.not_passed, run.outcomes("g::B.a")) == ({"g::B.a": "failed"}, ["timeout"])
+
+
+def test_a_suite_set_up_that_an_earlier_case_spoils_is_flaky(run_cases):
+    run = run_cases({"A.poisons": "poison", "B.<up>": "use", "B.a": "", "B.b": ""})
+    assert run.not_passed == {"gtest::B.a": "flaky"}
 
 
 @pytest.mark.parametrize("hook", ["A.<down>", "<down>"])
@@ -140,6 +157,23 @@ def test_a_program_without_the_usual_printer_is_judged_by_its_report(project, ru
     assert "each gets a process" in run.output
 
 
+def test_a_hang_without_the_usual_printer_is_a_timeout(run_cases):
+    run = run_cases({"A.a": "sleep 900"}, "--timeout", "200ms", env={"NO_PRINTER": "1"}, status=1)
+    assert run.outcomes("gtest::A.a") == ["timeout"]
+
+
+def test_a_program_that_sets_its_own_filter_is_judged_case_by_case(run_cases):
+    run = run_cases({"A.a": "", "A.b": "fail", "A.c": ""}, env={"OWN_FILTER": "*"}, status=1)
+    assert run.not_passed == {"gtest::A.b": "failed"}
+
+
+def test_googletests_repeat_becomes_gridcis(run_cases):
+    cases = {"A.a": "", "A.tires": "shell test ! -e once && touch once"}
+    run = run_cases(cases, arguments=["--gtest_repeat=3"], status=1)
+    assert run.outcomes("gtest::A.a") == ["passed"] * 3
+    assert run.not_passed == {"gtest::A.tires": "failed"}
+
+
 @pytest.mark.parametrize("later", ["", "fail"])
 def test_a_case_that_closes_standard_output_has_not_failed(run_cases, later):
     run = run_cases({"A.a": "", "A.mutes": "mute", "A.b": later}, status=int(bool(later)))
@@ -147,7 +181,9 @@ def test_a_case_that_closes_standard_output_has_not_failed(run_cases, later):
 
 
 def test_isolate_gives_each_case_a_process_and_its_exit_status(project, run_cases):
-    run = run_cases({"A.a": "", "A.b": "skip", "B.<down>": "fail", "B.a": ""}, "--isolate=on", status=1)
+    run = run_cases(
+        {"A.a": "", "A.b": "skip", "B.<down>": "fail", "B.a": ""}, "--isolate=on", status=1
+    )
     assert run.not_passed == {"gtest::A.b": "skipped", "gtest::B.a": "failed"}
     assert len(processes(project)) == 3
 

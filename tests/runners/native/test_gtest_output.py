@@ -48,7 +48,9 @@ def test_xml_is_that_of_a_plain_run(project, gtest_program, options):
 def test_json_holds_all_that_a_plain_run_gives(project, gtest_program):
     def holds(ours, plain):
         if isinstance(plain, dict):
-            return all(key in ours and (key in VARYING or holds(ours[key], plain[key])) for key in plain)
+            return all(
+                key in ours and (key in VARYING or holds(ours[key], plain[key])) for key in plain
+            )
         if isinstance(plain, list):
             return len(ours) == len(plain) and all(map(holds, ours, plain))
         return ours == plain
@@ -89,6 +91,5 @@ def test_a_folder_gets_a_new_file_for_each_run_and_none_for_a_list(project, gtes
 
 def test_an_unknown_format_is_refused(project, gtest_program):
     install(project, gtest_program, {"A.a": ""})
-    process = project.gridci("test", "--", "./unit", "--gtest_output=xlm:a", status=None)
-    assert process.returncode
+    process = project.gridci("test", "--", "./unit", "--gtest_output=xlm:a", status=2)
     assert "unknown format 'xlm'; did you mean 'xml'?" in process.stdout + process.stderr

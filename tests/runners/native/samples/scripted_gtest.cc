@@ -75,6 +75,8 @@ int main(int count, char **arguments)
                                   line, [=]() -> Scripted * { return new Scripted(script); });
     }
     testing::InitGoogleTest(&count, arguments);
+    if (getenv("OWN_FILTER"))
+        testing::GTEST_FLAG(filter) = getenv("OWN_FILTER");
     testing::AddGlobalTestEnvironment(new Global);
     testing::TestEventListeners &listeners = testing::UnitTest::GetInstance()->listeners();
     if (getenv("NO_PRINTER"))
