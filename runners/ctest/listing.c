@@ -7,7 +7,7 @@
 
 #define TEST_FILE "CTestTestfile.cmake"
 
-enum { LARGEST_FILE = 256 << 20 };
+enum { LARGEST_FILE = 256 << 20, LARGEST_LAUNCHER = 4096 };
 enum { ASK_TESTS, ASK_VERSION, QUESTIONS };
 
 static void record_version(struct run *run, struct capture *output)
@@ -17,6 +17,41 @@ static void record_version(struct run *run, struct capture *output)
     if (words.count > 2 && text_equal(words.items[1], "version"))
         value_put_text(run->arena, run->result->versions, "ctest",
                        arena_string(run->arena, words.items[2]));
+}
+
+/* What follows `opening` in a file of the build folder, up to any of `ends`; NULL if nothing does.
+ */
+static const char *read_setting(struct arena *arena, const char *build, const char *file,
+                                const char *opening, const char *ends)
+{
+    SCOPED_BUFFER(text);
+    struct error error;
+    if (!file_read(path_join(arena, build, file), LARGEST_FILE, &text, &error))
+        return NULL;
+    const char *start = strstr(buffer_text(&text), opening);
+    start = start ? start + strlen(opening) : "";
+    size_t length = strcspn(start, ends);
+    return length ? arena_copy(arena, start, length) : NULL;
+}
+
+/*
+ * The ctest that pip installs is a Python script, which takes longer to find the real one than that
+ * takes to list. The build knows where it is.
+ */
+static const char *find_ctest(struct arena *arena, const struct suite_run *suite,
+                              const struct ctest_options *options)
+{
+    const char *named = options->words.items[0];
+    const char *path = environment_find_program(arena, &suite->environment, options->folder, named);
+    SCOPED_BUFFER(script);
+    struct error error;
+    if (!path ||
+        !file_read(path_join(arena, options->folder, path), LARGEST_LAUNCHER, &script, &error) ||
+        !strstr(buffer_text(&script), "\nfrom cmake import ctest\n"))
+        return named;
+    const char *real = read_setting(arena, options->build, "CMakeCache.txt",
+                                    "\nCMAKE_CTEST_COMMAND:INTERNAL=", "\r\n");
+    return real && file_is_program(real) ? real : named;
 }
 
 bool ctest_list(struct suite_run *suite, const struct ctest_options *options,
@@ -31,11 +66,10 @@ bool ctest_list(struct suite_run *suite, const struct ctest_options *options,
                          path_for_people(options->build));
     /* Before the user's, which may end with arguments for the tests. */
     struct strings words = {0};
-    array_each (word, &options->words) {
-        array_push(&scratch, &words, *word);
-        if (words.count == 1)
-            array_push(&scratch, &words, "--show-only=json-v1");
-    }
+    array_push(&scratch, &words, find_ctest(&scratch, suite, options));
+    array_push(&scratch, &words, "--show-only=json-v1");
+    for (size_t i = 1; i < options->words.count; i++)
+        array_push(&scratch, &words, options->words.items[i]);
     const char *version[] = {words.items[0], "--version", NULL};
     struct inquiry inquiries[QUESTIONS] = {
         [ASK_TESTS] = {"ctest", {words.items, &suite->environment, options->folder}, &answer},
@@ -54,13 +88,7 @@ bool ctest_list(struct suite_run *suite, const struct ctest_options *options,
 
 const char *ctest_configured_resource_spec(struct arena *arena, const char *build)
 {
-    static const char opening[] = "\nset(CTEST_RESOURCE_SPEC_FILE \"";
-    SCOPED_BUFFER(text);
-    struct error error;
-    if (!file_read(path_join(arena, build, TEST_FILE), LARGEST_FILE, &text, &error))
-        return NULL;
-    const char *start = strstr(buffer_text(&text), opening);
-    start = start ? start + strlen(opening) : "";
-    size_t length = strcspn(start, "\"");
-    return length ? path_join(arena, build, arena_copy(arena, start, length)) : NULL;
+    const char *spec =
+        read_setting(arena, build, TEST_FILE, "\nset(CTEST_RESOURCE_SPEC_FILE \"", "\"");
+    return spec ? path_join(arena, build, spec) : NULL;
 }

@@ -289,5 +289,14 @@ def test_a_project_names_the_folder_and_tests_may_share_a_name(project):
     assert project.test(status=1).statuses == {"c::same": "passed", "c::same #2": "failed"}
 
 
+def test_pips_launcher_is_passed_over_and_any_other_script_is_not(project):
+    configure_cmake(project, add("a", "true") + add("b", "true"))
+    command = ["test", "--list", "--", "bin/ctest", "--test-dir", "b"]
+    project.script("bin/ctest", 'exec ctest -E b "$@"')
+    assert project.gridci(*command).stdout.split() == ["ctest::a"]
+    project.script("bin/ctest", "exit 1\nfrom cmake import ctest")
+    assert project.gridci(*command).stdout.split() == ["ctest::a", "ctest::b"]
+
+
 def test_a_ctest_that_does_other_work_is_one_test(project):
     assert project.gridci("test", "--list", "--", "ctest", "-S", "a.cmake").stdout == "run\n"
