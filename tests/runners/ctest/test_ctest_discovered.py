@@ -1,10 +1,12 @@
 """Cases that CMake has discovered run many to a process."""
 
 import os
+import shlex
 import subprocess
 import xml.etree.ElementTree as xml
 
 import pytest
+from manual import example
 from native_programs import configure_cmake, install, processes
 
 
@@ -151,3 +153,16 @@ def test_catch2s_cases_run_warm_too(project, discover, catch2_prefix, catch2_pro
         "ctest::crashes.gpu": "failed",
     }
     assert len(processes(project)) == 4
+
+
+def test_the_manuals_examples(project, gtest_program):
+    page = "docs/googletest-catch2-ctest.md"
+    body = example(page, "cmake", "add_test") + "set_tests_properties(half PROPERTIES LABELS gpu)"
+    configure_cmake(project, body)
+    (project / "build").symlink_to("b")
+    install(project, gtest_program, {"Gemm.Odd": "", "Scan.Odd": ""}, "build/unit_test")
+    direct, through = (shlex.split(line)[2:] for line in example(page, "sh", "ctest").splitlines())
+    assert project.test(*direct).statuses == {"gtest::Gemm.Odd": "passed"}
+    assert project.test(*through).statuses == {"ctest::half": "passed"}
+    project.write("gridci.yml", example(page, "yaml", "suites"))
+    assert set(project.test().tests) == {"unit::Gemm.Odd", "unit::Scan.Odd", "cmake::half"}

@@ -222,7 +222,7 @@ def test_a_spec_file_gives_the_resources(project, given_to):
         ("--repeat often:3", 2, "expected until-fail:N"),
         ("--timeout soon", 2, "soon"),
         ("--test-dir nowhere", 1, "nowhere has no CTestTestfile.cmake"),
-        ("--preset absent", 1, "CMakePresets.json"),
+        ("--preset absent", 1, "Could not read presets"),
         ("-R nothing", 1, "has no tests"),
     ],
 )
