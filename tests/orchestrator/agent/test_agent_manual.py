@@ -4,6 +4,7 @@ import configparser
 import shlex
 import subprocess
 
+import pytest
 from harness import ROOT
 from manual import example
 from runner_host import JOB_USER
@@ -39,6 +40,7 @@ def test_the_unit_with_the_manuals_options_runs_a_job(host):
     assert [key for key in keys if f"`{key}`" not in manual] == []
 
 
+@pytest.mark.integration
 def test_systemd_accepts_the_unit(project, need):
     text = UNIT.read_text().replace("ExecStart=gridci", f'ExecStart="{project.program}"')
     verify = [need("systemd-analyze"), "verify", project.write(UNIT.name, text)]
