@@ -8,6 +8,7 @@ import time
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from itertools import pairwise
 from pathlib import Path
 
 from measure import GRIDCI, ROOT, against, table
@@ -52,18 +53,22 @@ def memory_after(host: Host, jobs: int) -> tuple[float, float]:
 
 def measure_steady() -> list[list[str]]:
     with running_agent() as host:
-        _, early = memory_after(host, JOBS // 10)
-        whole, late = memory_after(host, JOBS - JOBS // 10)
+        # The allocator's own caches take about a hundred jobs a slot to fill.
+        marks = [JOBS // 10, JOBS // 2, JOBS]
+        wholes, heaps = zip(
+            *(memory_after(host, end - start) for start, end in pairwise([0, *marks])), strict=True
+        )
         time.sleep(1)
         before = total(host, "schedstat", "")
         time.sleep(IDLE_SECONDS)
         idle = (total(host, "schedstat", "") - before) / 1e6
     return [
-        [f"memory of all {SLOTS + 1} processes", against(whole, 30, " MiB")],
-        [
-            f"their heaps, against job {JOBS // 10}",
-            f"{late:.2f} MiB, {against(late / early, 1.05)}",
-        ],
+        [f"memory of all {SLOTS + 1} processes", against(max(wholes), 30, " MiB")],
+        *(
+            [f"their heaps after job {mark}", f"{heap:.2f} MiB"]
+            for mark, heap in zip(marks, heaps, strict=True)
+        ),
+        ["growth over the second half", against(heaps[2] / heaps[1], 1.05)],
         [f"CPU time in {IDLE_SECONDS} idle seconds", against(idle, 1, " ms")],
     ]
 

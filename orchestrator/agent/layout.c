@@ -187,9 +187,11 @@ static bool fill_slot(struct arena *arena, const struct layout *layout, struct s
     for (; devices.count < size; spare->items++, spare->count--)
         array_push(arena, &devices, spare->items[0]);
     plan->devices = (struct strings){0};
-    array_each (device, &devices)
+    array_each (device, &devices) {
         array_push(arena, &plan->devices, identity(arena, device));
-    plan->model = devices.items[0].name;
+        if (device == devices.items)
+            plan->model = device->name;
+    }
     plan->labels = labels_of_hardware(arena, layout->kind, &devices);
     plan->variables = hiding_variables(arena, layout, &devices);
     return true;

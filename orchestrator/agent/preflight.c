@@ -15,25 +15,30 @@
 
 struct accounts ARRAY_OF(struct account);
 
-static bool find_accounts(struct arena *arena, const struct agent *agent, struct accounts *accounts,
-                          struct error *error)
+static bool find_account(struct arena *arena, const char *name, struct account *account,
+                         struct error *error)
 {
-    array_each (name, &agent->users) {
-        struct account account;
-        if (!account_named(arena, *name, &account, error))
+    if (!name)
+        *account = account_numbered(arena, geteuid(), getegid());
+    else if (!account_named(arena, name, account, error))
+        return false;
+    if (account->user == 0)
+        return error_set(error, STATUS_USAGE,
+                         "jobs may not run as root; name their user with --user");
+    return account->user == geteuid() || geteuid() == 0 ||
+           error_set(error, STATUS_USAGE, "--user: only root can run jobs as %s", account->name);
+}
+
+/* With no user named, the one account is the agent's own. */
+static bool find_accounts(struct arena *arena, const struct strings *users,
+                          struct accounts *accounts, struct error *error)
+{
+    accounts->count = users->count ?: 1;
+    accounts->items = arena_new_array(arena, struct account, accounts->count);
+    for (size_t i = 0; i < accounts->count; i++)
+        if (!find_account(arena, users->count ? users->items[i] : NULL, &accounts->items[i], error))
             return false;
-        if (account.user == 0)
-            return error_set(error, STATUS_USAGE, "--user: jobs may not run as %s", *name);
-        if (account.user != geteuid() && geteuid() != 0)
-            return error_set(error, STATUS_USAGE, "--user: only root can run jobs as %s", *name);
-        array_push(arena, accounts, account);
-    }
-    if (accounts->count)
-        return true;
-    if (geteuid() != 0)
-        array_push(arena, accounts, account_numbered(arena, geteuid(), getegid()));
-    return accounts->count ||
-           error_set(error, STATUS_USAGE, "jobs may not run as root; name their user with --user");
+    return true;
 }
 
 static bool take_state(struct arena *arena, const char *state_dir, struct error *error)
@@ -212,7 +217,7 @@ bool preflight(struct arena *arena, const struct agent *agent, struct loop *loop
                struct layout *layout, struct error *error)
 {
     struct accounts accounts = {0};
-    if (!find_accounts(arena, agent, &accounts, error) ||
+    if (!find_accounts(arena, &agent->users, &accounts, error) ||
         !take_state(arena, agent->state_dir, error) ||
         !layout_load(arena, agent->state_dir, layout, error) ||
         !find_runner(arena, agent, loop, &accounts.items[0], layout, error))
