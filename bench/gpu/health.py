@@ -73,12 +73,13 @@ def measure_cost(folder: Path) -> None:
         return {**os.environ, "CUDA_CACHE_PATH": tempfile.mkdtemp(dir=folder)}
 
     times = medians(
-        7,
+        5,
         context=lambda: seconds([folder / "context"]),
         warm=lambda: seconds(HEALTH),
         cold=lambda: seconds(HEALTH, env=cold()),
     )
-    times |= medians(3, pytorch=lambda: seconds([sys.executable, "-c", PYTORCH]))
+    # The first run reads PyTorch from the disk.
+    times["pytorch"] = min(seconds([sys.executable, "-c", PYTORCH]) for _ in range(2))
     ratio = {name: time / times["context"] for name, time in times.items()}
     rows = [
         ("only opening a context", "context", "1.00x"),
