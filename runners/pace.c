@@ -54,18 +54,25 @@ void pace_case_ended(const struct worker *worker, const struct attempt *attempt)
     }
 }
 
-double pace_worker_seconds(const struct suite_run *suite)
+static double worker_seconds(const struct suite_run *suite)
 {
     return fmax(suite->pace.start_seconds + suite->pace.opening_seconds, usual_opening(suite) / 2);
+}
+
+/* The least work that a worker is worth starting for. */
+static double worthwhile_seconds(const struct suite_run *suite)
+{
+    return 2 * worker_seconds(suite);
 }
 
 /* A failure's own time, above all a timeout's, is no guide; but each one costs a new worker. */
 static struct sample take_sample(const struct suite_run *suite, const struct workers *workers)
 {
     const struct pace *pace = &suite->pace;
-    struct sample sample = {pace->warm_seconds, (double)pace->failures * pace_worker_seconds(suite),
+    struct sample sample = {pace->warm_seconds, (double)pace->failures * worker_seconds(suite),
                             pace->warm_cases + pace->failures};
     double now = clock_now();
+    double overrun = 0; /* only the longest, as openings queue up for a device */
     const struct worker *worker;
     LIST_FOREACH (worker, workers, link) {
         if (worker->suite != suite || !worker->in_case)
@@ -73,16 +80,16 @@ static struct sample take_sample(const struct suite_run *suite, const struct wor
         if (worker->ended.count)
             sample.warm_seconds += now - worker->since;
         else
-            sample.doubtful_seconds += fmax(0, now - worker->since - usual_opening(suite));
+            overrun = fmax(overrun, now - worker->since - usual_opening(suite));
         sample.cases++;
     }
+    sample.doubtful_seconds += overrun;
     return sample;
 }
 
-static double extrapolate(const struct suite_run *suite, struct sample sample)
+static double extrapolate(const struct suite_run *suite, double seconds, size_t cases)
 {
-    double seconds = sample.warm_seconds + sample.doubtful_seconds;
-    return sample.cases ? seconds / (double)sample.cases * (double)suite->pace.jobs_left : 0;
+    return cases ? seconds / (double)cases * (double)suite->pace.jobs_left : 0;
 }
 
 /* The last run's times hold an opening for each of its workers, which must not call for as many. */
@@ -95,17 +102,20 @@ static double recollect(const struct suite_run *suite)
     return expected - workers * longest_opening(suite);
 }
 
-double pace_seconds_left(const struct suite_run *suite, const struct workers *workers)
+double pace_workers_wanted(const struct suite_run *suite, const struct workers *workers)
 {
-    return fmax(recollect(suite), extrapolate(suite, take_sample(suite, workers)));
+    struct sample sample = take_sample(suite, workers);
+    double warm = extrapolate(suite, sample.warm_seconds, sample.cases);
+    double left = fmax(recollect(suite), warm + sample.doubtful_seconds);
+    return fmax(1, floor(left / worthwhile_seconds(suite)));
 }
 
 bool pace_another_pays(const struct suite_run *suite, const struct workers *workers, int serving)
 {
     struct sample sample = take_sample(suite, workers);
     double vouched_for = REACH * sample.warm_seconds + sample.doubtful_seconds;
-    double left = fmax(recollect(suite), fmin(extrapolate(suite, sample), vouched_for));
-    return left / serving > 2 * pace_worker_seconds(suite);
+    double guess = extrapolate(suite, sample.warm_seconds + sample.doubtful_seconds, sample.cases);
+    return fmax(recollect(suite), fmin(guess, vouched_for)) / serving > worthwhile_seconds(suite);
 }
 
 size_t pace_lead(const struct suite_run *suite)

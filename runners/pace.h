@@ -25,11 +25,8 @@ struct pace {
 void pace_case_started(const struct worker *worker);
 void pace_case_ended(const struct worker *worker, const struct attempt *attempt);
 
-/* A guess at the work that the suite has left; 0 while there is nothing to go by. */
-double pace_seconds_left(const struct suite_run *suite, const struct workers *workers);
-
-/* What it costs to start a worker, and so the least work that one is worth starting for. */
-double pace_worker_seconds(const struct suite_run *suite);
+/* Among how many workers the jobs that are left should be divided; at least 1. */
+double pace_workers_wanted(const struct suite_run *suite, const struct workers *workers);
 
 /* Whether enough work is surely left for one more than the `serving` workers that share it. */
 bool pace_another_pays(const struct suite_run *suite, const struct workers *workers, int serving);

@@ -96,9 +96,8 @@ static double batch_size(const struct schedule *schedule, const struct job *firs
         return INFINITY;
     if (suite->undivided && first->test->settings->workers)
         return ceil((double)suite->jobs.count / limit_of(schedule, first));
-    double left = pace_seconds_left(suite, &schedule->workers);
-    double part = fmax(left / limit_of(schedule, first), pace_worker_seconds(suite));
-    return left > part ? ceil((double)suite->pace.jobs_left * part / left) : INFINITY;
+    double parts = fmin(pace_workers_wanted(suite, &schedule->workers), limit_of(schedule, first));
+    return parts > 1 ? ceil((double)suite->pace.jobs_left / parts) : INFINITY;
 }
 
 static void fill_batch(struct schedule *schedule, struct job_queue *batch)
