@@ -6,6 +6,7 @@ import pytest
 @pytest.fixture(autouse=True)
 def two_devices(project, kernel_cache):
     project.variables.update(POCL_DEVICES="pthread pthread", POCL_CACHE_DIR=str(kernel_cache))
+    project.variables["ASAN_OPTIONS"] += ":detect_leaks=0"  # PoCL and its LLVM have many
 
 
 def test_kernels_are_run_guarded_and_timed(kernels):

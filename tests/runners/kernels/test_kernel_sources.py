@@ -85,6 +85,7 @@ def test_a_form_that_the_back_end_cannot_take_is_skipped(project, kernels):
     assert kernels("scale_test.c", status=1).message("scales") == "cpu cannot run OpenCL C"
 
 
+@pytest.mark.integration
 @pytest.mark.parametrize("toolkit", ["absent", "in the system's folders", "in CPATH", "included"])
 def test_a_toolkit_header_is_skipped_on_cpu(project, kernels, toolkit):
     project.write("toolkit/driver_types.h", "")
@@ -137,6 +138,7 @@ def test_types_defines_and_folders_reach_the_kernel(project, kernels, device):
     assert list(project.test().statuses.values()) == ["passed", "passed"]
 
 
+@pytest.mark.integration
 def test_compiling_has_its_own_deadline(project, kernels):
     slow = project.script("slow", 'case "$*" in *" -E "*) sleep 2.2;; esac\nexec c++ "$@"')
     assert kernels("scale_test.c", "--timeout", "2s", env={"CXX": str(slow)}).not_passed == {}
@@ -151,6 +153,7 @@ def test_a_missing_compiler_is_the_machines_fault(kernels):
     assert "no-such-compiler is not on the PATH" in run.message("scales")
 
 
+@pytest.mark.integration
 def test_variants_compile_side_by_side(project, kernels):
     if len(os.sched_getaffinity(0)) < 2:
         pytest.skip("needs two processors")
