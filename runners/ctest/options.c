@@ -4,8 +4,7 @@
 #include "base/text.h"
 #include "matrix/field.h"
 #include "runners/ctest/preset.h"
-
-enum { MOST_REPEATS = 1000000 };
+#include "runners/native/program.h"
 
 bool ctest_options_do_other_work(const struct strings *words)
 {

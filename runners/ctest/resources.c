@@ -76,7 +76,8 @@ bool resources_read_spec(struct arena *arena, const char *path, struct resources
     return true;
 }
 
-/* A test puts its id in the variable that picks devices, so it must be one that was there before. */
+/* A test puts its id in the variable that picks devices, so it must be one that was there before.
+ */
 static const char *device_id(struct suite_run *suite, enum device_kind kind, size_t index)
 {
     struct arena *arena = suite->run->arena;
@@ -98,8 +99,8 @@ void resources_provide(struct suite_run *suite, const struct demands *demands,
         bool real = text_equal(demand->type, "gpus") || text_equal(demand->type, "gpu");
         for (size_t i = 0; health && i < MIN(health->devices.count, MOST_DEVICES); i++)
             add(suite->run->arena, resources,
-                (struct resource){demand->type, device_id(suite, health->kind, i), SLOTS_OF_A_DEVICE,
-                                  .device = (device_set)real << i});
+                (struct resource){demand->type, device_id(suite, health->kind, i),
+                                  SLOTS_OF_A_DEVICE, .device = (device_set)real << i});
     }
 }
 

@@ -9,7 +9,7 @@
  * Linux allows an argument 128 KiB. --gtest_flagfile would take more, but GoogleTest copies its
  * filter for every case, and one of some megabytes costs more than the processes that it saves.
  */
-enum { LONGEST_FILTER = 120 << 10, MOST_REPEATS = 1000000 };
+enum { LONGEST_FILTER = 120 << 10 };
 
 static const char *value_of(const char *word, const char *name)
 {

@@ -118,6 +118,9 @@ static void describe(struct arena *arena, const struct job *job, struct xml_elem
     xml_set(arena, entry, "status", ran ? "run" : "notrun");
     xml_set(arena, entry, "result", !ran ? "suppressed" : skipped ? "skipped" : "completed");
     xml_set(arena, entry, "time", arena_format(arena, "%.3f", ran ? last->seconds : 0));
+    xml_set(arena, entry, "timestamp",
+            arena_format(arena, "%.19s.000",
+                         ran ? job->suite->run->result->started : "1970-01-01T00:00:00"));
     xml_set(arena, entry, "classname",
             arena_copy(arena, native->name, (size_t)(dot - native->name)));
     entry->children = NULL;

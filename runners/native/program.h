@@ -5,6 +5,8 @@
 #include "runners/native/signature.h"
 #include "runners/suite.h"
 
+enum { MOST_REPEATS = 1000000 }; /* that a framework's own option may ask for */
+
 struct batch;
 
 /* It is its job's `detail`, or the first member of that. */

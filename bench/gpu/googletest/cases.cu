@@ -10,7 +10,8 @@ __global__ void scale(float *values, int count, float factor)
         values[i] *= factor;
 }
 
-struct Scale : testing::TestWithParam<int> {};
+struct Scale : testing::TestWithParam<int> {
+};
 
 TEST_P(Scale, MatchesTheHost)
 {
