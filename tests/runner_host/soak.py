@@ -16,7 +16,8 @@ def kill_agent(host):
 
 
 def kill_everything(host):
-    host.kill_agent(slots_too=True)
+    """Without a cgroup, what a job leaves while no ancestor lives could never be found."""
+    host.kill_agent(slots_too=bool(host.cgroups()))
     host.start_agent()
 
 
