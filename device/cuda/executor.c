@@ -28,10 +28,12 @@ static bool open_device(int index, struct error *error)
     if (device == cuda_devices.current)
         return true;
     if (!device->context) {
+        void *context;
         if ((!cuda_devices.opened && !cuda_start(&advice, error)) ||
             !cuda_check(cuda.device(&device->handle, index), doing, error) ||
-            !cuda_check(cuda.retain_context(&device->context, device->handle), doing, error))
+            !cuda_check(cuda.retain_context(&context, device->handle), doing, error))
             return false;
+        device->context = context;
         cuda_devices.opened++;
         join_peers(device);
     }

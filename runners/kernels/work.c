@@ -280,6 +280,18 @@ static bool run_suspect(struct bench *bench, const char *text, struct error *err
     return error_set(error, STATUS_FAILED, "the case took another course this time");
 }
 
+/* Another run's health check takes all of a device's memory for a moment. */
+static bool open_patiently(const struct executor *executor, struct error *error)
+{
+    enum { MOST_TRIES = 20, PAUSE_MICROSECONDS = 100000 };
+    for (int tries = 1; !executor->open(0, error); tries++) {
+        if (error->cause != CAUSE_OUT_OF_MEMORY || tries == MOST_TRIES)
+            return false;
+        usleep(PAUSE_MICROSECONDS);
+    }
+    return true;
+}
+
 bool kernels_work_main(const char *const *arguments, struct error *error)
 {
     static struct bench bench;
@@ -287,7 +299,7 @@ bool kernels_work_main(const char *const *arguments, struct error *error)
         return false;
     if (arguments[1])
         return run_suspect(&bench, arguments[1], error);
-    if (bench.executor->open(0, error))
+    if (open_patiently(bench.executor, error))
         serve_all(&bench);
     else if (message_receive(&bench.arena))
         errand_report(OUTCOME_MACHINE, error->message);

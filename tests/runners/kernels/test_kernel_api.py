@@ -186,3 +186,11 @@ def test_among_many_quick_cases_each_is_blamed_only_for_itself(project, kernels)
     ends = {name: run.outcomes(name)[0] for name in run.not_passed}
     assert ends == {"t[n=100]": "crashed", "t[n=200]": "failed", "t[n=300]": "failed"}
     assert [run.log(name, 0) for name in ends] == ["case 100\n", "case 200\n", "case 300\n"]
+
+
+@pytest.mark.parametrize("times, status", [(3, 0), (1000, 3)])
+def test_a_worker_waits_a_little_for_a_full_device(project, kernels, times, status):
+    Nvidia(project)[0].set(open_error=2, open_error_times=times)
+    project.write("open_test.c", "#include <gridci.h>\nGC_TEST(t) { gc_assert(true); }\n")
+    run = kernels("open_test.c", device="cuda", status=status)
+    assert run.outcomes("t")[0] == ("machine" if status else "passed")
