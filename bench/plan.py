@@ -29,7 +29,9 @@ def job(number: int) -> dict[str, Any]:
         for n in range(14)
     ]
     script = "".join(f"echo 'line {n} of an install script'\n" for n in range(10))
-    steps = [{"name": f"Step {n}", "run": script + "echo '${{ matrix.python }}'"} for n in range(23)]
+    steps = [
+        {"name": f"Step {n}", "run": script + "echo '${{ matrix.python }}'"} for n in range(23)
+    ]
     for n, step in enumerate(steps[:15]):
         step["if"] = f"startsWith(matrix.image, '{vendors[n % 3]}') && matrix.backend != 'cute'"
     return {
