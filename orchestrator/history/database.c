@@ -40,10 +40,10 @@ static sqlite3_stmt *prepare(struct database *database, const char *sql)
 }
 
 database_row *database_start(struct database *database, const char *sql,
-                             const struct parameter *parameters)
+                             const struct parameter *parameters, int end)
 {
     sqlite3_stmt *statement = database->failed ? NULL : prepare(database, sql);
-    for (int i = 1; i <= sqlite3_bind_parameter_count(statement); i++) {
+    for (int i = 1; statement && i < end; i++) {
         const struct parameter *value = &parameters[i];
         if (!value->is_number)
             check(database, sqlite3_bind_text(statement, i, value->text, -1, SQLITE_STATIC));

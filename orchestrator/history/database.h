@@ -47,7 +47,8 @@ struct parameter {
 };
 #define SQL_TEXT(value) ((struct parameter){.text = (value)})
 #define SQL_NUMBER(value) ((struct parameter){true, (double)(value)})
-#define SQL_PARAMETERS(...) ((const struct parameter[]){{0}, __VA_ARGS__})
+#define SQL_ARRAY(...) ((const struct parameter[]){{0}, __VA_ARGS__})
+#define SQL_PARAMETERS(...) SQL_ARRAY(__VA_ARGS__), COUNT_OF(SQL_ARRAY(__VA_ARGS__))
 
 /* Loops over the rows of a query, which must run to its end. `sql` must be a constant. */
 #define database_each(row, database, sql, ...)                                                     \
@@ -65,6 +66,6 @@ const char *row_text(struct arena *arena, database_row *row, int column);
 
 /* For the macros. The parameters count from 1, as SQLite's do. */
 database_row *database_start(struct database *database, const char *sql,
-                             const struct parameter *parameters);
+                             const struct parameter *parameters, int end);
 bool database_step(struct database *database, database_row *row);
 int64_t database_finish(struct database *database, database_row *row);

@@ -15,7 +15,7 @@ enum { MOST_REQUESTS = 700 };
 
 /* After this many in a row without their artifacts, the older ones are taken to have none either.
  */
-enum { MOST_EMPTY_RUNS = 3 };
+enum { MOST_EMPTY_RUNS = 10 };
 
 /* The run of a fork that has been deleted names no repository. */
 static bool is_a_forks(const struct value *run_json)

@@ -56,7 +56,9 @@ bool format_read_origin(struct arena *arena, const struct value *map, const char
         error->cause = FORMAT_UNRELATED;
         return false;
     }
-    if (format->type != VALUE_NUMBER || format->number != RESULT_FORMAT)
+    if (format->type != VALUE_NUMBER)
+        return error_at(error, at, "its 'format' must be a number, without quotes");
+    if (format->number != RESULT_FORMAT)
         return error_at(error, at, "its format is %s, and this gridci reads format %d",
                         value_describe(arena, format), RESULT_FORMAT);
     if (!(result->name = keep_text(arena, cell, "name")))

@@ -16,10 +16,10 @@
 
 enum { LARGEST_FILE = 256 << 20 };
 
-static bool is_xml(const char *name)
+static bool has_extension(const char *name, const char *extension)
 {
     const char *dot = strrchr(name, '.');
-    return dot && strcasecmp(dot, ".xml") == 0;
+    return dot && strcasecmp(dot, extension) == 0;
 }
 
 /* Links are not followed below the folder that was named: it may be somebody's artifact. */
@@ -49,8 +49,9 @@ static void search(struct arena *arena, const char *top, const char *below,
     array_each (name, &names) {
         const char *path = path_join(&scratch, folder, *name);
         const char *relative = path_join(&scratch, below, *name);
-        bool wanted = own ? text_equal(*name, own)
-                          : is_xml(*name) && !(merged && text_equal(*name, "junit.xml"));
+        bool wanted =
+            own ? text_equal(*name, own)
+                : has_extension(*name, ".xml") && !(merged && text_equal(*name, "junit.xml"));
         if (wanted && has_type(path, S_IFREG))
             array_push(arena, files, {arena_string(arena, path), arena_string(arena, relative)});
         else if (has_type(path, S_IFDIR) && !text_equal(*name, ".git"))
@@ -90,7 +91,8 @@ static void name_by_place(struct arena *arena, const struct result_file *file,
 {
     struct strings parts = text_split(arena, path_absolute(arena, file->path), "/");
     const char **last = &parts.items[parts.count - 1];
-    *last = arena_copy(arena, *last, strlen(*last) - (is_xml(*last) ? strlen(".xml") : 0));
+    *last = arena_copy(arena, *last,
+                       strlen(*last) - (has_extension(*last, ".xml") ? strlen(".xml") : 0));
     /* Maven and Gradle write a file for each class. */
     if (text_starts_with(*last, "TEST-"))
         result->shard = *last + strlen("TEST-");
@@ -101,6 +103,9 @@ static void name_by_place(struct arena *arena, const struct result_file *file,
     for (const char **part = last + 1 - depth; part <= last - (result->shard != NULL); part++)
         if (!names_no_cell(*part))
             buffer_join(&name, "/", *part);
+    /* The files of a folder that is given one name are the parts of that cell. */
+    if (file->name && file->below && name.length && !result->shard)
+        result->shard = buffer_keep(&name, arena);
     if (!name.length && parts.count > 1 && !names_no_cell(last[-1]))
         buffer_add_text(&name, last[-1]);
     result->name = file->name ?: name.length ? buffer_keep(&name, arena) : "junit";
@@ -145,8 +150,8 @@ bool results_read_file(struct arena *arena, const struct result_file *file,
     result->started = (double)status.st_mtime;
 
     format_reader *read = format_read_junit;
-    if (text_ends_with(file->path, ".json") || text_ends_with(file->path, ".jsonl")) {
-        read = text_ends_with(file->path, ".json") ? format_read_result : format_read_journal;
+    if (has_extension(file->path, ".json") || has_extension(file->path, ".jsonl")) {
+        read = has_extension(file->path, ".json") ? format_read_result : format_read_journal;
         result->folder = path_folder(arena, file->path);
         if (!decode(file->path, &text, error))
             return false;

@@ -63,11 +63,20 @@ def test_a_rerun_is_fetched_again(history, github, nightly):
 
 def test_runs_whose_artifacts_have_expired_are_left_out(history, github, nightly):
     matrix = nightly({"a": "passed"})
-    runs = [night(matrix) for _ in range(6)]
-    for artifact in (artifact for run in runs[:5] for artifact in run.artifacts):
+    runs = [night(matrix) for _ in range(12)]
+    for artifact in (artifact for run in runs[:-1] for artifact in run.artifacts):
         artifact.expired = True
     assert fetch(history, github)["run"]["number"] == 1
     assert not [request for request in github.requests if str(runs[0].id) in request.path]
+
+
+@pytest.mark.integration
+def test_a_long_history_takes_several_calls(history, github, nightly):
+    matrix = nightly({"a": "passed"})
+    runs = [night(matrix) for _ in range(190)]
+    first = fetch(history, github)["run"]
+    assert first["id"] == str(runs[-1].id) and first["number"] < 190
+    assert fetch(history, github)["run"]["number"] == 190
 
 
 def test_a_night_whose_plan_failed_is_reported(history, github, nightly):

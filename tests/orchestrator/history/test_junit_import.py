@@ -101,6 +101,12 @@ def test_name_gives_files_one_cell(history):
     assert raised(report) == {"fixed"} and report["fixed"][0]["cells"] == ["ci"]
 
 
+def test_name_makes_one_cell_of_a_folders_files(history):
+    history.project.write("out/unit.xml", suite())
+    history.project.write("out/slow.xml", suite("<failure/>").replace("café", "tea"))
+    assert counts(history.report("--import", "out", "--name", "ci")) == [[1, 0, 1, 0]]
+
+
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "iso-8859-1"])
 def test_as_people_save_them(history, encoding):
     declared = encoding.removesuffix("-sig")

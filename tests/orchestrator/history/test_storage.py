@@ -163,6 +163,7 @@ def test_a_history_of_the_first_schema_opens_whole(history):
     "change, words",
     [
         ({"format": 2}, "its format is '2', and this gridci reads format 1"),
+        ({"format": "1"}, "must be a number"),
         ({"verdict": "pased"}, "did you mean 'passed'"),
         ({"cell": {}}, "has no 'name'"),
         ({"tests": {}}, "needs a list 'tests'"),
