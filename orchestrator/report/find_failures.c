@@ -56,10 +56,16 @@ static void add_hit(struct report *report, struct hit hit, struct hits *hits)
 
 static void find_hits(struct report *report, struct track *track, struct hits *hits)
 {
+    SCOPED_ARENA(scratch);
     const struct timeline *timeline = &report->timeline;
     const struct square *square = &track->squares[timeline->last];
+    /* Most tests have never failed, and so need no search through the runs. */
+    char *troubled = arena_allocate(&scratch, timeline->archive->tests.count);
+    for (ptrdiff_t run = track->first; run <= track->last; run++)
+        array_each (part, &track->squares[run].parts)
+            archive_paint(timeline->archive, (*part)->failures, troubled);
     for (size_t test = 0; square->worst && test < timeline->archive->tests.count; test++) {
-        enum mark now = square_mark(timeline, square, test);
+        enum mark now = troubled[test] ? square_mark(timeline, square, test) : MARK_NONE;
         if (now != MARK_FAILED && now != MARK_PASSED && now != MARK_FLAKY)
             continue;
         struct hit hit = {.track = track, .test = test};

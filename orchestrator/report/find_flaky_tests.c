@@ -190,11 +190,15 @@ void find_quarantined_passes(struct report *report)
     struct section *section = section_add(
         report, (struct section){"quarantined-passing", "Quarantined tests that now pass",
                                  TONE_GOOD, quarantine_columns});
-    for (size_t test = WHOLE_CELL + 1; test < timeline->archive->tests.count; test++) {
+    size_t count = timeline->archive->tests.count;
+    char *marks = arena_allocate(arena, timeline->tracks.count * count);
+    array_each (track, &timeline->tracks)
+        square_paint(timeline, &(*track)->squares[timeline->last], marks + (*track)->index * count);
+    for (size_t test = WHOLE_CELL + 1; test < count; test++) {
         struct tracks tracks = {0};
         size_t fewest = SIZE_MAX;
         array_each (track, &timeline->tracks) {
-            enum mark mark = square_mark(timeline, &(*track)->squares[timeline->last], test);
+            enum mark mark = marks[(*track)->index * count + test];
             if (mark != MARK_QUARANTINE_PASSED && mark != MARK_QUARANTINE_FAILED &&
                 mark != MARK_FLAKY)
                 continue;

@@ -1,6 +1,7 @@
 /* Whatever passes for a result.json, a journal or JUnit can be recorded and reported on. */
 #include "orchestrator/history/results.h"
 
+#include <fcntl.h>
 #include <stdlib.h>
 
 #include "base/file.h"
@@ -44,8 +45,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length)
     const char *name = !length || bytes[0] != '{'              ? "junit.xml"
                        : memmem(bytes, length, "\"event\"", 7) ? "events.jsonl"
                                                                : "result.json";
-    if (file_write(path_join(&arena, folder, name), bytes, length, &error) &&
-        results_read(&arena, folder, &results, &error) && results.count) {
+    SCOPED_DESCRIPTOR(file) = creat(path_join(&arena, folder, name), 0600);
+    if (descriptor_write(file, bytes, length) && results_read(&arena, folder, &results, &error) &&
+        results.count) {
         matrix_run_add(&run, results.items[0], NULL);
         report_on(&run);
     }

@@ -69,10 +69,10 @@ const attemptsAt = (square, test) =>
   attemptsByPlace.get(`${square.run.index} ${square.cell} ${test}`);
 
 const dateOf = (run) => run.started.slice(0, 10);
+const DAYS = new Intl.DateTimeFormat("en", { month: "short", day: "numeric", timeZone: "UTC" });
 // Runs that are all of one day go by their times.
 const shortDateOf = (run) =>
-  dateOf(runs[0]) === dateOf(runs.at(-1)) ? run.started.slice(11, 16)
-    : new Date(run.started).toLocaleDateString("en", { month: "short", day: "numeric", timeZone: "UTC" });
+  dateOf(runs[0]) === dateOf(runs.at(-1)) ? run.started.slice(11, 16) : DAYS.format(new Date(run.started));
 
 function durationText(seconds) {
   if (seconds < 1) return `${Math.round(seconds * 1000)}ms`;

@@ -2,8 +2,7 @@
 
 const PLOT = { width: 240, height: 104, left: 38, right: 6, top: 8, bottom: 18 };
 
-const numberText = (number) =>
-  number.toLocaleString("en", { notation: "compact", maximumSignificantDigits: 3 });
+const numberText = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 3 }).format;
 
 // `points` are pairs of a run and a value. `step` is the index of a run to mark.
 function plot({ title, note, points, text = numberText, fromZero, step, tone = "" }) {
