@@ -116,9 +116,8 @@ def omit_failures_from_summary(config: pytest.Config) -> None:
     """gridci has shown them, and counts for itself."""
     reporter = config.pluginmanager.get_plugin("terminalreporter")
     if reporter:
-        config.option.tbstyle = "no"
         reporter.reportchars = reporter.reportchars.replace("f", "").replace("E", "")
-        reporter.summary_stats = lambda: None
+        reporter.summary_errors = reporter.summary_failures = reporter.summary_stats = lambda: None
 
 
 def stash_of(config: Any) -> Any:

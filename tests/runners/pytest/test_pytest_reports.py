@@ -32,6 +32,7 @@ def test_junitxml_has_each_test_once(project, run_pytest, any_python, conftest):
             record_property("tile", 64)
             record_testsuite_property("card", "none")
             warnings.warn("mind the gap")
+            print("said in", "passing")
         def test_fails(): assert False
         def test_crashes(): os.abort()
         def test_skips(): pytest.skip()
@@ -41,7 +42,7 @@ def test_junitxml_has_each_test_once(project, run_pytest, any_python, conftest):
                 assert False
         """,
     )
-    run = run_pytest("--junitxml=mine.xml", "--reruns=1", status=1)
+    run = run_pytest("--junitxml=mine.xml", "--reruns=1", "-rP", status=1)
     assert junit_cases(project / "mine.xml") == {
         "test_broken": ["error"],
         "test_passes": ["properties"],
@@ -56,6 +57,8 @@ def test_junitxml_has_each_test_once(project, run_pytest, any_python, conftest):
         "card": "none",
     }
     assert run.problems == []
+    assert "said in passing" in run.output
+    assert "FAILURES" not in run.output
     assert "UserWarning: mind the gap" in run.output
     last_failed = json.loads((project / ".pytest_cache/v/cache/lastfailed").read_text())
     assert set(last_failed) == {

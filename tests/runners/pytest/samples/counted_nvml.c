@@ -1,10 +1,9 @@
 /*
- * As much of NVML: it counts its openings, is closed in a fork, and leaves a thread and a socket of
+ * As much of NVML: it counts its openings, is closed in a fork, and leaves a thread and a pipe of
  * the CUDA driver's behind.
  */
 #include <pthread.h>
 #include <sys/prctl.h>
-#include <sys/socket.h>
 #include <unistd.h>
 
 enum { UNINITIALIZED = 1 };
@@ -34,7 +33,8 @@ int nvmlInit_v2(void)
     if (opened_by != getpid())
         openings = 0;
     if (!openings++) {
-        socket(AF_UNIX, SOCK_SEQPACKET, 0);
+        if (pipe((int[2]){0}) != 0)
+            return UNINITIALIZED;
         opened_by = getpid();
         start_thread("cuda00001400006");
     }
