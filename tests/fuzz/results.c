@@ -2,6 +2,7 @@
 #include "orchestrator/history/results.h"
 
 #include <fcntl.h>
+#include <git2.h>
 #include <stdlib.h>
 
 #include "base/file.h"
@@ -35,6 +36,7 @@ static void report_on(struct matrix_run *run)
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length)
 {
+    git_libgit2_init(); /* never shut down, or each report would load its certificates anew */
     SCOPED_ARENA(arena);
     struct error error;
     struct matrix_run run = {.arena = &arena};
