@@ -20,6 +20,7 @@ struct schedule {
     struct workers workers;
     int processors;
     struct timer review;
+    size_t recalled; /* jobs just taken from a batch, of which the next one gets half at most */
 };
 
 static int limit_of(const struct schedule *schedule, const struct job *job)
@@ -52,7 +53,10 @@ static bool another_worker_pays(struct schedule *schedule, const struct job *job
     LIST_FOREACH (worker, &schedule->workers, link)
         serving += jobs_can_share(worker->first, job) &&
                    (worker->feeding == FEED_STREAM ? !worker->retiring : worker->job_count > 1);
-    if (!serving || pace_another_pays(job->suite, &schedule->workers, serving))
+    /* Dividing a batch costs its process as well, so the work must be known to call for it. */
+    bool wanted =
+        job->feeding != FEED_BATCH || pace_workers_wanted(job->suite, &schedule->workers) > serving;
+    if (!serving || (wanted && pace_another_pays(job->suite, &schedule->workers, serving)))
         return true;
     if (!schedule->review.active)
         loop_set_timer(schedule->run->loop, &schedule->review, REVIEW_SECONDS);
@@ -103,7 +107,9 @@ static double batch_size(const struct schedule *schedule, const struct job *firs
 static void fill_batch(struct schedule *schedule, struct job_queue *batch)
 {
     const struct job *first = TAILQ_FIRST(batch);
-    double room = batch_size(schedule, first) - 1;
+    double most = schedule->recalled ? ceil((double)schedule->recalled / 2) : INFINITY;
+    double room = fmin(batch_size(schedule, first), most) - 1;
+    schedule->recalled = 0;
     for (struct job *job = TAILQ_FIRST(&schedule->backlog.waiting), *next; job && room > 0;
          job = next) {
         next = TAILQ_NEXT(job, link);
@@ -199,10 +205,12 @@ static bool take_back(struct schedule *schedule, const struct job *like)
         busiest = spare > most ? worker : busiest;
         most = MAX(most, spare);
     }
-    if (busiest && busiest->feeding == FEED_BATCH)
+    if (busiest && busiest->feeding == FEED_BATCH) {
         worker_recall(busiest);
-    else if (busiest)
+        schedule->recalled = most;
+    } else if (busiest) {
         worker_unreserve(busiest, (most + 1) / 2);
+    }
     return busiest != NULL;
 }
 

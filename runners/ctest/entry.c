@@ -108,10 +108,13 @@ static void add_holders(struct arena *arena, const struct roles *roles, enum rol
             else
                 high = middle;
         }
-        for (const struct role *role = roles->items + low;
-             role->entry && role->type == type && text_equal(role->name, *name); role++)
+        for (size_t i = low; i < roles->count; i++) {
+            const struct role *role = &roles->items[i];
+            if (role->type != type || !text_equal(role->name, *name))
+                break;
             if (role->entry != entry)
                 array_push(arena, holders, role->entry);
+        }
     }
 }
 
@@ -133,7 +136,7 @@ static void link_entries(struct arena *arena, const struct entries *entries)
         array_each (before, &(*entry)->after)
             (*entry)->linked = (*before)->linked = true;
     /* Different folders of a build may each have a test of one name. */
-    for (size_t i = 1, number = 1; i < entries->count; i++) {
+    for (size_t i = 1, number = 1; i < roles.count && roles.items[i].type == ROLE_TEST; i++) {
         const struct role *role = &roles.items[i];
         number = text_equal(role[-1].name, role->name) ? number + 1 : 1;
         if (number > 1)

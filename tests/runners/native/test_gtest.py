@@ -207,6 +207,14 @@ def test_slow_cases_are_shared_among_workers(project, gtest_program):
     assert 2 <= len(processes(project)) < 20
 
 
+def test_failures_do_not_make_every_later_case_cost_a_process(project, gtest_program):
+    install(
+        project, gtest_program, {f"A.c{i}": "fail" if i < 6 else "sleep 0.001" for i in range(300)}
+    )
+    project.test("--device", "cpu", "--workers", "4", "--", "./unit", status=1)
+    assert len(processes(project)) < 100
+
+
 def test_several_programs_and_one_that_cannot_list(project, gtest_program):
     install(project, gtest_program, {"A.shared": "", "A.own": ""}, "bin/a_test")
     write_cases(project, {"A.shared": "fail"}, "other")

@@ -33,7 +33,9 @@ def run_plainly(project, output):
 
 
 def outline(element):
-    attributes = {k: v for k, v in element.attrib.items() if k not in VARYING}
+    # GoogleTest 1.11 gives a disabled case's place in its list, and not in its report.
+    ignored = (*VARYING, "file", "line") if element.get("status") == "notrun" else VARYING
+    attributes = {k: v for k, v in element.attrib.items() if k not in ignored}
     return element.tag, attributes, (element.text or "").strip(), [outline(e) for e in element]
 
 
