@@ -41,7 +41,6 @@ def measure(folder: Path, rounds: int, part: int) -> None:
         bare=lambda: seconds(["./cases"], cwd=folder),
         direct=lambda: gridci(folder, "./cases"),
         through=lambda: gridci(folder, *ctest),
-        listing=lambda: seconds(["ctest", "--show-only=json-v1"], cwd=folder),
     )
     times |= medians(3, faulty=lambda: gridci(folder, "./cases", faulty=True))
     print(f"Timing ctest -j16 on {part} cases", file=sys.stderr, flush=True)
@@ -60,7 +59,6 @@ def measure(folder: Path, rounds: int, part: int) -> None:
             row("./cases", times["bare"]),
             row("gridci test -- ./cases", times["direct"], has_target=True),
             row("gridci test -- ctest -j16", times["through"], has_target=True),
-            ["  of which ctest's own listing", f"{times['listing']:.2f} s", "", ""],
             row("gridci test -- ./cases, one case faulting (median of 3)", times["faulty"]),
             row(f"ctest -j16{scaled} (one run)", peer),
         ],

@@ -115,9 +115,7 @@ static struct piece read_atom(struct compiler *compiler)
         take_range(node, 0, UCHAR_MAX);
     else if (strchr("*+?", first))
         refuse(compiler, "a *, + or ? has nothing to repeat");
-    else if (first != '\\')
-        take_range(node, (unsigned char)first, (unsigned char)first);
-    else if ((first = *compiler->at++))
+    else if (first != '\\' || (first = *compiler->at++))
         take_range(node, (unsigned char)first, (unsigned char)first);
     else
         refuse(compiler, "it ends with a backslash");

@@ -75,14 +75,12 @@ bool catch2_take_arguments(struct arena *arena, const struct strings *words,
     const char *order = "decl";
     const char *out = "";
     struct strings reporters = {0};
-    for (size_t i = 0; i < words->count; i++) {
-        const char *const *word = &words->items[i];
+    for (const char *const *word = words->items; word && *word; word++) {
         struct option option =
             **word == '-' ? find_option(*word) : (struct option){.use = USE_SELECT};
         const char *joined = **word == '-' ? strpbrk(*word, " :=") : NULL;
         bool apart = option.has_value && !joined && word[1] && (*word[1] != '-' || !word[1][1]);
         const char *value = apart ? word[1] : joined ? joined + 1 : "";
-        i += apart;
 
         if (option.use == USE_REPORTER)
             array_push(arena, &reporters, value);
@@ -96,6 +94,7 @@ bool catch2_take_arguments(struct arena *arena, const struct strings *words,
         for (size_t part = 0; part <= apart && option.use <= USE_SELECT; part++)
             array_push(arena, option.use == USE_SELECT ? &program->selectors : &program->arguments,
                        word[part]);
+        word += apart;
     }
     array_push(arena, &program->arguments, arena_format(arena, "--order=%s", order));
     array_push(arena, &program->arguments, arena_format(arena, "--rng-seed=%s", seed));

@@ -19,7 +19,8 @@ bool catch2_result_find(const char *bytes, size_t length, struct catch2_result *
         const char *word = at + mark_length;
         for (size_t i = 0; i < COUNT_OF(verdicts); i++) {
             size_t word_length = strlen(verdicts[i].word);
-            if ((size_t)(end - word) < word_length || memcmp(word, verdicts[i].word, word_length))
+            if ((size_t)(end - word) < word_length ||
+                memcmp(word, verdicts[i].word, word_length) != 0)
                 continue;
             const char *name = word + word_length;
             *result = (struct catch2_result){verdicts[i].outcome, at, name, (size_t)(end - name)};
