@@ -27,7 +27,7 @@ lint-python:
 
 $(BUILD)/lint/%.ok: %.c .clang-tidy | $(EMBEDDED)
 	@mkdir -p $(@D)
-	$(call SAY,lint,$<) $(COMPILE) -Werror -MMD -MP -MT $@ -MF $(@:.ok=.d) -c -o /dev/null $<
+	$(call SAY,lint,$<) $(COMPILE) -g0 -Werror -MMD -MP -MT $@ -MF $(@:.ok=.d) -c -o /dev/null $<
 	@clang-tidy --quiet $< -- $(LANGUAGE) $(WARNINGS) >$@.log 2>&1 || { cat $@.log; exit 1; }
 	@mv $@.log $@
 
