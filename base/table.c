@@ -36,15 +36,6 @@ static struct widths measure(const struct table *table)
     return widths;
 }
 
-size_t table_width(const struct table *table)
-{
-    struct widths widths = measure(table);
-    size_t total = 0;
-    array_each (width, &widths)
-        total += *width + GAP;
-    return total ? total - GAP : 0;
-}
-
 void table_print(const struct table *table, struct terminal *terminal, const char *indent)
 {
     struct widths widths = measure(table);

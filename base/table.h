@@ -22,6 +22,4 @@ void table_start_row(struct table *table);
 /* Adds an entry to the last row. Line breaks in it become spaces. */
 void table_add(struct table *table, enum style style, const char *text);
 
-/* The columns that table_print takes, without the indent. */
-size_t table_width(const struct table *table);
 void table_print(const struct table *table, struct terminal *terminal, const char *indent);

@@ -2,7 +2,6 @@
 
 #include <expat.h>
 
-#include "base/file.h"
 #include "base/text.h"
 #include "base/unicode.h"
 
@@ -132,14 +131,6 @@ struct xml_element *xml_parse(struct arena *arena, const char *text, size_t leng
     XML_ParserFree(reader.parser);
     buffer_release(&reader.text);
     return parsed ? root : NULL;
-}
-
-struct xml_element *xml_read(struct arena *arena, const char *path, struct error *error)
-{
-    SCOPED_BUFFER(text);
-    if (!file_read(path, XML_SIZE_LIMIT, &text, error))
-        return NULL;
-    return xml_parse(arena, buffer_text(&text), text.length, path, error);
 }
 
 static struct xml_attribute *find_attribute(const struct xml_element *element, const char *name)

@@ -32,7 +32,6 @@ struct xml_element {
  */
 struct xml_element *xml_parse(struct arena *arena, const char *text, size_t length,
                               const char *file, struct error *error);
-struct xml_element *xml_read(struct arena *arena, const char *path, struct error *error);
 
 /* The attribute's value, or `fallback` if the element has none of that name. */
 const char *xml_get(const struct xml_element *element, const char *name, const char *fallback);

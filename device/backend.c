@@ -20,15 +20,6 @@ const struct backend *backend_find(enum device_kind kind)
     return *backend;
 }
 
-const struct backend *backend_named(const char *name, struct error *error)
-{
-    int kind = name ? text_index(name, device_kind_names) : -1;
-    const struct backend *backend = kind < 0 ? NULL : backend_find((enum device_kind)kind);
-    if (!backend)
-        error_set(error, STATUS_USAGE, "no back end is named '%s'", name ? name : "");
-    return backend;
-}
-
 const char *backend_mask_entry(struct arena *arena, const char *mask, int index)
 {
     struct strings entries = text_split(arena, mask ? mask : "", ", ");

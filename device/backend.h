@@ -64,9 +64,6 @@ extern const struct backend *const backends[];
 /* NULL for DEVICE_AUTO. */
 const struct backend *backend_find(enum device_kind kind);
 
-/* For children, which get the kind as an argument. */
-const struct backend *backend_named(const char *name, struct error *error);
-
 /*
  * Masks do not nest: a child's "0" is the machine's first device, whatever its parent saw. This
  * gives what a mask with commas, which may be NULL, calls the device that it shows at `index`.

@@ -12,15 +12,15 @@ PYTEST = $(firstword $(wildcard /usr/bin/pytest) pytest) -q -p no:cacheprovider 
 test:
 	@scripts/need test
 	@$(SUBMAKE) -s test-programs
-	$(PYTEST) --build $(BUILD) --junitxml $(BUILD)/reports/plain.xml -m 'not integration' tests
+	$(PYTEST) --build=$(BUILD) --junitxml $(BUILD)/reports/plain.xml -m 'not integration' tests
 	@$(SUBMAKE) -s test-programs BUILD=$(SANITIZED) CFLAGS='-O1 -g $(SANITIZERS)'
-	$(PYTEST) --build $(SANITIZED) --junitxml $(BUILD)/reports/sanitized.xml -m 'not integration' tests
+	$(PYTEST) --build=$(SANITIZED) --junitxml $(BUILD)/reports/sanitized.xml -m 'not integration' tests
 
 # Tests against peers that are heavy, or that the distribution does not package.
 test-integration:
 	@scripts/need test integration
 	@$(SUBMAKE) -s all
-	$(PYTEST) --build $(BUILD) --junitxml $(BUILD)/reports/integration.xml -m integration tests
+	$(PYTEST) --build=$(BUILD) --junitxml $(BUILD)/reports/integration.xml -m integration tests
 
 test-programs: all $(UNITS)
 

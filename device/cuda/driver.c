@@ -94,14 +94,3 @@ bool cuda_start(const char **advice, struct error *error)
     }
     return false;
 }
-
-bool cuda_open(int index, struct error *error)
-{
-    const char *advice;
-    int handle;
-    void *context;
-    return cuda_start(&advice, error) &&
-           cuda_check(cuda.device(&handle, index), "finding the device", error) &&
-           cuda_check(cuda.retain_context(&context, handle), "opening the device", error) &&
-           cuda_check(cuda.set_context(context), "opening the device", error);
-}

@@ -125,8 +125,5 @@ extern struct cuda_driver {
 /* Loads and initialises the driver. On failure `*advice` says what to do about it. */
 bool cuda_start(const char **advice, struct error *error);
 
-/* Starts the driver, and makes that device's primary context the current one. */
-bool cuda_open(int index, struct error *error);
-
 /* True for CUDA_OK. Otherwise the error names the code and blames the code or the machine. */
 bool cuda_check(cuda_result result, const char *doing, struct error *error);
