@@ -85,7 +85,7 @@ static bool dispatch(struct invocation *invocation, const char *const *words, st
     if (text_equal(first, "help") && words[1])
         return help_print_topic(invocation, words[1]) ||
                run_named(invocation, (const char *const[]){words[1], "--help", NULL}, error);
-    if (text_index(first, (const char *const[]){"", "help", "--help", "-h", NULL}) < 0)
+    if (*first && text_index(first, (const char *const[]){"help", "--help", "-h", NULL}) < 0)
         return run_named(invocation, words, error);
     if (!*first) {
         invocation->terminal = terminal_open(STDERR_FILENO);

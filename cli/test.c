@@ -133,8 +133,7 @@ static bool plan_run(struct invocation *invocation, struct cell *cell,
     run_options->out = options->out
                            ? options->out
                            : command_results_folder(invocation, project, cell, NULL, error);
-    /* The sequence lies among the results of the run that it repeats, which must outlast this one.
-     */
+    /* The sequence lies among the results of the run that it repeats, which must be kept. */
     if (run_options->out && options->sequence && !options->out)
         run_options->out = arena_format(arena, "%s+sequence", run_options->out);
     return run_options->out != NULL;
@@ -172,7 +171,7 @@ static bool run(struct invocation *invocation, struct error *error)
     struct arena *arena = invocation->arena;
     const struct options *options = &invocation->options;
     struct cell cell;
-    struct run_options run_options;
+    struct run_options run_options = {0};
     struct supervisor supervisor;
     struct result result;
     if (options->list)

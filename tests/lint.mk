@@ -4,8 +4,10 @@ find_files = $(sort $(shell find $1 -name .gridci -prune -o -type f \( $2 \) -pr
 LINT_FOLDERS := $(LAYERS) tests bench
 FORMATTED := $(call find_files,$(LINT_FOLDERS) examples,-name '*.[ch]' -o -name '*.cu' \
     -o -name '*.cuh' -o -name '*.hpp' -o -name '*.cc')
+OTHER_SYSTEMS := $(filter-out $(SOURCES),$(wildcard base/os_*.c))
 # Kernel tests are users' code, which gridci itself compiles with -Wall; bench/gpu needs the toolkit.
-TIDIED := $(filter-out examples/% bench/gpu/% $(shell grep -rl '<gridci\.h>' tests bench),$(filter %.c,$(FORMATTED)))
+TIDIED := $(filter-out examples/% bench/gpu/% $(OTHER_SYSTEMS) \
+    $(shell grep -rl '<gridci\.h>' tests bench),$(filter %.c,$(FORMATTED)))
 SCRIPTS := $(shell grep -rlE '^\#(!/bin/sh| shellcheck shell)' .ci packaging scripts $(LAYERS))
 SHIPPED_PYTHON := $(call find_files,$(LAYERS),-name '*.py')
 

@@ -198,7 +198,7 @@ void find_quarantined_passes(struct report *report)
         struct tracks tracks = {0};
         size_t fewest = SIZE_MAX;
         array_each (track, &timeline->tracks) {
-            enum mark mark = marks[(*track)->index * count + test];
+            enum mark mark = (unsigned char)marks[(*track)->index * count + test];
             if (mark != MARK_QUARANTINE_PASSED && mark != MARK_QUARANTINE_FAILED &&
                 mark != MARK_FLAKY)
                 continue;

@@ -31,7 +31,21 @@ def test_only_unquoted_scalars_get_a_type_and_by_the_core_schema(project):
         "'12'": "12",
         "!!str 12": "12",
         "!!float 2": 2,
-        **{text: text for text in "on off yes no 1_000 0b11 0X1F -0x1 2026-01-02 tRue".split()},
+        **{
+            text: text
+            for text in [
+                "on",
+                "off",
+                "yes",
+                "no",
+                "1_000",
+                "0b11",
+                "0X1F",
+                "-0x1",
+                "2026-01-02",
+                "tRue",
+            ]
+        },
     }
     text = "v:\n" + "".join(f"  - {scalar}\n" for scalar in scalars)
     assert json.dumps(load(project, text)) == json.dumps(list(scalars.values()))

@@ -29,7 +29,10 @@ def verdicts(project, *arguments, status=0):
 
 def test_every_cell_runs_and_leaves_its_own_results(grid):
     grid.write("b.sh", "false")
-    rows = [line.split()[:5] for line in grid.gridci("run", "--out", "out", status=1).stdout.splitlines()]
+    rows = [
+        line.split()[:5]
+        for line in grid.gridci("run", "--out", "out", status=1).stdout.splitlines()
+    ]
     assert ["a", "passed", "2", "-", "-"] in rows
     assert ["b", "failed", "1", "-", "1"] in rows
     assert Run(grid / "out/b").not_passed == {"own": "failed"}
