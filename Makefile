@@ -1,6 +1,6 @@
 # make          builds build/gridci and build/gridci-runner, and installs nothing
 # make run      runs the example matrix
-# make test     runs the tests, then runs them again under AddressSanitizer and UBSan
+# make test     runs the tests, most of them under AddressSanitizer and UBSan
 # make lint     checks format, warnings, the order of includes, and Python
 # make bench    measures gridci beside its peers
 # make install  puts the programs, the manual and the examples under $(DESTDIR)$(PREFIX)

@@ -19,7 +19,7 @@ struct arena_block {
 #ifdef __SANITIZE_ADDRESS__
 enum { SMALLEST_BLOCK = 0, LARGEST_BLOCK = 0 };
 #else
-enum { SMALLEST_BLOCK = 4 << 10, LARGEST_BLOCK = 256 << 10 };
+enum { SMALLEST_BLOCK = 1 << 10, LARGEST_BLOCK = 256 << 10 };
 #endif
 
 void out_of_memory(void)

@@ -44,15 +44,19 @@ static bool decode_utf16(const unsigned char *bytes, size_t length, bool big_end
 
 static bool decode_utf8(const char *bytes, size_t length, struct buffer *text)
 {
-    for (const char *cursor = bytes, *end = bytes + length; cursor < end;) {
-        const char *start = cursor;
-        uint32_t character = unicode_next(&cursor, end);
-        if (!character || (character == UNICODE_REPLACEMENT && cursor == start + 1))
-            return false;
-        if (start != bytes || character != BYTE_ORDER_MARK)
-            buffer_add(text, start, (size_t)(cursor - start));
+    const char *end = bytes + length;
+    const char *valid = bytes;
+    while (valid < end) {
+        const char *next = valid;
+        uint32_t character = unicode_next(&next, end);
+        if (!character || (character == UNICODE_REPLACEMENT && next == valid + 1))
+            break;
+        if (valid == end - length && character == BYTE_ORDER_MARK)
+            bytes = next;
+        valid = next;
     }
-    return true;
+    buffer_add(text, bytes, (size_t)(valid - bytes));
+    return valid == end;
 }
 
 /* Without a mark, UTF-16 shows by the zero byte in its first character, which is ASCII. */

@@ -19,6 +19,11 @@ struct piece {
 };
 struct pieces ARRAY_OF(struct piece);
 
+struct parsed_string {
+    const struct value *string;
+    struct pieces pieces;
+};
+
 static bool is_template(const struct value *value)
 {
     return value->type == VALUE_STRING && strstr(value->text, OPENER);
@@ -184,22 +189,28 @@ static struct value *placed(struct arena *arena, const struct value *result, str
     return copy;
 }
 
-static const struct value *evaluate_string(struct arena *arena, const struct value *string,
+const struct parsed_string *template_parse(struct arena *arena, const struct value *string,
                                            const struct scope *scope, struct error *error)
 {
-    struct pieces pieces = {0};
-    if (!parse_pieces(arena, string, scope, &pieces, error))
-        return NULL;
+    struct parsed_string *parsed = arena_new(arena, struct parsed_string);
+    parsed->string = string;
+    return parse_pieces(arena, string, scope, &parsed->pieces, error) ? parsed : NULL;
+}
+
+const struct value *template_fill(struct arena *arena, const struct parsed_string *parsed,
+                                  const struct scope *scope, struct error *error)
+{
+    const struct value *string = parsed->string;
     SCOPED_BUFFER(text);
     struct strings awaited = {0};
     bool known = true;
-    array_each (piece, &pieces) {
+    array_each (piece, &parsed->pieces) {
         const struct value *result =
             piece->expr ? expr_evaluate(arena, piece->expr, scope, error) : &value_null;
         if (!result)
             return NULL;
         bool unknown = result->type == VALUE_UNKNOWN;
-        if (is_lone(&pieces)) {
+        if (is_lone(&parsed->pieces)) {
             struct value *whole = placed(arena, result, string->at);
             whole->text = unknown ? string->text : whole->text;
             return whole;
@@ -285,8 +296,10 @@ const struct value *template_evaluate(struct arena *arena, const struct value *v
 {
     if (!template_has_expressions(value))
         return value;
-    if (value->type == VALUE_STRING)
-        return evaluate_string(arena, value, scope, error);
+    if (value->type == VALUE_STRING) {
+        const struct parsed_string *parsed = template_parse(arena, value, scope, error);
+        return parsed ? template_fill(arena, parsed, scope, error) : NULL;
+    }
     return value->type == VALUE_LIST ? evaluate_list(arena, value, scope, error)
                                      : evaluate_map(arena, value, scope, error);
 }

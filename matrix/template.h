@@ -24,6 +24,13 @@ bool template_check(const struct value *value, const struct scope *scope, struct
 const struct value *template_evaluate(struct arena *arena, const struct value *value,
                                       const struct scope *scope, struct error *error);
 
+/* The same in two halves, for a string with expressions that is evaluated many times. */
+struct parsed_string;
+const struct parsed_string *template_parse(struct arena *arena, const struct value *string,
+                                           const struct scope *scope, struct error *error);
+const struct value *template_fill(struct arena *arena, const struct parsed_string *parsed,
+                                  const struct scope *scope, struct error *error);
+
 /* The value of an `if`, in which ${{ }} is optional, as a template. A blank one holds. */
 const struct value *template_from_condition(struct arena *arena, const struct value *condition,
                                             struct error *error);

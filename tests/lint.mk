@@ -24,7 +24,7 @@ lint-c: $(TIDIED:%.c=$(BUILD)/lint/%.ok)
 	scripts/check-includes $(LAYERS)
 
 lint-python:
-	ruff=$$(scripts/tool ruff) && "$$ruff" check --no-cache . && "$$ruff" format --no-cache --check .
+	ruff=$$(scripts/tool ruff ruff=0.16) && "$$ruff" check --no-cache . && "$$ruff" format --no-cache --check .
 	$(if $(SHIPPED_PYTHON),mypy --strict --cache-dir $(BUILD)/mypy $(SHIPPED_PYTHON))
 
 $(BUILD)/lint/%.ok: %.c .clang-tidy | $(EMBEDDED)
@@ -35,7 +35,7 @@ $(BUILD)/lint/%.ok: %.c .clang-tidy | $(EMBEDDED)
 
 format:
 	clang-format -i $(FORMATTED)
-	ruff=$$(scripts/tool ruff) && "$$ruff" format --no-cache .
+	ruff=$$(scripts/tool ruff ruff=0.16) && "$$ruff" format --no-cache .
 
 .SILENT: lint-c
 -include $(TIDIED:%.c=$(BUILD)/lint/%.d)

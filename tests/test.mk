@@ -7,14 +7,19 @@ SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-f
 PYTEST = $(firstword $(wildcard /usr/bin/pytest) pytest) -q -p no:cacheprovider \
     -n $$(($$(getconf _NPROCESSORS_ONLN) + 2)) --dist loadfile $(PYTEST_FLAGS)
 
+# Most tests run under the sanitizers alone. These run on the plain build; with PLAIN= all do.
+PLAIN ?= plain_only or _unit.c or test_attempts or test_processes or test_files or test_examples
+
 .PHONY: test test-integration test-programs
 
 test:
 	@scripts/need test
 	@$(SUBMAKE) -s test-programs
-	$(PYTEST) --build=$(BUILD) --junitxml $(BUILD)/reports/plain.xml -m 'not integration' tests
-	@$(SUBMAKE) -s test-programs BUILD=$(SANITIZED) CFLAGS='-O1 -g $(SANITIZERS)'
-	$(PYTEST) --build=$(SANITIZED) --junitxml $(BUILD)/reports/sanitized.xml -m 'not integration' tests
+	$(PYTEST) --build=$(BUILD) --junitxml $(BUILD)/reports/plain.xml -m 'not integration' \
+	    -k '$(PLAIN)' tests
+	@$(SUBMAKE) -s test-programs BUILD=$(SANITIZED) CFLAGS='-O1 -g1 $(SANITIZERS)'
+	$(PYTEST) --build=$(SANITIZED) --junitxml $(BUILD)/reports/sanitized.xml \
+	    -m 'not integration and not plain_only' tests
 
 # Tests against peers that are heavy, or that the distribution does not package.
 test-integration:

@@ -7,6 +7,8 @@ import pytest
 from harness import ROOT
 from manual import PAGES, examples
 
+pytestmark = pytest.mark.plain_only
+
 
 def prose(path):
     return re.sub(r"^ *```.*?^ *```$", "", path.read_text(), flags=re.M | re.S)

@@ -19,11 +19,11 @@ jobs:
       matrix:
         os: [ubuntu-22.04, ubuntu-24.04]
     runs-on: ${{ matrix.os }}
-    timeout-minutes: 20
+    timeout-minutes: 30
     steps:
       - uses: actions/checkout@v4
       - run: make run
-      - run: make test
+      - run: make test PLAIN=
 
   # Versions of clang-format disagree on layout, so the whole of CI has one system.
   all:

@@ -40,20 +40,19 @@ struct value *site_fail(const struct site *site, const struct error *error)
     return unknown_from(site->planner->arena, &(struct strings){0});
 }
 
-static const struct value *evaluate(struct arena *arena, const struct site *site,
-                                    const struct value *written, struct usage *usage)
+/* What each place may use was checked when the workflow was read. */
+static struct scope scope_of(const struct site *site)
 {
-    /* What each place may use was checked when the workflow was read. */
-    struct scope scope = {.contexts = site->contexts,
+    return (struct scope){.contexts = site->contexts,
                           .of_job = true,
-                          .usage = usage,
                           .success = site->success,
                           .failure = site->failure};
-    struct error error;
-    const struct value *value = template_evaluate(arena, written, &scope, &error);
-    if (value)
-        return value;
-    struct value *unknown = site_fail(site, &error);
+}
+
+static const struct value *fail_at(const struct site *site, const struct value *written,
+                                   const struct error *error)
+{
+    struct value *unknown = site_fail(site, error);
     unknown->text = written->text;
     unknown->at = written->at;
     return unknown;
@@ -61,7 +60,12 @@ static const struct value *evaluate(struct arena *arena, const struct site *site
 
 const struct value *site_evaluate(const struct site *site, const struct value *written)
 {
-    return written ? evaluate(site->planner->arena, site, written, NULL) : NULL;
+    if (!written)
+        return NULL;
+    struct scope scope = scope_of(site);
+    struct error error;
+    const struct value *value = template_evaluate(site->planner->arena, written, &scope, &error);
+    return value ? value : fail_at(site, written, &error);
 }
 
 const struct value *site_variables(const struct site *site, const struct value *written)
@@ -80,21 +84,62 @@ const struct value *site_variables(const struct site *site, const struct value *
     return variables;
 }
 
-/* A plan has many conditions, and keeps only the truth of each and what that waits for. */
-const struct value *site_condition(const struct site *site, const struct value *condition)
+/* An `if`, parsed once for all the cells that come to it. */
+struct condition {
+    const struct value *written;
+    const struct value *as_template;
+    const struct parsed_string *parsed; /* NULL if it is blank, or does not parse here */
+    bool asks_status;
+};
+
+static const struct condition *find_condition(const struct site *site, const struct value *written)
 {
-    if (!condition)
+    struct planner *planner = site->planner;
+    struct arena *arena = planner->arena;
+    /* Those of the job in hand are the last. */
+    for (size_t i = planner->conditions.count; i--;)
+        if (planner->conditions.items[i]->written == written)
+            return planner->conditions.items[i];
+
+    struct error checked_already;
+    struct usage usage = {.arena = arena};
+    struct scope scope = scope_of(site);
+    scope.usage = &usage;
+    struct condition *condition = arena_new(arena, struct condition);
+    condition->written = written;
+    condition->as_template = template_from_condition(arena, written, &checked_already);
+    if (template_has_expressions(condition->as_template))
+        condition->parsed = template_parse(arena, condition->as_template, &scope, &checked_already);
+    condition->asks_status = usage.status;
+    array_push(arena, &planner->conditions, condition);
+    return condition;
+}
+
+static const struct value *evaluate_condition(struct arena *arena, const struct site *site,
+                                              const struct condition *condition)
+{
+    if (!condition->parsed)
+        return site_evaluate(site, condition->as_template);
+    struct scope scope = scope_of(site);
+    struct error error;
+    const struct value *value = template_fill(arena, condition->parsed, &scope, &error);
+    return value ? value : fail_at(site, condition->as_template, &error);
+}
+
+/* A plan has many conditions, and keeps only the truth of each and what that waits for. */
+const struct value *site_condition(const struct site *site, const struct value *written)
+{
+    if (!written)
         return site->success;
     SCOPED_ARENA(scratch);
-    struct error checked_already;
-    const struct value *template = template_from_condition(&scratch, condition, &checked_already);
-    struct usage usage = {.arena = &scratch};
+    const struct condition *condition = find_condition(site, written);
     /* With no status function in it, a condition is not evaluated unless success() holds. */
     struct site guarded = *site;
     if (unknown_truth(site->success) != TRUTH_YES && site->reach == REACH_SURELY)
         guarded.reach = REACH_MAYBE;
-    const struct value *holds = evaluate(&scratch, &guarded, template, &usage);
-    const struct value *runs = usage.status ? holds : unknown_and(&scratch, site->success, holds);
+    const struct value *holds = evaluate_condition(&scratch, &guarded, condition);
+    const struct value *runs =
+        condition->asks_status ? holds : unknown_and(&scratch, site->success, holds);
     if (unknown_truth(runs) != TRUTH_MAYBE)
         return value_boolean(unknown_truth(runs) == TRUTH_YES);
 

@@ -16,6 +16,7 @@ struct planner {
     struct ARRAY_OF(const struct workflow *) workflows; /* the first is the one asked for */
     struct value *names;                                /* of the cells that are sure to run */
     size_t work;                                        /* cells and steps so far */
+    struct ARRAY_OF(struct condition *) conditions;     /* met so far */
     struct warnings *warnings;
     bool failed;
     struct error *error;
@@ -57,7 +58,7 @@ const struct value *site_evaluate(const struct site *site, const struct value *w
 const struct value *site_variables(const struct site *site, const struct value *written);
 
 /* Whether a job or step with this `if`, which may be NULL, runs. */
-const struct value *site_condition(const struct site *site, const struct value *condition);
+const struct value *site_condition(const struct site *site, const struct value *written);
 
 /* Returns the `jobs` context. */
 const struct value *plan_jobs(struct planner *planner, const struct frame *frame,

@@ -6,6 +6,8 @@ import subprocess
 import pytest
 from manual import example
 
+pytestmark = pytest.mark.plain_only
+
 PAGE = "docs/adopting.md"
 
 

@@ -37,6 +37,7 @@ def test_a_wrong_call_says_what_was_meant(project, words, message):
     assert message in project.refuses(*words)
 
 
+@pytest.mark.plain_only
 def test_the_examples_of_each_command_are_calls_that_it_takes(project, commands):
     assert {"plan", "test", "run"} <= set(commands)
     for command in commands:
@@ -84,6 +85,7 @@ def test_the_schema_takes_the_examples(project, path):
         ("overrides: [{tests: x, workers: 2}]", False),
     ],
 )
+@pytest.mark.plain_only
 def test_the_schema_agrees_with_the_reader(project, text, valid):
     project.write("gridci.yml", text)
     project.gridci("plan", status=0 if valid else 2)

@@ -107,6 +107,7 @@ def test_intels_cpu_driver_does_not_pass_for_an_xpu(project):
     assert health(project, "--device", "xpu", status=3).detail("devices").endswith("no Intel GPU")
 
 
+@pytest.mark.plain_only
 def test_pocl_runs_the_kernels_and_passes_for_no_accelerator(project, kernel_cache):
     project.variables.update(OCL_ICD_VENDORS="pocl.icd", POCL_CACHE_DIR=str(kernel_cache))
     report = health(project, "--device", "opencl")

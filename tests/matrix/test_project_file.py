@@ -123,6 +123,7 @@ def keys_of_schema(project):
         yield from ((key, inner) for inner in schema.get("items", {}).get("properties", {}))
 
 
+@pytest.mark.plain_only
 def test_each_key_of_the_schema_is_one_that_gridci_reads(project):
     """What is read refuses a value that fits no key, and refuses it for its shape."""
     misfit = {"a": {"b": []}}

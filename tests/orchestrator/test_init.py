@@ -154,6 +154,7 @@ def test_a_python_project_gets_its_version_of_python_and_its_extras(project):
     assert "install pytest -e '.[dev]'" in install["run"]
 
 
+@pytest.mark.plain_only
 def test_a_cmake_project_whose_tests_are_optional_runs_them(project, need):
     need("cmake")
     project.write(
@@ -321,6 +322,7 @@ def test_a_dispatch_runs_its_cells_and_tests_and_the_check_passes(two_cells):
     assert (status, {k: list(v.tests) for k, v in results.items()}) == (0, {"b": ["it's one"]})
 
 
+@pytest.mark.plain_only
 def test_the_check_fails_on_a_failed_cell_and_names_the_test(two_cells):
     two_cells.write("b.broken", "")
     status, summary, results = run_workflow(two_cells, "--event", "push")
@@ -328,11 +330,13 @@ def test_the_check_fails_on_a_failed_cell_and_names_the_test(two_cells):
     assert "s one" in summary
 
 
+@pytest.mark.plain_only
 def test_the_check_fails_on_a_missing_cell_or_a_failed_plan(two_cells):
     assert run_workflow(two_cells, "-f", 'cells=["c"]')[0] == 1
     assert run_workflow(two_cells, "--event", "push", lose="b")[0] == 3
 
 
+@pytest.mark.plain_only
 def test_the_check_fails_on_another_job_that_it_needs(two_cells):
     run_workflow(two_cells, "--event", "push")
     planned = {"result": "success", "outputs": {"cells": '["a", "b"]'}}
@@ -342,6 +346,7 @@ def test_the_check_fails_on_another_job_that_it_needs(two_cells):
         assert (checked[0], "notebooks" in checked[1]) == (status, bool(status))
 
 
+@pytest.mark.plain_only
 def test_a_sick_machine_stops_a_cell_before_its_steps_and_a_later_attempt_turns_the_check(project):
     project.configure({"a": "touch ran"}, name="a", device="cpu", model="${{ env.MODEL }}")
     project.gridci("init")
@@ -355,6 +360,7 @@ def test_a_sick_machine_stops_a_cell_before_its_steps_and_a_later_attempt_turns_
     assert run_workflow(project, "--event", "push", env=second)[0] == 0
 
 
+@pytest.mark.plain_only
 def test_the_check_passes_a_pull_request_that_needs_no_cell(two_cells):
     base = f"github.event.pull_request.base.sha={commit(two_cells)}"
     commit(two_cells, "README.md")
@@ -362,6 +368,7 @@ def test_the_check_passes_a_pull_request_that_needs_no_cell(two_cells):
     assert (status, results) == (0, {})
 
 
+@pytest.mark.plain_only
 def test_a_static_cell_that_was_not_chosen_does_nothing(project):
     project.configure({"a": "true"}, matrix={"n": [1, 2]})
     project.gridci("init", "--static")
@@ -404,6 +411,7 @@ def source(project):
     return project / "source"
 
 
+@pytest.mark.plain_only
 def test_the_retry_workflow_builds_gridci_from_the_source_that_it_was_given(project, source):
     project.gridci("init", "--source", f"{source.as_uri()}@v1")
     document = load(project, RETRY)
@@ -414,6 +422,7 @@ def test_the_retry_workflow_builds_gridci_from_the_source_that_it_was_given(proj
 
 
 @pytest.mark.parametrize("runs_here", [True, False])
+@pytest.mark.plain_only
 def test_a_cell_builds_its_own_runner_only_if_the_given_one_does_not_run(project, runs_here):
     project.gridci("init")
     (script,) = [s["run"] for s in load(project, GET)["runs"]["steps"] if "JOB" in s.get("env", {})]
@@ -428,6 +437,7 @@ def test_a_cell_builds_its_own_runner_only_if_the_given_one_does_not_run(project
     )
 
 
+@pytest.mark.plain_only
 def test_the_action_runs_a_command_or_a_cell(project, source):
     for folder in ("Makefile", "base", "matrix", "device", "healthcheck", "runners", "cli"):
         (source / folder).touch()

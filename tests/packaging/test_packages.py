@@ -7,11 +7,11 @@ import subprocess
 import pytest
 from harness import ROOT, Project
 
+pytestmark = pytest.mark.plain_only
+
 
 @pytest.fixture(scope="module")
 def packages(build, tmp_path_factory):
-    if build.name == "sanitized":
-        pytest.skip("packages are made from the plain build")
     folder = tmp_path_factory.mktemp("dist")
     command = [ROOT / "packaging/make-packages", "1.2.3", folder]
     make = {"MAKE": f"make BUILD={build.relative_to(ROOT)}", "PATH": "/usr/bin:/bin"}

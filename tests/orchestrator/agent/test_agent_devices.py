@@ -62,6 +62,7 @@ def test_each_slot_can_have_its_own_user(host, root):
     assert host.run_job("test $(id -un) = daemon").conclusion == "succeeded"
 
 
+@pytest.mark.plain_only
 def test_one_of_four_goes_bad_midway_through_forty_jobs(host):
     gpus = host.add_gpus(4)
     host.start_agent(
@@ -203,6 +204,7 @@ def test_the_operator_can_overrule_a_check(host):
     host.wait(lambda: host.online)
 
 
+@pytest.mark.plain_only
 def test_faults_and_kills_leave_nothing_behind(host):
     host.add_gpus(2)
     host.github.chaos = 0.15

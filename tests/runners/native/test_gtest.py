@@ -84,6 +84,7 @@ def test_output_that_imitates_the_framework_changes_nothing(project, run_cases):
     assert len(processes(project)) == 2
 
 
+@pytest.mark.plain_only
 def test_twenty_thousand_long_names_run_in_one_process(project, run_cases):
     names = [f"Suite{i // 1000}.{'long_' * 30}{i}" for i in range(20000)]
     assert len(run_cases(dict.fromkeys(names, "")).tests) == 20000

@@ -6,6 +6,8 @@ import xml.etree.ElementTree as xml
 import pytest
 from stand_ins import Nvidia
 
+pytestmark = pytest.mark.plain_only
+
 CUDA = """
     import ctypes, pytest
     cuda = ctypes.CDLL("libcuda.so.1")

@@ -15,13 +15,18 @@ PARTS = os.environ.get(
 
 RECORDER = """
     import json
-    statuses = {}
+    statuses, started = {}, []
     def pytest_collectreport(report):
         if not report.passed:
             statuses[report.nodeid] = report.outcome
+    def pytest_runtest_logstart(nodeid):
+        started.append(nodeid)
     def pytest_runtest_logreport(report):
-        if statuses.get(report.nodeid, "passed") == "passed" or report.failed:
-            statuses[report.nodeid] = report.outcome
+        # With --pyargs, files of one name in two packages give the same ids.
+        count = started.count(report.nodeid)
+        name = report.nodeid + (f" #{count}" if count > 1 else "")
+        if statuses.get(name, "passed") == "passed" or report.failed:
+            statuses[name] = report.outcome
     def pytest_sessionfinish():
         with open("statuses.json", "w") as file:
             json.dump(statuses, file)

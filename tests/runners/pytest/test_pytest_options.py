@@ -5,6 +5,8 @@ import sys
 import pytest
 from manual import example
 
+pytestmark = pytest.mark.plain_only
+
 FLAKY = """
     import pathlib, pytest
 

@@ -8,6 +8,8 @@ import xml.etree.ElementTree as xml
 import pytest
 from harness import Run, eventually
 
+pytestmark = pytest.mark.plain_only
+
 BOTH_WAYS = pytest.mark.parametrize(
     "conftest", ["", "def pytest_unconfigure(): pass"], ids=["copy", "own"]
 )
