@@ -196,6 +196,6 @@ const struct cli_command test_command = {
                 "test --cell '{\"device\": \"cuda\", \"dtype\": \"f16\"}' --tests '*softmax*'\n"
                 "test --timeout 60s --reruns 2 -- pytest tests/\n"
                 "test --shard 2/4 -- ctest --test-dir build\n"
-                "test --as kernels -- add_test.c",
+                "test -- add_test.c",
     .run = run,
 };

@@ -46,7 +46,9 @@ static const struct sign signs[] = {
     {"LIBRARIES", CMAKE_LISTS, "find_package *\\( *GTest", " libgtest-dev libgmock-dev"},
     {"LIBRARIES", "test*/" CMAKE_LISTS, "find_package *\\( *GTest", " libgtest-dev libgmock-dev"},
 
-    {"KERNELS", "tests/*_test.c", "gridci\\.h", "yes", "kernel tests"},
+    {"KERNELS", "tests/*_test.c", "gridci\\.h", "tests/*_test.c", "kernel tests"},
+    {"KERNELS", "test/*_test.c", "gridci\\.h", "test/*_test.c", "kernel tests"},
+    {"KERNELS", "*_test.c", "gridci\\.h", "./*_test.c", "kernel tests"},
 };
 
 /* The first of these that is present counts, and only where no other sign has found tests. */

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
+#include "base/file.h"
 #include "base/os.h"
 #include "base/path.h"
 #include "base/text.h"
@@ -231,8 +232,21 @@ static void finish(struct suite_run *suite)
         cache_trim(catalogue->cache, catalogue->cache_size);
 }
 
+/* Nothing else could be done with C files, unless one is an executable script. */
+static bool from_command(struct arena *arena, const struct strings *words, bool insisted,
+                         struct suite *suite)
+{
+    (void)arena;
+    array_each (word, words)
+        if (!insisted && (!text_ends_with(*word, ".c") || file_is_program(*word)))
+            return false;
+    suite->subjects = *words;
+    return true;
+}
+
 const struct suite_kind kernels_kind = {
     .name = "kernels",
+    .from_command = from_command,
     .list = list,
     .start = start,
     .request = request,

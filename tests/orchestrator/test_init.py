@@ -128,6 +128,7 @@ def test_the_examples_in_a_new_project_file_work_once_they_are_no_comments(proje
             {"tests/add_test.c": "#include <gridci.h>", "Makefile": "test:"},
             [{"kernels": "tests/*_test.c"}],
         ),
+        ({"add_test.c": "#include <gridci.h>"}, [{"kernels": "./*_test.c"}]),
         ({"Makefile": "all:\ncheck: all\n"}, [{"run": "make check"}]),
     ],
 )

@@ -72,7 +72,7 @@ suites: # each may have an `if`, and settings of its own
 #end
 #end
 #if KERNELS
-  - {name: kernels, kernels: tests/*_test.c}
+  - {name: kernels, kernels: @KERNELS@}
 #end
 #if MAKE
   - {name: make, run: make @MAKE@}

@@ -194,3 +194,8 @@ def test_a_worker_waits_a_little_for_a_full_device(project, kernels, times, stat
     project.write("open_test.c", "#include <gridci.h>\nGC_TEST(t) { gc_assert(true); }\n")
     run = kernels("open_test.c", device="cuda", status=status)
     assert run.outcomes("t")[0] == ("machine" if status else "passed")
+
+
+def test_a_c_file_after_the_dashes_is_a_kernel_test(project, kernels):
+    run = project.test("--device", "cpu", "--", "scale_test.c")
+    assert {name.split("::")[0] for name in run.tests} == {"kernels"} and not run.not_passed
