@@ -32,11 +32,15 @@ struct terminal terminal_open(int descriptor)
 /* Writes `text` over the progress line. A closed pipe must not end a run that can still save. */
 static void emit(struct terminal *terminal, const char *text)
 {
-    SCOPED_BUFFER(bytes);
-    buffer_format(&bytes, "%s%s", terminal->progress_shown ? ERASE_LINE : "", text);
+    struct buffer *bytes = &terminal->unwritten;
+    buffer_add_text(bytes, terminal->progress_shown ? ERASE_LINE : "");
+    buffer_add_text(bytes, text);
     terminal->progress_shown = false;
-    if (!terminal->failure && !descriptor_write(terminal->descriptor, bytes.bytes, bytes.length))
+    if (terminal->held)
+        return;
+    if (!terminal->failure && !descriptor_write(terminal->descriptor, bytes->bytes, bytes->length))
         terminal->failure = errno;
+    buffer_release(bytes);
 }
 
 /* White space as .NET sees it, which the runner trims before it looks for "::". */
@@ -170,6 +174,7 @@ size_t terminal_width(const struct terminal *terminal)
 
 void terminal_close(struct terminal *terminal)
 {
+    terminal->held = false;
     emit(terminal, buffer_text(&terminal->line));
     buffer_release(&terminal->line);
     buffer_release(&terminal->visible);

@@ -20,6 +20,8 @@ struct terminal {
     struct buffer line;    /* so far, with its colours */
     struct buffer visible; /* the same without */
     bool progress_shown;
+    bool held; /* lines wait for terminal_close, since each write wakes whoever reads a pipe */
+    struct buffer unwritten;
 };
 
 struct terminal terminal_open(int descriptor);
