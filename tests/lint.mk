@@ -11,7 +11,12 @@ TIDIED := $(filter-out examples/% bench/gpu/% $(OTHER_SYSTEMS) \
 SCRIPTS := $(shell grep -rlE '^\#(!/bin/sh| shellcheck shell)' .ci packaging scripts $(LAYERS))
 SHIPPED_PYTHON := $(call find_files,$(LAYERS),-name '*.py')
 
-.PHONY: lint lint-c lint-python format
+FETCH_RUFF := scripts/tool ruff ruff=0.16
+
+.PHONY: lint lint-c lint-python format ruff
+
+ruff:
+	@$(FETCH_RUFF)
 
 lint:
 	@scripts/need lint
@@ -24,7 +29,7 @@ lint-c: $(TIDIED:%.c=$(BUILD)/lint/%.ok)
 	scripts/check-includes $(LAYERS)
 
 lint-python:
-	ruff=$$(scripts/tool ruff ruff=0.16) && "$$ruff" check --no-cache . && "$$ruff" format --no-cache --check .
+	ruff=$$($(FETCH_RUFF)) && "$$ruff" check --no-cache . && "$$ruff" format --no-cache --check .
 	$(if $(SHIPPED_PYTHON),mypy --strict --cache-dir $(BUILD)/mypy $(SHIPPED_PYTHON))
 
 $(BUILD)/lint/%.ok: %.c .clang-tidy | $(EMBEDDED)
@@ -35,7 +40,7 @@ $(BUILD)/lint/%.ok: %.c .clang-tidy | $(EMBEDDED)
 
 format:
 	clang-format -i $(FORMATTED)
-	ruff=$$(scripts/tool ruff ruff=0.16) && "$$ruff" format --no-cache .
+	ruff=$$($(FETCH_RUFF)) && "$$ruff" format --no-cache .
 
 .SILENT: lint-c
 -include $(TIDIED:%.c=$(BUILD)/lint/%.d)

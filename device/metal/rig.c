@@ -77,13 +77,15 @@ static void encode(void *encoder, void *pipeline, unsigned blocks, struct rig_ar
     void *pointers[] = RIG_ARGUMENT_POINTERS(arguments);
     const device_address buffers[] = {arguments.words, arguments.report};
     METAL_METHOD(void, void *)(encoder, metal.selector("setComputePipelineState:"), pipeline);
-    for (size_t i = 0; i < COUNT_OF(buffers); i++)
+    for (size_t i = 0; i < COUNT_OF(buffers); i++) {
         METAL_METHOD(void, void *, size_t, size_t)
         (encoder, metal.selector("setBuffer:offset:atIndex:"), buffer_at(buffers[i]), 0, i);
-    for (size_t i = COUNT_OF(buffers); i < COUNT_OF(pointers); i++)
+    }
+    for (size_t i = COUNT_OF(buffers); i < COUNT_OF(pointers); i++) {
         METAL_METHOD(void, void *, size_t, size_t)
         (encoder, metal.selector("setBytes:length:atIndex:"), pointers[i],
          pointers[i] == &arguments.step ? sizeof(uint32_t) : sizeof(uint64_t), i);
+    }
     METAL_METHOD(void, struct metal_size, struct metal_size)
     (encoder, metal.selector("dispatchThreadgroups:threadsPerThreadgroup:"),
      (struct metal_size){blocks, 1, 1}, (struct metal_size){RIG_BLOCK_THREADS, 1, 1});
