@@ -229,8 +229,10 @@ bool run_cell(struct arena *arena, struct supervisor *supervisor, const struct c
         .started = clock_now(),
     };
     const char *out = options->list ? path_join(arena, run.scratch, "list") : options->out;
-    if (!selection_open(&run, error) || !folder_open(&run, out, error))
+    if (!selection_open(&run, error) || !folder_open(&run, out, error)) {
+        selection_close(&run);
         return false;
+    }
     struct cell_result start = describe_start(&run);
     engine_open(&run);
     console_open(&run);
@@ -243,5 +245,6 @@ bool run_cell(struct arena *arena, struct supervisor *supervisor, const struct c
     /* The results come first, as the last lines may have to wait for their reader. */
     bool saved = folder_close(&run, error);
     console_close(&run);
+    selection_close(&run);
     return saved;
 }

@@ -17,6 +17,7 @@ enum { LARGEST_SEQUENCE = 64 << 20 };
 #define USUAL_SECONDS 0.01
 
 struct selection {
+    struct buffer last_journal; /* until it has been made into last_run */
     struct timings last_run;
     struct timings timings;
     struct strings failed;   /* ids, with --failed */
@@ -38,10 +39,20 @@ static bool read_sequence(struct run *run, const char *path, struct error *error
            error_at(error, (struct position){path}, "it lists no test");
 }
 
+/* A long journal is slow to parse, which costs nothing once a worker is opening its device. */
+static const struct timings *last_run(struct run *run)
+{
+    struct selection *selection = run->selection;
+    if (selection->last_journal.length)
+        selection->last_run = timings_from_journal(run->arena, &selection->last_journal);
+    buffer_release(&selection->last_journal);
+    return &selection->last_run;
+}
+
 static bool find_failed(struct run *run, struct error *error)
 {
     struct selection *selection = run->selection;
-    const struct timings *timings = &selection->last_run;
+    const struct timings *timings = last_run(run);
     array_each (timing, timings)
         if (timing->failed)
             array_push(run->arena, &selection->failed, timing->id);
@@ -59,15 +70,21 @@ bool selection_open(struct run *run, struct error *error)
     struct arena *arena = run->arena;
     const struct run_options *options = run->options;
     struct selection *selection = run->selection = arena_new(arena, struct selection);
+    struct error ignored;
     if (options->failed || !options->timings)
-        selection->last_run =
-            timings_from_journal(arena, path_join(arena, options->out, FOLDER_JOURNAL));
+        file_read(path_join(arena, options->out, FOLDER_JOURNAL), LARGEST_TIMINGS,
+                  &selection->last_journal, &ignored);
     selection->overrides_matched = arena_new_array(arena, bool, run->cell->overrides.count);
     selection->shard_seconds = arena_new_array(arena, double, run->cell->settings.shards);
     return (!options->timings ||
             timings_from_file(arena, options->timings, &selection->timings, error)) &&
            (!options->sequence || read_sequence(run, options->sequence, error)) &&
            (!options->failed || find_failed(run, error));
+}
+
+void selection_close(struct run *run)
+{
+    buffer_release(&run->selection->last_journal);
 }
 
 bool selection_is_narrow(const struct run *run)
@@ -196,9 +213,10 @@ void selection_keep_shard(struct suite_run *suite)
 
 void selection_order(struct arena *arena, struct suite_run *suite, struct jobs *jobs)
 {
-    const struct selection *selection = suite->record->run->selection;
+    struct run *run = suite->record->run;
+    const struct selection *selection = run->selection;
     const struct strings *sequence = &selection->sequence;
-    estimate(&suite->jobs, selection->timings.count ? &selection->timings : &selection->last_run,
+    estimate(&suite->jobs, selection->timings.count ? &selection->timings : last_run(run),
              USUAL_SECONDS);
     struct pieces order = {0};
     for (size_t i = 0; i < suite->jobs.count; i++)

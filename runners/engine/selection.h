@@ -5,6 +5,7 @@
 
 /* Reads what it needs of earlier runs, so it comes before the results folder is cleared. */
 bool selection_open(struct run *run, struct error *error);
+void selection_close(struct run *run);
 
 /* Whether the user has asked for particular tests, so that a gate on their number is beside it. */
 bool selection_is_narrow(const struct run *run);

@@ -8,8 +8,6 @@
 #include "base/text.h"
 #include "results/formats.h"
 
-enum { LARGEST_TIMINGS = 256 << 20 };
-
 static int compare_timings(const void *a, const void *b)
 {
     return strcmp(((const struct timing *)a)->id, ((const struct timing *)b)->id);
@@ -29,15 +27,13 @@ const struct timing *timings_find(const struct timings *timings, const char *id)
                    compare_timings);
 }
 
-struct timings timings_from_journal(struct arena *arena, const char *path)
+struct timings timings_from_journal(struct arena *arena, const struct buffer *text)
 {
     SCOPED_ARENA(scratch);
-    SCOPED_BUFFER(text);
     struct timings timings = {0};
     struct cell_result result = {0};
     struct error error;
-    if (!file_read(path, LARGEST_TIMINGS, &text, &error) ||
-        !format_read_journal(&scratch, &text, path, &result, &error))
+    if (!format_read_journal(&scratch, text, "the last run", &result, &error))
         return timings;
     array_each (test, &result.tests)
         if ((*test)->attempts.count)
