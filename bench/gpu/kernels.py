@@ -22,20 +22,28 @@ def result() -> Any:
     return json.loads(Path("out/result.json").read_text())
 
 
-def gridci(test: str, cases: int, *more: str) -> float:
-    options = ["--device", "cuda", "--health", "off", "--out", "out", "--as", "kernels"]
-    elapsed = seconds([GRIDCI, "test", *options, *more, "--", test])
-    statuses = [test["status"] for test in result()["tests"]]
-    assert statuses == ["passed"] * cases
+def gridci(test: str, cases: int, *more: str, health: str = "off") -> float:
+    elapsed = seconds([GRIDCI, "test", "--health", health, "--out", "out", *more, "--", test])
+    assert result()["health"]["devices"][0]["vendor"] == "nvidia"
+    assert [test["status"] for test in result()["tests"]] == ["passed"] * cases
     return elapsed
 
 
 def small_cases() -> None:
-    took = medians(5, bare=lambda: seconds(["./bare"]), ours=lambda: gridci("small_test.c", 5000))
-    ratio = against(took["ours"] / took["bare"], 1.4)
+    took = medians(
+        9,
+        bare=lambda: seconds(["./bare"]),
+        ours=lambda: gridci("small_test.c", 5000),
+        checked=lambda: gridci("small_test.c", 5000, health="on"),
+    )
     rows = [
         ["a bare C program", f"{took['bare']:.3f}", ""],
-        ["gridci", f"{took['ours']:.3f}", ratio],
+        ["gridci", f"{took['ours']:.3f}", against(took["ours"] / took["bare"], 1.4)],
+        [
+            "with the health check",
+            f"{took['checked']:.3f}",
+            f"{took['checked'] / took['bare']:.2f}x",
+        ],
     ]
     table("5,000 small cases, with a warm cache and guards", ["", "seconds", "ratio"], rows)
 

@@ -5,8 +5,9 @@
 #include "runners/engine/attempt.h"
 #include "runners/engine/blame.h"
 #include "runners/engine/chunks.h"
+#include "runners/engine/process.h"
 #include "runners/engine/selection.h"
-#include "runners/engine/worker.h"
+#include "runners/engine/visible.h"
 
 void engine_open(struct run *run)
 {
@@ -72,6 +73,42 @@ struct worker *suite_start_worker(struct suite_run *suite)
     if (action.type != ACTION_START && !TAILQ_EMPTY(&run->schedule->seats))
         return NULL;
     return worker_start(&(struct chunk){profile_of(suite, NULL)}, action.devices);
+}
+
+/* The first worker of an idle machine sees all of its devices, in the order that it inherited. */
+static void place_early(struct suite_run *suite, struct process *process)
+{
+    struct run *run = suite->record->run;
+    struct worker *worker = &process->worker;
+    struct seat *seat = &process->seat;
+    look_at_machine(run);
+    TAILQ_REMOVE(&run->schedule->seats, seat, link);
+    seat->devices = place_idle(suite, run->schedule).devices;
+    TAILQ_INSERT_TAIL(&run->schedule->seats, seat, link);
+    seat->profile = profile_of(suite, NULL);
+    seat->state = WORKER_OPEN;
+    process->scene.devices = visible_arrange(run, seat, &worker->arena, &worker->environment);
+}
+
+const struct health *suite_devices_with_worker(struct suite_run *suite, enum device_kind kind)
+{
+    struct run *run = suite->record->run;
+    find_devices_for(run, suite->settings);
+    struct worker *early = run->health ? NULL : suite_start_worker(suite);
+    struct process *process = early ? process_of_worker(early) : NULL;
+    if (process)
+        process->seat.state = WORKER_UNPLACED;
+
+    const struct health *health = run_devices(run);
+    bool suits = health && health->kind == kind && !run_is_over(run);
+    bool is_waiting = process && process->seat.state == WORKER_UNPLACED;
+    if (is_waiting && suits)
+        place_early(suite, process);
+    else if (is_waiting)
+        worker_dismiss(early);
+    else if (suits)
+        suite_start_worker(suite);
+    return health;
 }
 
 void suite_wait(struct suite_run *suite)

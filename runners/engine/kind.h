@@ -194,6 +194,12 @@ int suite_count_workers(struct suite_run *suite);
 /* Starts one more of them, as a stream with no job yet. NULL if there is no room for it. */
 struct worker *suite_start_worker(struct suite_run *suite);
 
+/*
+ * As suite_devices, but if they are of this kind a worker is started too. Starting a driver takes
+ * long, so where the devices have yet to be looked for, the two go on together.
+ */
+const struct health *suite_devices_with_worker(struct suite_run *suite, enum device_kind kind);
+
 /* These are for any time. */
 
 /* Records a complete attempt as the job's last, as when the test could not be built. */

@@ -1,4 +1,4 @@
-/* All that the engine knows of a worker, for worker.c and cases.c alone. */
+/* All that the engine knows of a worker, which is for the engine alone. */
 #pragma once
 
 #include "runners/engine/attempt.h"

@@ -23,6 +23,7 @@ struct chunk {
 };
 
 enum worker_state {
+    WORKER_UNPLACED, /* started before the devices were known; nothing that it does counts yet */
     WORKER_STARTING, /* a stream that cannot take requests yet */
     WORKER_OPEN,     /* a stream that can */
     WORKER_CLOSED,   /* it has all the jobs that it will get */

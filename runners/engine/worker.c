@@ -81,7 +81,7 @@ static void blame_end(struct process *process, struct ending ending)
     struct suite_run *suite = process->worker.suite;
     struct seat *seat = &process->seat;
     struct attempt *attempt = &ending.attempt;
-    if (seat->state == WORKER_DAMAGED ||
+    if (seat->state == WORKER_DAMAGED || seat->state == WORKER_UNPLACED ||
         (!process->current && attempt->outcome == OUTCOME_INTERRUPTED))
         return;
     if (!process->current && !process->end.cases)

@@ -90,10 +90,20 @@ static struct value *common_request(struct arena *arena, const struct suite *giv
     return request;
 }
 
+/* Opening a GPU takes as long as many a compile, so a worker does that from the start. */
+static const struct health *open_devices(struct suite_run *suite, struct catalogue *catalogue)
+{
+    if (suite->only_listing || suite->sanitized)
+        return suite_devices(suite);
+    if (catalogue->kind == DEVICE_AUTO)
+        catalogue->kind = DEVICE_CUDA; /* the likeliest */
+    return suite_devices_with_worker(suite, catalogue->kind);
+}
+
 /* False if there are none, which has halted the run. */
 static bool find_devices(struct suite_run *suite, struct catalogue *catalogue)
 {
-    const struct health *health = catalogue->kind == DEVICE_CPU ? NULL : suite_devices(suite);
+    const struct health *health = catalogue->kind == DEVICE_CPU ? NULL : open_devices(suite, catalogue);
     if (health)
         catalogue->kind = health->kind;
     if (catalogue->kind == DEVICE_CPU) {
@@ -121,9 +131,6 @@ static bool list(struct suite_run *suite, struct error *error)
     suite->most_lead = suite->sanitized ? 1 : MOST_REQUESTS_HELD;
 
     catalogue->common = common_request(arena, suite->suite, catalogue->cache);
-    /* Opening a GPU takes as long as many a compile, so the two go on together. */
-    if (catalogue->kind != DEVICE_CPU && !suite->only_listing && !suite->sanitized)
-        suite_start_worker(suite);
     catalogue_list(suite);
     catalogue_build(suite);
     if (catalogue->kind != DEVICE_CPU)
