@@ -41,6 +41,15 @@ static bool starts_its_line(const char *text, const char *mark)
 }
 
 /* Every place where the header exists counts, not only the first. */
+static void add_header(struct scan *scan, const char *folder, const char *name)
+{
+    if (text_index(name, scan->found->names.items) < 0)
+        array_push(scan->arena, &scan->found->names, name);
+    add_file(scan, folder, name);
+    array_each (other, &scan->folders)
+        add_file(scan, *other, name);
+}
+
 static void follow(struct scan *scan, const char *folder, const char *text, const char *mark)
 {
     const char *directive = mark + 1 + strspn(mark + 1, " \t");
@@ -52,12 +61,7 @@ static void follow(struct scan *scan, const char *folder, const char *text, cons
         scan->found->incomplete |= starts_its_line(text, mark);
         return;
     }
-    const char *name = arena_copy(scan->arena, start + 1, strcspn(start + 1, "\">\n"));
-    if (text_index(name, scan->found->names.items) < 0)
-        array_push(scan->arena, &scan->found->names, name);
-    add_file(scan, folder, name);
-    array_each (other, &scan->folders)
-        add_file(scan, *other, name);
+    add_header(scan, folder, arena_copy(scan->arena, start + 1, strcspn(start + 1, "\">\n")));
 }
 
 static bool scan_file(struct scan *scan, size_t index, struct error *error)
@@ -81,8 +85,8 @@ static void add_folders(struct scan *scan, const struct strings *folders)
         array_push(scan->arena, &scan->folders, *folder);
 }
 
-bool includes_find(struct arena *arena, const char *path, const struct strings *folders,
-                   struct includes *includes, struct error *error)
+bool includes_find(struct arena *arena, const char *path, const struct strings *forced,
+                   const struct strings *folders, struct includes *includes, struct error *error)
 {
     struct scan scan = {arena, .found = includes};
     add_folders(&scan, folders);
@@ -94,11 +98,14 @@ bool includes_find(struct arena *arena, const char *path, const struct strings *
 
     *includes = (struct includes){0};
     add_file(&scan, ".", path);
+    if (!includes->files.count)
+        return error_set(error, STATUS_FAILED, "%s does not exist", path_for_people(path));
+    array_each (name, forced)
+        add_header(&scan, ".", *name);
     for (size_t i = 0; i < includes->files.count; i++)
         if (!scan_file(&scan, i, error))
             return false;
-    return includes->files.count ||
-           error_set(error, STATUS_FAILED, "%s does not exist", path_for_people(path));
+    return true;
 }
 
 /* Returns the end of the word at `text`. */

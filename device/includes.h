@@ -21,11 +21,12 @@ struct includes {
 extern const char *const includes_variables[];
 
 /*
- * Finds each header that `path` may include from its own folder, from `folders` or from CPATH and
- * its kin. Conditions and comments are ignored, which can only add files.
+ * Finds each header that `path` and the `forced` headers may include from their own folders, from
+ * `folders` or from CPATH and its kin. Conditions and comments are ignored, which can only add
+ * files.
  */
-bool includes_find(struct arena *arena, const char *path, const struct strings *folders,
-                   struct includes *includes, struct error *error);
+bool includes_find(struct arena *arena, const char *path, const struct strings *forced,
+                   const struct strings *folders, struct includes *includes, struct error *error);
 
 /* Adds the files that a compiler has listed as a rule for make, but for those under `scratch`. */
 void includes_read_rule(struct arena *arena, const char *path, const char *scratch,

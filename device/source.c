@@ -12,6 +12,9 @@ const char source_c_library_header[] = {
 const char source_driver_header[] = {
 #include "device/driver.cuh.bytes"
 };
+const char source_assert_header[] = {
+#include "device/assert.cuh.bytes"
+};
 
 enum source_form source_form_of(const char *path)
 {

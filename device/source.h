@@ -4,7 +4,8 @@
 #include "base/embedded.h"
 #include "device/executor.h"
 
-extern const char source_signature_header[], source_c_library_header[], source_driver_header[];
+extern const char source_signature_header[], source_c_library_header[], source_driver_header[],
+    source_assert_header[];
 
 /* clang-format off */
 /* For every back end's list of headers. Its prelude has what kernels need of CUDA's runtime. */
@@ -12,7 +13,8 @@ extern const char source_signature_header[], source_c_library_header[], source_d
     {"gridci/signature.h", source_signature_header},                                               \
     {"cuda_runtime.h", ""}, {"cuda_runtime_api.h", ""}, {"vector_types.h", ""},    \
     {"device_functions.h", ""}, {"device_launch_parameters.h", ""},                                \
-    {"assert.h", ""}, {"cassert", ""}, {"cuda.h", source_driver_header}
+    {"assert.h", source_assert_header}, {"cassert", source_assert_header},                         \
+    {"cuda.h", source_driver_header}
 
 /* For a compiler with no C library. Its prelude includes the first, and has the integer types. */
 #define SOURCE_C_LIBRARY_HEADERS                                                                   \

@@ -62,7 +62,7 @@ static bool start_command(struct arena *arena, struct strings *command, struct e
     if (!host_compiler_command(arena, LANGUAGE_CXX, command, error))
         return false;
     host_compiler_add(arena, command,
-                      "-std=gnu++17 -O1 -g1 -w -fPIC -fno-strict-aliasing -fwrapv -fno-exceptions "
+                      "-std=gnu++17 -O1 -g1 -w -fPIC -fno-strict-aliasing -fwrapv "
                       "-fno-threadsafe-statics -fno-stack-protector -fvisibility=hidden");
     return true;
 }
@@ -138,6 +138,22 @@ static bool preprocess(struct translation *unit, struct compiled *output, struct
                      error);
 }
 
+/* c++ would call any function, and a GPU launches only a kernel. */
+static bool check_kernels(struct translation *unit, const struct pruned *code, struct error *error)
+{
+    array_each (entry, &unit->source->entries) {
+        const char *name = arena_copy(unit->arena, entry->name, strcspn(entry->name, "< "));
+        name = strrchr(name, ':') ? strrchr(name, ':') + 1 : name;
+        const struct value *is_kernel = value_get(code->functions, name);
+        if (entry->kind != GRIDCI_KERNEL || !is_kernel || is_kernel->boolean)
+            continue;
+        unit->nvcc = NVCC_REFUSES; /* or else the driver does */
+        unit->log = arena_format(unit->arena, "GC_KERNEL: error: %s is not __global__\n", name);
+        return error_set(error, STATUS_FAILED, "%s", unit->log);
+    }
+    return true;
+}
+
 /* The prelude has the one function that the checks of alignment call, so no library is linked. */
 static bool compile_part(struct translation *unit, enum prune_roots roots, struct compiled *output,
                          struct error *error)
@@ -153,6 +169,8 @@ static bool compile_part(struct translation *unit, enum prune_roots roots, struc
                     error))
         return false;
     unit->excuse = NULL;
+    if (!check_kernels(unit, &code, error))
+        return false;
     if (!run_compiler(unit, "-c -fsanitize=alignment", &none, "unit.ii", "unit.o", error)) {
         unit->excuse = unsupported_find(arena, &code, unit->log);
         return false;

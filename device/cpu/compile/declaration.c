@@ -117,7 +117,9 @@ struct declaration declaration_read(struct arena *arena, const char *start)
     declaration.is_broken = !last;
     declaration.end = last ? last + 1 : start + strlen(start);
     add_name(&reader, reader.angles ? reader.callee : reader.word); /* a "<" was a comparison */
-    for (const char *token = start; token < declaration.end; token = token_next(token))
+    for (const char *token = start; token < declaration.end; token = token_next(token)) {
         declaration.is_on_device |= token_is_any(token, TOKEN_DEVICE_MARKS);
+        declaration.is_kernel |= token_equals(token, "__global__");
+    }
     return declaration;
 }

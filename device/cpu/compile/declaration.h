@@ -11,6 +11,7 @@ struct declaration {
     bool is_function;
     bool is_operator;  /* which is used without its name */
     bool is_on_device; /* it says so, or one of its members does */
+    bool is_kernel;
     bool is_constexpr;
     bool is_broken; /* its brackets do not match */
 };

@@ -96,6 +96,13 @@ inline void __nanosleep(unsigned nanoseconds)
         nanosleep(&share, nullptr);
     gridci_machine.yield();
 }
+// Each launch here starts after the one before it has ended.
+inline void cudaGridDependencySynchronize()
+{
+}
+inline void cudaTriggerProgrammaticLaunchCompletion()
+{
+}
 // A cycle is a nanosecond.
 inline long long clock64()
 {
@@ -198,6 +205,15 @@ GRIDCI_ATOMIC(atomicAnd, old &value)
 GRIDCI_ATOMIC(atomicOr, old | value)
 GRIDCI_ATOMIC(atomicXor, old ^ value)
 GRIDCI_ATOMIC(atomicCAS, old == compare ? value : old, typename gridci::same<T>::type compare)
+inline float2 atomicAdd(float2 *address, float2 value)
+{
+    return {atomicAdd(&address->x, value.x), atomicAdd(&address->y, value.y)};
+}
+inline float4 atomicAdd(float4 *address, float4 value)
+{
+    return {atomicAdd(&address->x, value.x), atomicAdd(&address->y, value.y),
+            atomicAdd(&address->z, value.z), atomicAdd(&address->w, value.w)};
+}
 
 // Loads and stores with cache hints.
 #define GRIDCI_LOAD(name)                                                                          \

@@ -4,24 +4,36 @@
 // No kernel can call C++17's special functions, and parsing them is a third of a small compile.
 #define _GLIBCXX_BITS_SPECFUN_H 1
 
-// The C library's own function of this name would clash with a kernel's helper.
+// What nvcc includes unasked. The C library's `index` would clash with a kernel's helper.
 #define index c_library_index
+#include <ctype.h>
 #include <float.h>
 #include <limits.h>
 #include <math.h>
+#include <stdarg.h>
+#include <stddef.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
+
+#include <limits>
+#include <new>
+#include <type_traits>
+#include <utility>
 #undef index
 
 // As under NVRTC, so that one guard hides a file's host code from both.
 #define __CUDACC_RTC__ 1
 #define __CUDACC__ 1
 #define GRIDCI_CPU 1
-// Code that chooses by these takes the paths that it would on an H100.
+// Code that chooses by these takes the paths that it would under nvcc, on an H100.
+#define __NVCC__ 1
 #define __CUDA_ARCH__ 900
+#define __CUDA_ARCH_LIST__ 900
+#define __CUDA_ARCH_SPECIFIC__ 900
+#define __CUDA_ARCH_FEAT_SM90_ALL 1
 #define __CUDACC_VER_MAJOR__ 12
 #define __CUDACC_VER_MINOR__ 8
 #define __CUDACC_VER_BUILD__ 0
@@ -39,9 +51,11 @@
 #define __grid_constant__
 #define __forceinline__ inline
 #define __noinline__
+#define __inline_hint__
 #define __maxnreg__(...)
 #define __cluster_dims__(...)
 #define __builtin_assume(...) void()
+#define __assume(...) void()
 #define __align__(bytes) __attribute__((aligned(bytes)))
 // Blocks run one at a time, so one copy serves. Unlike `static`, this may follow `static` or
 // `extern`.
@@ -109,6 +123,10 @@ struct dim3 {
     }
     constexpr dim3(uint3 v) : x(v.x), y(v.y), z(v.z)
     {
+    }
+    constexpr operator uint3() const
+    {
+        return {x, y, z};
     }
 };
 

@@ -33,6 +33,21 @@ static bool is_launch(const char *token)
     return text_starts_with(token, "<<<");
 }
 
+/* As in `int n = count();`, which would run as the kernels are loaded. No device can do that. */
+static bool is_computed_variable(const struct declaration *declaration)
+{
+    bool in_value = false, calls = false;
+    for (const char *token = declaration->start; token < declaration->end;
+         token = token_next(token)) {
+        if (token_is_any(token, "const constexpr enum class struct union template typedef using "
+                                "sizeof gridci_signature"))
+            return false;
+        in_value |= *token == '=';
+        calls |= in_value && token_is_word(token) && *token_next(token) == '(';
+    }
+    return calls;
+}
+
 /* Under NVRTC a function needs no __device__, so only what one does can rule it out. */
 static bool is_host_only(const struct declaration *declaration)
 {
@@ -41,8 +56,10 @@ static bool is_host_only(const struct declaration *declaration)
         start = token_next(start);
     if (token_equals(start, "template") && *token_next(start) != '<')
         return true; /* an instantiation, which an entry does not need */
-    if (!declaration->is_function || declaration->is_on_device)
+    if (declaration->is_on_device)
         return false;
+    if (!declaration->is_function)
+        return is_computed_variable(declaration);
     for (const char *token = start; token < declaration->end; token = token_next(token))
         if (is_launch(token) || (text_starts_with(token, "cuda") &&
                                  isupper((unsigned char)token[4]) && *token_next(token) == '('))
@@ -113,12 +130,21 @@ static void take_words(struct arena *arena, const struct declaration *declaratio
     }
 }
 
+static void note_function(struct arena *arena, const struct declaration *declaration,
+                          struct value *functions)
+{
+    array_each (name, &declaration->names)
+        if (declaration->is_function && !value_get_flag(functions, *name))
+            value_put(arena, functions, *name, value_boolean(declaration->is_kernel));
+}
+
 struct pruned prune(struct arena *arena, const char *source, const char *own_folder,
                     enum prune_roots roots, struct buffer *output)
 {
     struct parts parts = split(arena, source, own_folder);
     struct pruned pruned = {value_map(arena)};
-    pruned.words->exact_keys = true;
+    pruned.functions = value_map(arena);
+    pruned.words->exact_keys = pruned.functions->exact_keys = true;
     for (bool grew = true; grew;) {
         grew = false;
         for (size_t i = parts.count; i--;) {
@@ -128,6 +154,7 @@ struct pruned prune(struct arena *arena, const char *source, const char *own_fol
                 continue;
             grew = part->kept = true;
             take_words(arena, &part->declaration, &pruned);
+            note_function(arena, &part->declaration, pruned.functions);
         }
     }
 

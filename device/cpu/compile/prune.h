@@ -14,9 +14,9 @@ enum prune_roots {
 
 /* What the code that was kept has in it. */
 struct pruned {
-    struct value
-        *words;    /* a map from each to whether it is ever called; a namespace ends in "::" */
-    bool launches; /* with <<< >>> */
+    struct value *words;     /* from each to whether it is called; a namespace ends in "::" */
+    struct value *functions; /* from each name to whether a kernel has it */
+    bool launches;           /* with <<< >>> */
 };
 
 /*

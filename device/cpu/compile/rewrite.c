@@ -40,7 +40,8 @@ static const char *rewrite_asm(struct rewriter *rewriter, const char *start)
     if (!close)
         return NULL;
     const char *text = token_next(token);
-    bool is_empty = text_starts_with(text, "\"\"") && *token_next(text) != '"';
+    bool is_empty = text_starts_with(text, "\"\"") && *token_next(text) != '"' &&
+                    !memmem(text, (size_t)(close - text), "\"=", 2); /* an output, as in "=r" */
     buffer_add_text(rewriter->output, is_empty ? "asm volatile(\"\" ::: \"memory\")"
                                                : "gridci::unsupported(\"inline PTX\")");
     token_keep_lines(start, close, rewriter->output);

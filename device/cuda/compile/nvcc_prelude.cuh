@@ -20,7 +20,6 @@
 #else
 
 #include <type_traits>
-#include <utility>
 
 #define GRIDCI_VISIBLE __attribute__((visibility("default")))
 
@@ -31,6 +30,7 @@
     GRIDCI_VISIBLE gridci_signature gridci_signature_##index = signature;                          \
     GRIDCI_VISIBLE int gridci_entry_##index(void **gridci_arguments, void *gridci_result)          \
     {                                                                                              \
+        (void)gridci_arguments;                                                                    \
         return body;                                                                               \
     }                                                                                              \
     }
@@ -56,41 +56,62 @@ extern "C" GRIDCI_VISIBLE const char *gridci_error_text(int error)
     return cudaGetErrorString(cudaError_t(error));
 }
 
-#pragma nv_diagnostic push
-#pragma nv_diag_suppress expr_has_no_effect
+// This is C++11, and free of warnings, as a suite's flags may ask for either.
 namespace gridci
 {
-// The left side of a comma, which is the built-in one where the right is void.
-struct result {
-    double *number;
-    cudaError_t error;
+template <class T>
+using is_number =
+    std::integral_constant<bool, std::is_arithmetic<T>::value || std::is_enum<T>::value>;
 
-    void operator,(cudaError_t returned)
+inline cudaError_t keep(cudaError_t returned, double *, std::true_type)
+{
+    return returned;
+}
+template <class T>
+cudaError_t keep(T returned, double *number, std::true_type)
+{
+    *number = static_cast<double>(returned);
+    return cudaSuccess;
+}
+template <class T>
+cudaError_t keep(const T &, double *, std::false_type)
+{
+    return cudaSuccess;
+}
+
+// Peels one argument off at a time, until all have been read with their own types.
+template <class... Rest>
+struct caller {
+    template <class R, class... P, class... Read>
+    static cudaError_t call(R (*launcher)(P...), void **, double *number, Read &...read)
     {
-        error = returned;
+        return keep(launcher(static_cast<P>(read)...), number,
+                    is_number<typename std::decay<R>::type>());
     }
-    template <class T>
-    std::enable_if_t<std::is_arithmetic<T>::value || std::is_enum<T>::value> operator,(T returned)
+    template <class... P, class... Read>
+    static cudaError_t call(void (*launcher)(P...), void **, double *, Read &...read)
     {
-        *number = static_cast<double>(returned);
+        launcher(static_cast<P>(read)...);
+        return cudaSuccess;
     }
 };
-
-template <class R, class... P, size_t... I>
-cudaError_t call(R (*launcher)(P...), void **arguments, double *number, std::index_sequence<I...>)
-{
-    result kept = {number, cudaSuccess};
-    cudaGetLastError();
-    kept, launcher(static_cast<P>(*static_cast<std::remove_reference_t<P> *>(arguments[I]))...);
-    return kept.error != cudaSuccess ? kept.error : cudaGetLastError();
-}
+template <class Next, class... Rest>
+struct caller<Next, Rest...> {
+    template <class Launcher, class... Read>
+    static cudaError_t call(Launcher launcher, void **arguments, double *number, Read &...read)
+    {
+        auto *next = static_cast<typename std::remove_reference<Next>::type *>(*arguments);
+        return caller<Rest...>::call(launcher, arguments + 1, number, read..., *next);
+    }
+};
 
 template <class R, class... P>
 cudaError_t call(R (*launcher)(P...), void **arguments, double *number)
 {
-    return call(launcher, arguments, number, std::index_sequence_for<P...>());
+    cudaGetLastError();
+    cudaError_t returned = caller<P...>::call(launcher, arguments, number);
+    return returned != cudaSuccess ? returned : cudaGetLastError();
 }
 } // namespace gridci
-#pragma nv_diagnostic pop
 
 #endif

@@ -15,6 +15,16 @@ def test_a_mixed_file_has_the_same_verdicts_everywhere(kernels, device):
     assert "misaligned address" in run.message("loads[offset=1]")
 
 
+def test_what_nvcc_provides_unasked_is_there(kernels, device):
+    run = kernels("unasked_test.c", device=device, env=NO_NVCC if device == "cpu" else {})
+    assert list(run.statuses.values()) == ["passed"] * 4
+
+
+def test_a_device_function_is_no_kernel(project, kernels, device):
+    project.write("scale.cu", (project / "scale.cu").read_text().replace("global", "device"))
+    assert kernels("scale_test.c", device=device, status=1).statuses == {"scales": "failed"}
+
+
 def with_body(project, kernels, body, env):
     text = (project / "scale.cu").read_text().replace("{", "{" + body, 1)
     project.write("scale.cu", "#include <cooperative_groups.h>\n" + text)
@@ -31,6 +41,7 @@ def with_body(project, kernels, body, env):
             "skipped",
             "of namespace cooperative_groups",
         ),
+        ('asm("" : "=r"(n) : "0"(64));', "skipped", "cpu cannot run inline PTX"),
         ("__syncthread(); sinpif(1);", "failed", "scale.cu does not compile"),
         ("1 / norm;", "failed", "scale.cu does not compile"),
         ("__shared__ float tile[12289];", "failed", "scale.cu does not compile"),
@@ -49,7 +60,7 @@ def test_a_parameter_of_a_type_that_cpu_lacks_is_a_skip(project, kernels):
 
 
 def test_nvcc_settles_what_cpu_cannot_compile(project, kernels, nvcc):
-    run = with_body(project, kernels, "dim3 d; uint3 u = d;", {})
+    run = with_body(project, kernels, "__builtin_assume_aligned(x, 4); __hisinf(__half());", {})
     assert run.statuses["scales"] == "skipped"
     assert "cpu cannot compile what nvcc can: scale.cu:" in run.message("scales")
 

@@ -20,7 +20,8 @@ static const char *make_key(struct build *build, struct error *error)
         const char *folders = getenv(*name);
         hash_add_text(&hash, folders ? folders : "");
     }
-    if (!includes_find(&build->arena, source->path, &source->include, &source->includes, error))
+    if (!includes_find(&build->arena, source->path, &source->forced, &source->include,
+                       &source->includes, error))
         return NULL;
     return cache_key(&build->arena, hash, &source->includes);
 }

@@ -3,20 +3,36 @@
 #include <stdlib.h>
 
 #include "base/file.h"
+#include "base/path.h"
 #include "base/text.h"
 #include "device/source.h"
 #include "runners/suites/kernels/children.h"
 #include "runners/suites/kernels/compile/build.h"
+#include "runners/suites/kernels/compile/flags.h"
 
-/* The values of an option among the flags, whether they are joined to it or follow it. */
-static void add_values(struct arena *arena, const struct strings *flags, const char *option,
-                       struct strings *values)
+static void add_defines(const struct strings *defines, struct buffer *preamble)
 {
-    array_each (flag, flags) {
-        if (text_equal(*flag, option) && flag[1])
-            array_push(arena, values, flag[1]);
-        else if (text_starts_with(*flag, option))
-            array_push(arena, values, *flag + strlen(option));
+    array_each (define, defines) {
+        const char *equals = strchr(*define, '=');
+        buffer_format(preamble, "#define %.*s %s\n", (int)strcspn(*define, "="), *define,
+                      equals ? equals + 1 : "1");
+    }
+}
+
+/* Only CUDA's compilers are given the flags, so for others the preprocessor's are applied here. */
+static void apply_flags(struct arena *arena, struct kernel_source *source, struct buffer *preamble)
+{
+    struct strings defined = {0}, undefined = {0};
+    flags_add_values(arena, &source->flags, "-D", "--define-macro", &defined);
+    flags_add_values(arena, &source->flags, "-U", "--undefine-macro", &undefined);
+    flags_add_values(arena, &source->flags, "-isystem", "--system-include", &source->include);
+    flags_add_values(arena, &source->flags, "-include", "--pre-include", &source->forced);
+    add_defines(&defined, preamble);
+    array_each (name, &undefined)
+        buffer_format(preamble, "#undef %s\n", *name);
+    array_each (header, &source->forced) {
+        *header = file_exists(*header) ? path_absolute(arena, *header) : *header;
+        buffer_format(preamble, "#include \"%s\"\n", *header);
     }
 }
 
@@ -25,13 +41,9 @@ static const char *make_preamble(struct build *build)
     SCOPED_BUFFER(preamble);
     struct strings defines = value_get_strings(&build->arena, build->request, "defines");
     if (build->executor->kind != DEVICE_CUDA)
-        add_values(&build->arena, &build->source.flags, "-D", &defines);
+        apply_flags(&build->arena, &build->source, &preamble);
     buffer_add_text(&preamble, value_get_text(build->request, "preamble", ""));
-    array_each (define, &defines) {
-        const char *equals = strchr(*define, '=');
-        buffer_format(&preamble, "#define %.*s %s\n", (int)strcspn(*define, "="), *define,
-                      equals ? equals + 1 : "1");
-    }
+    add_defines(&defines, &preamble);
     return buffer_keep(&preamble, &build->arena);
 }
 
@@ -46,10 +58,11 @@ static void read_source(struct build *build)
     source->form = source_form_of(path);
     source->architecture = value_get_text(request, "architecture", "");
     source->compiler = (enum compiler)value_get_number(request, "compiler", COMPILER_AUTO);
-    source->flags = value_get_strings(arena, request, "flags");
+    struct strings flags = value_get_strings(arena, request, "flags");
+    source->flags = flags_for_any_step(arena, &flags);
     source->libraries = value_get_strings(arena, request, "libraries");
+    flags_add_values(arena, &source->flags, "-I", "--include-path", &source->include);
     source->preamble = make_preamble(build);
-    add_values(arena, &source->flags, "-I", &source->include);
     array_each (entry, value_get_items(request, "entries"))
         array_push(arena, &source->entries,
                    {value_get_text(*entry, "entry", ""),
@@ -76,7 +89,7 @@ static void hash_source(struct build *build)
     hash_add_text(&build->hash, source_unit(&build->arena, source, ""));
     hash_add_text(&build->hash, source->architecture);
     hash_add(&build->hash, &source->compiler, sizeof source->compiler);
-    hash_add_text(&build->hash, text_join(&build->arena, &source->flags, "\n"));
+    flags_hash(&source->flags, &build->hash);
     hash_add_text(&build->hash, text_join(&build->arena, &source->libraries, "\n"));
 }
 
