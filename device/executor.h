@@ -28,6 +28,7 @@ struct kernel_source {
     const char *preamble; /* source that comes before the file */
     struct ARRAY_OF(struct entry) entries;
     struct strings include; /* folders */
+    struct strings system;  /* folders too, of -isystem */
     struct strings forced;  /* headers that the preamble includes */
     const char *architecture;
     struct includes includes;

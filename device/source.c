@@ -83,17 +83,23 @@ void source_hash_headers(struct hash *hash, const struct embedded_file *headers)
 bool source_is_toolkit_header(const char *name)
 {
     static const char patterns[] =
+        /* The toolkit. */
         "mma.h cooperative_groups* cuda_pipeline*.h cuda_awbarrier*.h cuda_fp4.h cuda_fp6.h "
-        "cuda/std/* cuda/atomic cuda/barrier cuda/pipeline cuda/ptx cuda/semaphore cuda/latch "
-        "cuda/annotated_ptr cuda/functional cuda/cmath cuda/iterator cub/* thrust/* nv/target "
-        "cute/* cutlass/* cuComplex.h cudaTypedefs.h cuda_profiler_api.h cuda_occupancy.h "
-        "cuda_device_runtime_api.h builtin_types.h device_types.h driver_types.h library_types.h "
-        "driver_functions.h vector_functions.h math_functions.h device_atomic_functions.h "
-        "sm_??_*.h cublas.h cublas_v2.h cublas_api.h cublasLt.h cublasXt.h curand.h "
-        "curand_kernel.h cufft.h cufftXt.h cusparse.h cusparse_v2.h cusolver??.h cudnn.h nccl.h "
-        "cudaEGL.h cudaGL.h cuda_*_interop.h mpi.h nvml.h nvrtc.h nvToolsExt*.h nvtx3/* torch/* "
-        "ATen/* c10/* pybind11/*";
+        "cuda_fp*.hpp cuda_bf16.hpp cuda_stdint.h cuComplex.h cudaTypedefs.h cuda_profiler_api.h "
+        "cuda_occupancy.h cuda_device_runtime_api.h builtin_types.h device_types.h driver_types.h "
+        "library_types.h texture_types.h cuda_texture_types.h surface_types.h host_defines.h "
+        "channel_descriptor.h driver_functions.h vector_functions.h math_functions.h "
+        "device_atomic_functions.h sm_??_*.h crt/host_* cudaEGL.h cudaGL.h cuda_*_interop.h "
+        "nvfunctional nv/target cuda/std/* cuda/experimental/* cub/* thrust/* "
+        /* Libraries. */
+        "cublas.h cublas_v2.h cublas_api.h cublasLt.h cublasXt.h curand.h curand_kernel.h "
+        "curand_normal.h curand_uniform.h curand_philox4x32_x.h curand_mtgp32*.h cufft.h cufftXt.h "
+        "cusparse.h cusparse_v2.h cusparseLt.h cusolver??.h cudnn.h cudnn_frontend.h cutensor.h "
+        "cupti.h npp.h nppi.h npps.h nccl.h nvshmem.h nvshmemx.h nvml.h nvrtc.h nvJitLink.h "
+        "nvToolsExt*.h nvtx3/* cute/* cutlass/* mpi.h torch/* ATen/* c10/* pybind11/* Python.h";
     SCOPED_ARENA(scratch);
     struct strings wanted = text_split(&scratch, patterns, " ");
-    return glob_match_any(&wanted, name) && !strstr(name, "..");
+    /* A project may have a folder of that name too, but its headers have extensions. */
+    bool is_libcudacxx = text_starts_with(name, "cuda/") && !strchr(name, '.');
+    return is_libcudacxx || (glob_match_any(&wanted, name) && !strstr(name, ".."));
 }

@@ -90,6 +90,13 @@ bool nvcc_links(const struct kernel_source *source)
            source_find_flag(source, ARCHITECTURE_FLAGS " -rdc* --relocatable-device-code* -dlto");
 }
 
+/* Without the quotes, nvcc would take it for a list. */
+static void add_folder(struct arena *arena, struct strings *command, const char *folder)
+{
+    array_push(arena, command,
+               arena_format(arena, strchr(folder, ',') ? "-I\"%s\"" : "-I%s", folder));
+}
+
 static bool compile_unit(struct nvcc_run *run, const char *options, const char *product,
                          struct compiled *output, struct error *error)
 {
@@ -101,8 +108,9 @@ static bool compile_unit(struct nvcc_run *run, const char *options, const char *
         array_push(arena, &command, "-std=c++17");
     if (!source_find_flag(run->source, "-G --device-debug"))
         array_push(arena, &command, "-lineinfo");
-    array_push(arena, &command, arena_format(arena, "-I%s", run->scratch));
-    host_compiler_add_each(arena, &command, "-I", &run->source->include);
+    add_folder(arena, &command, run->scratch);
+    array_each (folder, &run->source->include)
+        add_folder(arena, &command, *folder);
     host_compiler_add(arena, &command, "-MD -MF");
     array_push(arena, &command, rule);
     if (!nvcc_run_step(run, &command, "unit.cu", product, error))

@@ -61,6 +61,26 @@ def test_a_file_of_options_is_in_the_caches_key(project, with_flags, nvcc):
 
 
 @pytest.mark.integration
+def test_a_new_system_header_that_hides_another_is_seen(project, with_flags, nvcc):
+    Nvidia(project)
+    project.write("k.cu", "#include <six.h>\n__global__ void k(int *y) { *y = A; }")
+    project.write("second/six.h", "#define A 6")
+    assert "loading the kernel" in with_flags("-isystem first,second", "cuda", 3).output
+    project.write("first/six.h", "")
+    assert "k.cu does not compile" in with_flags("-isystem first,second", "cuda", 1).output
+
+
+@pytest.mark.integration
+def test_a_folder_with_a_comma_is_one_folder(project, with_flags, nvcc):
+    Nvidia(project)
+    project.write("k.cu", "#include <six.h>\n__global__ void k(int *y) { *y = A; }")
+    project.write("a, b/six.h", "#define A 6")
+    project.configure([{"name": "s", "kernels": "k_test.c", "include": ["a, b"]}], device="cuda")
+    run = project.test("--health", "off", "--compiler", "nvcc", status=3)
+    assert "loading the kernel" in run.output
+
+
+@pytest.mark.integration
 @pytest.mark.parametrize(
     "flags", ["-std=c++11 -Werror all-warnings -Xcompiler -Wall,-Wextra,-Werror", "-x cu -dc"]
 )

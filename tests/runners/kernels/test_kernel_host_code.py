@@ -25,6 +25,15 @@ def test_a_device_function_is_no_kernel(project, kernels, device):
     assert kernels("scale_test.c", device=device, status=1).statuses == {"scales": "failed"}
 
 
+def test_the_toolkits_headers_are_hidden_and_the_projects_are_not(project, kernels):
+    project.write("headers/cuda/own.cuh", "#define SCALED factor *")
+    names = ["cuda/type_traits", "texture_types.h", "npp.h", "cuda/own.cuh"]
+    text = (project / "scale.cu").read_text().replace("factor *", "SCALED")
+    project.write("scale.cu", "".join(f"#include <{name}>\n" for name in names) + text)
+    run = kernels("scale_test.c", env={**NO_NVCC, "CPATH": str(project / "headers")})
+    assert run.statuses == {"scales": "passed"}
+
+
 def with_body(project, kernels, body, env):
     text = (project / "scale.cu").read_text().replace("{", "{" + body, 1)
     project.write("scale.cu", "#include <cooperative_groups.h>\n" + text)

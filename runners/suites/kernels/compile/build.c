@@ -10,6 +10,16 @@
 #include "runners/engine/shell.h"
 #include "runners/suites/kernels/compile/cache.h"
 
+/* These can be too many to read, and the compiler names them; but a new one may hide an old. */
+static void hash_system_headers(const struct kernel_source *source, struct hash *hash)
+{
+    SCOPED_ARENA(scratch);
+    array_each (folder, &source->system)
+        array_each (name, &source->includes.names)
+            if (file_exists(path_join(&scratch, *folder, *name)))
+                hash_add_text(hash, path_join(&scratch, *folder, *name));
+}
+
 static const char *make_key(struct build *build, struct error *error)
 {
     struct kernel_source *source = &build->source;
@@ -23,6 +33,7 @@ static const char *make_key(struct build *build, struct error *error)
     if (!includes_find(&build->arena, source->path, &source->forced, &source->include,
                        &source->includes, error))
         return NULL;
+    hash_system_headers(source, &hash);
     return cache_key(&build->arena, hash, &source->includes);
 }
 

@@ -25,8 +25,9 @@ static void apply_flags(struct arena *arena, struct kernel_source *source, struc
     struct strings defined = {0}, undefined = {0};
     flags_add_values(arena, &source->flags, "-D", "--define-macro", &defined);
     flags_add_values(arena, &source->flags, "-U", "--undefine-macro", &undefined);
-    flags_add_values(arena, &source->flags, "-isystem", "--system-include", &source->include);
     flags_add_values(arena, &source->flags, "-include", "--pre-include", &source->forced);
+    array_each (folder, &source->system)
+        array_push(arena, &source->include, *folder);
     add_defines(&defined, preamble);
     array_each (name, &undefined)
         buffer_format(preamble, "#undef %s\n", *name);
@@ -62,6 +63,7 @@ static void read_source(struct build *build)
     source->flags = flags_for_any_step(arena, &flags);
     source->libraries = value_get_strings(arena, request, "libraries");
     flags_add_values(arena, &source->flags, "-I", "--include-path", &source->include);
+    flags_add_values(arena, &source->flags, "-isystem", "--system-include", &source->system);
     source->preamble = make_preamble(build);
     array_each (entry, value_get_items(request, "entries"))
         array_push(arena, &source->entries,
