@@ -24,14 +24,14 @@ struct strings flags_for_any_step(struct arena *arena, const struct strings *fla
     return kept;
 }
 
-/* NULL if the flag is another option's. */
-static const char *value_of(const char *const *flag, const char *name)
+/* NULL if the flag is another option's. Only a one-letter name may have its value joined on. */
+static const char *value_of(const struct strings *flags, size_t index, const char *name)
 {
-    if (!text_starts_with(*flag, name))
+    if (!text_starts_with(flags->items[index], name))
         return NULL;
-    const char *rest = *flag + strlen(name);
+    const char *rest = flags->items[index] + strlen(name);
     if (!*rest)
-        return flag[1];
+        return index + 1 < flags->count ? flags->items[index + 1] : NULL;
     if (*rest == '=')
         return rest + 1;
     return strlen(name) == strlen("-D") ? rest : NULL;
@@ -55,8 +55,8 @@ static void add_list(struct arena *arena, const char *list, struct strings *valu
 void flags_add_values(struct arena *arena, const struct strings *flags, const char *short_name,
                       const char *long_name, struct strings *values)
 {
-    array_each (flag, flags)
-        add_list(arena, value_of(flag, short_name) ?: value_of(flag, long_name), values);
+    for (size_t i = 0; i < flags->count; i++)
+        add_list(arena, value_of(flags, i, short_name) ?: value_of(flags, i, long_name), values);
 }
 
 /* Libraries can be large, and the linker names them. */

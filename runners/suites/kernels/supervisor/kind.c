@@ -103,7 +103,8 @@ static const struct health *open_devices(struct suite_run *suite, struct catalog
 /* False if there are none, which has halted the run. */
 static bool find_devices(struct suite_run *suite, struct catalogue *catalogue)
 {
-    const struct health *health = catalogue->kind == DEVICE_CPU ? NULL : open_devices(suite, catalogue);
+    const struct health *health =
+        catalogue->kind == DEVICE_CPU ? NULL : open_devices(suite, catalogue);
     if (health)
         catalogue->kind = health->kind;
     if (catalogue->kind == DEVICE_CPU) {
