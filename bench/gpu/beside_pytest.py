@@ -27,11 +27,16 @@ def run(folder: Path, *before: str | Path) -> tuple[float, dict[str, str]]:
         command = [*before, *COMMAND, f"--junitxml={name}/junit.xml"]
         took = seconds(command, None, env={**os.environ, **caches})
         statuses = {}
+        in_tests = 0.0
         for case in xml.parse(f"{name}/junit.xml").iter("testcase"):
             tags = {part.tag for part in case}
             failed = tags & {"failure", "error"}
             status = "failed" if failed else "skipped" if "skipped" in tags else "passed"
             statuses[f"{case.get('classname')}::{case.get('name')}"] = status
+            in_tests += float(case.get("time", "0"))
+        # A slower machine shows in the second figure; an idle worker only in the first.
+        who = "gridci" if before else "bare"
+        print(f"{who}: {took:.1f} s, with {in_tests:.1f} s in tests", file=sys.stderr, flush=True)
         return took, statuses
 
 
