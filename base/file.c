@@ -5,6 +5,7 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <stdlib.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 
 #include "base/os.h"
@@ -148,4 +149,12 @@ static bool remove_at(int parent, const char *name)
 bool file_remove_tree(const char *path)
 {
     return remove_at(AT_FDCWD, path);
+}
+
+int file_lock_folder(const char *path)
+{
+    int lock = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (lock >= 0 && flock(lock, LOCK_EX | LOCK_NB) < 0)
+        descriptor_close(&lock);
+    return lock;
 }

@@ -43,5 +43,8 @@ bool draft_commit(struct draft *draft, struct error *error);
 /* Makes the folder and any that are missing above it. */
 bool file_make_folders(const char *path, struct error *error);
 
+/* A descriptor that holds the lock until it is closed; -1 if another process has that. */
+int file_lock_folder(const char *path);
+
 /* Removes a file, or a folder with all that it holds, following no link. False if any is left. */
 bool file_remove_tree(const char *path);

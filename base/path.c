@@ -1,6 +1,7 @@
 #include "base/path.h"
 
 #include <limits.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 #include "base/text.h"
@@ -28,6 +29,24 @@ const char *path_absolute(struct arena *arena, const char *path)
     if (*path == '/' || !getcwd(current, sizeof current))
         return path;
     return path_join(arena, arena_string(arena, current), path);
+}
+
+const char *path_between(struct arena *arena, const char *from, const char *to)
+{
+    char real_from[PATH_MAX], real_to[PATH_MAX];
+    if (!realpath(from, real_from) || !realpath(to, real_to))
+        return to;
+    struct strings up = text_split(arena, real_from, "/"), down = text_split(arena, real_to, "/");
+    size_t shared = 0;
+    while (shared < up.count && shared < down.count &&
+           text_equal(up.items[shared], down.items[shared]))
+        shared++;
+    struct strings way = {0};
+    for (size_t i = shared; i < up.count; i++)
+        array_push(arena, &way, "..");
+    for (size_t i = shared; i < down.count; i++)
+        array_push(arena, &way, down.items[i]);
+    return way.count ? text_join(arena, &way, "/") : ".";
 }
 
 const char *path_for_people(const char *path)

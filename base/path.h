@@ -1,4 +1,4 @@
-/* File names as text. Only path_absolute and path_for_people ask the system anything. */
+/* File names as text. Only the last three functions ask the system anything. */
 #pragma once
 
 #include "base/arena.h"
@@ -11,6 +11,9 @@ const char *path_folder(struct arena *arena, const char *path);
 
 /* `path` from the root, taking the current folder as its start. */
 const char *path_absolute(struct arena *arena, const char *path);
+
+/* The way from one folder to another, such as "../b" or "."; `to` itself if either is absent. */
+const char *path_between(struct arena *arena, const char *from, const char *to);
 
 /* An absolute `path` from the current folder if it lies below it; otherwise as it is. */
 const char *path_for_people(const char *path);

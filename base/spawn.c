@@ -11,7 +11,8 @@
 struct launch {
     const char *program;
     const struct command *command;
-    int input, output; /* -1 to keep this process's descriptors and group */
+    int input;  /* -1 to keep this process's group, stdin and stderr */
+    int output; /* -1 to keep its stdout too */
     volatile int failure;
 };
 
@@ -19,8 +20,9 @@ struct launch {
 static _Noreturn void become(struct launch *launch)
 {
     const struct command *command = launch->command;
-    bool ready = launch->output < 0 || (setpgid(0, 0) == 0 && dup2(launch->input, 0) == 0 &&
-                                        dup2(launch->output, 1) == 1 && dup2(1, 2) == 2);
+    bool ready = (launch->output < 0 || dup2(launch->output, 1) == 1) &&
+                 (launch->input < 0 ||
+                  (setpgid(0, 0) == 0 && dup2(launch->input, 0) == 0 && dup2(1, 2) == 2));
     if (command->dies_with_parent)
         os_die_with_parent();
     if (ready && (!command->folder || chdir(command->folder) == 0))
@@ -80,23 +82,51 @@ bool spawn(const struct command *command, int input, int output, pid_t *process,
     return start(command, input < 0 ? nothing : input, output, process, error);
 }
 
+bool spawn_attached(const struct command *command, pid_t *process, struct error *error)
+{
+    fflush(stdout);
+    return start(command, -1, -1, process, error);
+}
+
+static bool await(const char *name, pid_t process, struct error *error)
+{
+    SCOPED_ARENA(scratch);
+    int wait_status = 0;
+    while (waitpid(process, &wait_status, 0) < 0)
+        if (errno != EINTR)
+            return error_system(error, "cannot wait for %s", name);
+    return wait_status == 0 ||
+           error_set(error, WIFEXITED(wait_status) ? STATUS_FAILED : STATUS_MACHINE, "%s: %s", name,
+                     spawn_describe_end(&scratch, wait_status));
+}
+
+bool spawn_read(const struct command *command, struct buffer *output, struct error *error)
+{
+    int ends[2];
+    pid_t process = 0;
+    if (!descriptor_pipe(ends, error))
+        return false;
+    bool started = start(command, -1, ends[1], &process, error);
+    close(ends[1]);
+    char bytes[BUFSIZ];
+    for (ssize_t count; (count = read(ends[0], bytes, sizeof bytes)) > 0;)
+        buffer_add(output, bytes, (size_t)count);
+    close(ends[0]);
+    if (started && await(command->arguments[0], process, error))
+        return true;
+    error->status = STATUS_MACHINE;
+    return false;
+}
+
 bool spawn_tool(const char *const *arguments, struct error *error)
 {
     SCOPED_ARENA(scratch);
     struct environment environment = environment_inherited(&scratch);
     pid_t process = 0;
-    fflush(stdout);
-    if (!start(&(struct command){arguments, &environment, NULL}, -1, -1, &process, error)) {
-        error->status = STATUS_MACHINE;
-        return false;
-    }
-    int wait_status = 0;
-    while (waitpid(process, &wait_status, 0) < 0)
-        if (errno != EINTR)
-            return error_system(error, "cannot wait for %s", arguments[0]);
-    return wait_status == 0 ||
-           error_set(error, WIFEXITED(wait_status) ? STATUS_FAILED : STATUS_MACHINE, "%s: %s",
-                     arguments[0], spawn_describe_end(&scratch, wait_status));
+    if (spawn_attached(&(struct command){arguments, &environment}, &process, error))
+        return await(arguments[0], process, error);
+    error->status = STATUS_MACHINE;
+    return false;
 }
 
 const char *spawn_signal_name(int number)

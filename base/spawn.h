@@ -3,6 +3,7 @@
 
 #include <sys/types.h>
 
+#include "base/buffer.h"
 #include "base/environment.h"
 #include "base/error.h"
 
@@ -20,6 +21,12 @@ struct command {
  */
 bool spawn(const struct command *command, int input, int output, pid_t *process,
            struct error *error);
+
+/* Starts it in this process's group and with its descriptors, so that it has the terminal. */
+bool spawn_attached(const struct command *command, pid_t *process, struct error *error);
+
+/* Runs it so to its end, but adds its stdout to `output`. Any failure is STATUS_MACHINE. */
+bool spawn_read(const struct command *command, struct buffer *output, struct error *error);
 
 /*
  * Runs a tool to its end with this process's environment, output and group, and so under this

@@ -131,6 +131,14 @@ const char *text_shell_quote(struct arena *arena, const char *text)
     return plain ? text : arena_format(arena, "'%s'", buffer_text(&escaped));
 }
 
+const char *text_shell_join(struct arena *arena, const struct strings *words)
+{
+    SCOPED_BUFFER(line);
+    array_each (word, words)
+        buffer_join(&line, " ", text_shell_quote(arena, *word));
+    return buffer_keep(&line, arena);
+}
+
 char *text_slug(struct arena *arena, const char *text)
 {
     SCOPED_BUFFER(slug);

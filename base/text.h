@@ -42,5 +42,8 @@ bool text_shell_words(struct arena *arena, const char *text, struct strings *wor
 /* `text` as one shell word, quoted only if it needs to be. */
 const char *text_shell_quote(struct arena *arena, const char *text);
 
+/* The words as a command line, each quoted likewise. */
+const char *text_shell_join(struct arena *arena, const struct strings *words);
+
 /* A short file name that resembles `text`. Different texts may give the same one. */
 char *text_slug(struct arena *arena, const char *text);

@@ -113,6 +113,8 @@ static bool run(struct invocation *invocation, struct error *error)
         .out = parent ? path_join(arena, parent, text_slug(arena, cell->build->name)) : NULL,
         .pack_into = out ? path_join(arena, out, OUTPUTS) : NULL,
         .only_build = true,
+        .repeat_before = command_to_repeat(invocation, &project, cell),
+        .repeat_after = "",
         .terminal = &invocation->terminal,
         .verbose = invocation->options.verbose,
     };

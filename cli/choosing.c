@@ -57,9 +57,10 @@ bool choosing_apply(struct invocation *invocation, struct project *project, stru
 {
     struct arena *arena = invocation->arena;
     const struct options *options = &invocation->options;
-    if (!options->cell)
+    if (!options->cell && !invocation->failures.cells.count)
         choose_enabled(arena, project);
     if (!choose_only(arena, project, &options->only, error) ||
+        !command_choose_failed(invocation, project, error) ||
         (options->changed && !apply_changes(arena, project, options->changed, error)))
         return false;
     *cells = choose_remaining(arena, project);

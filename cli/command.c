@@ -1,5 +1,6 @@
 #include "cli/command.h"
 
+#include "base/environment.h"
 #include "base/file.h"
 #include "base/json.h"
 #include "base/path.h"
@@ -25,7 +26,8 @@ bool command_follow_project_name(struct invocation *invocation, unsigned command
     const char *name = project_name(arena, options->config);
     if (!name || !file_exists(options->config))
         return true;
-    if (!options->workflow && (command == FOR_DISPATCH || options->fetch))
+    if (!options->workflow &&
+        (command & (FOR_DISPATCH | FOR_WATCH) || options->failed_in || options->fetch))
         options->workflow =
             arena_format(arena, "gridci-%s%s.yml", name, options->fetch ? "-nightly" : "");
     return options->db || !(command & (FOR_RUN | FOR_DISPATCH | FOR_WATCH | FOR_REPORT)) ||
@@ -48,13 +50,37 @@ bool command_load_project(struct invocation *invocation, struct project *project
     return path && project_load(invocation->arena, path, &options, project, error);
 }
 
+bool command_refuse_unfailed(struct invocation *invocation, struct error *error)
+{
+    struct strings names = {0};
+    array_each (cell, &invocation->failures.cells)
+        if (text_index(cell->name, names.items) < 0)
+            array_push(invocation->arena, &names, cell->name);
+    return choose_refuse(
+        "--failed-in: none of the chosen cells failed in that run; these did:", &names, error);
+}
+
+bool command_choose_failed(struct invocation *invocation, struct project *project,
+                           struct error *error)
+{
+    struct arena *arena = invocation->arena;
+    if (!invocation->failures.cells.count)
+        return true;
+    array_each (cell, &project->cells)
+        if (!failures_find(arena, &invocation->failures, cell->matrix,
+                           cell_shard_text(arena, cell)))
+            cell->dropped = cell->dropped ?: "it did not fail in that run";
+    return choose_remaining(arena, project).count || command_refuse_unfailed(invocation, error);
+}
+
 const struct cell *command_load_cell(struct invocation *invocation, struct project *project,
                                      struct error *error)
 {
     struct arena *arena = invocation->arena;
     const struct options *options = &invocation->options;
     if (!command_load_project(invocation, project, error) ||
-        !choose_only(arena, project, &options->only, error))
+        !choose_only(arena, project, &options->only, error) ||
+        (!options->cell && !command_choose_failed(invocation, project, error)))
         return NULL;
     struct cells cells = choose_remaining(arena, project);
     return choose_one(arena, project, &cells, options->cell, error);
@@ -69,49 +95,49 @@ bool command_print_json(const struct value *document, struct error *error)
            error_system(error, "cannot write to stdout");
 }
 
-/* The event and the inputs, whether options gave them or the job did. */
-static void add_occasion(struct invocation *invocation, const struct project *project,
-                         struct buffer *line)
+/* The event and the inputs count whether options gave them or the job did. */
+struct strings command_options_to_record(struct invocation *invocation,
+                                         const struct project *project)
 {
     struct arena *arena = invocation->arena;
-    const struct options *options = &invocation->options;
-    const struct value *contexts = project->source->contexts;
-    const struct value *github = value_get(contexts, "github");
-    const char *event = value_get_text(github, "event_name", "");
-    if (project->audit.uses_github && *event && !text_equal(event, "workflow_dispatch"))
-        buffer_format(line, " --event %s", text_shell_quote(arena, event));
-    array_each (assignment, &options->set)
-        buffer_format(line, " --set %s", text_shell_quote(arena, *assignment));
-    array_each (input, &value_get(contexts, "inputs")->members) {
+    struct strings words = {0};
+    const struct value *contexts = project ? project->source->contexts : NULL;
+    const char *event = value_get_text(value_get(contexts, "github"), "event_name", "");
+    if (*event && project->audit.uses_github && !text_equal(event, "workflow_dispatch"))
+        options_add_word(arena, &words, "--event", event);
+    array_each (input, &(value_get(contexts, "inputs") ?: &value_null)->members) {
         const struct value *declared = value_get(value_get(project->root, "inputs"), input->key);
-        const struct value *preset = value_get(declared, "default") ?: &value_null;
-        if (!coerce_equal(input->value, preset))
-            buffer_format(line, " -f %s=%s", input->key,
-                          text_shell_quote(arena, coerce_text(arena, input->value)));
+        if (!coerce_equal(input->value, value_get(declared, "default") ?: &value_null))
+            options_add_word(
+                arena, &words, "-f",
+                arena_format(arena, "%s=%s", input->key, coerce_text(arena, input->value)));
     }
+    options_spell_all(arena, &invocation->options, FOR_SENDING | FOR_RECORDING, &words);
+    return words;
 }
 
+/* What a job prints is for someone's own machine, which has gridci. */
 const char *command_to_repeat(struct invocation *invocation, const struct project *project,
                               const struct cell *cell)
 {
     struct arena *arena = invocation->arena;
     const struct options *options = &invocation->options;
-    const char *valued[][2] = {
-        {"--config", options->config},
-        {"--cell", project ? choose_argument(arena, project, cell) : NULL},
-        {"--as", options->as},
-        {"--ref", options->ref},
-    };
-    SCOPED_BUFFER(line);
-    buffer_format(&line, "%s test", text_shell_quote(arena, invocation->program));
-    for (size_t i = 0; i < COUNT_OF(valued); i++)
-        if (valued[i][1])
-            buffer_format(&line, " %s %s", valued[i][0], text_shell_quote(arena, valued[i][1]));
-    if (project)
-        add_occasion(invocation, project, &line);
-    array_each (word, &options->setting_words)
-        buffer_join(&line, " ", text_shell_quote(arena, *word));
-    return buffer_keep(&line, arena);
+    struct strings words = {0};
+    options_add_word(arena, &words,
+                     environment_is_github_actions() ? "gridci" : invocation->program, "test");
+    if (invocation->is_contained)
+        array_push(arena, &words, "--container");
+    options_add_word(arena, &words, "--config", options->config);
+    options_add_word(arena, &words, "--cell",
+                     project ? choose_argument(arena, project, cell) : NULL);
+    options_add_word(arena, &words, "--as", options->as);
+    options_add_word(arena, &words, "--ref", options->ref);
+    array_each (assignment, &options->set)
+        options_add_word(arena, &words, "--set", *assignment);
+    struct strings recorded = command_options_to_record(invocation, project);
+    array_each (word, &recorded)
+        array_push(arena, &words, *word);
+    return text_shell_join(arena, &words);
 }
 
 const char *command_results_folder(struct invocation *invocation, const struct project *project,

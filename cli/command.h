@@ -4,12 +4,15 @@
 #include "base/terminal.h"
 #include "cli/options.h"
 #include "matrix/project/project.h"
+#include "results/failures.h"
 
 struct invocation {
     struct arena *arena;
     const char *program; /* as the user called it */
+    bool is_contained;   /* by --container */
     struct options options;
     struct terminal terminal; /* for people: stdout, or stderr with --json */
+    struct failures failures; /* to repeat; no cells: all is to run */
     int status;               /* to exit with, unless the command returns an error */
 };
 
@@ -32,8 +35,8 @@ struct child_command {
 };
 
 extern const struct cli_command init_command, plan_command, eval_command, health_command,
-    build_command, test_command, run_command, dispatch_command, watch_command, report_command,
-    agent_command;
+    build_command, test_command, run_command, exec_command, dispatch_command, watch_command,
+    report_command, agent_command;
 
 /* Each of the two programs has its own lists, which end with an empty entry. */
 extern const struct cli_command *const commands[];
@@ -57,6 +60,16 @@ const struct cell *command_load_cell(struct invocation *invocation, struct proje
                                      struct error *error);
 
 bool command_print_json(const struct value *document, struct error *error);
+
+/* Drops the cells that have none of the failures that are to be repeated, if there are such. */
+bool command_choose_failed(struct invocation *invocation, struct project *project,
+                           struct error *error);
+bool command_refuse_unfailed(struct invocation *invocation, struct error *error);
+
+/* The options that decide how the tests run, with the event and the inputs. `project` may be NULL.
+ */
+struct strings command_options_to_record(struct invocation *invocation,
+                                         const struct project *project);
 
 /* A command line that tests this cell again as it is tested now. `project` may be NULL. */
 const char *command_to_repeat(struct invocation *invocation, const struct project *project,

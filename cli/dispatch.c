@@ -1,6 +1,9 @@
 /* gridci dispatch */
 #include "cli/choosing.h"
 #include "cli/following.h"
+#include "cli/request.h"
+#include "cli/test.h"
+#include "matrix/expr/inputs.h"
 #include "orchestrator/dispatch/retry.h"
 #include "orchestrator/dispatch/send.h"
 
@@ -22,9 +25,12 @@ static bool choose_cell_ids(struct invocation *invocation, struct strings *ids, 
 static void announce(struct following *following, const char *doing, const struct order *order)
 {
     struct arena *arena = following->invocation->arena;
+    const char *other = order_other_commit(order->inputs);
+    const char *commit = *other           ? arena_format(arena, ", to test %.40s,", other)
+                         : *order->commit ? arena_format(arena, " (%.7s)", order->commit)
+                                          : "";
     view_say(&following->follower.view, STYLE_PLAIN, "%s %s on %s%s in %s", doing, order->workflow,
-             order->ref, *order->commit ? arena_format(arena, " (%.7s)", order->commit) : "",
-             following->github.site.repository);
+             order->ref, commit, following->github.site.repository);
 }
 
 static bool resume_or_send(struct following *following, const struct order *order,
@@ -55,7 +61,7 @@ static bool start(struct following *following, struct error *error)
     struct follower *follower = &following->follower;
     struct order_request request = {following->folder, options->workflow, options->ref,
                                     options->inputs, options->tests};
-    bool choosing = options->only.count || options->changed ||
+    bool choosing = options->only.count || options->changed || options->failed_in ||
                     settings_given(&options->settings, SETTING_ENABLED);
     if (choosing && !choose_cell_ids(invocation, &request.cells, error))
         return false;
@@ -64,6 +70,15 @@ static bool start(struct following *following, struct error *error)
                  options->changed);
         return true;
     }
+
+    if (!(request.options = request_make(invocation, following->folder, error)))
+        return false;
+    temporary_sweep(follower, following->folder); /* a run that was left may hold the runner */
+    following->branch.project_folder = following->folder;
+    if (options->worktree &&
+        !temporary_push(follower, &following->branch, &options->added, options->yes, error))
+        return false;
+    request.ref = following->branch.name ?: request.ref;
 
     struct order order;
     if (!order_prepare(&following->github, invocation->arena, &request, &invocation->terminal,
@@ -80,16 +95,30 @@ static bool run(struct invocation *invocation, struct error *error)
     if (options->cancel && options->no_wait)
         return error_set(error, STATUS_USAGE,
                          "--cancel makes Ctrl-C cancel the run, so it cannot go with --no-wait");
-    return following_run(invocation, options->repo, start, error);
+    if ((options->added.count || options->yes) && !options->worktree)
+        return error_set(error, STATUS_USAGE, "--add and --yes go with --worktree");
+    const struct value *inputs = inputs_parse(invocation->arena, &options->inputs, error);
+    if (!inputs)
+        return false;
+    if (options->worktree && (options->ref || *order_other_commit(inputs)))
+        return error_set(error, STATUS_USAGE,
+                         "--worktree tests your files, and no other ref or commit");
+    if (options->as && !options->after_dashes.count)
+        return error_set(error, STATUS_USAGE, "--as needs a command after --");
+    return test_read_repeats(invocation, &(struct run_options){0}, error) &&
+           following_run(invocation, options->repo, start, error);
 }
 
 const struct cli_command dispatch_command = {
     .name = "dispatch",
     .bit = FOR_DISPATCH,
-    .operands = "",
+    .operands = "[-- COMMAND...]",
+    .takes_dashes = true,
     .summary = "Starts a run on GitHub, and follows it to its report",
     .examples = "dispatch\n"
                 "dispatch --only gpu=b200 --tests '*attention*'\n"
+                "dispatch --worktree --only gpu=b200 -- gemm_test.c\n"
+                "dispatch --failed-in 12345678901 --repeat 100 --keep-going\n"
                 "dispatch --repo acme/kernels --workflow bench.yml --ref v2 -f size=large",
     .run = run,
 };

@@ -1,12 +1,16 @@
 #include "cli/following.h"
 
 #include <math.h>
+#include <unistd.h>
 
 #include "base/clock.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "cli/request.h"
 #include "matrix/expr/field.h"
 #include "orchestrator/dispatch/collect.h"
+#include "orchestrator/dispatch/locate.h"
+#include "orchestrator/dispatch/output.h"
 #include "orchestrator/dispatch/send.h"
 #include "orchestrator/github/contract.h"
 #include "orchestrator/report/output/publish.h"
@@ -14,7 +18,8 @@
 
 enum {
     DEFAULT_POLL = 5,
-    TRIES = 20, /* with the usual pauses, an outage of about a quarter of an hour */
+    WORKTREE_POLL = 1, /* somebody is waiting */
+    TRIES = 20,        /* with the usual pauses, an outage of about a quarter of an hour */
     NOTABLE_PAUSE = 5,
 };
 
@@ -55,7 +60,7 @@ static bool set_up(struct following *following, const char *repository, struct e
         .state = {arena, &following->github, &following->settings, &options->settings},
         .ledger = {arena},
         .view = {&invocation->terminal, options->verbose},
-        .poll = DEFAULT_POLL,
+        .poll = options->worktree ? WORKTREE_POLL : DEFAULT_POLL,
         .no_wait = options->no_wait,
     };
     struct value *poll = value_string(arena, options->poll);
@@ -70,7 +75,7 @@ static bool set_up(struct following *following, const char *repository, struct e
         .owner = &follower->view,
         .on_pause = tell_of_pause,
         .tries = TRIES,
-        .first_pause = fmin(follower->poll / DEFAULT_POLL, 1),
+        .first_pause = options->poll ? fmin(follower->poll / DEFAULT_POLL, 1) : 1,
     };
     return github_find_site(arena, repository, following->folder, &github->site, error) &&
            github_require_repository(&github->site, error) && loop_open(&following->loop, error) &&
@@ -79,13 +84,12 @@ static bool set_up(struct following *following, const char *repository, struct e
 }
 
 /* The folder for the report; the artifacts go in one below it. */
-static const char *choose_folder(struct following *following, struct error *error)
+static const char *choose_folder(struct following *following, const char *out, struct error *error)
 {
     struct arena *arena = following->invocation->arena;
     struct run_state *state = &following->follower.state;
     const char *own = arena_format(arena, "runs/%" PRId64, run_state_first_run(state)->id);
-    const char *folder =
-        following->invocation->options.out ?: folder_private(arena, following->folder, own, error);
+    const char *folder = out ?: folder_private(arena, following->folder, own, error);
     state->folder = folder ? path_join(arena, folder, "artifacts") : NULL;
     return folder;
 }
@@ -119,6 +123,7 @@ static enum status status_of_check(const struct run_state *state, enum status of
 static bool report(struct following *following, const char *folder, struct error *error)
 {
     struct invocation *invocation = following->invocation;
+    const struct options *options = &invocation->options;
     struct follower *follower = &following->follower;
     struct matrix_run run = {.arena = invocation->arena};
     struct publication publication = {
@@ -130,8 +135,10 @@ static bool report(struct following *following, const char *folder, struct error
         .terminal = &invocation->terminal,
     };
     view_print(&follower->view, &follower->state);
-    view_say(&follower->view, STYLE_PLAIN, "%s", "");
     collect_board(&follower->state, &run);
+    output_print(&run, options->verbose, options->verbose || options->after_dashes.count,
+                 &invocation->terminal);
+    view_say(&follower->view, STYLE_PLAIN, "%s", "");
     if (!report_publish(&run, &publication, error))
         return false;
     ledger_discard(&follower->ledger);
@@ -160,14 +167,15 @@ static void tell_how_to_resume(struct following *following)
                                {"--db", options->db}};
     SCOPED_BUFFER(line);
     buffer_format(&line, "%s watch %s", text_shell_quote(arena, invocation->program),
-                  options->operands.count
+                  options->operands.count && locate_repository(arena, options->operands.items[0])
                       ? text_shell_quote(arena, options->operands.items[0])
                       : arena_format(arena, "%" PRId64, run_state_first_run(&follower->state)->id));
     for (size_t i = 0; i < COUNT_OF(valued); i++)
         if (valued[i][1])
             buffer_format(&line, " %s %s", valued[i][0], text_shell_quote(arena, valued[i][1]));
-    array_each (word, &options->setting_words)
-        buffer_join(&line, " ", text_shell_quote(arena, *word));
+    array_each (given, &options->given)
+        if (given->is_setting && given->commands & FOR_WATCH)
+            buffer_format(&line, " --%s %s", given->name, text_shell_quote(arena, given->text));
     view_say(&follower->view, STYLE_PLAIN, "To follow it: %s%s", line.bytes,
              options->retry ? " --retry" : "");
     if (!run_state_has_ended(&follower->state))
@@ -181,7 +189,7 @@ static bool see_through(struct following *following, following_start *start, str
         return false;
     if (!follower->state.runs.count)
         return print_json(following, NULL, error);
-    const char *folder = choose_folder(following, error);
+    const char *folder = choose_folder(following, following->invocation->options.out, error);
     if (!folder || !follow_to_end(follower, error))
         return false;
     if (!follower->no_wait)
@@ -190,6 +198,7 @@ static bool see_through(struct following *following, following_start *start, str
     view_print(&follower->view, &follower->state);
     tell_how_to_resume(following);
     follower->ledger.left = true;
+    temporary_leave(&following->branch);
     return (!follower->ledger.folder || ledger_save(&follower->ledger, error)) &&
            print_json(following, NULL, error);
 }
@@ -225,19 +234,68 @@ static bool is_dead_end(const struct follower *follower, const struct error *err
            follower->ledger.dispatches.items[0]->state == DISPATCH_NEW;
 }
 
+/* Nobody can pick up a run of the working tree, whose branch goes with this process. */
+static bool abandon(struct following *following, struct error *error)
+{
+    int signal = following->loop.stop_signal;
+    ledger_discard(&following->follower.ledger);
+    if (signal)
+        following->invocation->status = STATUS_SIGNAL + signal;
+    return signal && print_json(following, NULL, error);
+}
+
 bool following_run(struct invocation *invocation, const char *repository, following_start *start,
                    struct error *error)
 {
     struct following following = {.invocation = invocation};
     struct follower *follower = &following.follower;
-    bool done = set_up(&following, repository, error) && see_through(&following, start, error);
+    bool connected = set_up(&following, repository, error);
+    bool done = connected && see_through(&following, start, error);
     if (!done && is_dead_end(follower, error))
         ledger_discard(&follower->ledger);
-    if (!done && following.loop.stop_signal)
+    if (!done && following.branch.name)
+        done = abandon(&following, error);
+    else if (!done && following.loop.stop_signal)
         done = detach(&following, error);
     else if (!done && error->cause != SEND_AMBIGUOUS)
         tell_how_to_resume(&following);
+    following.loop.stop_requests = 0;
+    temporary_remove(follower, &following.branch);
+    if (connected && !following.loop.stop_signal)
+        temporary_sweep(follower, following.folder);
     ledger_close(&follower->ledger);
     github_close(&following.github);
     return done;
+}
+
+static bool look_once(struct following *following, const char *name, struct matrix_run *run,
+                      struct error *error)
+{
+    struct follower *follower = &following->follower;
+    struct run_query query = {name, following->invocation->options.workflow, following->folder};
+    const struct value *json = locate_run(follower, &query, error);
+    if (!json)
+        return false;
+    run_state_add_run(&follower->state, github_number(json, "id"));
+    if (!choose_folder(following, NULL, error) || !follow_to_end(follower, error))
+        return false;
+    collect_board(&follower->state, run);
+    return true;
+}
+
+bool request_fetch_run(struct invocation *invocation, const char *name, struct matrix_run *run,
+                       struct error *error)
+{
+    struct following following = {.invocation = invocation};
+    struct terminal terminal = terminal_open(STDERR_FILENO);
+    const char *repository = locate_repository(invocation->arena, name) ?: invocation->options.repo;
+    bool fetched = set_up(&following, repository, error);
+    following.follower.view = (struct view){&terminal};
+    following.follower.no_wait = true;
+    fetched = fetched && look_once(&following, name, run, error);
+    if (!fetched && following.loop.stop_signal)
+        error->status = STATUS_SIGNAL + following.loop.stop_signal;
+    github_close(&following.github);
+    terminal_close(&terminal);
+    return fetched;
 }

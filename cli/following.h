@@ -3,7 +3,7 @@
 
 #include "cli/command.h"
 #include "matrix/project/project.h"
-#include "orchestrator/dispatch/follow.h"
+#include "orchestrator/dispatch/temporary.h"
 
 struct following {
     struct invocation *invocation;
@@ -12,6 +12,7 @@ struct following {
     struct project project;   /* it has no cells if there is no project file */
     struct settings settings; /* the project's, under the options */
     bool cancel_on_stop;
+    struct temporary_branch branch; /* for --worktree */
 
     struct loop loop;
     struct github github;

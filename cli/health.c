@@ -109,6 +109,8 @@ static bool write_result(struct invocation *invocation, struct supervisor *super
         .health = health,
         .terminal = &invocation->terminal,
         .verbose = true,
+        .repeat_before = command_to_repeat(invocation, project, cell),
+        .repeat_after = "",
     };
     struct cell_result result;
     return options.out && run_cell(invocation->arena, supervisor, cell, &options, &result, error);

@@ -8,7 +8,9 @@
 #include "base/text.h"
 #include "base/version.h"
 #include "cli/complete.h"
+#include "cli/container.h"
 #include "cli/help.h"
+#include "cli/request.h"
 #include "healthcheck/health.h"
 #include "runners/cell/steps.h"
 #include "runners/memory/guards.h"
@@ -58,6 +60,9 @@ static bool run_named(struct invocation *invocation, const char *const *words, s
         help_print_command(invocation, command);
         return true;
     }
+    if (!command_follow_project_name(invocation, command->bit, error) ||
+        !request_apply(invocation, command->bit, words + 1, error))
+        return false;
     if (!command->takes_dashes)
         array_each (word, &options->after_dashes)
             array_push(invocation->arena, &options->operands, *word);
@@ -67,8 +72,18 @@ static bool run_named(struct invocation *invocation, const char *const *words, s
                          command->operands);
     if (options->json)
         invocation->terminal = terminal_open(STDERR_FILENO);
-    return command_follow_project_name(invocation, command->bit, error) &&
-           command->run(invocation, error);
+    return command->run(invocation, error);
+}
+
+static bool run_contained(struct invocation *invocation, const char *const *words,
+                          struct error *error)
+{
+    time_t started = time(NULL);
+    invocation->program = words[0];
+    invocation->is_contained = true;
+    bool done = run_named(invocation, words + 2, error);
+    container_give_back(words[1], started);
+    return done;
 }
 
 static bool dispatch(struct invocation *invocation, const char *const *words, struct error *error)
@@ -79,6 +94,8 @@ static bool dispatch(struct invocation *invocation, const char *const *words, st
         return (!child->speaks || message_open(error)) && child->run(words + 1, error);
 
     loop_survive_failed_writes();
+    if (text_equal(first, CONTAINED_COMMAND) && words[1] && words[2] && words[3])
+        return run_contained(invocation, words + 1, error);
     if (text_equal(first, "--version")) {
         terminal_print(&invocation->terminal, STYLE_PLAIN, "gridci " GRIDCI_VERSION "\n");
         return true;

@@ -7,15 +7,18 @@
 
 enum {
     FOR_TESTS = FOR_TEST | FOR_RUN,
-    FOR_CELLS = FOR_TESTS | FOR_PLAN | FOR_HEALTH,
-    FOR_EVENTS = FOR_TESTS | FOR_PLAN | FOR_EVAL | FOR_BUILD,
+    FOR_CELLS = FOR_TESTS | FOR_EXEC | FOR_PLAN | FOR_HEALTH,
+    FOR_EVENTS = FOR_TESTS | FOR_EXEC | FOR_PLAN | FOR_EVAL | FOR_BUILD,
+    FOR_ANY_TESTS = FOR_TESTS | FOR_DISPATCH | FOR_SENDING,
+    FOR_JOBS = FOR_PLAN | FOR_HEALTH | FOR_BUILD | FOR_TEST,
     FOR_FOLLOWING = FOR_DISPATCH | FOR_WATCH,
     FOR_ALL = FOR_CELLS | FOR_EVAL | FOR_BUILD | FOR_INIT | FOR_FOLLOWING | FOR_REPORT | FOR_AGENT,
 };
 
 static const struct option table[] = {
     {"config", OPTION_TEXT, AT(config), FOR_ALL, "FILE", "the project file; default gridci.yml"},
-    {"cell", OPTION_TEXT, AT(cell), FOR_PLAN | FOR_EVAL | FOR_HEALTH | FOR_BUILD | FOR_TEST, "CELL",
+    {"cell", OPTION_TEXT, AT(cell),
+     FOR_PLAN | FOR_EVAL | FOR_HEALTH | FOR_BUILD | FOR_TEST | FOR_EXEC, "CELL",
      "a cell's name, or its matrix values as JSON"},
     {"only", OPTION_LIST, AT(only), FOR_CELLS | FOR_DISPATCH, "EXPR",
      "only the cells for which an expression, or KEY=GLOB, holds"},
@@ -23,10 +26,11 @@ static const struct option table[] = {
      "only the cells that the changes since BASE need"},
 
     {"context", OPTION_TEXT, AT(context), FOR_EVAL, "FILE", "a file whose keys are the contexts"},
-    {"event", OPTION_TEXT, AT(event), FOR_EVENTS, "NAME", "the event that starts the run"},
+    {"event", OPTION_TEXT, AT(event), FOR_EVENTS | FOR_RECORDING, "NAME",
+     "the event that starts the run"},
     {"ref", OPTION_TEXT, AT(ref), FOR_EVENTS | FOR_DISPATCH, "REF",
      "the branch or tag that it runs on"},
-    {"field", OPTION_LIST, AT(inputs), FOR_EVENTS | FOR_DISPATCH, "NAME=VALUE",
+    {"field", OPTION_LIST, AT(inputs), FOR_EVENTS | FOR_DISPATCH | FOR_RECORDING, "NAME=VALUE",
      "an input of the workflow or the project", 'f'},
     {"set", OPTION_LIST, AT(set), FOR_EVENTS, "PATH=TEXT",
      "a value that cannot be known yet; PATH=@FILE reads it"},
@@ -39,21 +43,32 @@ static const struct option table[] = {
     {"level", OPTION_TEXT, AT(level), FOR_HEALTH, "quick|memory|deep", "how thoroughly to check"},
     {"report-only", OPTION_FLAG, AT(report_only), FOR_HEALTH, NULL, "exit 0 whatever is found"},
 
-    {"as", OPTION_TEXT, AT(as), FOR_TEST, "KIND", "the kind of suite that follows --"},
+    {"as", OPTION_TEXT, AT(as), FOR_TEST | FOR_DISPATCH | FOR_SENDING, "KIND",
+     "the kind of suite that follows --"},
     {"name", OPTION_TEXT, AT(name), FOR_TEST | FOR_REPORT, "NAME",
      "what to call the cell in its results"},
     {"tests", OPTION_LIST, AT(tests), FOR_TESTS | FOR_DISPATCH, "GLOB",
      "only the tests whose ids match; * and ? are special"},
     {"failed", OPTION_FLAG, AT(failed), FOR_TESTS, NULL, "only the tests that failed last time"},
+    {"failed-in", OPTION_TEXT, AT(failed_in), FOR_TESTS | FOR_DISPATCH, "RUN",
+     "only what failed in a run on GitHub, or in a results folder"},
     {"sequence", OPTION_TEXT, AT(sequence), FOR_TEST, "FILE",
      "only the tests that it lists, in its order and one process"},
     {"shard", OPTION_TEXT, AT(shard), FOR_TEST, "I/N", "only one part of the tests"},
     {"timings", OPTION_TEXT, AT(timings), FOR_TESTS, "FILE",
      "earlier times, to balance shards and workers by"},
     {"list", OPTION_FLAG, AT(list), FOR_TEST, NULL, "print the tests' ids, and run none"},
-    {"repeat", OPTION_TEXT, AT(repeat), FOR_TESTS, "N",
+    {"repeat", OPTION_TEXT, AT(repeat), FOR_ANY_TESTS | FOR_RECORDING, "N",
      "run each test until it has passed N times"},
-    {"fail-fast", OPTION_FLAG, AT(fail_fast), FOR_TESTS, NULL, "stop at the first failed test"},
+    {"keep-going", OPTION_FLAG, AT(keep_going), FOR_ANY_TESTS | FOR_RECORDING, NULL,
+     "run it N times whatever happens, and give its failure rate"},
+    {"seed", OPTION_TEXT, AT(seed), FOR_ANY_TESTS, "N", "the seed of an earlier run"},
+    {"options", OPTION_TEXT, AT(sent), FOR_JOBS, "JSON", "in a job, what gridci dispatch sent"},
+    {"fail-fast", OPTION_FLAG, AT(fail_fast), FOR_ANY_TESTS, NULL, "stop at the first failed test"},
+    {"no-setup", OPTION_FLAG, AT(no_setup), FOR_TESTS | FOR_EXEC, NULL,
+     "skip set-up and teardown, and reuse what set-up exported"},
+    {"container", OPTION_FLAG, AT(container), FOR_TESTS | FOR_EXEC, NULL,
+     "run in the cell's image, through docker or podman"},
     {"failed-step", OPTION_TEXT, AT(failed_step), FOR_TEST | FOR_BUILD, "NAME",
      "run nothing, and record that this step of the job failed"},
     {"built", OPTION_TEXT, AT(built), FOR_TEST, "DIR",
@@ -75,9 +90,15 @@ static const struct option table[] = {
 
     {"repo", OPTION_TEXT, AT(repo), FOR_PLAN | FOR_FOLLOWING | FOR_REPORT | FOR_AGENT, "OWNER/NAME",
      "the repository on GitHub"},
-    {"workflow", OPTION_TEXT, AT(workflow), FOR_DISPATCH | FOR_REPORT, "FILE",
+    {"workflow", OPTION_TEXT, AT(workflow), FOR_FOLLOWING | FOR_REPORT, "FILE",
      "the workflow, by its file's name"},
-    {"poll", OPTION_TEXT, AT(poll), FOR_FOLLOWING, "TIME", "how often to ask GitHub; default 5s"},
+    {"worktree", OPTION_FLAG, AT(worktree), FOR_DISPATCH, NULL,
+     "test the working tree, by way of a temporary branch"},
+    {"add", OPTION_LIST, AT(added), FOR_DISPATCH, "PATH",
+     "an untracked file or folder to send too"},
+    {"yes", OPTION_FLAG, AT(yes), FOR_DISPATCH, NULL, "send it even to a public repository"},
+    {"poll", OPTION_TEXT, AT(poll), FOR_FOLLOWING, "TIME",
+     "how often to ask GitHub; default 5s, or 1s with --worktree"},
     {"no-wait", OPTION_FLAG, AT(no_wait), FOR_FOLLOWING, NULL, "do not follow the run to its end"},
     {"cancel", OPTION_FLAG, AT(cancel), FOR_DISPATCH, NULL, "make Ctrl-C cancel the run"},
     {"cancel", OPTION_FLAG, AT(cancel), FOR_WATCH, NULL, "cancel the run"},
@@ -128,33 +149,33 @@ static const struct option table[] = {
     {"on-change", OPTION_TEXT, AT(on_change), FOR_AGENT, "COMMAND",
      "a command to run when a slot changes state"},
 
-    {"json", OPTION_FLAG, AT(json), FOR_ALL, NULL,
+    {"json", OPTION_FLAG, AT(json), FOR_ALL & ~FOR_EXEC, NULL,
      "one JSON document on stdout, all else on stderr"},
     {"verbose", OPTION_FLAG, AT(verbose),
-     FOR_TESTS | FOR_PLAN | FOR_HEALTH | FOR_BUILD | FOR_FOLLOWING | FOR_REPORT | FOR_AGENT, NULL,
-     "say more", 'v'},
+     FOR_CELLS | FOR_BUILD | FOR_FOLLOWING | FOR_REPORT | FOR_AGENT, NULL, "say more", 'v'},
     {"help", OPTION_FLAG, AT(help), FOR_ALL, NULL, "show this text", 'h'},
 };
 
 /* The commands that take a setting as an option. */
 static unsigned commands_of(enum setting_id id)
 {
+    enum { FOR_REPEATING = FOR_ANY_TESTS | FOR_RECORDING };
     switch (id) {
     case SETTING_DEVICE:
     case SETTING_MODEL:
     case SETTING_TIMEOUT:
-        return FOR_CELLS | FOR_AGENT;
+        return FOR_REPEATING | FOR_PLAN | FOR_HEALTH | FOR_AGENT;
     case SETTING_ENABLED:
         return FOR_TESTS | FOR_PLAN | FOR_DISPATCH;
     case SETTING_DEVICES:
-        return FOR_CELLS;
+        return FOR_REPEATING | FOR_PLAN | FOR_HEALTH;
     case SETTING_QUEUE_TIMEOUT:
     case SETTING_MACHINE_RETRIES:
         return FOR_FOLLOWING;
     case SETTING_KEEP_LOGS:
         return FOR_RUN | FOR_FOLLOWING | FOR_REPORT;
     default:
-        return settings_table[id].type == TYPE_VARIABLES ? 0 : FOR_TESTS | FOR_PLAN;
+        return settings_table[id].type == TYPE_VARIABLES ? 0 : FOR_REPEATING | FOR_PLAN;
     }
 }
 
@@ -181,11 +202,11 @@ static void add_setting(struct arena *arena, enum setting_id id, unsigned comman
                         struct option_list *list)
 {
     const struct setting *setting = &settings_table[id];
-    struct option option = {setting->name, OPTION_SETTING,
-                            .placeholder = option_placeholder(arena, setting), setting->help};
+    struct option option = {setting->name, OPTION_SETTING, .commands = commands_of(id),
+                            option_placeholder(arena, setting), setting->help};
     if (command & (FOR_HEALTH | FOR_AGENT) && id == SETTING_TIMEOUT)
         option.help = "the deadline for each probe";
-    if (command & commands_of(id))
+    if (command & option.commands)
         array_push(arena, list, option);
 }
 
@@ -215,10 +236,36 @@ static const struct option *find(struct arena *arena, const struct option_list *
     return NULL;
 }
 
+void options_add_word(struct arena *arena, struct strings *words, const char *name,
+                      const char *value)
+{
+    if (!value)
+        return;
+    array_push(arena, words, name);
+    array_push(arena, words, value);
+}
+
+void options_spell(struct arena *arena, const struct given_option *given, struct strings *words)
+{
+    array_push(arena, words, arena_format(arena, "--%s", given->name));
+    if (given->text)
+        array_push(arena, words, given->text);
+}
+
+void options_spell_all(struct arena *arena, const struct options *options, unsigned commands,
+                       struct strings *words)
+{
+    array_each (given, &options->given)
+        if ((given->commands & commands) == commands)
+            options_spell(arena, given, words);
+}
+
 static bool store(struct arena *arena, const struct option *option, const char *text,
                   struct options *options, struct error *error)
 {
     void *field = (char *)options + option->offset;
+    array_push(arena, &options->given,
+               {option->name, text, option->commands, option->type == OPTION_SETTING});
     if (option->type == OPTION_FLAG) {
         *(bool *)field = true;
         return !text || error_set(error, STATUS_USAGE, "--%s takes no value", option->name);
@@ -235,8 +282,6 @@ static bool store(struct arena *arena, const struct option *option, const char *
 
     struct value *value = value_string(arena, text);
     value->at.file = arena_format(arena, "--%s", option->name);
-    array_push(arena, &options->setting_words, value->at.file);
-    array_push(arena, &options->setting_words, text);
     return settings_set(arena, &options->settings, settings_find(option->name), value, error);
 }
 

@@ -17,6 +17,18 @@ enum {
     FOR_REPORT = 1 << 8,
     FOR_AGENT = 1 << 9,
     FOR_BUILD = 1 << 10,
+    FOR_EXEC = 1 << 11,
+
+    /* No commands, but see request.h. */
+    FOR_SENDING = 1 << 20,
+    FOR_RECORDING = 1 << 21,
+};
+
+struct given_option {
+    const char *name;
+    const char *text; /* NULL for a flag */
+    unsigned commands;
+    bool is_setting;
 };
 
 struct options {
@@ -48,8 +60,16 @@ struct options {
     const char *shard;
     const char *timings;
     const char *repeat;
+    const char *seed;
+    const char *failed_in;
+    const char *sent;
+    const char *command_folder; /* from `sent` */
+    bool of_run;                /* likewise */
     const char *failed_step;
     const char *built;
+    bool keep_going;
+    bool no_setup;
+    bool container;
     bool fail_fast;
     bool failed;
     bool list;
@@ -65,6 +85,9 @@ struct options {
     const char *repo;
     const char *workflow;
     const char *poll;
+    struct strings added;
+    bool worktree;
+    bool yes;
     bool no_wait;
     bool cancel;
     bool retry;
@@ -98,7 +121,7 @@ struct options {
     const char *back_off;
 
     struct settings settings;
-    struct strings setting_words; /* as they were given, for commands that repeat this one */
+    struct ARRAY_OF(struct given_option) given; /* for commands that repeat this one */
     struct strings operands;
     struct strings after_dashes; /* what follows "--" */
 };
@@ -128,6 +151,17 @@ const char *option_placeholder(struct arena *arena, const struct setting *settin
 
 /* Such as "-f, --field NAME=VALUE". */
 const char *option_usage(struct arena *arena, const struct option *option);
+
+/* Adds the two words, unless `value` is NULL. */
+void options_add_word(struct arena *arena, struct strings *words, const char *name,
+                      const char *value);
+
+/* Adds the option as it can be typed. */
+void options_spell(struct arena *arena, const struct given_option *given, struct strings *words);
+
+/* Likewise for each that was given, and is for all of `commands`. */
+void options_spell_all(struct arena *arena, const struct options *options, unsigned commands,
+                       struct strings *words);
 
 /* `words` ends with NULL. */
 bool options_parse(struct arena *arena, unsigned command, const char *const *words,

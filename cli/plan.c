@@ -60,16 +60,18 @@ const char *plan_waits_for(struct arena *arena, const struct value *value)
 static bool check_options(const struct options *options, const char *path, bool is_workflow,
                           struct error *error)
 {
+    SCOPED_ARENA(scratch);
+    const char *setting = NULL;
+    array_each (given, &options->given)
+        if (given->is_setting && !setting)
+            setting = arena_format(&scratch, "--%s", given->name);
     const struct {
         const char *name;
         bool given, for_workflows;
     } uses[] = {
-        {"--script", options->script, true},
-        {"--changed", options->changed, false},
-        {"--out", options->out, false},
-        {"--github-output", options->github_output, false},
-        {options->setting_words.count ? options->setting_words.items[0] : "",
-         options->setting_words.count, false},
+        {"--script", options->script, true}, {"--changed", options->changed, false},
+        {"--out", options->out, false},      {"--github-output", options->github_output, false},
+        {"--options", options->sent, false}, {setting, setting, false},
     };
     for (size_t i = 0; i < COUNT_OF(uses); i++)
         if (uses[i].given && uses[i].for_workflows != is_workflow)

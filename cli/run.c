@@ -1,5 +1,6 @@
 /* gridci run */
 #include "cli/choosing.h"
+#include "cli/container.h"
 #include "cli/test.h"
 #include "orchestrator/local/grid.h"
 #include "orchestrator/report/output/publish.h"
@@ -8,14 +9,17 @@ static bool add_cell(struct invocation *invocation, const struct project *projec
                      const struct cell *cell, struct local_cells *cells, struct error *error)
 {
     struct local_cell local = {.cell = cell};
-    if (!run_options_from(invocation, &local.options, error))
+    if (!run_options_from(invocation, project, cell, &local.options, error))
         return false;
     local.options.one_of_several = true;
-    local.options.repeat_before = command_to_repeat(invocation, project, cell);
     local.options.out =
         command_results_folder(invocation, project, cell, invocation->options.out, error);
+    if (!local.options.out || (invocation->options.container && cell->placement.container &&
+                               !(local.container = container_command(invocation, project, cell,
+                                                                     local.options.out, error))))
+        return false;
     array_push(invocation->arena, cells, local);
-    return local.options.out != NULL;
+    return true;
 }
 
 static bool run_nothing(struct invocation *invocation, struct project *project, struct error *error)

@@ -6,75 +6,78 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "cli/container.h"
+#include "cli/typed_suite.h"
 #include "matrix/expr/field.h"
 #include "results/files.h"
 #include "results/run.h"
-#include "runners/suites/kinds.h"
 
 enum { MOST_REPEATS = 1000000 };
 
-bool run_options_from(struct invocation *invocation, struct run_options *run_options,
-                      struct error *error)
+bool test_read_repeats(struct invocation *invocation, struct run_options *run_options,
+                       struct error *error)
 {
+    struct arena *arena = invocation->arena;
     const struct options *options = &invocation->options;
+    if (options->keep_going && (!options->repeat || options->fail_fast))
+        return error_set(error, STATUS_USAGE,
+                         "--keep-going goes with --repeat N, and not with --fail-fast");
+    return field_count(arena, value_string(arena, options->repeat), "--repeat", 1, MOST_REPEATS,
+                       &run_options->repeat, error) &&
+           field_count(arena, value_string(arena, options->seed), "--seed", 1, LARGEST_SEED,
+                       &run_options->seed, error);
+}
+
+/* Whether a dispatch has chosen other options than its branch's, or another commit. */
+static bool is_one_off(const struct options *options, const struct project *project)
+{
+    const struct value *github = project ? value_get(project->source->contexts, "github") : NULL;
+    const struct value *inputs = value_get(value_get(github, "event"), "inputs");
+    const char *commit = value_get_text(inputs, "commit", "");
+    return options->sent || (*commit && !text_equal(commit, value_get_text(github, "sha", "")));
+}
+
+bool run_options_from(struct invocation *invocation, const struct project *project,
+                      const struct cell *cell, struct run_options *run_options, struct error *error)
+{
+    struct arena *arena = invocation->arena;
+    const struct options *options = &invocation->options;
+    bool has_command = options->after_dashes.count;
     *run_options = (struct run_options){
         .tests = options->tests,
         .failed = options->failed,
+        .failures = failures_find(arena, &invocation->failures, project ? cell->matrix : NULL,
+                                  cell_shard_text(arena, cell)),
+        .is_excerpt = project && has_command,
         .sequence = options->sequence,
         .timings = options->timings,
+        .keep_going = options->keep_going,
+        .no_setup = options->no_setup,
+        .is_contained = invocation->is_contained,
         .list = options->list,
         .built = options->built,
         .fail_fast = options->fail_fast,
         .terminal = &invocation->terminal,
         .verbose = options->verbose,
-        .repeat_after = "",
+        .keeps_all_logs = options->sent && has_command,
+        .is_one_off = is_one_off(options, project),
+        .words = command_options_to_record(invocation, project),
+        .repeat_before = command_to_repeat(invocation, project, cell),
+        .repeat_after = has_command ? arena_format(arena, " -- %s",
+                                                   text_shell_join(arena, &options->after_dashes))
+                                    : "",
     };
-    return field_count(invocation->arena, value_string(invocation->arena, options->repeat),
-                       "--repeat", 1, MOST_REPEATS, &run_options->repeat, error);
+    if (invocation->failures.cells.count && !run_options->failures)
+        return command_refuse_unfailed(invocation, error);
+    return test_read_repeats(invocation, run_options, error);
 }
 
-/* A kind with no command line of its own takes the words as its files, when it is asked for. */
-static bool suite_from_command(struct invocation *invocation, struct suite *suite,
-                               struct error *error)
+/* A command runs without the project, unless an option speaks of that. */
+static bool needs_project(const struct options *options)
 {
-    struct arena *arena = invocation->arena;
-    const struct options *options = &invocation->options;
-    struct strings names = {0};
-    for (const struct suite_kind *const *kind = suite_kinds; *kind; kind++) {
-        array_push(arena, &names, (*kind)->name);
-        if (options->as ? !text_equal(options->as, (*kind)->name) : !(*kind)->from_command)
-            continue;
-        struct suite candidate = *suite;
-        candidate.name = candidate.kind = (*kind)->name;
-        if (!(*kind)->from_command)
-            candidate.subjects = options->after_dashes;
-        else if (!(*kind)->from_command(arena, &options->after_dashes, options->as != NULL,
-                                        &candidate))
-            continue;
-        *suite = candidate;
-        return true;
-    }
-    if (options->as && text_index(options->as, names.items) >= 0)
-        return error_set(error, STATUS_USAGE, "%s cannot be run as %s",
-                         options->after_dashes.items[0], options->as);
-    return error_choice(error, (struct position){.file = "--as"}, "kind",
-                        options->as ? options->as : "", names.items);
-}
-
-static bool cell_from_command(struct invocation *invocation, struct cell *cell, struct error *error)
-{
-    const struct options *options = &invocation->options;
-    if (options->config || options->cell || options->only.count || options->event || options->ref ||
-        options->inputs.count || options->set.count || options->built)
-        return error_set(error, STATUS_USAGE,
-                         "a command after -- runs without a project, so without --config, --cell "
-                         "or --only, and with no event, input or build");
-    *cell = cell_without_project(invocation->arena, &options->settings);
-    struct suite suite = {.folder = cell->folder, .settings = cell->settings};
-    if (!suite_from_command(invocation, &suite, error))
-        return false;
-    array_push(invocation->arena, &cell->suites, suite);
-    return true;
+    return !options->after_dashes.count || options->config || options->cell ||
+           options->only.count || options->event || options->ref || options->inputs.count ||
+           options->set.count || options->built || options->container;
 }
 
 static bool apply_shard(struct arena *arena, const char *text, struct cell *cell,
@@ -120,33 +123,28 @@ struct steps test_failing_steps(struct arena *arena, const struct cell *cell, co
     return steps;
 }
 
-static const char *spell_command(struct arena *arena, const struct strings *words)
-{
-    SCOPED_BUFFER(text);
-    array_each (word, words)
-        buffer_format(&text, "%s %s", text.length ? "" : " --", text_shell_quote(arena, *word));
-    return buffer_keep(&text, arena);
-}
-
 static bool plan_run(struct invocation *invocation, struct cell *cell,
                      struct run_options *run_options, struct error *error)
 {
     struct arena *arena = invocation->arena;
     const struct options *options = &invocation->options;
-    struct project *project = options->after_dashes.count ? NULL : arena_new(arena, struct project);
-    if (project && options->as)
+    struct project *project = needs_project(options) ? arena_new(arena, struct project) : NULL;
+    if (options->as && !options->after_dashes.count)
         return error_set(error, STATUS_USAGE, "--as needs a command after --");
-    const struct cell *chosen = project ? command_load_cell(invocation, project, error) : cell;
-    if (!chosen || (!project && !cell_from_command(invocation, cell, error)) ||
-        !run_options_from(invocation, run_options, error))
+    const struct cell *chosen = project ? command_load_cell(invocation, project, error) : NULL;
+    if (project && !chosen)
         return false;
-    *cell = *chosen;
+    if (options->container)
+        return container_become(invocation, project, chosen, FOR_TEST, error);
+    *cell = project ? *chosen : cell_without_project(arena, &options->settings);
+    if ((options->after_dashes.count && !typed_suite_put(invocation, cell, error)) ||
+        !run_options_from(invocation, project, cell, run_options, error))
+        return false;
     /* A dispatch gives its tests to every cell, and its last job sees to it that some ran. */
     run_options->one_of_several =
         project && project->cells.count > 1 && environment_is_github_actions() &&
         text_equal(getenv("GITHUB_EVENT_NAME") ?: "", "workflow_dispatch");
-    run_options->repeat_before = command_to_repeat(invocation, project, cell);
-    run_options->repeat_after = spell_command(arena, &options->after_dashes);
+    run_options->one_of_several |= options->of_run;
 
     if (options->failed_step) {
         cell->setup = test_failing_steps(arena, cell, options->failed_step);
@@ -159,6 +157,8 @@ static bool plan_run(struct invocation *invocation, struct cell *cell,
     run_options->out = options->out
                            ? options->out
                            : command_results_folder(invocation, project, cell, NULL, error);
+    if (run_options->out && run_options->is_excerpt && !options->out)
+        run_options->out = arena_format(arena, "%s+command", run_options->out);
     /* The sequence lies among the results of the run that it repeats, which must be kept. */
     if (run_options->out && options->sequence && !options->out)
         run_options->out = arena_format(arena, "%s+sequence", run_options->out);

@@ -4,9 +4,14 @@
 #include "cli/command.h"
 #include "runners/output/run.h"
 
-/* Fills in all but `out` and the command that repeats a test, which depend on the cell. */
-bool run_options_from(struct invocation *invocation, struct run_options *run_options,
+/* Fills in all but `out`. `project` may be NULL. */
+bool run_options_from(struct invocation *invocation, const struct project *project,
+                      const struct cell *cell, struct run_options *run_options,
                       struct error *error);
+
+/* Only --repeat and --seed, which `dispatch` checks before it sends them. */
+bool test_read_repeats(struct invocation *invocation, struct run_options *run_options,
+                       struct error *error);
 
 /* For --failed-step. */
 struct steps test_failing_steps(struct arena *arena, const struct cell *cell, const char *name);

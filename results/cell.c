@@ -85,6 +85,8 @@ double test_seconds(const struct test *test)
 enum test_status test_conclude(const struct test *test)
 {
     const struct attempt *last = test_last_attempt(test);
+    if (last && test->attempts.items->is_sample && test_count_failures(test))
+        return TEST_FAILED;
     if (!last || !(outcome_is_clean(last->outcome) || attempt_counts_against(last)))
         return TEST_NOT_RUN;
     if (last->outcome == OUTCOME_PASSED)

@@ -72,6 +72,7 @@ struct attempt {
     const char *log;     /* a path within the results folder, or NULL */
     device_set devices;
     enum excuse excused;
+    bool is_sample; /* of how often the test fails, so that no later pass makes up for it */
     const struct predecessors *predecessors; /* or NULL */
 };
 struct attempts ARRAY_OF(struct attempt);
@@ -143,6 +144,17 @@ struct run_origin {
     const char *url;
 };
 
+/*
+ * A one-off run tests something other than its branch does: a working tree, another commit, or with
+ * other options. It gets a branch of its own, by a name that git does not allow.
+ */
+#define ONE_OFF_BRANCH "one-off "
+
+/* The branches to which `dispatch --worktree` pushes. */
+#define TEMPORARY_BRANCH "gridci-worktree/"
+
+enum { LARGEST_SEED = 999999999 };
+
 struct cell_result {
     const char *name;
     const char *shard;          /* such as "2/4", or NULL */
@@ -158,6 +170,8 @@ struct cell_result {
     const char *folder; /* that holds its logs; NULL if an attempt's `log` is the text itself */
     struct run_origin origin;
     double started;             /* in seconds since 1970 */
+    int seed;                   /* from which its suites took theirs, or 0 */
+    struct strings options;     /* of gridci test, that changed how its tests ran */
     int signal;                 /* that interrupted it, or 0 */
     bool partial;               /* it was not meant to run every test, or did not get as far */
     bool foreign;               /* another tool made it */

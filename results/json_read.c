@@ -64,6 +64,8 @@ bool result_json_get_start(struct arena *arena, const struct value *map, const c
     result->matrix = result_json_get_map(arena, cell, "matrix");
     result->partial = value_get_flag(map, "partial");
     result->optional = value_get_flag(map, "optional");
+    result->seed = (int)result_json_get_count(map, "seed");
+    result->options = value_get_strings(arena, map, "options");
     result->job.runner = result_json_get_text(arena, map, "runner");
     result->job.attempt = (int)result_json_get_count(run, "attempt");
     result->origin = (struct run_origin){
@@ -83,6 +85,7 @@ struct attempt result_json_get_attempt(struct arena *arena, const struct value *
         .message = result_json_get_text(arena, map, "message"),
         .log = result_json_get_text(arena, map, "log"),
         .excused = get_word(map, "excused", excuse_names, EXCUSE_NONE),
+        .is_sample = value_get_flag(map, "sample"),
     };
     array_each (device, value_get_items(map, "devices"))
         if ((*device)->number >= 0 && (*device)->number < MOST_DEVICES)

@@ -3,6 +3,7 @@
 #include "base/json.h"
 #include "base/moment.h"
 #include "results/json.h"
+#include "results/rate.h"
 
 double result_json_seconds(double seconds)
 {
@@ -38,6 +39,10 @@ void result_json_put_start(struct arena *arena, struct value *map, const struct 
         value_put(arena, map, "run", run);
     value_put_flag(arena, map, "partial", result->partial);
     value_put_flag(arena, map, "optional", result->optional);
+    if (result->seed)
+        value_put_number(arena, map, "seed", result->seed);
+    if (result->options.count)
+        value_put(arena, map, "options", value_from_strings(arena, &result->options));
 }
 
 void result_json_put_predecessors(struct arena *arena, struct value *map,
@@ -53,6 +58,7 @@ void result_json_put_attempt(struct arena *arena, struct value *map, const struc
     value_put_number(arena, map, "seconds", result_json_seconds(attempt->seconds));
     value_put_text(arena, map, "message", attempt->message);
     value_put_text(arena, map, "log", attempt->log);
+    value_put_flag(arena, map, "sample", attempt->is_sample);
     if (attempt->outcome == OUTCOME_PASSED)
         return;
 
@@ -140,6 +146,18 @@ static struct value *summary(struct arena *arena, const struct cell_result *resu
     return map;
 }
 
+static void put_failure_rate(struct arena *arena, struct value *test, struct failure_rate rate)
+{
+    if (!rate.runs)
+        return;
+    struct value *map = value_map(arena);
+    value_put_number(arena, map, "failures", (double)rate.failures);
+    value_put_number(arena, map, "runs", (double)rate.runs);
+    value_put_number(arena, map, "low", rate.low);
+    value_put_number(arena, map, "high", rate.high);
+    value_put(arena, test, "failure-rate", map);
+}
+
 static const struct value *describe_test(struct arena *arena, const struct test *test)
 {
     struct value *map = value_map(arena);
@@ -150,6 +168,7 @@ static const struct value *describe_test(struct arena *arena, const struct test 
     put_attempts(arena, map, &test->attempts);
     value_put_flag(arena, map, "quarantined", test->quarantined);
     result_json_put_details(arena, map, &details);
+    put_failure_rate(arena, map, failure_rate_of(test));
     return map;
 }
 

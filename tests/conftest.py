@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 sys.path.insert(0, str(Path(__file__).parent))
-pytest.register_assert_rewrite("harness")
+pytest.register_assert_rewrite("harness", "daily_loop")
 
 from harness import ROOT, Project  # noqa: E402
 

@@ -22,6 +22,10 @@ on:
         description: The commit to test; empty for the branch's latest
         type: string
         default: ""
+      options:
+        description: Set by gridci dispatch, to options for the cells as JSON
+        type: string
+        default: ""
       nonce:
         description: Set by gridci dispatch, to find this run by
         type: string
@@ -60,12 +64,12 @@ jobs:
         id: plan
         env:
           CELLS: ${{ inputs.cells }}
+          OPTIONS: ${{ inputs.options }}
           # An entry of the merge queue is tested for those ahead of it too, which may merge with it.
           BASE: ${{ github.event.pull_request.base.sha || github.event.merge_group.base_ref }}
-          DEVICES: ${{ !inputs.cells && (vars.GRIDCI_DEVICES || 'cpu') || '*' }}
         run: |
-          gridci plan --config examples/gridci.yml --github-output --out .gridci/plan \
-            ${CELLS:+--cell "$CELLS"} ${BASE:+--changed "${BASE/#refs\/heads/origin}"} --only "device=$DEVICES"
+          gridci plan --config examples/gridci.yml --github-output --out .gridci/plan ${OPTIONS:+--options "$OPTIONS"} \
+            ${CELLS:+--cell "$CELLS"} ${BASE:+--changed "${BASE/#refs\/heads/origin}"}
       - name: Upload the plan
         uses: actions/upload-artifact@v7
         with:
@@ -86,6 +90,7 @@ jobs:
     timeout-minutes: ${{ matrix.gridci.timeout-minutes }} # an hour more than its cell-timeout
     env:
       GRIDCI_CELL: ${{ toJSON(matrix) }}
+      GRIDCI_OPTIONS: ${{ inputs.options }}
     steps:
       - uses: actions/checkout@v6
         with:
@@ -96,7 +101,7 @@ jobs:
           job: cell
       - name: Check the machine
         id: health
-        run: exec gridci-runner health --config examples/gridci.yml --cell "$GRIDCI_CELL" --out .gridci/result
+        run: exec gridci-runner health --config examples/gridci.yml --cell "$GRIDCI_CELL" --out .gridci/result ${GRIDCI_OPTIONS:+--options "$GRIDCI_OPTIONS"}
       - name: Prepare
         uses: ./.github/actions/gridci-prepare
         with:
@@ -107,7 +112,7 @@ jobs:
           GRIDCI_TESTS: ${{ inputs.tests }}
         # With exec, a cancellation reaches gridci, which then saves what has finished.
         run: |
-          set -- ${GRIDCI_TIMINGS:+--timings "$GRIDCI_TIMINGS"}
+          set -- ${GRIDCI_TIMINGS:+--timings "$GRIDCI_TIMINGS"} ${GRIDCI_OPTIONS:+--options "$GRIDCI_OPTIONS"}
           while read -r pattern; do
             set -- "$@" ${pattern:+--tests "$pattern"}
           done <<<"$GRIDCI_TESTS"
@@ -121,7 +126,7 @@ jobs:
           while ((SECONDS < 60)) && kill -0 "$pid" 2>/dev/null; do sleep 1; done
       - name: Record that Prepare failed
         if: failure() && steps.health.outcome == 'success' && steps.test.outcome == 'skipped'
-        run: exec gridci-runner test --config examples/gridci.yml --cell "$GRIDCI_CELL" --out .gridci/result --failed-step Prepare
+        run: exec gridci-runner test --config examples/gridci.yml --cell "$GRIDCI_CELL" --out .gridci/result --failed-step Prepare ${GRIDCI_OPTIONS:+--options "$GRIDCI_OPTIONS"}
       - name: Machine fault
         if: failure() && steps.test.outputs.verdict == 'machine'
         run: echo "The machine failed, and not the code." && false
@@ -177,4 +182,4 @@ jobs:
             ${BASE:+--base "$BASE" --db .gridci/history.db} \
             --needs @.gridci/needs.json --check --format markdown >>"$GITHUB_STEP_SUMMARY"
 
-# gridci init --update tells edits by this checksum: 82fe7539a2956e04
+# gridci init --update tells edits by this checksum: 9fd5506052b039f1

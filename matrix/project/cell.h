@@ -35,7 +35,8 @@ struct cell_build {
 struct suite {
     const char *name;
     const char *kind;   /* the key that named what to run, such as "programs" */
-    struct position at; /* no file: it comes from a command line */
+    struct position at; /* no file: the project says nothing of it */
+    bool is_typed;      /* after "--", so a shell has filled in its words' variables */
     const char *folder;
     const char *working_directory; /* that gave `folder`, or NULL; see variables.h */
     struct step activate;          /* no script: none */

@@ -189,3 +189,18 @@ const char *choose_argument(struct arena *arena, const struct project *project,
         return json_text(arena, cell->matrix);
     return sole(&project->cells) ? NULL : cell->name;
 }
+
+const char *choose_exact_argument(struct arena *arena, const struct project *project,
+                                  const struct cell *cell)
+{
+    struct value *entry = value_map(arena);
+    struct strings suites = cell_suite_names(arena, cell);
+    value_put_text(arena, entry, "id", project_cell_slug(arena, project, cell));
+    value_put_text(arena, entry, "shard", cell_shard_text(arena, cell));
+    if (cell->lacks_suites)
+        value_put(arena, entry, "suites", value_from_strings(arena, &suites));
+    struct value *values = value_map(arena);
+    value_put_all(arena, values, cell->matrix);
+    value_put(arena, values, CHOOSE_ENTRY_KEY, entry);
+    return json_text(arena, values);
+}

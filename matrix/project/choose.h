@@ -33,5 +33,9 @@ const struct cell *choose_one(struct arena *arena, const struct project *project
 const char *choose_argument(struct arena *arena, const struct project *project,
                             const struct cell *cell);
 
+/* The same for this very shard, with only the suites that it has. */
+const char *choose_exact_argument(struct arena *arena, const struct project *project,
+                                  const struct cell *cell);
+
 /* A usage error: the reason, then as many of the names as fit, a line each. */
 bool choose_refuse(const char *reason, const struct strings *names, struct error *error);

@@ -25,7 +25,7 @@ const char *const contexts_github_keys[] = {
 };
 
 /* The inputs that orchestrator/github/contract.h names. */
-static const char *const workflows_own[] = {"cells", "tests", "commit", "nonce"};
+static const char *const workflows_own[] = {"cells", "tests", "commit", "options", "nonce"};
 
 static const char event_names[] =
     "push pull_request pull_request_target merge_group schedule workflow_dispatch workflow_call"

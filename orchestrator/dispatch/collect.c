@@ -219,6 +219,17 @@ static const char *branch_of(struct arena *arena, const struct remote_run *run)
     return *run->branch ? run->branch : NULL;
 }
 
+static bool is_one_off(const struct remote_run *first, const struct matrix_run *run,
+                       const char *own_branch)
+{
+    array_each (result, &run->results)
+        if (text_equal((*result)->origin.branch ?: "", own_branch))
+            return true;
+    return text_equal(first->event, "workflow_dispatch") &&
+           (text_starts_with(first->branch, TEMPORARY_BRANCH) ||
+            !text_equal(first->commit, first->head));
+}
+
 static bool lacks_artifacts(const struct run_state *state)
 {
     array_each (run, &state->runs)
@@ -252,6 +263,9 @@ void collect_board(const struct run_state *state, struct matrix_run *run)
     if (!first->planned)
         add_strays(run, first);
     add_unexplained_end(state, run);
+    const char *own_branch = arena_format(run->arena, ONE_OFF_BRANCH "%s", run->origin.key);
+    if (is_one_off(first, run, own_branch))
+        run->origin.branch = own_branch;
 }
 
 bool collect_finished_run(struct github *github, const struct value *run_json, const char *folder,

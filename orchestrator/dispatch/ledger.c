@@ -1,7 +1,5 @@
 #include "orchestrator/dispatch/ledger.h"
 
-#include <fcntl.h>
-#include <sys/file.h>
 #include <time.h>
 
 #include "base/file.h"
@@ -119,15 +117,6 @@ static bool load(struct arena *arena, const char *folder, struct ledger *ledger)
            ledger->order.inputs->type == VALUE_MAP;
 }
 
-/* The folder is what is locked, since saving replaces the file. */
-static int lock_folder(const char *folder)
-{
-    int lock = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    if (lock >= 0 && flock(lock, LOCK_EX | LOCK_NB) < 0)
-        descriptor_close(&lock);
-    return lock;
-}
-
 struct wanted {
     const char *site;
     const char *order; /* as JSON; or else NULL, and the other two */
@@ -161,7 +150,7 @@ static bool resume(struct ledger *ledger, const char *root, const struct wanted 
         double age = (double)time(NULL) - found.started;
         if (age > LONGEST_RUN)
             file_remove_tree(folder);
-        int lock = is_wanted(&found, wanted, age) ? lock_folder(folder) : -1;
+        int lock = is_wanted(&found, wanted, age) ? file_lock_folder(folder) : -1;
         /* Its last holder may have written more before letting go. */
         if (lock >= 0 && load(arena, folder, &found) && is_wanted(&found, wanted, age)) {
             *ledger = found;
@@ -200,7 +189,7 @@ bool ledger_create(struct ledger *ledger, const char *root, const struct github_
     const char *folder = path_join(arena, root, first->nonce);
     if (!file_make_folders(folder, error))
         return false;
-    int lock = lock_folder(folder);
+    int lock = file_lock_folder(folder);
     if (lock < 0)
         return error_system(error, "cannot lock %s", folder);
     *ledger =

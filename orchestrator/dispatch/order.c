@@ -46,14 +46,19 @@ const char *order_cells_input(struct arena *arena, const struct strings *cells)
     return json_text(arena, value_from_strings(arena, cells));
 }
 
+const char *order_other_commit(const struct value *inputs)
+{
+    return value_get_text(inputs, CONTRACT_INPUT_COMMIT, "");
+}
+
 static bool add_choice(struct arena *arena, const struct workflow *workflow, struct value *inputs,
                        const char *option, const char *input, const char *text, struct error *error)
 {
     if (!value_get(workflow_declared(workflow, EVENT_DISPATCH, "inputs"), input))
-        return error_set(
-            error, STATUS_USAGE,
-            "%s needs a workflow with the input '%s', as 'gridci init' writes; %s has none", option,
-            input, workflow->root->at.file);
+        return error_set(error, STATUS_USAGE,
+                         "%s needs a workflow with the input '%s', as 'gridci init' and its "
+                         "--update write; %s has none",
+                         option, input, workflow->root->at.file);
     if (value_get(inputs, input))
         return error_set(error, STATUS_USAGE, "%s and -f %s=... set the same input", option, input);
     value_put_text(arena, inputs, input, text);
@@ -72,16 +77,18 @@ static bool has_job_after_cells(const struct workflow *workflow)
 }
 
 static bool choose_inputs(struct arena *arena, const struct order_request *request,
-                          const struct workflow *workflow, struct order *order, struct error *error)
+                          const struct workflow *workflow, struct value *inputs,
+                          struct order *order, struct error *error)
 {
-    struct value *inputs = inputs_parse(arena, &request->fields, error);
-    if (!inputs ||
-        (request->cells.count &&
+    if ((request->cells.count &&
          !add_choice(arena, workflow, inputs, "choosing cells", CONTRACT_INPUT_CELLS,
                      order_cells_input(arena, &request->cells), error)) ||
         (request->tests.count &&
          !add_choice(arena, workflow, inputs, "--tests", CONTRACT_INPUT_TESTS,
-                     text_join(arena, &request->tests, "\n"), error)))
+                     text_join(arena, &request->tests, "\n"), error)) ||
+        (request->options && *request->options &&
+         !add_choice(arena, workflow, inputs, "an option of gridci test", CONTRACT_INPUT_OPTIONS,
+                     request->options, error)))
         return false;
 
     const struct value *declared = workflow_declared(workflow, EVENT_DISPATCH, "inputs");
@@ -98,15 +105,19 @@ bool order_prepare(struct github *github, struct arena *arena, const struct orde
                    struct terminal *terminal, struct order *order, struct error *error)
 {
     const char *slash = request->workflow ? strrchr(request->workflow, '/') : NULL;
+    struct value *inputs = inputs_parse(arena, &request->fields, error);
+    if (!inputs)
+        return false;
     struct source source = {
         .folder = request->folder,
         .name = slash ? slash + 1 : request->workflow ?: CONTRACT_WORKFLOW,
         .ref = request->ref,
+        .tests_another = *order_other_commit(inputs),
     };
     if (!source_read(github, arena, &source, terminal, error))
         return false;
     *order = (struct order){source.name, source.ref, source.commit};
-    if (!choose_inputs(arena, request, source.workflow, order, error))
+    if (!choose_inputs(arena, request, source.workflow, inputs, order, error))
         return false;
     /* Gitea has no reruns to fall back on. */
     order->takes_cells &= github_is_gitea(&github->site) || !has_job_after_cells(source.workflow);

@@ -11,6 +11,7 @@ struct order_request {
     struct strings fields; /* NAME=VALUE */
     struct strings tests;
     struct strings cells; /* their ids; none for all */
+    const char *options;  /* for the cells, as JSON; NULL or "" for none */
 };
 
 struct order {
@@ -28,3 +29,6 @@ bool order_prepare(struct github *github, struct arena *arena, const struct orde
 
 /* A list of cells' ids as the workflow's input takes it. */
 const char *order_cells_input(struct arena *arena, const struct strings *cells);
+
+/* What those inputs have the run test in place of its ref; "" if nothing. */
+const char *order_other_commit(const struct value *inputs);

@@ -12,7 +12,7 @@ struct remote_run *run_state_add_run(struct run_state *state, int64_t id)
         if ((*run)->id == id)
             return *run;
     struct remote_run *run = arena_new(state->arena, struct remote_run);
-    *run = (struct remote_run){id, "", "", "", "", "", "", .lag = NEW_RUN_TIMEOUT};
+    *run = (struct remote_run){id, "", "", "", "", "", "", "", .lag = NEW_RUN_TIMEOUT};
     array_push(state->arena, &state->runs, run);
     return run;
 }

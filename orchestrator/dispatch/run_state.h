@@ -20,9 +20,10 @@ struct result_artifact {
 
 struct remote_run {
     int64_t id;
-    const char *url, *title, *event, *branch, *commit, *conclusion; /* never NULL */
-    int64_t workflow, source; /* the ids of its workflow, and of the repository with its commit */
-    const char *fork;         /* the owner of that repository if it is another, or NULL */
+    const char *url, *title, *event, *branch, *conclusion; /* never NULL; nor the next two */
+    const char *head, *commit; /* its branch's, and the one that it tests */
+    int64_t workflow, source;  /* the ids of its workflow, and of the repository with its commit */
+    const char *fork;          /* the owner of that repository if it is another, or NULL */
     double created;
     int attempt; /* 0 until it has been seen */
     bool ended;

@@ -38,18 +38,17 @@ static bool is_withheld(const struct error *error)
     return error->cause == 403 || error->cause == 404;
 }
 
-static bool find_commit(struct reader *reader, struct error *error)
+const char *source_commit_of(struct github *github, struct arena *arena, const char *ref,
+                             struct error *error)
 {
-    struct arena *arena = reader->arena;
     struct github_call call = {
-        .path = github_path(reader->github, arena, "/commits?sha=%s&per_page=1&limit=1",
-                            http_escape(arena, reader->source->ref)),
+        .path = github_path(github, arena, "/commits?sha=%s&per_page=1&limit=1",
+                            http_escape(arena, ref)),
         .arena = arena,
     };
-    const struct value *commits = github_send(reader->github, &call, error);
+    const struct value *commits = github_send(github, &call, error);
     const struct value *newest = commits && commits->items.count ? commits->items.items[0] : NULL;
-    reader->source->commit = value_get_text(newest, "sha", "");
-    return commits || is_withheld(error);
+    return commits || is_withheld(error) ? value_get_text(newest, "sha", "") : NULL;
 }
 
 /* Where the ref was when the checkout last fetched or pushed it, or NULL. */
@@ -162,9 +161,11 @@ bool source_read(struct github *github, struct arena *arena, struct source *sour
     if (opened && checkout_remote(&checkout, &reader.remote) &&
         strcasecmp(reader.remote.repository ?: "", github->site.repository) == 0)
         reader.checkout = &checkout;
-    if (!choose_ref(&reader, error) || !find_commit(&reader, error))
+    if (!choose_ref(&reader, error) ||
+        !(source->commit = source_commit_of(github, arena, source->ref, error)))
         return false;
-    warn_of_differences(&reader);
+    if (!source->tests_another)
+        warn_of_differences(&reader);
     const struct value *root = load_workflow(&reader, error);
     return root && (source->workflow = workflow_read(arena, root, NULL, error));
 }

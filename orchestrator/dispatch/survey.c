@@ -36,8 +36,9 @@ static void take_run(struct arena *arena, struct remote_run *run, const struct v
     refresh(arena, &run->event, json, "event");
     refresh(arena, &run->branch, json, "head_branch");
     refresh(arena, &run->conclusion, json, "conclusion");
+    refresh(arena, &run->head, json, "head_sha");
     if (!run->planned)
-        refresh(arena, &run->commit, json, "head_sha");
+        run->commit = run->head;
     run->workflow = github_number(json, "workflow_id");
     const struct value *source = value_get(json, "head_repository");
     run->source = github_number(source, "id");

@@ -10,13 +10,14 @@
 #define CONTRACT_WORKFLOW "gridci-test.yml" /* in .github/workflows */
 
 /*
- * Inputs of workflow_dispatch: optional strings, with "" as the default. With all but `tests`, a
- * cell that a machine broke is sent again at once.
+ * Inputs of workflow_dispatch: optional strings, with "" as the default. With `cells`, `commit` and
+ * `nonce`, a cell that a machine broke is sent again at once.
  */
-#define CONTRACT_INPUT_CELLS "cells"   /* a JSON list of cells' ids; "" is every cell */
-#define CONTRACT_INPUT_TESTS "tests"   /* patterns for --tests, one to a line */
-#define CONTRACT_INPUT_COMMIT "commit" /* what every job checks out; "" is the event's own */
-#define CONTRACT_INPUT_NONCE "nonce"   /* `run-name` must show it, whole, when it is not "" */
+#define CONTRACT_INPUT_CELLS "cells"     /* a JSON list of cells' ids; "" is every cell */
+#define CONTRACT_INPUT_TESTS "tests"     /* patterns for --tests, one to a line */
+#define CONTRACT_INPUT_COMMIT "commit"   /* what every job checks out; "" is the event's own */
+#define CONTRACT_INPUT_OPTIONS "options" /* for the --options of plan, build, health and test */
+#define CONTRACT_INPUT_NONCE "nonce"     /* `run-name` must show it, whole, when it is not "" */
 
 /* The names of jobs, after any "CALLER / ". That of a cell's job is its `job` in the plan. */
 #define CONTRACT_JOB_PLAN "plan"

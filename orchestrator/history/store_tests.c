@@ -23,6 +23,7 @@ struct storing {
     const struct cell_result *result;
     int64_t row;
     size_t log_size;
+    bool is_one_off;
     double started; /* its run's */
     struct arena arena;
     struct buffer test_list, failures; /* a mark for each test */
@@ -153,7 +154,7 @@ static void store_test(struct storing *storing, const struct test *test)
         set_mark(&storing->failures, id, test->quarantined ? MARK_QUARANTINE_FAILED : MARK_FAILED);
     if (test->status == TEST_FLAKY)
         set_mark(&storing->failures, id, MARK_FLAKY);
-    if (test->status == TEST_PASSED || test->status == TEST_FLAKY)
+    if (!storing->is_one_off && (test->status == TEST_PASSED || test->status == TEST_FLAKY))
         store_time(storing, id, test_seconds(test));
     /* Attempts are kept from the first that went wrong. */
     struct attempts attempts = test->attempts;
@@ -230,6 +231,9 @@ void store_tests(struct database *history, int64_t run, int64_t row,
     struct storing storing = {history, result, row, log_share(result, LOG_BUDGET)};
     storing.started =
         (double)database_run(history, "SELECT started FROM runs WHERE id = ?", SQL_NUMBER(run));
+    storing.is_one_off =
+        database_run(history, "SELECT branch GLOB '" ONE_OFF_BRANCH "*' FROM runs WHERE id = ?",
+                     SQL_NUMBER(run));
     store_problems(&storing);
     store_all(&storing);
     arena_release(&storing.arena);

@@ -1,7 +1,54 @@
 #include "orchestrator/local/local.h"
 
+#include <sys/wait.h>
+#include <time.h>
+
+#include "base/child.h"
+#include "base/file.h"
 #include "results/files.h"
 #include "runners/output/folder.h"
+
+static void pass_on(struct child *child, const char *bytes, size_t length)
+{
+    const struct terminal *terminal = child->owner;
+    descriptor_write(terminal->descriptor, bytes, length);
+}
+
+/* The folder may still hold an earlier run's result, which --failed needs. */
+static bool run_in_container(struct arena *arena, struct loop *loop, struct local_cell *local,
+                             struct error *error)
+{
+    const struct cell *cell = local->cell;
+    struct cell_results results = {0};
+    struct child child = {.owner = local->options.terminal, .on_output = pass_on};
+    double started = (double)time(NULL);
+    terminal_show_progress(local->options.terminal, "");
+    if (!child_start(loop, &child, local->container, error))
+        return false;
+    child_wait(&child);
+    child_release(&child);
+    if (!results_read(arena, local->options.out, &results, error))
+        return false;
+    bool refused = WIFEXITED(child.wait_status) && WEXITSTATUS(child.wait_status) == STATUS_USAGE;
+    bool has_result = results.count == 1 && results.items[0]->started >= started &&
+                      (!refused || cell_result_status(results.items[0]) == STATUS_USAGE);
+    if (refused && !has_result) {
+        error_set(error, STATUS_USAGE, "%s did not run in its container", cell->name);
+        error->cause = local->options.failed ? RUN_NOTHING_FAILED : 0;
+        return false;
+    }
+    has_result &= WIFEXITED(child.wait_status) &&
+                  (child.wait_status == 0) == (has_result && !cell_result_status(results.items[0]));
+    local->result = has_result
+                        ? *results.items[0]
+                        : (struct cell_result){(cell->whole ?: cell)->name,
+                                               cell_shard_text(arena, cell),
+                                               cell->matrix,
+                                               loop->stop_signal ? CELL_INTERRUPTED : CELL_MACHINE,
+                                               "its container left no result",
+                                               .optional = cell->settings.optional};
+    return has_result || folder_forget(local->options.out, error);
+}
 
 /* A cell whose devices are broken is run all the same, so that it leaves a result that says so. */
 static bool run_if_possible(struct arena *arena, struct supervisor *supervisor,
@@ -24,7 +71,9 @@ static bool run_if_possible(struct arena *arena, struct supervisor *supervisor,
         return folder_forget(local->options.out, error);
     }
     local->options.health = health;
-    local->ran = run_cell(arena, supervisor, cell, &local->options, &local->result, error);
+    local->ran = local->container
+                     ? run_in_container(arena, &supervisor->loop, local, error)
+                     : run_cell(arena, supervisor, cell, &local->options, &local->result, error);
     if (local->ran)
         terminal_print(local->options.terminal, STYLE_PLAIN, "\n");
     else
@@ -81,7 +130,8 @@ void local_collect(struct local_cells *cells, struct matrix_run *run)
     array_each (local, cells) {
         const struct cell *cell = local->cell->whole ?: local->cell;
         if (local->ran) {
-            results_seal(run->arena, &local->result);
+            if (!local->container)
+                results_seal(run->arena, &local->result);
             matrix_run_add(run, &local->result, NULL);
         } else {
             matrix_run_leave_out(run, cell->name, cell->matrix, local->reason);

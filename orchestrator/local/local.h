@@ -1,12 +1,14 @@
 /* `gridci run`: each cell that this machine has the devices for, one after another. */
 #pragma once
 
+#include "base/spawn.h"
 #include "results/run.h"
 #include "runners/output/run.h"
 
 struct local_cell {
     const struct cell *cell;
-    struct run_options options; /* set by the caller */
+    struct run_options options;      /* set by the caller */
+    const struct command *container; /* likewise: what runs it in its image, or NULL */
 
     bool ran;
     struct cell_result result; /* if it ran */

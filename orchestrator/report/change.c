@@ -175,6 +175,25 @@ const char *change_test_command(const struct report *report, const struct square
                         text_shell_quote(arena, cell));
 }
 
+/* A run on GitHub has its seeds and options there, and the history has not. */
+void change_suggest_repeat(struct report *report, struct finding *finding)
+{
+    struct arena *arena = report->arena;
+    const struct link *link = &finding->link;
+    const char *key = report->timeline.runs.items[link->run]->origin.key;
+    const char *command = change_test_command(report, &link->track->squares[link->run]);
+    if (!command)
+        return;
+    if (key)
+        command = arena_format(arena, "%s --failed-in %s", command, text_shell_quote(arena, key));
+    if (link->test != WHOLE_CELL)
+        command = arena_format(
+            arena, "%s --tests %s", command,
+            text_shell_quote(arena, report->timeline.archive->tests.items[link->test]));
+    value_put_text(arena, finding->data, "repeat", command);
+    finding_say(report, finding, (struct fact){"repeat", command, true});
+}
+
 /* To git bisect, any status but 125 is a verdict; gridci's above 1 say nothing of the code. */
 #define SKIP_UNLESS_VERDICT "sh -c '\"$@\"; s=$?; exit $((s > 1 ? 125 : s))' -"
 

@@ -29,3 +29,6 @@ const char *change_test_command(const struct report *report, const struct square
 /* Adds the command that finds the commit which broke the linked test, if there are several. */
 void change_suggest_bisect(struct report *report, const struct change *change,
                            struct finding *finding);
+
+/* Adds the command that repeats the failure which the finding links to. */
+void change_suggest_repeat(struct report *report, struct finding *finding);

@@ -62,7 +62,7 @@ static struct tracks passing_tracks(struct report *report, const struct extent *
             continue;
         array_each (test, &extent->tests) {
             const struct square *square = &(*track)->squares[end];
-            ptrdiff_t run = square->complete && !square_was_cut_short(square)
+            ptrdiff_t run = square->complete && square->any && !square_was_cut_short(square)
                                 ? end
                                 : track_last_verdict(timeline, *track, *test, end);
             enum mark mark =
@@ -145,6 +145,7 @@ static void describe(struct report *report, struct section *section, const struc
         return;
     if (!by_chance && !report->timeline.base_branch)
         change_suggest_bisect(report, &change, finding);
+    change_suggest_repeat(report, finding);
     finding->log = end_of_log(report, first->cause.failure.log);
     value_put_text(arena, finding->data, "log", finding->log);
 }

@@ -20,7 +20,8 @@ static const char *main_branch(const struct archive *archive)
 {
     const char *branch = "";
     database_each (row, archive->history,
-                   "SELECT coalesce(branch, '') FROM runs GROUP BY 1"
+                   "SELECT coalesce(branch, '') FROM runs"
+                   " WHERE coalesce(branch, '') NOT GLOB '" ONE_OFF_BRANCH "*' GROUP BY 1"
                    " ORDER BY branch NOT NULL AND branch IN ('main', 'master') DESC, count(*) "
                    "DESC, min(started) LIMIT 1")
         branch = row_text(archive->arena, row, 0);

@@ -2,6 +2,7 @@
 
 #include "matrix/project/health_checks.h"
 #include "matrix/project/variables.h"
+#include "runners/cell/remembered.h"
 #include "runners/engine/suite.h"
 #include "runners/engine/visible.h"
 
@@ -29,11 +30,23 @@ static void check_mask(struct run *run)
                     "a device failed its health check, and set-up chooses the devices itself");
 }
 
+static void set_up(struct run *run, struct step_processes *processes)
+{
+    SCOPED_ARENA(scratch);
+    struct environment before = environment_copy(&scratch, &run->environment);
+    array_each (step, &run->cell->setup)
+        require(run, processes, PHASE_SETUP, step);
+    if (!run_is_over(run))
+        remembered_save(run, &before);
+}
+
 void prepare_cell(struct run *run, struct step_processes *processes)
 {
     const struct cell *cell = run->cell;
-    array_each (step, &cell->setup)
-        require(run, processes, PHASE_SETUP, step);
+    if (run->options->no_setup)
+        remembered_restore(run);
+    else
+        set_up(run, processes);
     if (cell->activate.script)
         require(run, processes, PHASE_ACTIVATE, &cell->activate);
     array_each (step, &cell->checks)
@@ -75,7 +88,7 @@ bool prepare_suite(struct run *run, struct step_processes *processes, struct sui
 void prepare_tear_down(struct run *run, struct step_processes *processes)
 {
     int earlier_requests = run->loop->stop_requests;
-    if (earlier_requests > 1)
+    if (earlier_requests > 1 || run->options->no_setup)
         return;
     run->loop->stop_requests = 0;
     array_each (step, &run->cell->teardown) {

@@ -8,6 +8,7 @@
 #include "base/descendants.h"
 #include "base/file.h"
 #include "base/path.h"
+#include "base/text.h"
 #include "base/version.h"
 #include "runners/cell/advice.h"
 #include "runners/cell/artifacts.h"
@@ -63,7 +64,22 @@ static const char *find_runner(struct arena *arena)
     return variable("RUNNER_NAME", arena_string(arena, host));
 }
 
-static struct cell_result describe_start(struct run *run)
+static int choose_seed(const struct run *run)
+{
+    SCOPED_ARENA(scratch);
+    const struct run_options *options = run->options;
+    struct cell_results last = {0};
+    if (options->failed)
+        results_read(&scratch, options->out, &last, &(struct error){0});
+    int given = options->seed
+                    ?: options->failures ? options->failures->seed
+                   : last.count          ? last.items[0]->seed
+                                         : 0;
+    int drawn = (int)(os_random() % LARGEST_SEED) + 1;
+    return given ?: run->cell->shard ? drawn - drawn % SHARED_SEEDS + 1 : drawn;
+}
+
+static struct cell_result describe_start(struct run *run, int seed)
 {
     struct arena *arena = run->arena;
     const struct cell *cell = run->cell;
@@ -75,6 +91,8 @@ static struct cell_result describe_start(struct run *run)
         .folder = run->folder->path,
         .origin.commit = find_commit(run),
         .started = (double)time(NULL),
+        .seed = seed,
+        .options = run->options->words,
         .optional = cell->settings.optional,
         .partial = selection_is_narrow(run) || cell->lacks_suites || run->options->fail_fast,
     };
@@ -82,6 +100,8 @@ static struct cell_result describe_start(struct run *run)
         return start;
     start.job.attempt = (int)strtol(variable("GITHUB_RUN_ATTEMPT", "1"), NULL, 10);
     start.origin.branch = variable("GITHUB_HEAD_REF", variable("GITHUB_REF_NAME", NULL));
+    if (run->options->is_one_off || text_starts_with(start.origin.branch ?: "", TEMPORARY_BRANCH))
+        start.origin.branch = arena_format(arena, ONE_OFF_BRANCH "%s", start.origin.key);
     start.origin.url = arena_format(arena, "%s/%s/actions/runs/%s",
                                     variable("GITHUB_SERVER_URL", "https://github.com"),
                                     variable("GITHUB_REPOSITORY", ""), start.origin.key);
@@ -150,6 +170,14 @@ static size_t run_group(struct run *run, struct step_processes *processes, size_
     return taken;
 }
 
+static void lend(struct run *run, struct step_processes *processes)
+{
+    if (run_is_over(run) || !prepare_suite(run, processes, run->cell->suites.items))
+        return;
+    terminal_queue_on(run->options->terminal, NULL);
+    run->options->lend(run->options->owner, run->loop, &run->environment);
+}
+
 static void out_of_time(void *owner)
 {
     SCOPED_ARENA(scratch);
@@ -172,7 +200,9 @@ static bool run_tests(struct run *run, struct step_processes *processes)
         blame_start(run);
 
     prepare_cell(run, processes);
-    for (size_t next = 0; next < cell->suites.count;)
+    if (run->options->lend)
+        lend(run, processes);
+    for (size_t next = 0; next < cell->suites.count && !run->options->lend;)
         next += run_group(run, processes, next);
     selection_note_unmatched(run);
     bool untested = !listing && gates_check_cell(run);
@@ -229,11 +259,12 @@ bool run_cell(struct arena *arena, struct supervisor *supervisor, const struct c
         .started = clock_now(),
     };
     const char *out = options->list ? path_join(arena, run.scratch, "list") : options->out;
+    int seed = choose_seed(&run);
     if (!selection_open(&run, error) || !folder_open(&run, out, error)) {
         selection_close(&run);
         return false;
     }
-    struct cell_result start = describe_start(&run);
+    struct cell_result start = describe_start(&run, seed);
     engine_open(&run);
     console_open(&run);
 

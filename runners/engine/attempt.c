@@ -1,5 +1,7 @@
 #include "runners/engine/attempt.h"
 
+#include <sys/param.h>
+
 #include "base/json.h"
 #include "base/path.h"
 #include "runners/engine/blame.h"
@@ -112,18 +114,31 @@ static enum next_attempt follow_failure(struct job *job, struct ending *ending,
     return !again ? NEXT_NONE : crowded ? NEXT_ALONE : NEXT_IN_NEW_PROCESS;
 }
 
+int job_count_rounds(const struct job *job)
+{
+    return job->suite->trying ? 1 : MAX(job->suite->repeat - job->record->repeats, 1);
+}
+
+static enum next_attempt follow_round(struct job *job)
+{
+    return ++job->record->repeats < job->suite->repeat ? NEXT_REPETITION : NEXT_NONE;
+}
+
 static enum next_attempt follow(struct job *job, struct ending *ending, const struct scene *scene)
 {
     struct run *run = job->suite->record->run;
     const struct test *test = job->test;
     enum outcome outcome = ending->attempt.outcome;
     if (outcome == OUTCOME_PASSED)
-        return ++job->record->passes < job->suite->repeat ? NEXT_REPETITION : NEXT_NONE;
+        return follow_round(job);
     if (outcome == OUTCOME_SKIPPED || outcome == OUTCOME_INTERRUPTED)
         return NEXT_NONE;
     bool can_probe = blame_notice(run, job, &ending->attempt);
-    if (outcome != OUTCOME_MACHINE)
-        return follow_failure(job, ending, scene);
+    if (outcome != OUTCOME_MACHINE) {
+        enum next_attempt next = follow_failure(job, ending, scene);
+        bool is_round = job->suite->keeps_going && next != NEXT_HERE && !ending->attempt.excused;
+        return is_round ? follow_round(job) : next;
+    }
     /* The second fault on devices that pass their probes is one that moving will not fix. */
     bool is_second =
         !(scene->devices & run->lost) && count_outcomes(test, OUTCOME_MACHINE, run->lost);
@@ -181,7 +196,8 @@ enum next_attempt attempt_record(struct job *job, struct ending *ending, struct 
         return ending->rerun == RERUN_IN_THIS_PROCESS && !ending->damaged ? NEXT_HERE : NEXT_NONE;
     }
     attempt_complete(run, attempt, job->test->id, worker->output, &worker->environment,
-                     kind->one_test);
+                     kind->one_test || run->options->keeps_all_logs);
+    attempt->is_sample = job->suite->keeps_going;
     ending->damaged = ending->damaged || attempt->outcome == OUTCOME_MACHINE;
     if (outcome_is_failure(attempt->outcome) && !ending->is_final) {
         job->record->failed_after = scene->lineage;
@@ -189,11 +205,11 @@ enum next_attempt attempt_record(struct job *job, struct ending *ending, struct 
     }
 
     enum next_attempt next = follow(job, ending, scene);
-    announce(job,
-             &(struct event){EVENT_ATTEMPT_ENDED, .attempt = *attempt,
-                             .details = details_of(job, ending, worker), .again = next != NEXT_NONE,
-                             .in_doubt = (scene->first_failure || job->record->awaits_review) &&
-                                         outcome_is_failure(attempt->outcome)});
+    announce(job, &(struct event){
+                      EVENT_ATTEMPT_ENDED, .attempt = *attempt,
+                      .details = details_of(job, ending, worker), .again = next != NEXT_NONE,
+                      .in_doubt = (scene->first_failure || job->record->awaits_review) &&
+                                  outcome_is_failure(attempt->outcome) && !attempt->is_sample});
     if (kind->recorded)
         kind->recorded(job);
     return next;

@@ -173,7 +173,7 @@ void diagnosis_run(struct suite_run *suite)
 {
     SCOPED_ARENA(scratch);
     struct run *run = suite->record->run;
-    if (run_is_over(run) || run->options->sequence)
+    if (run_is_over(run) || run->options->sequence || suite->keeps_going)
         return;
     explain_flaky_tests(suite);
 

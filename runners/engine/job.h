@@ -48,7 +48,7 @@ struct job_record {
     bool elsewhere;         /* it was left to another shard */
     struct attempt *ruling; /* that settled it while the suite was being listed */
     bool tried_alone;
-    int passes, rounds; /* in all, and in its present worker */
+    int repeats, rounds; /* that it has had in all, and in its present worker */
 
     /* Of its latest failure. */
     const struct lineage *failed_after;

@@ -13,6 +13,9 @@
 #include "matrix/project/cell.h"
 #include "runners/engine/slots.h"
 
+/* The seeds of a cell's shards leave the same remainder when they are divided by this. */
+enum { SHARED_SEEDS = 1000 };
+
 /* How a worker gets its jobs. */
 enum feeding {
     FEED_ONE,    /* it is one attempt of one job, judged by how it exits */
@@ -61,6 +64,8 @@ struct suite_run {
     struct jobs jobs;
     bool only_listing; /* no test will run */
     bool sharded;
+    int seed;         /* for whatever the kind would leave to chance; see suite_use_seed */
+    bool keeps_going; /* a test is repeated after a failure too */
     bool sanitized;   /* its workers run under compute-sanitizer */
     bool in_sequence; /* of --sequence, so in one process */
     bool trying;      /* the attempts that are being made only explain failures, and are not kept */
@@ -209,6 +214,9 @@ void suite_settle(struct job *job, struct attempt attempt);
 void suite_complete(struct suite_run *suite, struct attempt *attempt, const char *name,
                     struct capture *output);
 
+/* How often it is yet to run, for `repeat`; at least once. */
+int job_count_rounds(const struct job *job);
+
 /* Whether the job's failure, or its flakiness, counts against the cell. */
 bool job_is_red(const struct job *job);
 
@@ -246,8 +254,8 @@ void suite_quote(struct suite_run *suite, const char *text);
 /* Of all the settings that are suggested, the cell ends with the one that would save most. */
 void suite_suggest(struct suite_run *suite, double saved_seconds, const char *advice);
 
-/* Puts a shell's assignment, such as that of a seed, before the commands that repeat a test. */
-void suite_repeat_with(struct suite_run *suite, const char *assignment);
+/* Gives `seed`, and puts it in the commands that repeat a test. */
+int suite_use_seed(struct suite_run *suite);
 
 /* Writes the suite's results as JUnit, in place of a framework's own; NULL writes nothing. */
 void suite_write_junit(struct suite_run *suite, const char *path);

@@ -187,7 +187,7 @@ static void try_unfit(struct review *review)
 static void run_again_unchecked(struct job *job)
 {
     job->record->is_unchecked = true;
-    job->record->passes = 0;
+    job->record->repeats = 0;
     job->settled = false;
     for (size_t i = 0; i < job->test->attempts.count; i++)
         if (attempt_counts_against(&job->test->attempts.items[i]))

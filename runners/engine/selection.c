@@ -20,7 +20,7 @@ struct selection {
     struct buffer last_journal; /* until it has been made into last_run */
     struct timings last_run;
     struct timings timings;
-    struct strings failed;   /* ids, with --failed */
+    struct strings failed;   /* ids, with --failed or --failed-in */
     struct strings sequence; /* ids, with --sequence */
     double *shard_seconds;   /* dealt to each so far, over all suites */
     bool *overrides_matched;
@@ -76,6 +76,8 @@ bool selection_open(struct run *run, struct error *error)
                   &selection->last_journal, &ignored);
     selection->overrides_matched = arena_new_array(arena, bool, run->cell->overrides.count);
     selection->shard_seconds = arena_new_array(arena, double, run->cell->settings.shards);
+    if (options->failures)
+        selection->failed = options->failures->tests;
     return (!options->timings ||
             timings_from_file(arena, options->timings, &selection->timings, error)) &&
            (!options->sequence || read_sequence(run, options->sequence, error)) &&
@@ -89,7 +91,8 @@ void selection_close(struct run *run)
 
 bool selection_is_narrow(const struct run *run)
 {
-    return run->options->tests.count || run->options->failed || run->options->sequence;
+    return run->options->tests.count || run->selection->failed.count || run->options->sequence ||
+           run->options->is_excerpt;
 }
 
 /* A file that could not be listed failed under its own name, and stands for its cases. */
@@ -106,7 +109,7 @@ bool selection_wants(const struct run *run, const char *id)
 {
     const struct run_options *options = run->options;
     return (!options->tests.count || glob_match_any(&options->tests, id)) &&
-           (!options->failed || failed_last_time(run->selection, id)) &&
+           (!run->selection->failed.count || failed_last_time(run->selection, id)) &&
            (!options->sequence || text_index(id, run->selection->sequence.items) >= 0);
 }
 
@@ -182,7 +185,7 @@ void selection_keep_shard(struct suite_run *suite)
     const struct cell *cell = suite->record->run->cell;
     struct selection *selection = suite->record->run->selection;
     struct jobs *jobs = &suite->jobs;
-    if (!cell->shard)
+    if (!cell->shard || (selection->failed.count && suite->record->run->options->failures))
         return;
     SCOPED_ARENA(scratch);
     struct jobs sorted = {0};

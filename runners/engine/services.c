@@ -104,9 +104,10 @@ void suite_suggest(struct suite_run *suite, double saved_seconds, const char *ad
         *best = (struct suggestion){saved_seconds, suite->suite->name, advice};
 }
 
-void suite_repeat_with(struct suite_run *suite, const char *assignment)
+int suite_use_seed(struct suite_run *suite)
 {
-    suite->record->run->repeat_assignment = assignment;
+    suite->record->run->uses_seed = true;
+    return suite->seed;
 }
 
 void suite_write_junit(struct suite_run *suite, const char *path)

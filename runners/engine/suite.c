@@ -196,6 +196,8 @@ void suite_list(struct run *run, const struct suite *given, const struct suite_k
         .settings = &given->settings,
         .only_listing = run->options->list,
         .sharded = run->cell->shard,
+        .seed = run->result->seed,
+        .keeps_going = run->options->keep_going,
         .in_sequence = run->options->sequence,
         .repeat = run->options->repeat,
         .most_failures = run->options->fail_fast,
@@ -238,7 +240,6 @@ void suite_finish(struct suite_run *suite)
             "suite '%s' went on in a new process after %zu that crashed, timed out or faulted",
             suite->suite->name, record->replaced);
     run_emit(record->run, &(struct event){EVENT_SUITE_ENDED, .name = suite->suite->name});
-    record->run->repeat_assignment = NULL;
 }
 
 void suite_set_variables(struct arena *arena, struct environment *environment,

@@ -3,13 +3,14 @@
 #include "base/clock.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "results/rate.h"
 #include "runners/output/folder.h"
 #include "runners/output/metrics.h"
 #include "runners/output/progress.h"
 
 /* Of each end of a log, and of all logs together, beyond which the files must serve. */
 enum { SHOWN_END_SIZE = 3 << 10, SHOWN_BUDGET = 1 << 20, SKIP_REASONS_SHOWN = 5 };
-enum { UNFOLDED_SIZE = 400 };
+enum { UNFOLDED_SIZE = 400, MOST_RATES_OF_PASSES = 20 };
 
 struct console {
     struct terminal *terminal;
@@ -98,25 +99,11 @@ static void show_step(struct run *run, const struct event *event)
         show_log(run, event->attempt.log);
 }
 
-static void show_metrics(struct terminal *terminal, const struct test *test)
-{
-    SCOPED_ARENA(scratch);
-    terminal_print(terminal, STYLE_DIM, "  measured ");
-    terminal_print(terminal, STYLE_PLAIN, "%s", test->id);
-    array_each (metric, &test->details.metrics)
-        terminal_print(terminal, STYLE_PLAIN, "%s %s %s",
-                       metric == test->details.metrics.items ? ":" : ",", metric->name,
-                       metrics_text(&scratch, metric));
-    terminal_print(terminal, STYLE_PLAIN, "\n");
-}
-
 static void show_repeat(struct run *run, const char *option, const char *value)
 {
     SCOPED_ARENA(scratch);
-    terminal_print(run->console->terminal, STYLE_DIM, "    repeat: %s%s%s %s %s%s\n",
-                   run->repeat_assignment ?: "", run->repeat_assignment ? " " : "",
-                   run->options->repeat_before, option, text_shell_quote(&scratch, value),
-                   run->options->repeat_after);
+    terminal_print(run->console->terminal, STYLE_DIM, "    repeat: %s\n",
+                   run_command_to_repeat(run, &scratch, option, value));
 }
 
 /* A test that fails only after others most likely fails because of one of them. */
@@ -156,6 +143,15 @@ static void show_failure(struct run *run, const struct test *test, const struct 
     show_repeat(run, "--tests", test->id);
 }
 
+static void show_rate(struct run *run, const struct test *test)
+{
+    SCOPED_ARENA(scratch);
+    struct failure_rate rate = failure_rate_of(test);
+    if (rate.failures || (rate.runs && run->result->tests.count <= MOST_RATES_OF_PASSES))
+        terminal_print(run->console->terminal, STYLE_PLAIN, "  %s %s\n", test->id,
+                       failure_rate_text(&scratch, rate));
+}
+
 static void show_test(struct run *run, const struct event *event)
 {
     static const char *const excuses[] = {
@@ -167,6 +163,8 @@ static void show_test(struct run *run, const struct event *event)
     const struct test *test = event->test;
     const struct attempt *attempt = &event->attempt;
     bool passed = attempt->outcome == OUTCOME_PASSED;
+    if (attempt->is_sample && event->again && !run->options->verbose)
+        return;
     if (event->in_doubt) {
         if (!passed && !event->again)
             array_push(run->arena, &run->console->in_doubt, event->test);
@@ -185,8 +183,10 @@ static void show_test(struct run *run, const struct event *event)
                                    ? &brief
                                    : attempt);
     }
-    if (test->details.metrics.count && !event->again)
-        show_metrics(terminal, test);
+    if (attempt->is_sample && !event->again)
+        show_rate(run, test);
+    if (!event->again)
+        metrics_print(test, terminal);
 }
 
 static void show_skip_reasons(struct run *run, const char *suite)
@@ -249,7 +249,8 @@ void console_hear(struct run *run, const struct event *event)
     struct console *console = run->console;
     progress_hear(&console->progress, event);
     bool is_trouble = event->type == EVENT_PROBLEM || event->type == EVENT_STEP_ENDED ||
-                      event->type == EVENT_ATTEMPT_ENDED;
+                      event->type == EVENT_ATTEMPT_ENDED ||
+                      (event->type == EVENT_NOTE && run->options->lend);
     if (run->options->list && !is_trouble)
         return;
     switch (event->type) {

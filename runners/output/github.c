@@ -90,7 +90,7 @@ static void add_line(struct buffer *page, const char *before, const char *text, 
 }
 
 static void add_failure(const struct run *run, struct buffer *page, const char *label,
-                        const char *name, const char *message, const char *log)
+                        const char *name, const char *message, const char *log, const char *command)
 {
     SCOPED_BUFFER(output);
     folder_read_log(run, log, LOG_END_SIZE, &output);
@@ -98,7 +98,7 @@ static void add_failure(const struct run *run, struct buffer *page, const char *
     add_line(page, "<code>", name, "</code></summary><pre>");
     add_line(page, "", message ? message : "", "&#10;");
     add_text(page, buffer_text(&output), output.length, true);
-    buffer_add_text(page, "</pre></details>\n");
+    add_line(page, "</pre>Repeat: <code>", command, "</code></details>\n");
 }
 
 /* Adds those with this status while they fit; returns how many did not. */
@@ -110,11 +110,13 @@ static size_t add_tests(const struct run *run, struct buffer *page, enum test_st
     array_each (test, &run->result->tests) {
         if ((*test)->status != status)
             continue;
+        SCOPED_ARENA(scratch);
         size_t before = page->length;
         const struct attempt *failure = test_last_failure(*test);
         if (++seen <= MOST_LISTED && !left_out)
             add_failure(run, page, (*test)->quarantined ? "quarantined" : test_status_names[status],
-                        (*test)->id, failure->message, failure->log);
+                        (*test)->id, failure->message, failure->log,
+                        run_command_to_repeat(run, &scratch, "--tests", (*test)->id));
         buffer_truncate(page, page->length > room ? before : page->length);
         left_out += page->length == before;
     }
@@ -134,7 +136,9 @@ static void make_summary(const struct run *run, struct buffer *page, size_t room
     buffer_add_text(page, "\n\n");
     for (size_t i = 0; i < result->problems.count && i < MOST_ANNOTATIONS; i++) {
         const struct problem *problem = &result->problems.items[i];
-        add_failure(run, page, blame_names[problem->blame], problem->message, NULL, problem->log);
+        add_failure(run, page, blame_names[problem->blame], problem->message, NULL, problem->log,
+                    arena_format(&scratch, "%s%s", run->options->repeat_before,
+                                 run->options->repeat_after));
     }
     for (size_t i = 0; i < result->notes.count && i < MOST_ANNOTATIONS; i++)
         add_line(page, "<p>Note: ", result->notes.items[i], "</p>\n");

@@ -40,6 +40,20 @@ const char *metrics_text(struct arena *arena, const struct metric *metric)
     return isfinite(percent) ? arena_format(arena, "%s +/- %.1f%%", text, percent) : text;
 }
 
+void metrics_print(const struct test *test, struct terminal *terminal)
+{
+    SCOPED_ARENA(scratch);
+    if (!test->details.metrics.count)
+        return;
+    terminal_print(terminal, STYLE_DIM, "  measured ");
+    terminal_print(terminal, STYLE_PLAIN, "%s", test->id);
+    array_each (metric, &test->details.metrics)
+        terminal_print(terminal, STYLE_PLAIN, "%s %s %s",
+                       metric == test->details.metrics.items ? ":" : ",", metric->name,
+                       metrics_text(&scratch, metric));
+    terminal_print(terminal, STYLE_PLAIN, "\n");
+}
+
 struct metrics metrics_read(struct run *run, const char *path, const char *id, bool keep)
 {
     SCOPED_ARENA(scratch);

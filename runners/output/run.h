@@ -5,6 +5,7 @@
 #include "base/terminal.h"
 #include "healthcheck/watch.h"
 #include "matrix/project/cell.h"
+#include "results/failures.h"
 
 /* What came of a build, for the cells that share it on one machine. It starts zeroed. */
 struct build_outcome {
@@ -13,14 +14,20 @@ struct build_outcome {
 };
 
 struct run_options {
-    const char *out;      /* the results folder */
-    struct strings tests; /* patterns for ids; none selects all */
-    bool failed;          /* only what failed in the run before this one in `out` */
+    const char *out;                    /* the results folder */
+    struct strings tests;               /* patterns for ids; none selects all */
+    bool failed;                        /* only what failed in the run before this one in `out` */
+    const struct failed_cell *failures; /* only these, of some other run; or NULL */
+    bool is_excerpt;                    /* a command has taken the place of the project's suites */
     const char *sequence; /* a file of ids, to run in its order and in one worker; or NULL */
     const char *timings;  /* a file as timings.h reads it, or NULL */
     int repeat;           /* how often each test must pass; 0 is once */
+    bool keep_going;      /* run it that often whether or not it passes */
+    int seed;             /* 0 draws one */
     bool list;            /* list the tests and run none, leaving `out` as it is */
     bool fail_fast;
+    bool no_setup;
+    bool is_contained;           /* so what set-up has exported is of no use outside */
     bool one_of_several;         /* cells, so `tests` may well match none of this one */
     const struct health *health; /* already checked, or NULL */
     struct build_outcome *build; /* or NULL, if no other cell shares it */
@@ -29,8 +36,16 @@ struct run_options {
     bool only_build;
     struct terminal *terminal;
     bool verbose;
+    bool keeps_all_logs;  /* those of the tests that pass too */
+    bool is_one_off;      /* see ONE_OFF_BRANCH */
+    struct strings words; /* for the result's `options` */
     /* `repeat_before --tests ID repeat_after` runs one test of this cell again. */
     const char *repeat_before, *repeat_after;
+
+    /* With `list`: called in place of listing, with what the cell's first suite would start with.
+     */
+    void (*lend)(void *owner, struct loop *loop, const struct environment *environment);
+    void *owner;
 };
 
 /* The `cause` of the error when `failed` is set and there is nothing to run again. */

@@ -98,3 +98,11 @@ const struct health *run_devices(struct run *run)
                     failure->detail);
     return failure ? NULL : health;
 }
+
+const char *run_command_to_repeat(const struct run *run, struct arena *arena, const char *option,
+                                  const char *value)
+{
+    const char *seed = run->uses_seed ? arena_format(arena, " --seed %d", run->result->seed) : "";
+    return arena_format(arena, "%s%s %s %s%s", run->options->repeat_before, seed, option,
+                        text_shell_quote(arena, value), run->options->repeat_after);
+}

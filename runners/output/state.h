@@ -28,7 +28,7 @@ struct run {
         double saved_seconds;
         const char *suite, *advice;
     } suggestion;
-    const char *repeat_assignment; /* for the commands that repeat the present suite's tests */
+    bool uses_seed; /* so the commands that repeat a test must give it */
 
     struct schedule *schedule;
     struct selection *selection;
@@ -56,6 +56,10 @@ void run_fail(struct run *run, const struct error *error);
 
 /* Tells the user something that changes no verdict. */
 void run_note(struct run *run, const char *format, ...) PRINTF_LIKE(2);
+
+/* The command that repeats what `option`, such as --tests, selects. */
+const char *run_command_to_repeat(const struct run *run, struct arena *arena, const char *option,
+                                  const char *value);
 
 /* Records the version of a driver, toolkit or framework, unless it is NULL. */
 void run_version(struct run *run, const char *name, const char *version);

@@ -60,9 +60,10 @@ DIRECT = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 class Gitea:
     """It has the user ci, and the empty repository ci/demo."""
 
-    def __init__(self, port, token):
+    def __init__(self, port, token, folder):
         self.url, self.token = f"http://127.0.0.1:{port}", token
         self.remote = f"http://ci:{token}@127.0.0.1:{port}/ci/demo.git"
+        self.bare = Path(folder, "data/gitea-repositories/ci/demo.git")
 
     def fetch(self, path, body=None, method=None, **headers):
         data = body if body is None or isinstance(body, bytes) else json.dumps(body).encode()
@@ -111,7 +112,7 @@ def serve(program):
             "admin user create --admin --username ci --random-password --email ci@example.invalid "
             "--must-change-password=false --access-token --access-token-scopes all"
         )
-        server = Gitea(port, re.search("[0-9a-f]{40}", made)[0])
+        server = Gitea(port, re.search("[0-9a-f]{40}", made)[0], folder)
         with subprocess.Popen([*command, "web"], **options) as process:
             try:
                 assert eventually(server.answers, 120)

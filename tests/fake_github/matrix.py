@@ -9,7 +9,7 @@ run-name: gridci ${{ inputs.nonce }}
 on:
   pull_request:
   workflow_dispatch:
-    inputs: {cells: {}, tests: {}, commit: {}, nonce: {}}
+    inputs: {cells: {}, tests: {}, commit: {}, options: {}, nonce: {}}
 jobs:
   plan: {runs-on: linux, steps: [{run: 'true'}]}
 """

@@ -104,6 +104,7 @@ def list_runs(github, request, workflow_id=None):
     for run in reversed(github.runs.values()):
         run.unlisted -= 1
         facts = {"event": run.event, "branch": run.branch, "actor": run.actor}
+        facts["head_sha"] = run.commit
         facts["status"] = "completed" if run.completed else "in_progress"
         wanted = all(request.query.get(name, fact) == fact for name, fact in facts.items())
         if wanted and run.unlisted < 0 and (not workflow or run.workflow is workflow):

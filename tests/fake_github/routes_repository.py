@@ -5,14 +5,11 @@ import base64
 from . import shapes
 from .server import REPO, refusal, route, setup
 
-COUNTS = "forks forks_count open_issues open_issues_count size stargazers_count watchers \
-watchers_count network_count subscribers_count"
-SWITCHES = "has_issues has_projects has_wiki has_pages has_discussions archived disabled"
-
 
 @setup
 def start(github):
     github.login = "developer"
+    github.private = False
     github.branches = {"main": "c0ffee00" * 5}
 
 
@@ -28,15 +25,7 @@ def user(github, request):
 
 @route("GET", REPO)
 def repository(github, request):
-    return {
-        **shapes.links(github.url, "clone git ssh svn mirror"),
-        **shapes.repository(github),
-        **dict.fromkeys(COUNTS.split(), 0),
-        **dict.fromkeys(SWITCHES.split(), False),
-        **dict.fromkeys(["homepage", "language", "license"]),
-        **dict.fromkeys(["created_at", "updated_at", "pushed_at"], shapes.timestamp(1)),
-        "default_branch": "main",
-    }
+    return shapes.whole_repository(github)
 
 
 @route("GET", REPO + "/commits")

@@ -6,6 +6,7 @@ import importlib
 import json
 import random
 import re
+import subprocess
 import threading
 import time
 from contextlib import suppress
@@ -119,6 +120,7 @@ class FakeGitHub:
         self.errors = []  # the mock's own
         self.skew = 0  # how far its clock is ahead
         self.remaining, self.reset = 5000, 0
+        self.bare = None
         self.faults = []
         self.chaos = 0  # the share of requests that fail, each in one of several ways
         self.random = random.Random(1)
@@ -132,6 +134,17 @@ class FakeGitHub:
 
     def __enter__(self):
         return self
+
+    def serve_repository(self, folder):
+        """From now on the branches are those that git has there. Gives the path to push to."""
+        self.bare = folder / self.owner / f"{self.repo}.git"
+        subprocess.run(["git", "init", "--quiet", "--bare", self.bare], check=True)
+        return self.bare
+
+    def read_branches(self):
+        command = ["git", "for-each-ref", "--format=%(refname:strip=2) %(objectname)", "refs/heads"]
+        lines = subprocess.check_output(command, cwd=self.bare, text=True).splitlines()
+        return dict(map(str.split, lines))
 
     def __exit__(self, *_):
         self.closed.set()
@@ -234,6 +247,8 @@ class FakeGitHub:
         return reply
 
     def act(self, request):
+        if self.bare:
+            self.branches = self.read_branches()
         for method, pattern, template, handler in ROUTES:
             match = method == request.method and pattern.fullmatch(request.path)
             if not match:

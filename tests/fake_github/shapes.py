@@ -8,6 +8,9 @@ REPOSITORY_LINKS = "archive assignees blobs branches collaborators comments comm
 contents contributors deployments downloads events forks git_commits git_refs git_tags hooks html \
 issue_comment issue_events issues keys labels languages merges milestones notifications pulls \
 releases stargazers statuses subscribers subscription tags teams trees"
+COUNTS = "forks forks_count open_issues open_issues_count size stargazers_count watchers \
+watchers_count network_count subscribers_count"
+SWITCHES = "has_issues has_projects has_wiki has_pages has_discussions archived disabled"
 
 
 def timestamp(seconds):
@@ -32,8 +35,20 @@ def repository(github, owner=None):
         "name": github.repo,
         "full_name": name,
         "owner": user(github, owner or github.owner),
-        "private": False,
+        "private": github.private,
         "fork": bool(owner),
         "description": None,
         **links(f"{github.url}/repos/{name}", REPOSITORY_LINKS),
+    }
+
+
+def whole_repository(github):
+    return {
+        **links(github.url, "clone git ssh svn mirror"),
+        **repository(github),
+        **dict.fromkeys(COUNTS.split(), 0),
+        **dict.fromkeys(SWITCHES.split(), False),
+        **dict.fromkeys(["homepage", "language", "license"]),
+        **dict.fromkeys(["created_at", "updated_at", "pushed_at"], timestamp(1)),
+        "default_branch": "main",
     }

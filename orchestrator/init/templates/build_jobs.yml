@@ -13,6 +13,7 @@ builds:
 #end
   env:
     GRIDCI_CELL: ${{ toJSON(matrix) }} # the values of the build's first cell
+    GRIDCI_OPTIONS: ${{ inputs.options }}
   steps:
     - uses: actions/checkout@v6
       with:
@@ -29,7 +30,7 @@ builds:
         cell: ${{ env.GRIDCI_CELL }}
     - name: Build
       id: build
-      run: exec gridci-runner build@CONFIG@ --cell "$GRIDCI_CELL" --out .gridci/packed
+      run: exec gridci-runner build@CONFIG@ --cell "$GRIDCI_CELL" --out .gridci/packed ${GRIDCI_OPTIONS:+--options "$GRIDCI_OPTIONS"}
     - name: Record that Prepare failed
       if: failure() && steps.prepare.outcome == 'failure'
       run: exec gridci-runner build@CONFIG@ --cell "$GRIDCI_CELL" --out .gridci/packed --failed-step Prepare

@@ -32,6 +32,10 @@ on:
         description: The commit to test; empty for the branch's latest
         type: string
         default: ""
+      options:
+        description: Set by gridci dispatch, to options for the cells as JSON
+        type: string
+        default: ""
       nonce:
         description: Set by gridci dispatch, to find this run by
         type: string
@@ -91,10 +95,11 @@ jobs:
         id: plan
         env:
           CELLS: ${{ inputs.cells }}
+          OPTIONS: ${{ inputs.options }}
           # An entry of the merge queue is tested for those ahead of it too, which may merge with it.
           BASE: ${{ github.event.pull_request.base.sha || github.event.merge_group.base_ref }}
         run: |
-          gridci plan@CONFIG@ --github-output --out .gridci/plan \
+          gridci plan@CONFIG@ --github-output --out .gridci/plan ${OPTIONS:+--options "$OPTIONS"} \
             ${CELLS:+--cell "$CELLS"} ${BASE:+--changed "${BASE/#refs\/heads/origin}"}
       - name: Upload the plan
         uses: actions/upload-artifact@v7
@@ -146,6 +151,7 @@ jobs:
 #end
     env:
       GRIDCI_CELL: ${{ toJSON(matrix) }}
+      GRIDCI_OPTIONS: ${{ inputs.options }}
 #if ENTRIES
       GRIDCI_CHOSEN: ${{ contains(fromJSON(needs.plan.outputs.matrix).include.*.gridci.id, matrix.gridci.id) }}
 #end
@@ -171,7 +177,7 @@ jobs:
       - name: Check the machine
         id: health
         @IF_CHOSEN@
-        run: exec gridci-runner health@CONFIG@ --cell "$GRIDCI_CELL" --out .gridci/result
+        run: exec gridci-runner health@CONFIG@ --cell "$GRIDCI_CELL" --out .gridci/result ${GRIDCI_OPTIONS:+--options "$GRIDCI_OPTIONS"}
       - name: Prepare
         @IF_CHOSEN@
         uses: ./.github/actions/gridci-prepare
@@ -187,7 +193,7 @@ jobs:
 #end
         # With exec, a cancellation reaches gridci, which then saves what has finished.
         run: |
-          set -- ${GRIDCI_TIMINGS:+--timings "$GRIDCI_TIMINGS"}
+          set -- ${GRIDCI_TIMINGS:+--timings "$GRIDCI_TIMINGS"} ${GRIDCI_OPTIONS:+--options "$GRIDCI_OPTIONS"}
 #if BUILDS
           set -- "$@" ${GRIDCI_BUILD:+--built "$RUNNER_TEMP/gridci/built"}
 #end
@@ -204,7 +210,7 @@ jobs:
           while ((SECONDS < 60)) && kill -0 "$pid" 2>/dev/null; do sleep 1; done
       - name: Record that Prepare failed
         if: failure() && steps.health.outcome == 'success' && steps.test.outcome == 'skipped'
-        run: exec gridci-runner test@CONFIG@ --cell "$GRIDCI_CELL" --out .gridci/result --failed-step Prepare
+        run: exec gridci-runner test@CONFIG@ --cell "$GRIDCI_CELL" --out .gridci/result --failed-step Prepare ${GRIDCI_OPTIONS:+--options "$GRIDCI_OPTIONS"}
       - name: Machine fault
         if: failure() && steps.test.outputs.verdict == 'machine'
         run: echo "The machine failed, and not the code." && false

@@ -206,7 +206,7 @@ static struct team *found_team(struct survey *survey, const struct entry *entry,
     if (!entry_set_variables(arena, entry, environment, &error))
         return NULL;
     discovered_set_variables(arena, entry, environment);
-    if (!call->framework->take_arguments(arena, &call->arguments, &team->program, &error) ||
+    if (!program_take_arguments(survey->suite, &call->arguments, &team->program, &error) ||
         team->program.selectors.count || team->program.junit || team->program.repeat ||
         team->program.most_failures)
         return NULL;

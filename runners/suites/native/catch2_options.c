@@ -3,7 +3,6 @@
 #include <stdlib.h>
 #include <strings.h>
 
-#include "base/os.h"
 #include "base/path.h"
 #include "base/text.h"
 
@@ -72,7 +71,7 @@ bool catch2_take_arguments(struct arena *arena, const struct strings *words,
                            struct program *program, struct error *error)
 {
     /* With one seed its processes agree on the order, and a rerun proves something. */
-    const char *seed = program->seed = arena_format(arena, "%u", (unsigned)os_random());
+    const char *seed = NULL;
     const char *out = "";
     struct strings reporters = {0};
     for (const char *const *word = words->items; word && *word; word++) {
@@ -96,7 +95,8 @@ bool catch2_take_arguments(struct arena *arena, const struct strings *words,
                        word[part]);
         word += apart;
     }
-    program->seed = seed == program->seed ? seed : NULL;
+    program->seed = seed ? 0 : program->seed;
+    seed = seed ?: arena_format(arena, "%d", program->seed);
     array_push(arena, &program->arguments, arena_format(arena, "--rng-seed=%s", seed));
     return take_reporters(arena, &reporters, out, program, error);
 }

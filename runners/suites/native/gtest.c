@@ -76,10 +76,11 @@ static bool prepare(struct batch *batch, struct strings *words, struct error *er
                arena_format(arena, "--gtest_output=xml:%s/" GTEST_REPORT_FILE, worker->folder));
     if (worker->feeding == FEED_BATCH)
         array_push(arena, words, "--gtest_color=yes");
-    if (worker->feeding == FEED_BATCH && worker->suite->repeat > 1) {
-        worker->rounds = worker->suite->repeat;
+    worker->rounds = worker->feeding == FEED_BATCH ? worker->suite->repeat : 1;
+    for (struct job *job = worker_first_job(worker); job; job = worker_next_job(job))
+        worker->rounds = MIN(worker->rounds, job_count_rounds(job));
+    if (worker->rounds > 1)
         array_push(arena, words, arena_format(arena, "--gtest_repeat=%d", worker->rounds));
-    }
     return true;
 }
 

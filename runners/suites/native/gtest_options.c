@@ -39,6 +39,8 @@ bool gtest_switch(const struct strings *words, const struct environment *environ
     return value && !(*value && strchr("0fF", *value));
 }
 
+enum { MOST_SEEDS = 99999 };
+
 bool gtest_take_arguments(struct arena *arena, const struct strings *words, struct program *program,
                           struct error *error)
 {
@@ -56,6 +58,12 @@ bool gtest_take_arguments(struct arena *arena, const struct strings *words, stru
     program->output = output && *output ? output : NULL;
 
     program->most_failures = gtest_switch(words, program->environment, "fail_fast");
+    const char *seed = gtest_option(words, program->environment, "random_seed");
+    if (gtest_switch(words, program->environment, "shuffle") && text_equal(seed ?: "0", "0"))
+        array_push(arena, &program->arguments,
+                   arena_format(arena, "--gtest_random_seed=%d", program->seed % MOST_SEEDS + 1));
+    else
+        program->seed = 0;
     const char *repeat = gtest_option(words, program->environment, "repeat");
     return field_count(arena, value_string(arena, repeat), "--gtest_repeat", 1, MOST_REPEATS,
                        &program->repeat, error) &&

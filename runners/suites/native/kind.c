@@ -55,7 +55,7 @@ static bool find_programs(const struct framework *framework, struct suite_run *s
         struct program *program = arena_new(arena, struct program);
         *program = (struct program){framework,      *file,         path,
                                     suite->wrapper, suite->folder, &suite_run->environment};
-        if (!framework->take_arguments(arena, &suite->arguments, program, error))
+        if (!program_take_arguments(suite_run, &suite->arguments, program, error))
             return false;
         array_push(arena, programs, program);
     }
@@ -150,13 +150,10 @@ static void finish(struct suite_run *suite)
     const struct programs *programs = suite->state;
     array_each (each, programs) {
         const struct program *program = *each;
-        if (has_had_failure(suite, program)) {
-            if (program->seed)
-                suite_note(suite, "%s ran with --rng-seed %s", program->name, program->seed);
-        } else if (outcome_is_failure(program->unexplained.outcome) && !suite_is_over(suite)) {
+        if (outcome_is_failure(program->unexplained.outcome) && !has_had_failure(suite, program) &&
+            !suite_is_over(suite))
             suite_problem(suite, "cases that pass alone failed in one process",
                           &program->unexplained, false);
-        }
     }
     gtest_reports_write(suite);
     suite_write_junit(suite, programs->count ? programs->items[0]->junit : NULL);

@@ -9,6 +9,17 @@
 #include "base/unicode.h"
 #include "runners/engine/helper.h"
 
+bool program_take_arguments(struct suite_run *suite, const struct strings *words,
+                            struct program *program, struct error *error)
+{
+    program->seed = suite->seed;
+    if (!program->framework->take_arguments(suite->arena, words, program, error))
+        return false;
+    if (program->seed)
+        suite_use_seed(suite);
+    return true;
+}
+
 struct strings program_command(struct arena *arena, const struct program *program)
 {
     struct strings words = {0};

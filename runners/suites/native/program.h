@@ -39,7 +39,7 @@ struct program {
     const char *junit;        /* the file that Catch2's JUnit reporter was to write, or NULL */
     int repeat;               /* --gtest_repeat, or 0 */
     int most_failures;        /* after which it was to stop, or 0 */
-    const char *seed;         /* that gridci chose for all its processes, or NULL */
+    int seed;                 /* set before it, and cleared if the program has no use for it */
 
     /* From programs_list. */
     struct attempt listing;
@@ -89,3 +89,7 @@ void program_assign(struct native_case *native, struct job *job);
 
 /* Sets a test's place, unless `file` is NULL. `program` is needed only for a relative path. */
 void program_place_test(const struct program *program, struct job *job, const char *file, int line);
+
+/* Calls its framework's `take_arguments`, with the suite's seed. */
+bool program_take_arguments(struct suite_run *suite, const struct strings *words,
+                            struct program *program, struct error *error);

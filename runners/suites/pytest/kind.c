@@ -29,6 +29,8 @@ static const struct value *greet(const struct pytest_process *process)
     value_put_text(arena, greeting, "role", roles[process->part]);
     value_put_number(arena, greeting, "serial", process->serial);
     value_put(arena, greeting, "fatal_files", fatal_files);
+    value_put_number(arena, greeting, "seed", worker->suite->seed);
+    value_put_flag(arena, greeting, "keep_going", worker->suite->keeps_going);
     value_put(arena, greeting, "seeds", session->seeds);
     value_put_flag(arena, greeting, "quiet", worker->suite->only_listing || worker->suite->trying);
     if (!environment_get(&worker->environment, "PYTHONHASHSEED")) {
@@ -106,7 +108,6 @@ static void put_terms(struct pytest_process *process, struct arena *arena, struc
 
     bool is_limited = suite->most_failures && !suite->trying;
     worker->rounds = MAX(suite->repeat, 1);
-    value_put_number(arena, request, "rounds", suite->trying ? 1 : worker->rounds);
     value_put_number(arena, request, "most_failures",
                      is_limited ? MAX(suite->most_failures - (int)red, 1) : 0);
     value_put_flag(arena, request, "last", process->is_last);
@@ -133,6 +134,8 @@ static const struct value *request(struct worker *worker, struct arena *arena, s
         put_terms(process, arena, map);
     value_put_number(arena, map, "job", (double)process->sent.count);
     value_put_text(arena, map, "name", job->name);
+    if (job_count_rounds(job) > 1)
+        value_put_number(arena, map, "rounds", job_count_rounds(job));
     value_put_number(arena, map, "index", known->index);
     value_put_number(arena, map, "failures", (double)test_count_failures(job->test));
     value_put_flag(arena, map, "own_reruns", has_own_reruns(job) || worker->suite->trying);

@@ -128,11 +128,8 @@ static void hear_suite(struct pytest_session *session, const struct value *messa
         buffer_format(&options, " --%s=%s", text_join(suite->arena, &words, "-"),
                       seed->value->text);
     }
-    if (!options.length)
-        return;
-    suite_note(suite, "pytest runs with%s", options.bytes);
-    suite_repeat_with(suite, arena_format(suite->arena, "PYTEST_ADDOPTS=\"$PYTEST_ADDOPTS\"%s",
-                                          text_shell_quote(suite->arena, options.bytes)));
+    if (options.length)
+        suite_note(suite, "pytest runs with%s", options.bytes);
 }
 
 void pytest_place_test(struct job *job, const struct value *message)
@@ -283,7 +280,7 @@ bool pytest_list(struct suite_run *suite, struct error *error)
         .suite = suite,
         .folder = suite_make_folder(suite, arena, error),
         .command = pytest_command_of(arena, suite->suite),
-        .hash_seed = suite->sharded ? "1" : arena_format(arena, "%u", (unsigned)os_random()),
+        .hash_seed = arena_format(arena, "%d", suite_use_seed(suite) % SHARED_SEEDS),
         .run_id = arena_format(arena, "%016" PRIx64 "%016" PRIx64, os_random(), os_random()),
         .seeds = value_map(arena),
         .digest = -1,

@@ -106,9 +106,9 @@ def test_watch_cancels_by_the_runs_address(user, github):
 @pytest.mark.parametrize(
     "arguments, words",
     [
-        ((), "needs a run"),
-        (("12x",), "neither a run's id"),
-        (("12",), "there is no run with that id"),
+        ((), "name a run, a pull request or a branch"),
+        (("12x",), "is no run, pull request or branch"),
+        (("12",), "there is no run or pull request with that number"),
         (("12", "--cancel", "--retry"), "cannot go together"),
     ],
 )

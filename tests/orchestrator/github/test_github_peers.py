@@ -8,6 +8,7 @@ import time
 import xml.etree.ElementTree as xml
 from pathlib import Path
 
+import daily_loop
 import pytest
 from fake_github import gitea
 from fake_github.matrix import Matrix
@@ -65,40 +66,77 @@ def test_that_check_finds_a_wrong_request_and_a_wrong_reply(description, user, g
     assert "'ref' is a required property" in problems and "'dozing' is not one of" in problems
 
 
-def test_from_init_to_the_report_on_a_real_gitea(project, build):
+@pytest.fixture
+def server(project, build):
     program = subprocess.check_output([ROOT / "scripts/tool", "gitea", "gitea=1.25.5"], text=True)
     project.variables.update(PATH=f"{build}:{os.environ['PATH']}", no_proxy="*")
-    user = User(project, None)
     with gitea.serve(program.strip()) as server:
-        labels = {
-            "hosted": ["ubuntu-latest"],
-            "sick": ["unlucky"],
-            "well": ["good", "wrong", "unlucky"],
-        }
-        runners = [gitea.Runner(server, *each, project.variables) for each in labels.items()]
         project.variables.update(GITHUB_API_URL=f"{server.url}/api/v1", GH_TOKEN=server.token)
-        project.write("gridci.yml", PROJECT)
-        user.git("init", "-q", "-b", "main")
-        user.git("remote", "add", "origin", server.remote)
-        project.gridci("init", "--static", "--source", f"{server.url}/ci/gridci.git@main")
-        user.git("add", ".")
-        user.git("commit", "-q", "-m", "Add the workflows [skip ci]")
-        user.git("-c", "http.proxy=", "push", "-q", "-u", "origin", "main")
-        assert eventually(lambda: not server.call("/api/v1/repos/ci/demo")["empty"])
+        yield server
 
-        jobs = []
-        with user.session("dispatch", "--poll", "100ms", "--out", "out") as session:
-            while session.process.poll() is None:
-                job = next(filter(None, (runner.work_once() for runner in runners)), None)
-                if not job:
-                    time.sleep(0.05)
-                    continue
-                jobs.append(job)
-                if job.runner.variables["RUNNER_NAME"] == "sick":
-                    runners.remove(job.runner)
-            print(*(job.log for job in jobs), session.text)
-            outcome = session.end(1)
-        runs = server.actions("runs?event=workflow_dispatch")["workflow_runs"]
+
+def adopt(user, server):
+    user.git("init", "-q", "-b", "main")
+    user.git("config", "http.proxy", "")
+    user.git("remote", "add", "origin", server.remote)
+    user.project.gridci("init", "--static", "--source", f"{server.url}/ci/gridci.git@main")
+    user.git("add", ".")
+    user.git("commit", "-q", "-m", "Add the workflows [skip ci]")
+    user.git("push", "-q", "-u", "origin", "main")
+    assert eventually(lambda: not server.call("/api/v1/repos/ci/demo")["empty"])
+
+
+def work(runners, session):
+    """Runs jobs until gridci ends, and gives them. The runner that is called sick takes only one."""
+    jobs = []
+    while session.process.poll() is None:
+        job = next(filter(None, (runner.work_once() for runner in runners)), None)
+        if not job:
+            time.sleep(0.05)
+            continue
+        jobs.append(job)
+        if job.runner.variables["RUNNER_NAME"] == "sick":
+            runners.remove(job.runner)
+    print(*(job.log for job in jobs), session.text)
+    return jobs
+
+
+def test_red_then_green_from_the_working_tree_on_a_real_gitea(project, server):
+    user = User(project, None)
+    runners = [gitea.Runner(server, "any", ["ubuntu-latest"], project.variables)]
+    daily_loop.write_project(project)
+    job = "jobs: {a: {runs-on: nowhere, steps: [{run: make}]}}"
+    project.write(".github/workflows/other.yml", f"on: [push]\n{job}")
+    adopt(user, server)
+    project.write(".github/workflows/branches.yml", f"on: [create]\n{job}")
+    user.git("add", ".")
+    user.git("commit", "-q", "-m", "Add another [skip ci]")
+    user.git("push", "-q")
+    daily_loop.go_round(user, server.bare, lambda session: work(runners, session))
+    events = {run["event"] for run in server.actions("runs")["workflow_runs"]}
+    assert events <= {"workflow_dispatch", "workflow_run"}
+
+    user.git("commit", "-q", "-am", "Add brackets")
+    user.git("push", "-q")
+    with user.session("watch", "--poll", "100ms") as session:
+        work(runners, session)
+        assert session.end().document["run"]["commit"] == user.git("rev-parse", "HEAD")
+
+
+def test_from_init_to_the_report_on_a_real_gitea(project, server):
+    user = User(project, None)
+    labels = {
+        "hosted": ["ubuntu-latest"],
+        "sick": ["unlucky"],
+        "well": ["good", "wrong", "unlucky"],
+    }
+    runners = [gitea.Runner(server, *each, project.variables) for each in labels.items()]
+    project.write("gridci.yml", PROJECT)
+    adopt(user, server)
+    with user.session("dispatch", "--poll", "100ms", "--out", "out") as session:
+        jobs = work(runners, session)
+        outcome = session.end(1)
+    runs = server.actions("runs?event=workflow_dispatch")["workflow_runs"]
 
     assert outcome.cells == {
         "good": ["passed"],

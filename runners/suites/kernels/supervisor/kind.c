@@ -46,7 +46,7 @@ static bool read_seed(struct suite_run *suite, double *seed, struct error *error
     if (!text)
         return true;
     if (text_equal(text, "random")) {
-        *seed = (uint32_t)os_random();
+        *seed = suite_use_seed(suite);
         suite_note(suite, "suite '%s' has GRIDCI_SEED=%.0f", suite->suite->name, *seed);
         return true;
     }

@@ -95,7 +95,6 @@ class Reporter:
 
     def prepare(self, options: Any) -> None:
         distribution.stop(options)
-        vars(options).update(peers.seeds_as_options(self._greeting["seeds"]))
         peers.carry_on(options)
 
     @hooks.first

@@ -69,6 +69,7 @@ class Lifecycle:
         if self._part:  # there is none yet for --version
             self.takeover.take(config)
             self._part.prepare(config.option)
+            peers.give_seeds(config.option, self._greeting["seed"], self._greeting["seeds"])
         if isinstance(self._part, Worker):
             self._part.become(config)
         yield

@@ -25,7 +25,7 @@ class Observer:
     def __init__(self, channel: Channel, recorder: Recorder) -> None:
         self.requests: dict[pytest.Item, Message] = {}
         self.damaged = False
-        self.passed = False  # the latest attempt
+        self.outcome = ""  # of the latest attempt
         self._channel = channel
         self._recorder = recorder
         self._process = getpid()
@@ -161,10 +161,10 @@ class Observer:
             case.item
         ]
         self.damaged = bool(case.fault) or (case.timed_out and not is_forgiven)
-        self.passed = outcome == "passed"
+        self.outcome = outcome
         told: Message = {"record": self._recorder.save(case.reports)}
         peers.save_coverage()
-        if rerun and self.passed:  # the plugin has kept the failure out of the reports
+        if rerun and outcome == "passed":  # the plugin has kept the failure out of the reports
             outcome, reason = "failed", reports.describe(case.errors[0]).strip()
         if outcome not in ("passed", "skipped"):
             self._channel.print(case.tracebacks())

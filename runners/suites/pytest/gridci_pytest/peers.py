@@ -21,8 +21,14 @@ def carry_on(options: Any) -> None:
     vars(options).update(cov_append=True, cacheclear=False, lf=False, stepwise=False)
 
 
-def seeds_as_options(seeds: dict[str, str]) -> dict[str, int | str]:
-    return {name: int(seed) if name == "randomly_seed" else seed for name, seed in seeds.items()}
+def give_seeds(options: Any, seed: int, taken: dict[str, str]) -> None:
+    """The run's seed where a plugin would draw one, or those that the first process has taken."""
+    if getattr(options, "randomly_seed", None) == "default":
+        options.randomly_seed = seed
+    if str(getattr(options, "random_order_seed", "")).startswith("default:"):
+        options.random_order_seed = f"default:{seed}"
+    for name, text in taken.items():
+        setattr(options, name, int(text) if name == "randomly_seed" else text)
 
 
 def spare_coverage(config: pytest.Config) -> None:

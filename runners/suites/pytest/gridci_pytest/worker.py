@@ -48,16 +48,18 @@ class Runner:
         if request["most_failures"]:
             session.config.option.maxfail = session.testsfailed + request["most_failures"]
 
-    def run(self, item: pytest.Item, following: pytest.Item | None, rounds: int) -> None:
-        """A step of pytest's own loop, as often as the test is to pass."""
+    def run(self, item: pytest.Item, following: pytest.Item | None) -> None:
+        """A step of pytest's own loop, as often as the test is to run."""
+        assert self.observer
         session = item.session
-        for _ in range(rounds):
+        repeated = ("passed", "failed") if "keep_going" in self.greeting else ("passed",)
+        for _ in range(self.observer.requests[item].get("rounds", 1)):
             item.config.hook.pytest_runtest_protocol(item=item, nextitem=following)
             if session.shouldfail:
                 raise session.Failed(session.shouldfail)
             if session.shouldstop:
                 raise session.Interrupted(session.shouldstop)
-            if not (self.observer and self.observer.passed):
+            if self.observer.outcome not in repeated:
                 break
 
 
@@ -71,7 +73,6 @@ class Session(Runner):
 
     def prepare(self, options: Any) -> None:
         distribution.stop(options)
-        vars(options).update(peers.seeds_as_options(self.greeting["seeds"]))
         if self.greeting["serial"]:
             peers.carry_on(options)
 
@@ -99,8 +100,8 @@ class Session(Runner):
         if others:
             config.hook.pytest_deselected(items=others)
         session.items[:] = observer.requests
-        if self._first and self._first["rounds"] > 1:
-            config.pluginmanager.register(Repeater(self, self._first["rounds"]))
+        if any("rounds" in request for request in requests):
+            config.pluginmanager.register(Repeater(self))
 
     @hooks.outermost_wrapper
     def pytest_runtestloop(self, session: pytest.Session) -> hooks.Wrapper:
@@ -118,14 +119,13 @@ class Session(Runner):
 class Repeater:
     """For --repeat, which pytest's own loop cannot do."""
 
-    def __init__(self, runner: Runner, rounds: int) -> None:
+    def __init__(self, runner: Runner) -> None:
         self._runner = runner
-        self._rounds = rounds
 
     @hooks.first
     def pytest_runtestloop(self, session: pytest.Session) -> bool:
         for item, following in zip(session.items, [*session.items[1:], None]):
-            self._runner.run(item, following, self._rounds)
+            self._runner.run(item, following)
         return True
 
 
@@ -159,13 +159,12 @@ class Worker(Runner):
         request = next(requests, None)
         if request:
             self.limit_failures(session, request)
-        rounds = request["rounds"] if request else 0
         while request and self.observer:
             # Which fixtures a test tears down depends on the one that follows it.
             following = next(requests, None)
             item = self.claim(request)
             if item:
-                self.run(item, self.collection.find(following) if following else None, rounds)
+                self.run(item, self.collection.find(following) if following else None)
             else:
                 self.observer.fail_unfound(request)
             request = following
