@@ -55,7 +55,6 @@
 #define __maxnreg__(...)
 #define __cluster_dims__(...)
 #define __builtin_assume(...) void()
-#define __assume(...) void()
 #define __align__(bytes) __attribute__((aligned(bytes)))
 // Blocks run one at a time, so one copy serves. Unlike `static`, this may follow `static` or
 // `extern`.

@@ -92,6 +92,10 @@ def test_an_nvcc_without_a_host_compiler_is_the_machines_fault(on_mock, nvcc):
     assert "cannot compile even an empty file" in run.output
 
 
+def test_nvcc_provides_what_cpu_is_tested_for(on_mock, nvcc):
+    assert "loading the kernel" in on_mock("--compiler", "nvcc", file="unasked_test.c").output
+
+
 def test_a_source_for_nvrtc_keeps_working_with_a_note(project, on_mock, nvcc):
     project.write(
         "scale.cu", "int one() { return 1; }\n__global__ void scale(int *y) { *y = one(); }"

@@ -34,7 +34,6 @@ __global__ void macros(int *y)
 __global__ void built_ins(int *y)
 {
     uint3 size = blockDim;
-    __assume(size.x == 1);
 #if __CUDA_ARCH__ >= 900
     cudaGridDependencySynchronize();
     atomicAdd(reinterpret_cast<float4 *>(y), make_float4(0, 0, 0, 0));
