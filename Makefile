@@ -26,7 +26,7 @@ LINK = $(CC) $(CFLAGS) $(LDFLAGS) -rdynamic
 # In the order that they may include one another.
 FOLDERS := base results $(addprefix matrix/,expr project workflow) device guards healthcheck \
     $(addprefix runners/,output memory engine suites cell compare) \
-    $(addprefix orchestrator/,git github history report dispatch local agent init) cli
+    $(addprefix orchestrator/,git github history report dispatch local bisect agent init) cli
 LAYERS := $(sort $(foreach folder,$(FOLDERS),$(firstword $(subst /, ,$(folder)))))
 objects_of = $(patsubst %.c,$(BUILD)/objects/%.o,$1)
 
