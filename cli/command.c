@@ -27,10 +27,11 @@ bool command_follow_project_name(struct invocation *invocation, unsigned command
     if (!name || !file_exists(options->config))
         return true;
     if (!options->workflow &&
-        (command & (FOR_DISPATCH | FOR_WATCH) || options->failed_in || options->fetch))
+        (command & (FOR_DISPATCH | FOR_WATCH | FOR_BISECT) || options->failed_in || options->fetch))
         options->workflow =
             arena_format(arena, "gridci-%s%s.yml", name, options->fetch ? "-nightly" : "");
-    return options->db || !(command & (FOR_RUN | FOR_DISPATCH | FOR_WATCH | FOR_REPORT)) ||
+    return options->db ||
+           !(command & (FOR_RUN | FOR_DISPATCH | FOR_WATCH | FOR_BISECT | FOR_REPORT)) ||
            (options->db = folder_private(arena, path_folder(arena, options->config),
                                          arena_format(arena, "history-%s.db", name), error));
 }

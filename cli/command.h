@@ -36,7 +36,7 @@ struct child_command {
 
 extern const struct cli_command init_command, plan_command, eval_command, health_command,
     build_command, test_command, run_command, exec_command, dispatch_command, watch_command,
-    report_command, agent_command;
+    bisect_command, report_command, agent_command;
 
 /* Each of the two programs has its own lists, which end with an empty entry. */
 extern const struct cli_command *const commands[];

@@ -50,7 +50,7 @@ static bool read_project(struct following *following, struct error *error)
     return true;
 }
 
-static bool set_up(struct following *following, const char *repository, struct error *error)
+bool following_connect(struct following *following, const char *repository, struct error *error)
 {
     struct invocation *invocation = following->invocation;
     struct arena *arena = invocation->arena;
@@ -249,7 +249,7 @@ bool following_run(struct invocation *invocation, const char *repository, follow
 {
     struct following following = {.invocation = invocation};
     struct follower *follower = &following.follower;
-    bool connected = set_up(&following, repository, error);
+    bool connected = following_connect(&following, repository, error);
     bool done = connected && see_through(&following, start, error);
     if (!done && is_dead_end(follower, error))
         ledger_discard(&follower->ledger);
@@ -289,7 +289,7 @@ bool request_fetch_run(struct invocation *invocation, const char *name, struct m
     struct following following = {.invocation = invocation};
     struct terminal terminal = terminal_open(STDERR_FILENO);
     const char *repository = locate_repository(invocation->arena, name) ?: invocation->options.repo;
-    bool fetched = set_up(&following, repository, error);
+    bool fetched = following_connect(&following, repository, error);
     following.follower.view = (struct view){&terminal};
     following.follower.no_wait = true;
     fetched = fetched && look_once(&following, name, run, error);

@@ -19,6 +19,10 @@ struct following {
     struct follower follower;
 };
 
+/* Given `invocation`, fills in the rest. `github` is the caller's to close, whatever comes of it.
+ */
+bool following_connect(struct following *following, const char *repository, struct error *error);
+
 /* Puts the run to follow on the run state. Returning true without one means that there is no work.
  */
 typedef bool following_start(struct following *following, struct error *error);

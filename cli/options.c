@@ -12,15 +12,16 @@ enum {
     FOR_ANY_TESTS = FOR_TESTS | FOR_DISPATCH | FOR_SENDING,
     FOR_JOBS = FOR_PLAN | FOR_HEALTH | FOR_BUILD | FOR_TEST,
     FOR_FOLLOWING = FOR_DISPATCH | FOR_WATCH,
-    FOR_ALL = FOR_CELLS | FOR_EVAL | FOR_BUILD | FOR_INIT | FOR_FOLLOWING | FOR_REPORT | FOR_AGENT,
+    FOR_ALL = FOR_CELLS | FOR_EVAL | FOR_BUILD | FOR_INIT | FOR_FOLLOWING | FOR_REPORT | FOR_AGENT |
+              FOR_BISECT,
 };
 
 static const struct option table[] = {
     {"config", OPTION_TEXT, AT(config), FOR_ALL, "FILE", "the project file; default gridci.yml"},
     {"cell", OPTION_TEXT, AT(cell),
-     FOR_PLAN | FOR_EVAL | FOR_HEALTH | FOR_BUILD | FOR_TEST | FOR_EXEC, "CELL",
+     FOR_PLAN | FOR_EVAL | FOR_HEALTH | FOR_BUILD | FOR_TEST | FOR_EXEC | FOR_BISECT, "CELL",
      "a cell's name, or its matrix values as JSON"},
-    {"only", OPTION_LIST, AT(only), FOR_CELLS | FOR_DISPATCH, "EXPR",
+    {"only", OPTION_LIST, AT(only), FOR_CELLS | FOR_DISPATCH | FOR_BISECT, "EXPR",
      "only the cells for which an expression, or KEY=GLOB, holds"},
     {"changed", OPTION_TEXT, AT(changed), FOR_PLAN | FOR_RUN | FOR_DISPATCH, "BASE",
      "only the cells that the changes since BASE need"},
@@ -30,8 +31,8 @@ static const struct option table[] = {
      "the event that starts the run"},
     {"ref", OPTION_TEXT, AT(ref), FOR_EVENTS | FOR_DISPATCH, "REF",
      "the branch or tag that it runs on"},
-    {"field", OPTION_LIST, AT(inputs), FOR_EVENTS | FOR_DISPATCH | FOR_RECORDING, "NAME=VALUE",
-     "an input of the workflow or the project", 'f'},
+    {"field", OPTION_LIST, AT(inputs), FOR_EVENTS | FOR_DISPATCH | FOR_BISECT | FOR_RECORDING,
+     "NAME=VALUE", "an input of the workflow or the project", 'f'},
     {"set", OPTION_LIST, AT(set), FOR_EVENTS, "PATH=TEXT",
      "a value that cannot be known yet; PATH=@FILE reads it"},
     {"script", OPTION_FLAG, AT(script), FOR_PLAN, NULL, "print one cell's run steps as a script"},
@@ -43,11 +44,11 @@ static const struct option table[] = {
     {"level", OPTION_TEXT, AT(level), FOR_HEALTH, "quick|memory|deep", "how thoroughly to check"},
     {"report-only", OPTION_FLAG, AT(report_only), FOR_HEALTH, NULL, "exit 0 whatever is found"},
 
-    {"as", OPTION_TEXT, AT(as), FOR_TEST | FOR_DISPATCH | FOR_SENDING, "KIND",
+    {"as", OPTION_TEXT, AT(as), FOR_TEST | FOR_DISPATCH | FOR_BISECT | FOR_SENDING, "KIND",
      "the kind of suite that follows --"},
     {"name", OPTION_TEXT, AT(name), FOR_TEST | FOR_REPORT, "NAME",
      "what to call the cell in its results"},
-    {"tests", OPTION_LIST, AT(tests), FOR_TESTS | FOR_DISPATCH, "GLOB",
+    {"tests", OPTION_LIST, AT(tests), FOR_TESTS | FOR_DISPATCH | FOR_BISECT, "GLOB",
      "only the tests whose ids match; * and ? are special"},
     {"failed", OPTION_FLAG, AT(failed), FOR_TESTS, NULL, "only the tests that failed last time"},
     {"failed-in", OPTION_TEXT, AT(failed_in), FOR_TESTS | FOR_DISPATCH, "RUN",
@@ -62,7 +63,7 @@ static const struct option table[] = {
      "run each test until it has passed N times"},
     {"keep-going", OPTION_FLAG, AT(keep_going), FOR_ANY_TESTS | FOR_RECORDING, NULL,
      "run it N times whatever happens, and give its failure rate"},
-    {"seed", OPTION_TEXT, AT(seed), FOR_ANY_TESTS, "N", "the seed of an earlier run"},
+    {"seed", OPTION_TEXT, AT(seed), FOR_ANY_TESTS | FOR_BISECT, "N", "the seed of an earlier run"},
     {"options", OPTION_TEXT, AT(sent), FOR_JOBS, "JSON", "in a job, what gridci dispatch sent"},
     {"fail-fast", OPTION_FLAG, AT(fail_fast), FOR_ANY_TESTS, NULL, "stop at the first failed test"},
     {"no-setup", OPTION_FLAG, AT(no_setup), FOR_TESTS | FOR_EXEC, NULL,
@@ -88,9 +89,9 @@ static const struct option table[] = {
     {"update", OPTION_FLAG, AT(update), FOR_INIT, NULL, "bring the generated files up to date"},
     {"force", OPTION_FLAG, AT(force), FOR_INIT, NULL, "update those that were edited as well"},
 
-    {"repo", OPTION_TEXT, AT(repo), FOR_PLAN | FOR_FOLLOWING | FOR_REPORT | FOR_AGENT, "OWNER/NAME",
-     "the repository on GitHub"},
-    {"workflow", OPTION_TEXT, AT(workflow), FOR_FOLLOWING | FOR_REPORT, "FILE",
+    {"repo", OPTION_TEXT, AT(repo), FOR_PLAN | FOR_FOLLOWING | FOR_BISECT | FOR_REPORT | FOR_AGENT,
+     "OWNER/NAME", "the repository on GitHub"},
+    {"workflow", OPTION_TEXT, AT(workflow), FOR_FOLLOWING | FOR_BISECT | FOR_REPORT, "FILE",
      "the workflow, by its file's name"},
     {"worktree", OPTION_FLAG, AT(worktree), FOR_DISPATCH, NULL,
      "test the working tree, by way of a temporary branch"},
@@ -106,7 +107,19 @@ static const struct option table[] = {
     {"original", OPTION_FLAG, AT(original), FOR_WATCH, NULL,
      "follow the run that tested this one's commit, and exit as its check did"},
 
-    {"db", OPTION_TEXT, AT(db), FOR_RUN | FOR_FOLLOWING | FOR_REPORT, "FILE",
+    {"good", OPTION_TEXT, AT(good), FOR_BISECT, "COMMIT",
+     "one that passed; default from the history"},
+    {"bad", OPTION_TEXT, AT(bad), FOR_BISECT, "COMMIT",
+     "one that fails; default from the history, or with --good HEAD"},
+    {"local", OPTION_FLAG, AT(local), FOR_BISECT, NULL, "test the commits on this machine"},
+    {"jobs", OPTION_TEXT, AT(jobs), FOR_BISECT, "N",
+     "how many commits the runners get at a time; default 3"},
+    {"repeat", OPTION_TEXT, AT(repeat), FOR_BISECT, "N",
+     "attempts at each commit; default as many as the test needs"},
+    {"ref", OPTION_TEXT, AT(ref), FOR_BISECT, "REF", "the branch whose workflow runs the commits"},
+    {"poll", OPTION_TEXT, AT(poll), FOR_BISECT, "TIME", "how often to ask GitHub; default 5s"},
+
+    {"db", OPTION_TEXT, AT(db), FOR_RUN | FOR_FOLLOWING | FOR_BISECT | FOR_REPORT, "FILE",
      "the history; default .gridci/history.db"},
     {"import", OPTION_WORDS, AT(imports), FOR_REPORT, "PATH...",
      "first record these result folders or JUnit files"},
@@ -152,14 +165,15 @@ static const struct option table[] = {
     {"json", OPTION_FLAG, AT(json), FOR_ALL & ~FOR_EXEC, NULL,
      "one JSON document on stdout, all else on stderr"},
     {"verbose", OPTION_FLAG, AT(verbose),
-     FOR_CELLS | FOR_BUILD | FOR_FOLLOWING | FOR_REPORT | FOR_AGENT, NULL, "say more", 'v'},
+     FOR_CELLS | FOR_BUILD | FOR_FOLLOWING | FOR_BISECT | FOR_REPORT | FOR_AGENT, NULL, "say more",
+     'v'},
     {"help", OPTION_FLAG, AT(help), FOR_ALL, NULL, "show this text", 'h'},
 };
 
 /* The commands that take a setting as an option. */
 static unsigned commands_of(enum setting_id id)
 {
-    enum { FOR_REPEATING = FOR_ANY_TESTS | FOR_RECORDING };
+    enum { FOR_REPEATING = FOR_ANY_TESTS | FOR_BISECT | FOR_RECORDING };
     switch (id) {
     case SETTING_DEVICE:
     case SETTING_MODEL:
@@ -171,7 +185,7 @@ static unsigned commands_of(enum setting_id id)
         return FOR_REPEATING | FOR_PLAN | FOR_HEALTH;
     case SETTING_QUEUE_TIMEOUT:
     case SETTING_MACHINE_RETRIES:
-        return FOR_FOLLOWING;
+        return FOR_FOLLOWING | FOR_BISECT;
     case SETTING_KEEP_LOGS:
         return FOR_RUN | FOR_FOLLOWING | FOR_REPORT;
     default:

@@ -18,6 +18,7 @@ enum {
     FOR_AGENT = 1 << 9,
     FOR_BUILD = 1 << 10,
     FOR_EXEC = 1 << 11,
+    FOR_BISECT = 1 << 12,
 
     /* No commands, but see request.h. */
     FOR_SENDING = 1 << 20,
@@ -92,6 +93,12 @@ struct options {
     bool cancel;
     bool retry;
     bool original;
+
+    const char *good;
+    const char *bad;
+    const char *metric;
+    const char *jobs;
+    bool local;
 
     const char *db;
     struct strings imports;

@@ -213,34 +213,3 @@ const char *checkout_path_from(const struct checkout *checkout, const char *fold
     }
     return arena_format(checkout->arena, "%s%s", buffer_text(&way_up), path);
 }
-
-static bool add_commit(const struct checkout *checkout, const git_oid *id, struct commits *commits)
-{
-    struct arena *arena = checkout->arena;
-    SCOPED(commit, commit);
-    if (git_commit_lookup(&commit, checkout->repository, id) != 0)
-        return false;
-    const char *subject = git_commit_summary(commit);
-    array_push(arena, commits,
-               {arena_string(arena, git_oid_tostr_s(id)),
-                arena_string(arena, subject ? subject : ""),
-                arena_string(arena, git_commit_author(commit)->name)});
-    return true;
-}
-
-bool checkout_log(const struct checkout *checkout, const char *from, const char *to, size_t limit,
-                  struct commits *commits, size_t *total, struct error *error)
-{
-    git_oid older, id;
-    if (!checkout_resolve(checkout, from, &older, error) ||
-        !checkout_resolve(checkout, to, &id, error))
-        return false;
-    SCOPED(revwalk, walk);
-    bool walking = git_revwalk_new(&walk, checkout->repository) == 0 &&
-                   git_revwalk_sorting(walk, GIT_SORT_TOPOLOGICAL | GIT_SORT_TIME) == 0 &&
-                   git_revwalk_push(walk, &id) == 0 && git_revwalk_hide(walk, &older) == 0;
-    int status = 0;
-    for (*total = 0; walking && (status = git_revwalk_next(&id, walk)) == 0; ++*total)
-        walking = *total >= limit || add_commit(checkout, &id, commits);
-    return status == GIT_ITEROVER || checkout_fail(error);
-}

@@ -75,8 +75,17 @@ const char *checkout_path_from(const struct checkout *checkout, const char *fold
 
 struct commit {
     const char *id, *subject, *author;
+    struct strings parents;
 };
 struct commits ARRAY_OF(struct commit);
+
+/* Adds the commit that `revision` names. That it names none is a usage error. */
+bool checkout_show(const struct checkout *checkout, const char *revision, struct commits *commits,
+                   struct error *error);
+
+/* The newest commit that both have in their history. That there is none is a usage error. */
+const char *checkout_merge_base(const struct checkout *checkout, const char *one, const char *other,
+                                struct error *error);
 
 /* Adds at most `limit` of the commits that `git log from..to` lists, and counts them all. */
 bool checkout_log(const struct checkout *checkout, const char *from, const char *to, size_t limit,

@@ -4,7 +4,7 @@
 
 enum { COMMITS_KEPT = 50, COMMITS_NAMED = 5, DIFFERENCES_NAMED = 8 };
 
-static void add_difference(struct arena *arena, struct differences *differences,
+void change_add_difference(struct arena *arena, struct differences *differences,
                            struct difference difference)
 {
     if (!difference.from || !difference.to || text_equal(difference.from, difference.to))
@@ -24,9 +24,9 @@ static void compare_maps(struct arena *arena, const struct value *before, const 
     array_each (member, &after->members) {
         const struct value *earlier = value_get(before, member->key);
         if (earlier)
-            add_difference(arena, differences,
-                           (struct difference){member->key, value_words(arena, earlier),
-                                               value_words(arena, member->value)});
+            change_add_difference(arena, differences,
+                                  (struct difference){member->key, value_words(arena, earlier),
+                                                      value_words(arena, member->value)});
     }
 }
 
@@ -37,8 +37,8 @@ void change_add_differences(struct arena *arena, const struct square *before,
         return;
     compare_maps(arena, before->any->versions, after->any->versions, differences);
     compare_maps(arena, before->any->matrix, after->any->matrix, differences);
-    add_difference(arena, differences,
-                   (struct difference){"device", before->any->device, after->any->device});
+    change_add_difference(arena, differences,
+                          (struct difference){"device", before->any->device, after->any->device});
 }
 
 /* The nearest square with a result from `run` on, going by `step`; else that of `run` itself. */
@@ -62,8 +62,21 @@ static struct differences find_differences(struct arena *arena, const struct cha
         if (!runner.from && before->any && after->any)
             runner = (struct difference){"runner", before->any->job.runner, after->any->job.runner};
     }
-    add_difference(arena, &differences, runner);
+    change_add_difference(arena, &differences, runner);
     return differences;
+}
+
+struct value *differences_to_value(struct arena *arena, const struct differences *differences)
+{
+    struct value *list = value_list(arena);
+    array_each (difference, differences) {
+        struct value *map = value_map(arena);
+        value_put_text(arena, map, "name", difference->name);
+        value_put_text(arena, map, "from", difference->from);
+        value_put_text(arena, map, "to", difference->to);
+        value_append(arena, list, map);
+    }
+    return list;
 }
 
 static void describe_differences(struct report *report, const struct change *change,
@@ -71,25 +84,26 @@ static void describe_differences(struct report *report, const struct change *cha
 {
     struct arena *arena = report->arena;
     struct differences differences = find_differences(arena, change);
-    struct value *list = value_list(arena);
-    array_each (difference, &differences) {
-        struct value *map = value_map(arena);
-        value_put_text(arena, map, "name", difference->name);
-        value_put_text(arena, map, "from", difference->from);
-        value_put_text(arena, map, "to", difference->to);
-        if (list->items.count < DIFFERENCES_NAMED)
-            finding_say(
-                report, finding,
-                (struct fact){list->items.count ? "" : "also changed",
-                              arena_format(arena, "%.100s: %.100s -> %.100s", difference->name,
-                                           difference->from, difference->to)});
-        value_append(arena, list, map);
+    for (size_t i = 0; i < differences.count && i < DIFFERENCES_NAMED; i++) {
+        const struct difference *difference = &differences.items[i];
+        finding_say(report, finding,
+                    (struct fact){i ? "" : "also changed",
+                                  arena_format(arena, "%.100s: %.100s -> %.100s", difference->name,
+                                               difference->from, difference->to)});
     }
-    value_put(arena, finding->data, "differences", list);
+    value_put(arena, finding->data, "differences", differences_to_value(arena, &differences));
 }
 
-/* NULL unless it is fit for git and for a shell: it comes from a file that anyone may have made. */
-static const char *commit_of(const struct report *report, ptrdiff_t run)
+struct value *commit_to_value(struct arena *arena, const struct commit *commit)
+{
+    struct value *map = value_map(arena);
+    value_put_text(arena, map, "id", commit->id);
+    value_put_text(arena, map, "subject", commit->subject);
+    value_put_text(arena, map, "author", commit->author);
+    return map;
+}
+
+const char *change_commit_of(const struct report *report, ptrdiff_t run)
 {
     const char *commit = report->timeline.runs.items[run]->origin.commit;
     return commit && *commit && !commit[strspn(commit, "0123456789abcdefABCDEF")] ? commit : NULL;
@@ -100,8 +114,8 @@ static void describe_commits(struct report *report, const struct change *change,
 {
     struct arena *arena = report->arena;
     struct matrix_run *const *runs = report->timeline.runs.items;
-    const char *from = commit_of(report, change->before);
-    const char *to = commit_of(report, change->after);
+    const char *from = change_commit_of(report, change->before);
+    const char *to = change_commit_of(report, change->after);
     struct commits commits = {0};
     size_t total = 0;
     struct error error;
@@ -122,17 +136,13 @@ static void describe_commits(struct report *report, const struct change *change,
     }
     struct value *list = value_list(arena);
     array_each (commit, &commits) {
-        struct value *map = value_map(arena);
-        value_put_text(arena, map, "id", commit->id);
-        value_put_text(arena, map, "subject", commit->subject);
-        value_put_text(arena, map, "author", commit->author);
         if (list->items.count < COMMITS_NAMED)
             finding_say(report, finding,
                         (struct fact){list->items.count ? "" : "commits",
                                       arena_format(arena, "%s %.200s (%.100s)",
                                                    commit_short(arena, commit->id), commit->subject,
                                                    commit->author)});
-        value_append(arena, list, map);
+        value_append(arena, list, commit_to_value(arena, commit));
     }
     if (total > COMMITS_NAMED)
         finding_say(report, finding,
@@ -194,31 +204,38 @@ void change_suggest_repeat(struct report *report, struct finding *finding)
     finding_say(report, finding, (struct fact){"repeat", command, true});
 }
 
-/* To git bisect, any status but 125 is a verdict; gridci's above 1 say nothing of the code. */
-#define SKIP_UNLESS_VERDICT "sh -c '\"$@\"; s=$?; exit $((s > 1 ? 125 : s))' -"
+/* It runs where the cell ran. Of another tool's results, git can only be told the ends. */
+static const char *bisect_command(const struct report *report, const struct link *link,
+                                  const struct square *square, const char *good, const char *bad)
+{
+    struct arena *arena = report->arena;
+    struct archive *archive = report->timeline.archive;
+    if (!square->any || square->any->foreign)
+        return arena_format(arena, "git bisect start %.12s %.12s", bad, good);
+    const char *valued[][2] = {
+        {"--config", report->config},
+        {"--cell", namesakes_argument(arena, &archive->namesakes, square->any)},
+        {"--tests", link->test == WHOLE_CELL ? NULL : archive->tests.items[link->test]},
+    };
+    SCOPED_BUFFER(line);
+    buffer_format(&line, "gridci bisect%s --good %.12s --bad %.12s",
+                  report->timeline.runs.items[link->run]->origin.url ? "" : " --local", good, bad);
+    for (size_t i = 0; i < COUNT_OF(valued); i++)
+        if (valued[i][1])
+            buffer_format(&line, " %s %s", valued[i][0], text_shell_quote(arena, valued[i][1]));
+    return buffer_keep(&line, arena);
+}
 
 void change_suggest_bisect(struct report *report, const struct change *change,
                            struct finding *finding)
 {
-    struct arena *arena = report->arena;
-    const char *good = change->before == NO_RUN ? NULL : commit_of(report, change->before);
-    const char *bad = commit_of(report, change->after);
+    const char *good = change->before == NO_RUN ? NULL : change_commit_of(report, change->before);
+    const char *bad = change_commit_of(report, change->after);
     if (!good || !bad || text_equal(good, bad) ||
         value_get_number(finding->data, "commit-count", 2) < 2)
         return;
-    const struct link *link = &finding->link;
-    const struct square *square = nearest_result(link->track, change->after, 1);
-    SCOPED_BUFFER(line);
-    buffer_format(&line, "git bisect start %.12s %.12s", bad, good);
-    const char *repeat = change_test_command(report, square);
-    if (repeat) {
-        buffer_format(&line, " && git bisect run %s %s", SKIP_UNLESS_VERDICT, repeat);
-        if (link->test != WHOLE_CELL)
-            buffer_format(
-                &line, " --tests %s",
-                text_shell_quote(arena, report->timeline.archive->tests.items[link->test]));
-    }
-    const char *command = buffer_keep(&line, arena);
-    value_put_text(arena, finding->data, "bisect", command);
+    const struct square *square = nearest_result(finding->link.track, change->after, 1);
+    const char *command = bisect_command(report, &finding->link, square, good, bad);
+    value_put_text(report->arena, finding->data, "bisect", command);
     finding_say(report, finding, (struct fact){"bisect", command, true});
 }

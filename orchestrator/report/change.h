@@ -9,9 +9,19 @@ struct difference {
 };
 struct differences ARRAY_OF(struct difference);
 
+/* Adds it, unless it is there, or a side is not known, or both are the same. */
+void change_add_difference(struct arena *arena, struct differences *differences,
+                           struct difference difference);
+
 /* Adds, unless they are there, the versions, device models and matrix values that differ. */
 void change_add_differences(struct arena *arena, const struct square *before,
                             const struct square *after, struct differences *differences);
+
+struct value *differences_to_value(struct arena *arena, const struct differences *differences);
+struct value *commit_to_value(struct arena *arena, const struct commit *commit);
+
+/* NULL unless it is fit for git and for a shell: it comes from a file that anyone may have made. */
+const char *change_commit_of(const struct report *report, ptrdiff_t run);
 
 /* The last run in which something was as before, and the first in which it was not. */
 struct change {

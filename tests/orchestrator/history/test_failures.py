@@ -168,8 +168,9 @@ def test_the_commits_between_and_a_bisect_line_that_finds_the_culprit(history, n
     (entry,) = history.report()["new-failures"]
     assert [c["subject"] for c in entry["commits"]] == ["Harmless too", "Break it", "Harmless"]
     variables = {**project.variables, "PATH": f"{project.program.parent}:{os.environ['PATH']}"}
-    subprocess.run(entry["bisect"], shell=True, check=True, cwd=project.folder, env=variables)
-    assert git(project, "rev-parse", "refs/bisect/bad") == culprit
+    assert entry["bisect"].startswith("gridci bisect --local --good ")
+    said = subprocess.check_output(entry["bisect"], shell=True, cwd=project.folder, env=variables)
+    assert f"The first bad commit is {culprit}" in said.decode()
 
 
 def test_a_test_that_is_broken_and_mended_in_the_checkout_is_not_flaky(history, need):

@@ -1,0 +1,202 @@
+/* gridci bisect */
+#include "cli/bisect.h"
+#include "base/text.h"
+#include "cli/following.h"
+#include "matrix/expr/field.h"
+#include "orchestrator/bisect/answer.h"
+#include "runners/output/folder.h"
+
+enum { DEFAULT_JOBS = 3, MOST_JOBS = 32 };
+
+/* The commits are named to the workflow, so any branch that has it will do. */
+static const char *choose_ref(struct following *following, const struct asking *asking,
+                              struct error *error)
+{
+    struct arena *arena = following->invocation->arena;
+    struct github *github = &following->github;
+    const char *branch = checkout_branch(asking->checkout);
+    struct remote remote;
+    if (checkout_remote(asking->checkout, &remote) &&
+        strcasecmp(remote.repository ?: "", github->site.repository) == 0) {
+        if (!checkout_is_pushed(asking->checkout, &remote, asking->question.bad))
+            view_say(&following->follower.view, STYLE_YELLOW,
+                     "No branch of %s has %.7s, and the runners can test only what is pushed",
+                     remote.name, asking->question.bad);
+        if (branch && checkout_full_ref(asking->checkout, arena_format(arena, "refs/remotes/%s/%s",
+                                                                       remote.name, branch)))
+            return branch;
+    }
+    const struct value *repository =
+        github_get(github, arena, github_path(github, arena, "%s", ""), error);
+    return repository ? value_get_text(repository, "default_branch", "main") : NULL;
+}
+
+static struct prober *go_remote(struct invocation *invocation, const struct asking *asking,
+                                struct following *following, struct error *error)
+{
+    struct arena *arena = invocation->arena;
+    const struct options *options = &invocation->options;
+    struct order_request request = {asking->folder, options->workflow, options->ref,
+                                    options->inputs};
+    int jobs = DEFAULT_JOBS;
+    array_each (cell, &asking->project.cells)
+        if (cell->matrix == asking->cell->matrix)
+            array_push(arena, &request.cells, project_cell_slug(arena, &asking->project, cell));
+    if (!request.cells.count)
+        error_set(error, STATUS_USAGE, "the matrix has no cell %s, so it can run only with --local",
+                  asking->question.cell);
+    else if (!field_count(arena, value_string(arena, options->jobs), "--jobs", 1, MOST_JOBS, &jobs,
+                          error))
+        return NULL;
+    else if (!following_connect(following, options->repo, error))
+        error_wrap(error, "without --local, the CI's runners test the commits");
+    else if (request.ref || (request.ref = choose_ref(following, asking, error)))
+        return prober_remote(arena, &asking->question,
+                             (struct remote_runs){&following->follower, request, (size_t)jobs});
+    return NULL;
+}
+
+static struct prober *stay_here(struct invocation *invocation, const struct asking *asking,
+                                struct supervisor *supervisor, struct error *error)
+{
+    const struct options *options = &invocation->options;
+    struct here here = {supervisor,
+                        &invocation->terminal,
+                        options->verbose,
+                        asking->folder,
+                        asking->project.path,
+                        options->inputs,
+                        asking->cell->settings.machine_retries};
+    return guardian_start(invocation->arena, supervisor, error)
+               ? prober_here(invocation->arena, &asking->question, here)
+               : NULL;
+}
+
+static void announce(struct invocation *invocation, const struct asking *asking,
+                     const struct bisection *bisection, const char *repository)
+{
+    struct arena *arena = invocation->arena;
+    const struct question *question = &asking->question;
+    size_t count = asking->range.commits.count - 1;
+    terminal_print(&invocation->terminal, STYLE_PLAIN, "%s %zu commit%s, %.7s..%.7s, %s%s\n",
+                   bisection->progress->probes.count ? "Resuming the bisection of" : "Bisecting",
+                   count, text_plural(count), question->good, question->bad,
+                   question->cell ? arena_format(arena, "as %s ", asking->cell->name) : "",
+                   repository ? arena_format(arena, "in %s, %zu at a time", repository,
+                                             bisection->prober->width)
+                              : "on this machine");
+}
+
+static bool has_faulted_suspect(const struct bisection *bisection)
+{
+    array_each (commit, &bisection->suspects) {
+        const struct probe *probe = bisection_standing(bisection, commit->id).last;
+        if (probe && probe->state == PROBE_FAULTED)
+            return true;
+    }
+    return false;
+}
+
+static bool conclude(struct invocation *invocation, const struct asking *asking,
+                     struct bisection *bisection, struct error *error)
+{
+    struct past_pass since = {0};
+    if (bisection->state == SEARCH_GOOD_FAILS)
+        since = past_find_pass(invocation->arena, &asking->past, &bisection->symptom,
+                               bisection_standing(bisection, asking->question.good).last);
+    answer_print(bisection, &since);
+    bisection->progress->finished = !has_faulted_suspect(bisection);
+    if (!bisection->progress->finished)
+        terminal_print(&invocation->terminal, STYLE_PLAIN,
+                       "The same command tries again where the machine failed\n");
+    invocation->status = bisection->state == SEARCH_FOUND ? STATUS_PASSED
+                         : bisection->progress->finished  ? STATUS_FAILED
+                                                          : STATUS_MACHINE;
+    return progress_save(bisection->progress, error) &&
+           (!invocation->options.json ||
+            command_print_json(answer_to_value(bisection, &since), error));
+}
+
+static bool stop(struct invocation *invocation, const struct bisection *bisection, int signal,
+                 struct error *error)
+{
+    size_t count = bisection->suspects.count;
+    if (!signal && error->status == STATUS_USAGE)
+        return false;
+    terminal_print(&invocation->terminal, STYLE_YELLOW,
+                   "Stopped with %zu commit%s left%s. The same command goes on from here\n", count,
+                   text_plural(count),
+                   signal && !invocation->options.local ? "; nothing was cancelled" : "");
+    invocation->status = STATUS_SIGNAL + signal;
+    return (!invocation->options.json ||
+            command_print_json(answer_to_value(bisection, &(struct past_pass){0}), error)) &&
+           signal;
+}
+
+static bool check_options(const struct options *options, struct error *error)
+{
+    const char *remote = options->jobs   ? "--jobs"
+                         : options->repo ? "--repo"
+                         : options->poll ? "--poll"
+                         : options->ref  ? "--ref"
+                                         : NULL;
+    return !options->local || !remote ||
+           error_set(error, STATUS_USAGE,
+                     "%s is for the CI's runners, so it cannot go with --local", remote);
+}
+
+/* `repository` is NULL for this machine. */
+static bool open_progress(struct invocation *invocation, const struct asking *asking,
+                          const char *repository, struct progress *progress, struct error *error)
+{
+    struct arena *arena = invocation->arena;
+    const struct options *options = &invocation->options;
+    struct value *key = question_to_value(arena, &asking->question);
+    value_put_text(arena, key, "project", project_name(arena, options->config));
+    value_put_text(arena, key, "repository", repository);
+    value_put_text(arena, key, "workflow", options->workflow);
+    value_put(arena, key, "inputs", value_from_strings(arena, &options->inputs));
+    const char *root = folder_private(arena, asking->folder, "bisect", error);
+    return root && progress_open(arena, root, key, progress, error);
+}
+
+static bool run(struct invocation *invocation, struct error *error)
+{
+    SCOPED_CHECKOUT(checkout);
+    struct asking asking = {&checkout};
+    if (!check_options(&invocation->options, error) || !bisect_ask(invocation, &asking, error))
+        return false;
+
+    bool local = invocation->options.local;
+    struct supervisor supervisor;
+    struct following following = {.invocation = invocation};
+    const struct loop *loop = local ? &supervisor.loop : &following.loop;
+    struct prober *prober = local ? stay_here(invocation, &asking, &supervisor, error)
+                                  : go_remote(invocation, &asking, &following, error);
+    const char *repository = following.github.site.repository;
+    struct progress progress = {0};
+    struct bisection bisection = {invocation->arena, &checkout, &asking.question,
+                                  &progress,         prober,    &invocation->terminal};
+    bool done = prober && open_progress(invocation, &asking, repository, &progress, error);
+    if (done) {
+        announce(invocation, &asking, &bisection, repository);
+        done = bisect(&bisection, &asking.range, error)
+                   ? conclude(invocation, &asking, &bisection, error)
+                   : stop(invocation, &bisection, loop->stop_signal, error);
+    }
+    progress_close(&progress);
+    github_close(&following.github);
+    return done;
+}
+
+const struct cli_command bisect_command = {
+    .name = "bisect",
+    .bit = FOR_BISECT,
+    .operands = "[-- COMMAND...]",
+    .takes_dashes = true,
+    .summary = "Finds the commit that broke a test or slowed it, on the CI's runners or here",
+    .examples = "bisect --tests '*softmax*'\n"
+                "bisect --good v1.2 --bad main --cell b200 --tests '*attention*'\n"
+                "bisect --local --good v1.2 -- pytest tests/test_scan.py",
+    .run = run,
+};

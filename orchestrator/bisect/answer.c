@@ -1,0 +1,260 @@
+#include "orchestrator/bisect/answer.h"
+
+#include "base/path.h"
+#include "base/text.h"
+#include "base/unicode.h"
+
+enum { MOST_NAMED = 20, LONGEST_SUBJECT = 60, LONGEST_REASON = 300 };
+
+static const char *const state_names[] = {
+    [SEARCH_CONFIRMING] = "stopped",    [SEARCH_NARROWING] = "stopped",
+    [SEARCH_FOUND] = "found",           [SEARCH_RANGE_LEFT] = "range-left",
+    [SEARCH_GOOD_FAILS] = "good-fails", [SEARCH_BAD_PASSES] = "bad-passes",
+    [SEARCH_TOO_RARE] = "too-rare",     [SEARCH_END_SKIPPED] = "end-skipped",
+};
+
+#define SAY(bisection, style, ...) terminal_print((bisection)->terminal, style, __VA_ARGS__)
+
+static const char *shorten(struct arena *arena, const char *text, size_t width)
+{
+    size_t length = unicode_fit(text, width), line = strcspn(text, "\n");
+    length = line < length ? line : length;
+    return text[length] ? arena_format(arena, "%.*s...", (int)length, text) : text;
+}
+
+static const char *title_of(const struct bisection *bisection, const char *id)
+{
+    struct commits shown = {0};
+    checkout_show(bisection->checkout, id, &shown, &(struct error){0});
+    return arena_format(
+        bisection->arena, "%.7s %s", id,
+        shown.count ? shorten(bisection->arena, shown.items->subject, LONGEST_SUBJECT) : "");
+}
+
+static const char *result_of(struct counts counts)
+{
+    if (!counts_total(counts))
+        return "skipped";
+    return !counts.failures ? "good" : counts.passes ? "flaky" : "bad";
+}
+
+static const char *rate_of(struct arena *arena, struct counts counts)
+{
+    return arena_format(arena, "%d of %d attempt%s", counts.failures, counts_total(counts),
+                        text_plural((size_t)counts_total(counts)));
+}
+
+static void print_reading(const struct bisection *bisection, const char *commit,
+                          const struct reading *reading)
+{
+    struct arena *arena = bisection->arena;
+    struct counts counts = reading->counts;
+    enum style style = !counts_total(counts) ? STYLE_YELLOW
+                       : counts.failures     ? STYLE_RED
+                                             : STYLE_GREEN;
+    SAY(bisection, style, "  %-8s", result_of(counts));
+    SAY(bisection, STYLE_PLAIN, "%s", title_of(bisection, commit));
+    if (counts.passes && counts.failures)
+        SAY(bisection, STYLE_DIM, "  (failed %s)", rate_of(arena, counts));
+    if (!counts_total(counts) && reading->reason)
+        SAY(bisection, STYLE_DIM, "  (%s)", shorten(arena, reading->reason, LONGEST_REASON));
+    SAY(bisection, STYLE_PLAIN, "\n");
+}
+
+void answer_tell_probe(const struct bisection *bisection, const struct probe *probe)
+{
+    struct reading reading = symptom_read(bisection->arena, &bisection->symptom, probe);
+    print_reading(bisection, probe->commit, &reading);
+}
+
+void answer_tell_round(const struct bisection *bisection, int round, const struct search_step *step)
+{
+    if (round)
+        SAY(bisection, STYLE_BOLD, "Round %d: %zu commits left", round, step->suspects.count);
+    else
+        SAY(bisection, STYLE_BOLD, "Confirming the end%s", text_plural(step->probes.count));
+    if (step->attempts > 1)
+        SAY(bisection, STYLE_DIM, ", %d attempts at each", step->attempts);
+    SAY(bisection, STYLE_PLAIN, "\n");
+}
+
+void answer_tell_branch(const struct bisection *bisection, const struct commit *merge,
+                        const struct range *branch)
+{
+    size_t count = branch->commits.count - 1;
+    SAY(bisection, STYLE_PLAIN, "It came with the merge %.7s, of a branch with %zu commit%s\n",
+        merge->id, count, text_plural(count));
+}
+
+static void print_evidence(const struct bisection *bisection, const struct standing *standing)
+{
+    if (standing->reading.reason)
+        SAY(bisection, STYLE_PLAIN, "  %s\n",
+            shorten(bisection->arena, standing->reading.reason, LONGEST_REASON));
+    if (standing->last && standing->last->results)
+        SAY(bisection, STYLE_DIM, "  %s\n", path_for_people(standing->last->results));
+}
+
+/* The tests that fail at the bad end, and not yet at the first bad commit. */
+static struct strings later_failures(const struct bisection *bisection)
+{
+    struct strings ids = {0};
+    const struct probe *probe = bisection_standing(bisection, bisection->suspects.items->id).last;
+    array_each (wanted, &bisection->symptom.tests) {
+        const struct probe_test *test = probe ? probe_find_test(probe, wanted->id) : NULL;
+        if (test && !test->counts.failures)
+            array_push(bisection->arena, &ids, test->id);
+    }
+    return ids;
+}
+
+static void print_tests(const struct bisection *bisection, const char *label,
+                        const struct strings *ids)
+{
+    if (ids->count)
+        SAY(bisection, STYLE_YELLOW, "%s: %s%s\n", label, ids->items[0],
+            ids->count > 1 ? arena_format(bisection->arena, " and %zu more", ids->count - 1) : "");
+}
+
+static void print_found(const struct bisection *bisection)
+{
+    const struct commit *commit = bisection->suspects.items;
+    struct standing standing = bisection_standing(bisection, commit->id);
+    struct strings later = later_failures(bisection);
+    SAY(bisection, STYLE_BOLD, "The first bad commit is %s\n", commit->id);
+    SAY(bisection, STYLE_PLAIN, "  %s (%s)\n", commit->subject, commit->author);
+    print_evidence(bisection, &standing);
+    print_tests(bisection, "Passing here, and failing at the bad end", &later);
+}
+
+static void print_range(const struct bisection *bisection)
+{
+    size_t count = bisection->suspects.count;
+    SAY(bisection, STYLE_BOLD, "The first bad commit is one of these %zu:\n", count);
+    for (size_t i = 0; i < count; i++) {
+        const char *id = bisection->suspects.items[i].id;
+        struct standing standing = bisection_standing(bisection, id);
+        if (count > MOST_NAMED && i == MOST_NAMED / 2) {
+            SAY(bisection, STYLE_DIM, "  and %zu more\n", count - MOST_NAMED);
+            i = count - MOST_NAMED / 2 - 1;
+        } else if (standing.probes) {
+            print_reading(bisection, id, &standing.reading);
+        } else {
+            SAY(bisection, STYLE_PLAIN, "  %-8s%s\n", "untried", title_of(bisection, id));
+        }
+    }
+}
+
+static void print_good_fails(const struct bisection *bisection, const struct past_pass *since)
+{
+    const char *id = bisection->question->good;
+    struct standing good = bisection_standing(bisection, id);
+    SAY(bisection, STYLE_BOLD,
+        "The good end %.7s fails too%s, so the code since then is not the cause\n", id,
+        good.reading.counts.passes ? arena_format(bisection->arena, ", in %s",
+                                                  rate_of(bisection->arena, good.reading.counts))
+                                   : "");
+    print_evidence(bisection, &good);
+    if (!since->run) {
+        SAY(bisection, STYLE_PLAIN,
+            "The history has no run in which it passed. If it never did, try an earlier --good\n");
+        return;
+    }
+    SAY(bisection, STYLE_PLAIN, "It passed in %s. %s\n", since->run,
+        since->differences.count ? "Changed since:"
+                                 : "No version that gridci records has changed since");
+    array_each (difference, &since->differences)
+        SAY(bisection, STYLE_PLAIN, "  %.100s: %.100s -> %.100s\n", difference->name,
+            difference->from, difference->to);
+}
+
+static void print_unconfirmed(const struct bisection *bisection)
+{
+    const struct question *question = bisection->question;
+    struct standing bad = bisection_standing(bisection, question->bad);
+    struct standing good = bisection_standing(bisection, question->good);
+    if (bisection->state != SEARCH_END_SKIPPED) {
+        SAY(bisection, STYLE_BOLD, "The bad end %.7s failed %s, so there is %s to bisect\n",
+            question->bad, rate_of(bisection->arena, bad.reading.counts),
+            bad.reading.counts.failures ? "too little" : "nothing");
+        SAY(bisection, STYLE_PLAIN,
+            "For a rare failure give --repeat N; for one that a seed decides, its --seed\n");
+        return;
+    }
+    bool is_bad = !counts_total(bad.reading.counts);
+    SAY(bisection, STYLE_BOLD, "The %s end %.7s cannot be tested\n", is_bad ? "bad" : "good",
+        is_bad ? question->bad : question->good);
+    print_evidence(bisection, is_bad ? &bad : &good);
+    if (is_bad && question->tests.count && counts_total(good.reading.counts))
+        SAY(bisection, STYLE_PLAIN, "To find the commit that did this, leave out --tests\n");
+}
+
+void answer_print(const struct bisection *bisection, const struct past_pass *since)
+{
+    SAY(bisection, STYLE_PLAIN, "\n");
+    switch (bisection->state) {
+    case SEARCH_FOUND:
+        print_found(bisection);
+        break;
+    case SEARCH_RANGE_LEFT:
+        print_range(bisection);
+        break;
+    case SEARCH_GOOD_FAILS:
+        print_good_fails(bisection, since);
+        break;
+    default:
+        print_unconfirmed(bisection);
+    }
+    if (bisection->merge)
+        SAY(bisection, STYLE_PLAIN, "Merged by %s\n", title_of(bisection, bisection->merge->id));
+    print_tests(bisection, "Left out, as failing at both ends", &bisection->symptom.old_failures);
+}
+
+static struct value *probes_to_value(const struct bisection *bisection)
+{
+    struct arena *arena = bisection->arena;
+    struct value *list = value_list(arena);
+    array_each (each, &bisection->progress->probes) {
+        const struct probe *probe = *each;
+        if (probe->state == PROBE_PENDING)
+            continue;
+        struct reading reading = symptom_read(arena, &bisection->symptom, probe);
+        struct value *map = value_map(arena);
+        value_put_text(arena, map, "commit", probe->commit);
+        value_put_number(arena, map, "round", probe->round);
+        value_put_text(arena, map, "result",
+                       probe->state == PROBE_FAULTED ? "machine" : result_of(reading.counts));
+        value_put_number(arena, map, "passes", reading.counts.passes);
+        value_put_number(arena, map, "failures", reading.counts.failures);
+        value_put_text(arena, map, "reason", reading.reason);
+        value_put_text(arena, map, "runner", probe->runner);
+        value_put_text(arena, map, "results", probe->results);
+        value_append(arena, list, map);
+    }
+    return list;
+}
+
+struct value *answer_to_value(const struct bisection *bisection, const struct past_pass *since)
+{
+    struct arena *arena = bisection->arena;
+    const struct question *question = bisection->question;
+    enum search_state state = bisection->state;
+    struct value *map = value_map(arena), *range = value_list(arena);
+    array_each (commit, &bisection->suspects)
+        if (state != SEARCH_GOOD_FAILS && state != SEARCH_BAD_PASSES)
+            value_append(arena, range, commit_to_value(arena, commit));
+    value_put_number(arena, map, "format", 1);
+    value_put_text(arena, map, "outcome", state_names[state]);
+    value_put_text(arena, map, "good", question->good);
+    value_put_text(arena, map, "bad", question->bad);
+    value_put_text(arena, map, "cell", question->cell);
+    value_put(arena, map, "first-bad",
+              value_string(arena, state == SEARCH_FOUND ? bisection->suspects.items->id : NULL));
+    value_put(arena, map, "range", range);
+    value_put_text(arena, map, "merged-by", bisection->merge ? bisection->merge->id : NULL);
+    if (since->run)
+        value_put(arena, map, "differences", differences_to_value(arena, &since->differences));
+    value_put_number(arena, map, "rounds", bisection_rounds(bisection));
+    value_put(arena, map, "probes", probes_to_value(bisection));
+    return map;
+}

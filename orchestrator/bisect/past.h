@@ -1,0 +1,32 @@
+/* What the history knows of a failure: where and when it began, and how things were before. */
+#pragma once
+
+#include "orchestrator/bisect/symptom.h"
+#include "orchestrator/report/change.h"
+
+struct past {
+    const char *database;       /* its path; there need be no such file */
+    const char *branch;         /* whose runs count, if it has any; or NULL */
+    const char *cell;           /* a name, or NULL for any */
+    const struct value *matrix; /* of that cell, or NULL */
+    struct strings tests;       /* patterns; none for any test, or the cell itself */
+};
+
+struct past_break {
+    const char *cell; /* as --cell takes it */
+    const char *good, *bad;
+    const char *story; /* for people */
+};
+
+/* Of the tests that fail now and once passed, the one that broke last. None is a usage error. */
+bool past_find_break(struct arena *arena, const struct past *past, struct past_break *found,
+                     struct error *error);
+
+struct past_pass {
+    const char *run; /* its title; NULL if there is none */
+    struct differences differences;
+};
+
+/* A run in which the probe's tests passed, of its commit if there is one; and what differs now. */
+struct past_pass past_find_pass(struct arena *arena, const struct past *past,
+                                const struct symptom *symptom, const struct probe *probe);

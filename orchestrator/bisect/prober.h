@@ -1,0 +1,38 @@
+/* Where probes run: on this machine, or on the CI's runners. Each retries the machine's faults. */
+#pragma once
+
+#include "base/guardian.h"
+#include "orchestrator/bisect/question.h"
+#include "orchestrator/dispatch/follow.h"
+
+struct prober {
+    size_t width; /* how many it takes at a time */
+    /* `folder` is the probe's own. If it was started there before, that may be picked up. */
+    bool (*start)(struct prober *prober, struct probe *probe, const char *folder,
+                  struct error *error);
+    /* Waits until one that was started has ended. A stop request makes it fail. */
+    struct probe *(*wait)(struct prober *prober, struct error *error);
+};
+
+struct here {
+    struct supervisor *supervisor;
+    struct terminal *terminal;
+    bool verbose;
+    const char *folder;       /* the project's; or else the current one */
+    const char *project_file; /* NULL for a command that runs without one */
+    struct strings inputs;    /* NAME=VALUE */
+    int machine_retries;
+};
+
+/* Runs `gridci test` in a new checkout of each commit. */
+struct prober *prober_here(struct arena *arena, const struct question *question, struct here here);
+
+struct remote_runs {
+    const struct follower *model; /* each probe is followed by a copy of it */
+    struct order_request request; /* all but the commit, the tests and the options */
+    size_t width;
+};
+
+/* Dispatches a run for each commit. */
+struct prober *prober_remote(struct arena *arena, const struct question *question,
+                             struct remote_runs remote);
