@@ -30,7 +30,7 @@ def make_checkout(folder: Path, remote: Path) -> None:
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(f"// {number}\n" * 200)
     steps = "init -q -b main", f"remote add origin {remote}", "add .", "commit -q -m First"
-    for words in *steps, "push -q origin main":
+    for words in [*steps, "push -q origin main"]:
         subprocess.run([*GIT, *words.split()], cwd=folder, check=True)
 
 

@@ -14,7 +14,8 @@ def write_project(project, **keys):
     for name in "src/add.cu", "tests/add_test.c":
         shutil.copy(ROOT / "examples" / name, project.write(name, ""))
     project.write(".gitignore", "*.key\n")
-    project.configure([{"name": "kernels", "kernels": "tests/*_test.c"}], name="b200", **keys)
+    suite = {"name": "kernels", "kernels": "tests/*_test.c", "defines": {"DTYPE": "gc_f32"}}
+    project.configure([suite], name="b200", **keys)
 
 
 def edit_kernel(project, old, new):
@@ -47,6 +48,7 @@ def go_round(user, remote, work=lambda session: None):
     project.write("deploy.key", "ignored text")
     edit_kernel(project, RIGHT, WRONG)
     red = dispatch("--guards", "on", status=1)
+    assert "values of sum are wrong" in red.text
     edit_kernel(project, WRONG, f"({RIGHT})")
     green = dispatch("--failed-in", red.run, "--repeat", "3", "--keep-going", status=0)
     assert "As in that run: --guards on" in green.text and "failed 0 of 3 runs" in green.text

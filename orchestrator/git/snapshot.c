@@ -115,7 +115,7 @@ static bool copy_index(struct git *git, const char *copy, struct error *error)
 }
 
 static bool choose_files(const struct git *git, const struct snapshot_request *request,
-                         struct error *error)
+                         struct snapshot *snapshot, struct error *error)
 {
     if (!git_run(git, WORDS("add", "--update"), 0, NULL, error))
         return false;
@@ -130,6 +130,11 @@ static bool choose_files(const struct git *git, const struct snapshot_request *r
                              "--add: '%s' is ignored or outside the repository, and is never sent",
                              *path);
     }
+    if (!git_run(git,
+                 WORDS("ls-files", "-z", "--others", "--exclude-standard", "--directory",
+                       "--no-empty-directory"),
+                 0, &snapshot->untracked, error))
+        return false;
     array_each (path, &request->removed)
         if (!git_run(git, WORDS("update-index", "--force-remove", "--", *path), 0, NULL, error))
             return false;
@@ -164,11 +169,7 @@ static bool describe(const struct git *git, struct snapshot *snapshot, struct er
     for (size_t i = 0; i + 1 < changes.count; i += 2)
         array_push(git->arena, &snapshot->changes,
                    arena_format(git->arena, "%s %s", changes.items[i], changes.items[i + 1]));
-    return git_run(git,
-                   WORDS("ls-files", "-z", "--others", "--exclude-standard", "--directory",
-                         "--no-empty-directory"),
-                   0, &snapshot->untracked, error) &&
-           git_run(git, WORDS("diff-files", "-z", "--name-only", "--ignore-submodules=untracked"),
+    return git_run(git, WORDS("diff-files", "-z", "--name-only", "--ignore-submodules=untracked"),
                    0, &snapshot->submodules, error);
 }
 
@@ -196,7 +197,7 @@ bool snapshot_take(struct arena *arena, const struct snapshot_request *request,
     struct git git = git_in(arena, request->root);
     const char *index = path_absolute(arena, path_join(arena, request->scratch, "index"));
     *snapshot = (struct snapshot){0};
-    return copy_index(&git, index, error) && choose_files(&git, request, error) &&
+    return copy_index(&git, index, error) && choose_files(&git, request, snapshot, error) &&
            find_parent(&git, request->remote, snapshot, error) &&
            (snapshot->commit = commit_tree(&git, snapshot->parent, error)) &&
            describe(&git, snapshot, error);

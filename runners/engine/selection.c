@@ -96,11 +96,11 @@ bool selection_is_narrow(const struct run *run)
 }
 
 /* A file that could not be listed failed under its own name, and stands for its cases. */
-static bool failed_last_time(const struct selection *selection, const char *id)
+static bool is_within(const struct strings *ids, const char *id)
 {
-    array_each (failed, &selection->failed)
-        if (text_starts_with(id, *failed) &&
-            (!id[strlen(*failed)] || text_starts_with(id + strlen(*failed), "::")))
+    array_each (whole, ids)
+        if (text_starts_with(id, *whole) &&
+            (!id[strlen(*whole)] || text_starts_with(id + strlen(*whole), "::")))
             return true;
     return false;
 }
@@ -108,8 +108,9 @@ static bool failed_last_time(const struct selection *selection, const char *id)
 bool selection_wants(const struct run *run, const char *id)
 {
     const struct run_options *options = run->options;
-    return (!options->tests.count || glob_match_any(&options->tests, id)) &&
-           (!run->selection->failed.count || failed_last_time(run->selection, id)) &&
+    return (!options->tests.count || glob_match_any(&options->tests, id) ||
+            is_within(&options->tests, id)) &&
+           (!run->selection->failed.count || is_within(&run->selection->failed, id)) &&
            (!options->sequence || text_index(id, run->selection->sequence.items) >= 0);
 }
 

@@ -127,7 +127,8 @@ def test_a_command_runs_in_the_cell_as_its_suite_of_that_kind_would(cells, proje
         """
         import os
         def test_it():
-            assert [os.environ[n] for n in ("DTYPE", "TOOL", "OWN")] == ["f32", "from-setup", "suite"]
+            seen = [os.environ[name] for name in ("DTYPE", "TOOL", "OWN")]
+            assert seen == ["f32", "from-setup", "suite"]
         """,
     )
     command = "test", "--cell", "f32", "--", sys.executable, "-m", "pytest", "test_$x.py"

@@ -19,4 +19,5 @@ def github(project, tmp_path_factory):
         from . import openapi
 
         description = openapi.load(os.environ["FAKE_GITHUB_OPENAPI"])
-        assert list(description.problems(server.requests)) == []
+        problems = list(description.problems(server.requests))
+        assert not problems, "\n".join(problems)

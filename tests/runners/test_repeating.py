@@ -85,6 +85,10 @@ def test_what_failed_is_repeated_with_its_seed(project, by_chance, option):
     assert list(again.tests) == [HASH] and again.message(HASH) == by_chance.message(HASH)
 
 
+def test_the_command_for_a_file_that_was_not_collected_runs_it_once_it_is_fixed(project, by_chance):
+    assert len(project.test("--tests", "unit::test_a.py", status=1).tests) == 2
+
+
 def test_a_cell_that_had_a_problem_is_repeated_whole_and_with_its_options(project):
     project.configure({"a": "false", "b": "exit 77", "c": "true"})
     project.test("--skips", "fail", status=1)

@@ -87,7 +87,7 @@ def adopt(user, server):
 
 
 def work(runners, session):
-    """Runs jobs until gridci ends, and gives them. The runner that is called sick takes only one."""
+    """Runs jobs until gridci ends, and gives them. The runner called sick takes only one."""
     jobs = []
     while session.process.poll() is None:
         job = next(filter(None, (runner.work_once() for runner in runners)), None)
@@ -105,22 +105,25 @@ def test_red_then_green_from_the_working_tree_on_a_real_gitea(project, server):
     user = User(project, None)
     runners = [gitea.Runner(server, "any", ["ubuntu-latest"], project.variables)]
     daily_loop.write_project(project)
-    job = "jobs: {a: {runs-on: nowhere, steps: [{run: make}]}}"
+    job = "jobs: {a: {runs-on: ubuntu-latest, steps: [{run: pwd}]}}"
     project.write(".github/workflows/other.yml", f"on: [push]\n{job}")
     adopt(user, server)
     project.write(".github/workflows/branches.yml", f"on: [create]\n{job}")
     user.git("add", ".")
     user.git("commit", "-q", "-m", "Add another [skip ci]")
     user.git("push", "-q")
-    daily_loop.go_round(user, server.bare, lambda session: work(runners, session))
-    events = {run["event"] for run in server.actions("runs")["workflow_runs"]}
-    assert events <= {"workflow_dispatch", "workflow_run"}
 
-    user.git("commit", "-q", "-am", "Add brackets")
+    user.git("commit", "-q", "--allow-empty", "-m", "Start a run")
     user.git("push", "-q")
     with user.session("watch", "--poll", "100ms") as session:
         work(runners, session)
         assert session.end().document["run"]["commit"] == user.git("rev-parse", "HEAD")
+
+    daily_loop.go_round(user, server.bare, lambda session: work(runners, session))
+    runs = server.actions("runs")["workflow_runs"]
+    assert {run["event"] for run in runs if run.get("head_branch") != "main"} == {
+        "workflow_dispatch"
+    }
 
 
 def test_from_init_to_the_report_on_a_real_gitea(project, server):
