@@ -118,101 +118,78 @@ const struct value *json_parse_leniently(struct arena *arena, const char *text,
     return json_parse(arena, buffer_text(&strict), strict.length, origin, &ignored);
 }
 
-static void add_string(struct buffer *buffer, const char *text)
+static json_t *number_to_jansson(double number, int *digits)
 {
-    static const char escaped[] = "\"\\\b\f\n\r\t", letters[] = "\"\\bfnrt";
-    buffer_add_byte(buffer, '"');
-    for (const char *end = text + strlen(text); text < end;) {
-        const char *plain = text;
-        while (*text >= ' ' && *text <= '~' && *text != '"' && *text != '\\')
-            text++;
-        buffer_add(buffer, plain, (size_t)(text - plain));
-        if (text == end)
-            break;
-        const char *escape = strchr(escaped, *text);
-        uint32_t character = unicode_next(&text, end);
-        if (escape)
-            buffer_add(buffer, (char[]){'\\', letters[escape - escaped]}, 2);
-        else if (character < ' ')
-            buffer_format(buffer, "\\u%04X", (unsigned)character);
-        else
-            unicode_add(buffer, character);
-    }
-    buffer_add_byte(buffer, '"');
-}
+    if (isnan(number))
+        return json_string("NaN");
+    if (isinf(number))
+        return json_string(number < 0 ? "-Infinity" : "Infinity");
+    if (number == trunc(number) && fabs(number) <= 0x1p53)
+        return json_integer((json_int_t)number);
 
-/* 15 digits print 3.1 as it was written; all 17 are used only if a number needs them. */
-static void add_real(struct buffer *buffer, double number)
-{
+    /* 15 digits print 3.1 as it was written; all 17 are used only if a number needs them. */
     char text[32];
     snprintf(text, sizeof text, "%.15g", number);
     if (strtod(text, NULL) != number)
-        snprintf(text, sizeof text, "%.17g", number);
-    size_t digits = strcspn(text, "e");
-    buffer_add(buffer, text, digits);
-    if (text[digits]) /* as 1e-5, by which histories know a matrix's value */
-        buffer_format(buffer, "e%ld", strtol(text + digits + 1, NULL, 10));
+        *digits = 17;
+    return json_real(number);
 }
 
-static void add_number(struct buffer *buffer, double number)
+static json_t *string_to_jansson(const char *text)
 {
-    if (!isfinite(number))
-        add_string(buffer, isnan(number) ? "NaN" : number < 0 ? "-Infinity" : "Infinity");
-    else if (number == trunc(number) && fabs(number) <= 0x1p53)
-        buffer_format(buffer, "%lld", (long long)number);
-    else
-        add_real(buffer, number);
+    json_t *json = json_string(text);
+    if (json)
+        return json;
+    SCOPED_BUFFER(valid);
+    unicode_add_valid(&valid, text, strlen(text));
+    return json_string(buffer_text(&valid));
 }
 
-static void start_line(struct buffer *buffer, enum json_layout layout, int depth)
+static json_t *to_jansson(const struct value *value, int *digits)
 {
-    if (layout == JSON_INDENTED)
-        buffer_format(buffer, "\n%*s", 2 * depth, "");
-}
-
-/* Not through jansson, as copying a tree for it took longer than a small kernel test does. */
-static void add_value(struct buffer *buffer, const struct value *value, enum json_layout layout,
-                      int depth)
-{
+    json_t *json = NULL;
     switch (value->type) {
     case VALUE_NULL:
     case VALUE_UNKNOWN:
-        buffer_add_text(buffer, "null");
-        return;
+        return json_null();
     case VALUE_BOOLEAN:
-        buffer_add_text(buffer, value->boolean ? "true" : "false");
-        return;
+        return json_boolean(value->boolean);
     case VALUE_NUMBER:
-        add_number(buffer, value->number);
-        return;
+        return number_to_jansson(value->number, digits);
     case VALUE_STRING:
-        add_string(buffer, value->text);
-        return;
+        return string_to_jansson(value->text);
+    case VALUE_LIST:
+        json = json_array();
+        array_each (item, &value->items)
+            json_array_append_new(json, to_jansson(*item, digits));
+        return json;
     default:
-        break;
-    }
-    bool is_list = value->type == VALUE_LIST;
-    size_t count = is_list ? value->items.count : value->members.count;
-    buffer_add_byte(buffer, is_list ? '[' : '{');
-    for (size_t i = 0; i < count; i++) {
-        if (i)
-            buffer_add_byte(buffer, ',');
-        start_line(buffer, layout, depth + 1);
-        if (!is_list) {
-            add_string(buffer, value->members.items[i].key);
-            buffer_add_text(buffer, layout == JSON_INDENTED ? ": " : ":");
+        json = json_object();
+        array_each (member, &value->members) {
+            json_t *key = string_to_jansson(member->key);
+            json_object_set_new_nocheck(json, json_string_value(key),
+                                        to_jansson(member->value, digits));
+            json_decref(key);
         }
-        add_value(buffer, is_list ? value->items.items[i] : value->members.items[i].value, layout,
-                  depth + 1);
+        return json;
     }
-    if (count)
-        start_line(buffer, layout, depth);
-    buffer_add_byte(buffer, is_list ? ']' : '}');
+}
+
+static int add_piece(const char *bytes, size_t length, void *buffer)
+{
+    buffer_add(buffer, bytes, length);
+    return 0;
 }
 
 void json_add(struct buffer *buffer, const struct value *value, enum json_layout layout)
 {
-    add_value(buffer, value, layout, 0);
+    int digits = 15;
+    json_t *json = to_jansson(value, &digits);
+    size_t flags = JSON_ENCODE_ANY | JSON_REAL_PRECISION(digits) |
+                   (layout == JSON_INDENTED ? JSON_INDENT(2) : JSON_COMPACT);
+    if (json_dump_callback(json, add_piece, buffer, flags) != 0)
+        out_of_memory();
+    json_decref(json);
 }
 
 char *json_text(struct arena *arena, const struct value *value)

@@ -1,4 +1,4 @@
-/* JSON as programs write it, parsed by jansson. Files that people write go through document.h. */
+/* JSON as programs write it, through jansson. Files that people write go through document.h. */
 #pragma once
 
 #include "base/buffer.h"
