@@ -14,8 +14,8 @@ from measure import GRIDCI, ROOT, against, medians, seconds, table
 
 sys.path.insert(0, str(ROOT / "tests"))
 
-from fake_github.actions import Run  # noqa: E402
-from fake_github.matrix import Matrix  # noqa: E402
+from fake_github.actions import Job, Run  # noqa: E402
+from fake_github.matrix import Matrix, result_json  # noqa: E402
 from fake_github.server import FakeGitHub  # noqa: E402
 
 FILES = 10_000
@@ -32,6 +32,14 @@ def make_checkout(folder: Path, remote: Path) -> None:
     steps = "init -q -b main", f"remote add origin {remote}", "add .", "commit -q -m First"
     for words in [*steps, "push -q origin main"]:
         subprocess.run([*GIT, *words.split()], cwd=folder, check=True)
+
+
+def end_after_first_poll(job: Job) -> str:
+    """So a whole poll's wait is counted."""
+    if not job.run.github.seen(f"GET .*/runs/{job.run.id}/jobs"):
+        return "in_progress"
+    job.run.upload("gridci-result-b200-1", {"result.json": result_json(job, "b200", "passed")})
+    return "success"
 
 
 def measure(github: FakeGitHub, folder: Path) -> dict[str, float]:
@@ -55,9 +63,9 @@ def measure(github: FakeGitHub, folder: Path) -> dict[str, float]:
 
 
 with tempfile.TemporaryDirectory() as name, FakeGitHub() as server:
-    # The run ends just after the first poll, so that a whole poll's wait is counted.
-    Run.advance = lambda run, step=Run.advance: [step(run) for _ in range(4)]  # type: ignore
-    Matrix(server, {"b200": "passed"})
+    # The mock takes a poll for each step of a job, where these take none.
+    Run.advance = lambda run, step=Run.advance: [step(run) for _ in range(9)]  # type: ignore
+    Matrix(server, {"b200": [end_after_first_poll]})
     make_checkout(Path(name, "checkout"), server.serve_repository(Path(name)))
     times = measure(server, Path(name, "checkout"))
 table(

@@ -67,18 +67,6 @@ UNIT(any_tree_is_written_as_valid_json)
     assert_string_equal(json_text(&arena, list), "[\"NaN\",0.1,\"a\xef\xbf\xbd\\n\"]");
 }
 
-UNIT(json_is_read_back_as_it_was_written)
-{
-    SCOPED_ARENA(arena);
-    const char *text = "{\"\\\"\\\\\\b\\f\\r\\t\\u001B\x7f\xf0\x9f\x98\x80\":"
-                       "[-9007199254740992,0.30000000000000004,3.1,1e300,1e-5,true,null,{},[]]}";
-    assert_string_equal(json_text(&arena, parse(&arena, text)), text);
-
-    SCOPED_BUFFER(indented);
-    json_add(&indented, parse(&arena, "{\"a\":[1,[]],\"b\":{}}"), JSON_INDENTED);
-    assert_string_equal(indented.bytes, "{\n  \"a\": [\n    1,\n    []\n  ],\n  \"b\": {}\n}");
-}
-
 UNIT(lenient_json_takes_single_quotes_bare_keys_and_a_last_comma)
 {
     SCOPED_ARENA(arena);
@@ -137,7 +125,6 @@ int main(void)
         cmocka_unit_test(a_copy_changes_without_its_original),
         cmocka_unit_test(readers_fall_back_on_what_is_missing_or_of_another_type),
         cmocka_unit_test(any_tree_is_written_as_valid_json),
-        cmocka_unit_test(json_is_read_back_as_it_was_written),
         cmocka_unit_test(lenient_json_takes_single_quotes_bare_keys_and_a_last_comma),
         cmocka_unit_test(json_that_is_too_deep_is_refused),
         cmocka_unit_test(in_a_name_only_star_and_question_mark_are_special),

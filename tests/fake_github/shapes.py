@@ -10,7 +10,9 @@ issue_comment issue_events issues keys labels languages merges milestones notifi
 releases stargazers statuses subscribers subscription tags teams trees"
 COUNTS = "forks forks_count open_issues open_issues_count size stargazers_count watchers \
 watchers_count network_count subscribers_count"
-SWITCHES = "has_issues has_projects has_wiki has_pages has_discussions archived disabled"
+SWITCHES = (
+    "has_downloads has_issues has_projects has_wiki has_pages has_discussions archived disabled"
+)
 
 
 def timestamp(seconds):
