@@ -10,8 +10,8 @@
 #include "healthcheck/health.h"
 #include "matrix/expr/field.h"
 #include "matrix/project/health_checks.h"
+#include "orchestrator/agent/control.h"
 #include "orchestrator/agent/hooks.h"
-#include "orchestrator/agent/orders.h"
 
 enum {
     DEFAULT_RECHECK = 5 * 60,

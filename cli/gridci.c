@@ -1,6 +1,6 @@
 /* The commands of gridci. */
 #include "cli/command.h"
-#include "orchestrator/agent/helper.h"
+#include "orchestrator/agent/helper/helper.h"
 
 const struct cli_command *const commands[] = {
     &init_command,     &plan_command,  &eval_command,   &health_command,

@@ -5,7 +5,7 @@
 #include "base/file.h"
 #include "base/os.h"
 #include "base/path.h"
-#include "healthcheck/room.h"
+#include "healthcheck/disk_space.h"
 
 /* A check fails below what any run needs, and warns below what an install usually does. */
 struct limits {

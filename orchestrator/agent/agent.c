@@ -5,12 +5,11 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
-#include "base/clock.h"
 #include "base/descendants.h"
 #include "base/file.h"
-#include "orchestrator/agent/cycle.h"
-#include "orchestrator/agent/gate.h"
 #include "orchestrator/agent/preflight.h"
+#include "orchestrator/agent/slot/cycle.h"
+#include "orchestrator/agent/slot/gate.h"
 
 struct slot_process {
     struct crew *crew;
@@ -27,20 +26,6 @@ struct crew {
     struct ARRAY_OF(struct slot_process) processes;
     struct os_processes inherited; /* children from before exec, which are not ours to end */
 };
-
-void agent_log(const struct agent *agent, int slot, enum style style, const char *format, ...)
-{
-    SCOPED_ARENA(scratch);
-    va_list arguments;
-    va_start(arguments, format);
-    const char *text = arena_vformat(&scratch, format, arguments);
-    va_end(arguments);
-    if (!getenv("JOURNAL_STREAM")) /* systemd's journal has its own times */
-        terminal_print(agent->log, STYLE_DIM, "%s ", clock_timestamp(&scratch));
-    if (slot >= 0)
-        terminal_print(agent->log, STYLE_PLAIN, "slot %d: ", slot);
-    terminal_print(agent->log, style, "%s\n", text);
-}
 
 static _Noreturn void be_slot(struct crew *crew, const struct slot_plan *plan)
 {

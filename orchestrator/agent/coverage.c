@@ -2,8 +2,8 @@
 
 #include "base/table.h"
 #include "base/text.h"
-#include "orchestrator/agent/labels.h"
-#include "orchestrator/agent/registry.h"
+#include "orchestrator/agent/slot/registry.h"
+#include "orchestrator/agent/state/labels.h"
 #include "orchestrator/github/listing.h"
 
 struct registrations ARRAY_OF(struct registration);

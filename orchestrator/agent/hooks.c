@@ -9,9 +9,9 @@
 #include "base/os.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "orchestrator/agent/helper.h"
-#include "orchestrator/agent/record.h"
-#include "orchestrator/agent/variables.h"
+#include "orchestrator/agent/helper/helper.h"
+#include "orchestrator/agent/state/record.h"
+#include "orchestrator/agent/state/runner_dir.h"
 
 static const char script_template[] = {
 #include "orchestrator/agent/hook.sh.bytes"
@@ -125,7 +125,7 @@ static bool write_lines(struct arena *arena, const char *path, const struct stri
 bool hooks_install(struct arena *arena, const struct agent *agent, struct error *error)
 {
     const char *folder = agent->runner_dir;
-    if (strpbrk(folder, "\r\n") || !file_exists(path_join(arena, folder, "bin/Runner.Listener")))
+    if (strpbrk(folder, "\r\n") || !file_exists(path_join(arena, folder, RUNNER_LISTENER)))
         return error_set(error, STATUS_USAGE,
                          "--runner-dir: %s has no bin/Runner.Listener, so is not GitHub's runner",
                          folder);
@@ -143,8 +143,8 @@ bool hooks_install(struct arena *arena, const struct agent *agent, struct error 
     const char *settings = path_join(arena, folder, ".env");
     struct environment present = {0};
     struct strings lines = {0};
-    if (!variables_add_runners(arena, &present, folder, error) ||
-        !variables_read_lines(arena, settings, &lines, error))
+    if (!runner_dir_add_variables(arena, &present, folder, error) ||
+        !runner_dir_read_lines(arena, settings, &lines, error))
         return false;
     const char *started = earlier_hook(arena, HOOK_STARTED, &present, error);
     const char *completed = earlier_hook(arena, HOOK_COMPLETED, &present, error);

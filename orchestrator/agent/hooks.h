@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "orchestrator/agent/agent.h"
+#include "orchestrator/agent/state/config.h"
 
 enum { HOOK_DEFAULT_TIMEOUT = 15 };
 

@@ -7,11 +7,12 @@
 #include "base/os.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "orchestrator/agent/cgroup.h"
-#include "orchestrator/agent/lock.h"
-#include "orchestrator/agent/separation.h"
-#include "orchestrator/agent/slot.h"
-#include "orchestrator/agent/variables.h"
+#include "orchestrator/agent/helper/cgroup.h"
+#include "orchestrator/agent/slot/slot.h"
+#include "orchestrator/agent/state/isolation.h"
+#include "orchestrator/agent/state/lock.h"
+#include "orchestrator/agent/state/runner_dir.h"
+#include "orchestrator/agent/state/variables.h"
 #include "orchestrator/github/listing.h"
 
 struct accounts ARRAY_OF(struct account);
@@ -62,7 +63,7 @@ static bool take_state(struct arena *arena, const char *state_dir, struct error 
 
 static const char *listener_path(struct arena *arena, const struct agent *agent)
 {
-    return path_join(arena, agent->runner_dir, "bin/Runner.Listener");
+    return path_join(arena, agent->runner_dir, RUNNER_LISTENER);
 }
 
 static bool find_runner(struct arena *arena, const struct agent *agent, struct loop *loop,

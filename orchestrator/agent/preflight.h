@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/loop.h"
-#include "orchestrator/agent/layout.h"
+#include "orchestrator/agent/state/layout.h"
 
 /* Takes the state folder, finds the devices, and checks the users, the runner and the token. */
 bool preflight(struct arena *arena, const struct agent *agent, struct loop *loop,

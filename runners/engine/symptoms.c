@@ -3,7 +3,7 @@
 #include <ctype.h>
 
 #include "base/file.h"
-#include "healthcheck/room.h"
+#include "healthcheck/disk_space.h"
 
 enum { END_SIZE = 32 << 10 };
 enum { NO_ROOM = 1 << 20, TINY_SHARED_MEMORY = 256 << 20, LITTLE_ROOM = 1 << 30 };

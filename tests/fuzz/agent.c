@@ -4,10 +4,9 @@
 #include "base/base64.h"
 #include "base/file.h"
 #include "base/path.h"
-#include "orchestrator/agent/gate.h"
-#include "orchestrator/agent/jit_config.h"
-#include "orchestrator/agent/labels.h"
-#include "orchestrator/agent/variables.h"
+#include "orchestrator/agent/slot/jit_config.h"
+#include "orchestrator/agent/state/labels.h"
+#include "orchestrator/agent/state/runner_dir.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length);
 
@@ -40,8 +39,8 @@ static void read_files(struct arena *arena, const uint8_t *bytes, size_t length)
     if (!file_write(path_join(arena, folder, "input"), bytes, length, &error))
         abort();
     int64_t id;
-    gate_runner_id(folder, &id, &error);
-    variables_add_runners(arena, &(struct environment){0}, folder, &error);
+    runner_dir_read_id(folder, &id, &error);
+    runner_dir_add_variables(arena, &(struct environment){0}, folder, &error);
     struct record record = record_load(folder, 0);
     record_to_value(arena, &record);
     struct layout layout;

@@ -1,0 +1,23 @@
+/* The files in the folder where GitHub's runner is unpacked. */
+#pragma once
+
+#include <stdint.h>
+
+#include "base/environment.h"
+#include "base/error.h"
+
+#define RUNNER_LISTENER "bin/Runner.Listener"
+
+/* The lines of a runner's .env or .path; none if it is absent. */
+bool runner_dir_read_lines(struct arena *arena, const char *path, struct strings *lines,
+                           struct error *error);
+
+/*
+ * Adds what the runner's .path and .env set, as the runner itself would. Call it as the job's user,
+ * who may be able to put a link to any other file in their place.
+ */
+bool runner_dir_add_variables(struct arena *arena, struct environment *environment,
+                              const char *runner_dir, struct error *error);
+
+/* The id under which config.sh registered the runner. */
+bool runner_dir_read_id(const char *runner_dir, int64_t *id, struct error *error);

@@ -1,0 +1,10 @@
+/* The variables that a job starts with. */
+#pragma once
+
+#include "base/environment.h"
+
+/* The few of this process's variables that a job needs: paths, locale, proxies, visible devices. */
+struct environment variables_plain(struct arena *arena);
+
+/* Whether a variable, as NAME or NAME=value, hides some of the machine's devices. */
+bool variables_hides_devices(const char *entry);
