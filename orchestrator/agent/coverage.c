@@ -2,28 +2,11 @@
 
 #include "base/table.h"
 #include "base/text.h"
-#include "orchestrator/agent/slot/registry.h"
 #include "orchestrator/agent/state/labels.h"
-#include "orchestrator/github/listing.h"
+#include "orchestrator/github/runners.h"
 
-struct registrations ARRAY_OF(struct registration);
-
-static bool list_runners(struct github *github, struct arena *arena, const char *org,
-                         struct registrations *runners, struct error *error)
-{
-    struct github_listing listing = {.path = registry_path(arena, &github->site, org),
-                                     .key = "runners",
-                                     .needs = registry_right(org)};
-    struct values items = {0};
-    if (!github_list(github, arena, &listing, &items, error))
-        return false;
-    array_each (item, &items)
-        array_push(arena, runners, registry_read(arena, *item));
-    return true;
-}
-
-static bool fetch(struct arena *arena, const char *repo, const char *org, const char *folder,
-                  struct registrations *runners, struct error *error)
+static bool fetch_runners(struct arena *arena, const char *repo, const char *org,
+                          const char *folder, struct github_runners *runners, struct error *error)
 {
     struct github github = {.loop = arena_new(arena, struct loop)};
     bool of_repository = repo || !org;
@@ -32,20 +15,10 @@ static bool fetch(struct arena *arena, const char *repo, const char *org, const 
         !loop_open(github.loop, error))
         return false;
     bool done = github_open(&github, error) &&
-                (!of_repository || list_runners(&github, arena, NULL, runners, error)) &&
-                (!org || list_runners(&github, arena, org, runners, error));
+                (!of_repository || github_list_runners(&github, arena, NULL, runners, error)) &&
+                (!org || github_list_runners(&github, arena, org, runners, error));
     github_close(&github);
     return done;
-}
-
-static struct strings lacking(struct arena *arena, const struct registration *runner,
-                              const struct strings *labels)
-{
-    struct strings lacked = {0};
-    array_each (label, labels)
-        if (!labels_contain(&runner->labels, *label))
-            array_push(arena, &lacked, *label);
-    return lacked;
 }
 
 static bool is_hosted(const struct strings *labels)
@@ -58,19 +31,19 @@ static bool is_hosted(const struct strings *labels)
 }
 
 /* Why no online runner has all these labels, with the likeliest mistake first. */
-static const char *explain(struct arena *arena, const struct registrations *runners,
+static const char *explain(struct arena *arena, const struct github_runners *runners,
                            const struct strings *labels)
 {
-    const struct registration *nearest = NULL;
+    const struct github_runner *nearest = NULL;
     struct strings fewest = *labels;
     struct strings known = {0};
     array_each (runner, runners) {
-        struct strings lacked = lacking(arena, runner, labels);
-        if (labels_contain(&lacked, runner->name))
+        struct strings missing = github_missing_labels(arena, runner, labels);
+        if (github_has_label(&missing, runner->name))
             return arena_format(arena, "%s is a runner's name, not a label", runner->name);
-        if (!nearest || lacked.count < fewest.count) {
+        if (!nearest || missing.count < fewest.count) {
             nearest = runner;
-            fewest = lacked;
+            fewest = missing;
         }
         array_each (label, &runner->labels)
             labels_add(arena, &known, *label);
@@ -80,38 +53,39 @@ static const char *explain(struct arena *arena, const struct registrations *runn
     if (!fewest.count)
         return arena_format(arena, "%s is offline", nearest->name);
     array_each (label, &fewest) {
-        if (labels_contain(&known, *label))
+        if (github_has_label(&known, *label))
             continue;
-        const char *meant = text_nearest(*label, known.items);
+        const char *suggestion = text_nearest(*label, known.items);
         return arena_format(arena, "no runner has the label %s%s", *label,
-                            meant ? arena_format(arena, "; did you mean %s?", meant) : "");
+                            suggestion ? arena_format(arena, "; did you mean %s?", suggestion)
+                                       : "");
     }
     return arena_format(arena, "no runner has them all; %s lacks %s", nearest->name,
                         text_join(arena, &fewest, ", "));
 }
 
 /* Whether it is served: true, false, or null where the list of runners cannot tell. */
-static const struct value *judge(struct arena *arena, const struct registrations *runners,
-                                 const struct placement *placement, struct strings *able,
-                                 const char **remark)
+static const struct value *is_served(struct arena *arena, const struct github_runners *runners,
+                                     const struct placement *placement, struct strings *matching,
+                                     const char **reason)
 {
     const struct strings *labels = &placement->labels;
-    *remark = placement->group ? "a group's members are not checked" : "its runs-on is not known";
+    *reason = placement->group ? "a group's members are not checked" : "its runs-on is not known";
     if (!labels->count)
         return &value_null;
     size_t busy = 0;
     array_each (runner, runners) {
-        if (runner->online && !lacking(arena, runner, labels).count) {
-            array_push(arena, able, runner->name);
+        if (runner->online && !github_missing_labels(arena, runner, labels).count) {
+            array_push(arena, matching, runner->name);
             busy += runner->busy;
         }
     }
-    if (able->count) {
-        *remark = arena_format(arena, "%zu online, %zu busy%s", able->count, busy,
+    if (matching->count) {
+        *reason = arena_format(arena, "%zu online, %zu busy%s", matching->count, busy,
                                placement->group ? ", in any group" : "");
         return value_boolean(true);
     }
-    *remark = is_hosted(labels) ? "hosted by GitHub" : explain(arena, runners, labels);
+    *reason = is_hosted(labels) ? "hosted by GitHub" : explain(arena, runners, labels);
     return is_hosted(labels) ? &value_null : value_boolean(false);
 }
 
@@ -119,29 +93,30 @@ bool coverage_report(struct arena *arena, const char *repo, const char *org, con
                      const struct demands *demands, struct terminal *terminal,
                      struct coverage *coverage, struct error *error)
 {
-    struct registrations runners = {0};
-    if (!fetch(arena, repo, org, folder, &runners, error))
+    struct github_runners runners = {0};
+    if (!fetch_runners(arena, repo, org, folder, &runners, error))
         return false;
     struct table table = {.arena = arena};
     struct value *cells = value_list(arena);
     size_t unserved = 0;
     array_each (demand, demands) {
-        struct strings able = {0};
-        const char *remark;
-        const struct value *served = judge(arena, &runners, &demand->placement, &able, &remark);
-        bool stranded = served->type == VALUE_BOOLEAN && !served->boolean;
-        unserved += stranded;
+        struct strings matching = {0};
+        const char *reason;
+        const struct value *served =
+            is_served(arena, &runners, &demand->placement, &matching, &reason);
+        bool is_unserved = served->type == VALUE_BOOLEAN && !served->boolean;
+        unserved += is_unserved;
         table_start_row(&table);
         table_add(&table, STYLE_PLAIN, demand->name);
         table_add(&table, STYLE_DIM, text_join(arena, &demand->placement.labels, ", "));
-        table_add(&table, stranded ? STYLE_RED : STYLE_PLAIN, remark);
+        table_add(&table, is_unserved ? STYLE_RED : STYLE_PLAIN, reason);
 
         struct value *cell = value_map(arena);
         value_put_text(arena, cell, "name", demand->name);
         value_put(arena, cell, "runs-on", value_from_strings(arena, &demand->placement.labels));
         value_put(arena, cell, "served", served);
-        value_put(arena, cell, "runners", value_from_strings(arena, &able));
-        value_put_text(arena, cell, "reason", able.count ? NULL : remark);
+        value_put(arena, cell, "runners", value_from_strings(arena, &matching));
+        value_put_text(arena, cell, "reason", matching.count ? NULL : reason);
         value_append(arena, cells, cell);
     }
     table_print(&table, terminal, "  ");

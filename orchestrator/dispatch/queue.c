@@ -2,46 +2,27 @@
 
 #include "base/clock.h"
 #include "base/text.h"
+#include "orchestrator/github/runners.h"
 
 /* The repository's runners and its organisation's, as far as the token may list them. */
 struct fleet {
     bool listed, own_seen, shared_seen;
-    struct values runners;
+    struct github_runners runners;
 };
-
-static bool list_at(struct github *github, struct arena *arena, const char *path,
-                    struct fleet *fleet, bool *seen, struct error *error)
-{
-    struct github_listing listing = {path, "runners"};
-    *seen = github_list(github, arena, &listing, &fleet->runners, error);
-    return *seen || error->cause != GITHUB_INTERRUPTED;
-}
 
 static bool list_fleet(struct github *github, struct arena *arena, struct fleet *fleet,
                        struct error *error)
 {
     const char *repository = github->site.repository;
-    const char *shared = arena_format(arena, "/orgs/%.*s/actions/runners",
-                                      (int)strcspn(repository, "/"), repository);
+    const char *owner = arena_copy(arena, repository, strcspn(repository, "/"));
     fleet->listed = true;
-    if (!list_at(github, arena, github_path(github, arena, "/actions/runners"), fleet,
-                 &fleet->own_seen, error) ||
-        !list_at(github, arena, shared, fleet, &fleet->shared_seen, error))
+    fleet->own_seen = github_list_runners(github, arena, NULL, &fleet->runners, error);
+    if (!fleet->own_seen && error->cause == GITHUB_INTERRUPTED)
         return false;
-    fleet->shared_seen |= error->cause == 404; /* a user has no organisation's runners */
-    return true;
-}
-
-static bool has_labels(const struct value *runner, const struct strings *wanted)
-{
-    array_each (name, wanted) {
-        bool found = false;
-        array_each (label, &(value_get(runner, "labels") ?: &value_null)->items)
-            found |= strcasecmp(value_get_text(*label, "name", ""), *name) == 0;
-        if (!found)
-            return false;
-    }
-    return true;
+    /* A 404 means that the owner is a user, and so has no runners to share. */
+    fleet->shared_seen =
+        github_list_runners(github, arena, owner, &fleet->runners, error) || error->cause == 404;
+    return fleet->shared_seen || error->cause != GITHUB_INTERRUPTED;
 }
 
 static const char *diagnose(struct arena *arena, const struct fleet *fleet,
@@ -50,12 +31,11 @@ static const char *diagnose(struct arena *arena, const struct fleet *fleet,
     size_t idle = 0, busy = 0, offline = 0;
     const char *namesake = NULL;
     array_each (runner, &fleet->runners) {
-        const char *name = value_get_text(*runner, "name", "");
-        if (!has_labels(*runner, labels))
-            namesake = text_index(name, labels->items) >= 0 ? name : namesake;
-        else if (text_equal(value_get_text(*runner, "status", ""), "offline"))
+        if (github_missing_labels(arena, runner, labels).count)
+            namesake = github_has_label(labels, runner->name) ? runner->name : namesake;
+        else if (!runner->online)
             offline++;
-        else if ((value_get(*runner, "busy") ?: &value_null)->boolean)
+        else if (runner->busy)
             busy++;
         else
             idle++;

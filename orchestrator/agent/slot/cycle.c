@@ -107,7 +107,7 @@ static void attend(struct slot *slot, struct listener *listener)
 static bool was_used_up(struct slot *slot, const struct listener *listener)
 {
     SCOPED_ARENA(scratch);
-    struct registration runner;
+    struct github_runner runner;
     struct error error;
     return child_succeeded(&listener->helper.child) &&
            !registry_get(&slot->registry, &scratch, slot->record.runner_id, &runner, &error) &&

@@ -5,11 +5,10 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "orchestrator/agent/slot/workspace.h"
-#include "orchestrator/agent/state/labels.h"
 
 /* The runner as GitHub has it, and whether it has the gate label by now. */
 struct gate {
-    struct registration runner;
+    struct github_runner runner;
     bool open;
 };
 
@@ -17,7 +16,7 @@ static bool look_up(struct slot *slot, struct arena *arena, struct gate *gate, s
 {
     if (!registry_get(&slot->registry, arena, slot->layout->gated_runner, &gate->runner, error))
         return false;
-    gate->open = labels_contain(&gate->runner.labels, slot->agent->gate_label);
+    gate->open = github_has_label(&gate->runner.labels, slot->agent->gate_label);
     return true;
 }
 

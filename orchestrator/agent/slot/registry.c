@@ -5,32 +5,6 @@
 #include "base/clock.h"
 #include "base/text.h"
 #include "orchestrator/agent/slot/token.h"
-#include "orchestrator/github/listing.h"
-
-const char *registry_path(struct arena *arena, const struct github_site *site, const char *org)
-{
-    return org ? arena_format(arena, "/orgs/%s/actions/runners", http_escape(arena, org))
-               : arena_format(arena, "/repos/%s/actions/runners", site->repository);
-}
-
-const char *registry_right(const char *org)
-{
-    return org ? "the organisation's self-hosted runners permission"
-               : "the repository's administration permission";
-}
-
-struct registration registry_read(struct arena *arena, const struct value *runner)
-{
-    struct registration registration = {
-        .id = github_number(runner, "id"),
-        .name = value_get_text(runner, "name", ""),
-        .online = text_equal(value_get_text(runner, "status", ""), "online"),
-        .busy = (value_get(runner, "busy") ?: &value_null)->boolean,
-    };
-    array_each (label, &(value_get(runner, "labels") ?: &value_null)->items)
-        array_push(arena, &registration.labels, value_get_text(*label, "name", ""));
-    return registration;
-}
 
 static const char *get_token(void *owner, struct arena *arena, struct error *error)
 {
@@ -80,9 +54,10 @@ static const struct value *ask(struct registry *registry, struct arena *arena, c
     }
     struct github_call call = {
         .method = method,
-        .path = arena_format(arena, "%s%s", registry_path(arena, &agent->site, agent->org), rest),
+        .path =
+            arena_format(arena, "%s%s", github_runners_path(arena, &agent->site, agent->org), rest),
         .body = body,
-        .needs = registry_right(agent->org),
+        .needs = github_runners_permission(agent->org),
         .arena = arena,
     };
     return github_send(&registry->github, &call, error);
@@ -139,11 +114,11 @@ const char *registry_enroll(struct registry *registry, struct arena *arena, cons
 }
 
 bool registry_get(struct registry *registry, struct arena *arena, int64_t id,
-                  struct registration *runner, struct error *error)
+                  struct github_runner *runner, struct error *error)
 {
     const struct value *reply =
         ask(registry, arena, "GET", arena_format(arena, "/%" PRId64, id), NULL, error);
-    *runner = registry_read(arena, reply);
+    *runner = github_read_runner(arena, reply);
     return reply;
 }
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "orchestrator/agent/state/config.h"
-#include "orchestrator/github/client.h"
+#include "orchestrator/github/runners.h"
 
 /* The causes of errors. */
 enum {
@@ -20,21 +20,6 @@ struct registry {
     bool open;
 };
 
-struct registration {
-    int64_t id;
-    const char *name;
-    bool online, busy;
-    struct strings labels;
-};
-
-/* The path of the runners of the site's repository or, if it is not NULL, of `org`. */
-const char *registry_path(struct arena *arena, const struct github_site *site, const char *org);
-
-/* The right that a token needs for them. */
-const char *registry_right(const char *org);
-
-struct registration registry_read(struct arena *arena, const struct value *runner);
-
 /* Whether the token may see the runners. */
 bool registry_try(struct registry *registry, struct error *error);
 
@@ -46,7 +31,7 @@ const char *registry_enroll(struct registry *registry, struct arena *arena, cons
 bool registry_remove(struct registry *registry, const char *name, int64_t id, struct error *error);
 
 bool registry_get(struct registry *registry, struct arena *arena, int64_t id,
-                  struct registration *runner, struct error *error);
+                  struct github_runner *runner, struct error *error);
 bool registry_set_label(struct registry *registry, int64_t id, const char *label, bool present,
                         struct error *error);
 

@@ -1,23 +1,15 @@
 #include "orchestrator/agent/state/labels.h"
 
 #include <ctype.h>
-#include <strings.h>
 #include <sys/utsname.h>
 
 #include "base/text.h"
 #include "healthcheck/model.h"
-
-bool labels_contain(const struct strings *labels, const char *label)
-{
-    array_each (other, labels)
-        if (strcasecmp(*other, label) == 0)
-            return true;
-    return false;
-}
+#include "orchestrator/github/runners.h"
 
 void labels_add(struct arena *arena, struct strings *labels, const char *label)
 {
-    if (label && *label && !labels_contain(labels, label))
+    if (label && *label && !github_has_label(labels, label))
         array_push(arena, labels, label);
 }
 
@@ -90,7 +82,7 @@ struct strings labels_of_hardware(struct arena *arena, enum device_kind kind,
         bool shared = true;
         array_each (device, devices) {
             struct strings own = labels_of_device(arena, kind, device);
-            shared = shared && labels_contain(&own, *label);
+            shared = shared && github_has_label(&own, *label);
         }
         labels_add(arena, &labels, shared ? *label : NULL);
     }

@@ -7,8 +7,7 @@
 struct strings labels_of_hardware(struct arena *arena, enum device_kind kind,
                                   const struct devices *devices);
 
-/* GitHub compares labels whatever their letter case, and so do these. */
-bool labels_contain(const struct strings *labels, const char *label);
+/* Adds the label unless it is NULL, empty or there already. */
 void labels_add(struct arena *arena, struct strings *labels, const char *label);
 
 /* Lower-case letters, digits, dots and underscores, with one dash for each run of anything else. */
