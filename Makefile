@@ -2,6 +2,7 @@
 # make run      runs the example matrix
 # make test     runs the tests, most of them under AddressSanitizer and UBSan
 # make lint     checks format, warnings, the order of includes, and Python
+# make docs     writes the pages of docs/reference that come from the tables of options and settings
 # make bench    measures gridci beside its peers
 # make install  puts the programs, the manual and the examples under $(DESTDIR)$(PREFIX)
 # make dist     packs the same as a tarball and a .deb
@@ -34,7 +35,7 @@ SOURCES := $(filter-out guards/% base/os_linux.c base/os_darwin.c,\
     $(sort $(wildcard $(FOLDERS:=/*.c) $(FOLDERS:=/*/*.c) $(FOLDERS:=/*/*/*.c)))) base/os_$(SYSTEM).c
 LIBRARY := $(call objects_of,$(filter-out cli/%,$(SOURCES)))
 RUNNER := $(call objects_of,$(filter-out cli/% orchestrator/%,$(SOURCES)) \
-    $(addprefix cli/,main.c options.c command.c complete.c help.c manual.c health.c build.c \
+    $(addprefix cli/,main.c options.c command.c complete.c help.c manual.c reference.c health.c build.c \
         test.c exec.c container.c request.c typed_suite.c gridci_runner.c))
 FULL := $(call objects_of,$(filter-out cli/gridci_runner.c,$(SOURCES)))
 
@@ -54,7 +55,7 @@ SUBMAKE = $(MAKE) --no-print-directory $(JOBS)
 QUIET := $(findstring s,$(firstword -$(MAKEFLAGS)))
 SAY = $(if $(V)$(QUIET),,@echo "  $1 $2";)
 
-.PHONY: all run clean
+.PHONY: all run docs clean
 .DELETE_ON_ERROR:
 .SECONDARY:
 
@@ -95,6 +96,9 @@ run:
 	@$(SUBMAKE) -q all || echo "Building gridci"
 	@$(SUBMAKE) -s all
 	$(BUILD)/gridci run --config examples/gridci.yml
+
+docs: $(BUILD)/gridci
+	for page in commands settings; do $< help $$page >docs/reference/$$page.md || exit; done
 
 clean:
 	rm -rf $(BUILD)

@@ -4,6 +4,7 @@
 #include "base/table.h"
 #include "base/text.h"
 #include "cli/manual.h"
+#include "cli/reference.h"
 #include "matrix/project/schema.h"
 
 enum { WIDEST_PLACEHOLDER = 12 };
@@ -77,6 +78,10 @@ bool help_print_topic(struct invocation *invocation, const char *topic)
     SCOPED_BUFFER(text);
     if (text_equal(topic, "manual"))
         manual_write(invocation->arena, &text);
+    if (text_equal(topic, "commands"))
+        reference_write_commands(invocation->arena, &text);
+    if (text_equal(topic, "settings"))
+        reference_write_settings(invocation->arena, &text);
     if (text_equal(topic, "schema")) {
         json_add(&text, schema_of_project(invocation->arena), JSON_INDENTED);
         buffer_add_byte(&text, '\n');

@@ -6,5 +6,6 @@
 void help_print_overview(struct invocation *invocation);
 void help_print_command(struct invocation *invocation, const struct cli_command *command);
 
-/* Prints the "manual" as a man page, or the project file's "schema". False for any other word. */
+/* Prints the "manual", the "schema", or the page on "commands" or "settings". False for any other.
+ */
 bool help_print_topic(struct invocation *invocation, const char *topic);

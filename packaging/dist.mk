@@ -24,7 +24,7 @@ install: all $(BUILD)/gridci.1 $(BUILD)/gridci.schema.json
 	@$(call place,644,$(BUILD)/gridci.schema.json,$(SHARE)/gridci/gridci.schema.json)
 	@for file in $(wildcard packaging/*.service); do \
 	    $(call place,644,$$file,$(SHARE)/gridci/$${file##*/}) || exit; done
-	@for file in README.md LICENSE docs/*; do \
+	@for file in README.md CHANGELOG.md CONTRIBUTING.md LICENSE $$(find docs -type f); do \
 	    $(call place,644,$$file,$(SHARE)/doc/gridci/$$file) || exit; done
 	@for file in $$(find examples -name .gridci -prune -o -type f -print); do \
 	    $(call place,644,$$file,$(SHARE)/gridci/$$file) || exit; done

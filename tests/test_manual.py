@@ -35,7 +35,7 @@ def calls(page):
                 yield words[: min(ends, default=None)]
 
 
-@pytest.mark.parametrize("page", PAGES)
+@pytest.mark.parametrize("page", [*PAGES, "CHANGELOG.md"])
 def test_every_link_leads_somewhere(page):
     for link in links(page):
         name, _, anchor = link.partition("#")
@@ -46,6 +46,12 @@ def test_every_link_leads_somewhere(page):
 
 def test_the_readme_lists_every_page():
     assert set(PAGES[1:]) <= set(links("README.md"))
+
+
+@pytest.mark.parametrize("topic", ["commands", "settings"])
+def test_the_generated_pages_are_up_to_date(project, topic):
+    page = (ROOT / f"docs/reference/{topic}.md").read_text()
+    assert page == project.gridci("help", topic).stdout, "run make docs"
 
 
 def test_every_command_is_a_call_that_gridci_takes(project):

@@ -6,7 +6,7 @@
 static const char *const policy_names[] = {
     [CHECK_IS_STRICT] = "fail", [CHECK_IS_LENIENT] = "warn", [CHECK_IS_OFF] = "off", NULL};
 
-/* docs/health.md describes them. */
+/* docs/reference/health.md describes them. */
 static const char *const check_names[] = {
     "disk",    "inodes",  "shm",       "host-memory",   "accelerator",   "devices",
     "model",   "probe",   "retry",     "memory-in-use", "compute",       "copies",

@@ -125,6 +125,7 @@ struct setting {
     const char *const *choices;
     int least, most;
     bool may_be_auto;
+    const char *default_text; /* for the manual, where the default depends on the suite */
 };
 
 extern const struct setting settings_table[SETTING_COUNT];

@@ -155,7 +155,7 @@ def test_the_matrix_output_gives_a_workflow_the_projects_cells(project):
         4,
     )
 
-    jobs = "plan: {runs-on: x}\n" + example("docs/planning.md", "yaml", "needs: plan")
+    jobs = "plan: {runs-on: x}\n" + example("docs/reference/planning.md", "yaml", "needs: plan")
     given = f"needs.plan.outputs.matrix={found['matrix']}"
     on_github = plan(project, workflow(project, jobs), "--set", given)["test"]["cells"]
     here = plan(project)["test"]["cells"][:2]

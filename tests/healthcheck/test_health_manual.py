@@ -8,7 +8,7 @@ from harness import ROOT
 from manual import example
 from mocks import Nvidia, health
 
-PAGE = "docs/health.md"
+PAGE, REFERENCE = "docs/health.md", "docs/reference/health.md"
 
 
 def test_the_commands_pass_on_the_machine_that_they_ask_for(project):
@@ -30,11 +30,13 @@ def test_the_json_is_what_is_printed(project):
     Nvidia(project).set(remap_pending=1)
     report = health(project)
     checks = [{**check, "seconds": 0} for check in report.named("remapping")]
-    assert {**report.document, "checks": checks} == json.loads(example(PAGE, "json", "verdict"))
+    assert {**report.document, "checks": checks} == json.loads(
+        example(REFERENCE, "json", "verdict")
+    )
 
 
 def test_the_checks_that_can_be_overruled_are_those_that_are_described():
     source = (ROOT / "matrix/project/health_checks.c").read_text()
     known = re.findall(r'"([\w-]+)"', source.split("check_names[] = {")[1].split("}")[0])
-    tables = (ROOT / PAGE).read_text().split("## The checks")[1].split("## Back ends")[0]
+    tables = (ROOT / REFERENCE).read_text().split("## The checks")[1].split("## Back ends")[0]
     assert sorted(known) == sorted(re.findall(r"^\| `([\w-]+)`", tables, re.MULTILINE))

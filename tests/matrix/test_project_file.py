@@ -151,9 +151,10 @@ def test_each_key_of_the_schema_is_one_that_gridci_reads(project):
 
 
 def test_the_manual_has_every_key_and_its_example_is_valid(project):
-    page = (ROOT / "docs/project-file.md").read_text()
+    names = "project-file.md", "settings.md"
+    page = "".join((ROOT / "docs/reference" / name).read_text() for name in names)
     assert {key for _, key in keys_of_schema(project) if f"`{key}`" not in page} == set()
-    project.write("gridci.yml", example("docs/project-file.md", "yaml", "platforms:"))
+    project.write("gridci.yml", example("docs/reference/project-file.md", "yaml", "platforms:"))
     assert project.json("plan")["warnings"] == []
 
 

@@ -36,7 +36,7 @@ def test_the_unit_with_the_manuals_options_runs_a_job(host):
     host.launch(*words_for(host, unit["Service"]["ExecStart"].replace(f"${name}", options)))
     assert host.run_job("$WORK", labels=["self-hosted", "h100"]).conclusion == "succeeded"
     keys = {*host.status()["slots"][0]}
-    manual = (ROOT / "docs/agent.md").read_text()
+    manual = (ROOT / "docs/reference/agent.md").read_text()
     assert [key for key in keys if f"`{key}`" not in manual] == []
 
 

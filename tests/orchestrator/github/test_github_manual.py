@@ -9,7 +9,7 @@ from fake_github.matrix import Matrix
 from fake_github.user import FOREIGN
 from manual import example
 
-PAGE = "docs/github.md"
+PAGE, REFERENCE = "docs/github.md", "docs/reference/github.md"
 
 
 def calls(words):
@@ -32,11 +32,15 @@ def test_each_dispatch_starts_what_it_says(user, github):
 def test_each_watch_does_what_it_says(user, github):
     run = Matrix(github, {"b200": ["lost", "passed"]}).start()
     github.runs, run.id = {12345678901: run}, 12345678901
-    watch, retry, cancel = (
+    github.pulls[812] = "main"
+    here, pull, retry, cancel = (
         [w.replace("https://github.com", github.url) for w in call]
         for call in calls("gridci watch")
     )
-    user.watch(*watch, status=3)
+    user.watch(*pull, status=3)
+    user.clone("main")
+    run.commit = github.branches["main"]
+    user.fails("watch", *here, status=3)
     user.watch(*retry)
     run.rerun([run.jobs[1]])
     user.watch(*cancel, status=3)
@@ -50,7 +54,7 @@ def test_the_output_and_the_json_have_the_shape_shown(user, github):
     Matrix(github, {"a100": "passed", "b200": ["lost", "passed"], "mi300": "failed"})
     outcome = user.dispatch(status=1)
     assert set(shape(example(PAGE, "text", "Dispatching"))) <= set(shape(outcome.text))
-    shown, given = json.loads(example(PAGE, "json", "retry-runs")), outcome.document["github"]
+    shown, given = json.loads(example(REFERENCE, "json", "retry-runs")), outcome.document["github"]
     job = next(job for job in outcome.jobs if job["name"] == "b200")
     assert list(shown) == list(given)
     assert list(shown["jobs"][0]) == list(job)
@@ -58,7 +62,7 @@ def test_the_output_and_the_json_have_the_shape_shown(user, github):
 
 
 def test_the_nonce_shown_tells_a_run_from_a_rival(user, github):
-    text = example(PAGE, "yaml", "run-name") + FOREIGN[FOREIGN.index("jobs") :]
+    text = example(REFERENCE, "yaml", "run-name") + FOREIGN[FOREIGN.index("jobs") :]
     workflow = user.foreign(text=text, title=lambda inputs: f"Benchmarks {inputs.get('nonce')}")
     github.run_details = "ignored"
     github.fail("POST", lambda _: Run(github, workflow) and None)

@@ -170,7 +170,10 @@ def test_catch2s_cases_run_warm_too(project, discover, catch2_prefix, catch2_pro
 
 def test_the_manuals_examples(project, gtest_program):
     page = "docs/googletest-catch2-ctest.md"
-    body = example(page, "cmake", "add_test") + "set_tests_properties(half PROPERTIES LABELS gpu)"
+    body = (
+        example(page.replace("/", "/reference/"), "cmake", "add_test")
+        + "set_tests_properties(half PROPERTIES LABELS gpu)"
+    )
     configure_cmake(project, body)
     (project / "build").symlink_to("b")
     install(project, gtest_program, {"Gemm.Odd": "", "Scan.Odd": ""}, "build/unit_test")

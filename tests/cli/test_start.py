@@ -1,4 +1,4 @@
-"""docs/adopting.md, followed as it is written."""
+"""docs/start.md, followed as it is written."""
 
 import shlex
 import subprocess
@@ -8,7 +8,7 @@ from manual import example
 
 pytestmark = pytest.mark.plain_only
 
-PAGE = "docs/adopting.md"
+PAGE = "docs/start.md"
 
 
 def follow(project, words, starting="gridci"):
