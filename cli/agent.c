@@ -3,7 +3,7 @@
 
 #include <limits.h>
 
-#include "base/document.h"
+#include "base/data/document.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "cli/command.h"

@@ -1,6 +1,6 @@
 #include "cli/bisect.h"
 
-#include "base/json.h"
+#include "base/data/json.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "cli/request.h"

@@ -1,8 +1,8 @@
 /* gridci build */
 #include "matrix/project/build.h"
 
+#include "base/data/json.h"
 #include "base/file.h"
-#include "base/json.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "cli/test.h"

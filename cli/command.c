@@ -1,9 +1,9 @@
 #include "cli/command.h"
 
-#include "base/environment.h"
+#include "base/data/json.h"
 #include "base/file.h"
-#include "base/json.h"
 #include "base/path.h"
+#include "base/process/environment.h"
 #include "base/text.h"
 #include "matrix/expr/coerce.h"
 #include "matrix/project/choose.h"

@@ -1,7 +1,7 @@
 /* What a command is, and what all of them share. */
 #pragma once
 
-#include "base/terminal.h"
+#include "base/terminal/terminal.h"
 #include "cli/options.h"
 #include "matrix/project/project.h"
 #include "results/failures.h"
@@ -31,7 +31,7 @@ struct cli_command {
 struct child_command {
     const char *name;
     bool (*run)(const char *const *arguments, struct error *error);
-    bool speaks; /* as base/message.h says */
+    bool speaks; /* as base/process/message.h says */
 };
 
 extern const struct cli_command init_command, plan_command, eval_command, health_command,

@@ -6,11 +6,11 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
+#include "base/data/json.h"
 #include "base/file.h"
-#include "base/json.h"
 #include "base/os.h"
 #include "base/path.h"
-#include "base/spawn.h"
+#include "base/process/spawn.h"
 #include "base/text.h"
 #include "cli/request.h"
 #include "matrix/expr/field.h"

@@ -1,7 +1,7 @@
 /* gridci eval */
-#include "base/document.h"
-#include "base/environment.h"
-#include "base/json.h"
+#include "base/data/document.h"
+#include "base/data/json.h"
+#include "base/process/environment.h"
 #include "base/text.h"
 #include "cli/command.h"
 #include "matrix/expr/coerce.h"

@@ -8,7 +8,7 @@
 
 #include "base/file.h"
 #include "base/os.h"
-#include "base/spawn.h"
+#include "base/process/spawn.h"
 #include "base/text.h"
 #include "cli/container.h"
 #include "cli/test.h"

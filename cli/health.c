@@ -1,6 +1,6 @@
 /* gridci health */
+#include "base/data/json.h"
 #include "base/file.h"
-#include "base/json.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "cli/command.h"

@@ -1,7 +1,7 @@
 #include "cli/help.h"
 
-#include "base/json.h"
-#include "base/table.h"
+#include "base/data/json.h"
+#include "base/terminal/table.h"
 #include "base/text.h"
 #include "cli/manual.h"
 #include "cli/reference.h"

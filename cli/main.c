@@ -3,8 +3,8 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "base/loop.h"
-#include "base/message.h"
+#include "base/process/loop.h"
+#include "base/process/message.h"
 #include "base/text.h"
 #include "base/version.h"
 #include "cli/complete.h"

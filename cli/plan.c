@@ -1,7 +1,7 @@
 /* gridci plan */
 #include "cli/plan.h"
 
-#include "base/document.h"
+#include "base/data/document.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "matrix/expr/unknown.h"

@@ -2,8 +2,8 @@
 #include <fcntl.h>
 #include <stdlib.h>
 
+#include "base/data/json.h"
 #include "base/file.h"
-#include "base/json.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "cli/plan.h"

@@ -1,7 +1,7 @@
 /* Cells for people: side by side in a table, or one by one with where each fact was written. */
 #pragma once
 
-#include "base/table.h"
+#include "base/terminal/table.h"
 #include "matrix/project/placement.h"
 
 /* Starts as `{.arena = arena}`. */

@@ -1,8 +1,8 @@
 /* gridci report, from the history to what it writes. */
 #include <errno.h>
 
+#include "base/data/json.h"
 #include "base/file.h"
-#include "base/json.h"
 #include "base/text.h"
 #include "cli/report.h"
 #include "orchestrator/report/output/console.h"

@@ -1,7 +1,7 @@
 #include "cli/request.h"
 
+#include "base/data/json.h"
 #include "base/file.h"
-#include "base/json.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "matrix/expr/field.h"

@@ -6,7 +6,7 @@
 
 #include <stdint.h>
 
-#include "base/environment.h"
+#include "base/process/environment.h"
 #include "matrix/project/settings.h"
 
 /* The `cause` of an error from a back end. */

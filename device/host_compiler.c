@@ -4,10 +4,10 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
-#include "base/environment.h"
 #include "base/file.h"
 #include "base/path.h"
-#include "base/spawn.h"
+#include "base/process/environment.h"
+#include "base/process/spawn.h"
 #include "base/text.h"
 
 enum { LARGEST_LOG = 256 << 20 };

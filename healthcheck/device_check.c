@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "base/message.h"
+#include "base/process/message.h"
 #include "matrix/project/health_checks.h"
 
 enum { WAIT_MICROSECONDS = 20000 };

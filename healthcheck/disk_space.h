@@ -1,7 +1,7 @@
 /* The room that is left where a run writes. */
 #pragma once
 
-#include "base/environment.h"
+#include "base/process/environment.h"
 
 #define SHARED_MEMORY_FOLDER "/dev/shm"
 

@@ -1,7 +1,7 @@
 /* The findings of a health check: their verdict, as JSON, and for people. */
 #include <math.h>
 
-#include "base/table.h"
+#include "base/terminal/table.h"
 #include "base/text.h"
 #include "healthcheck/health.h"
 #include "healthcheck/model.h"

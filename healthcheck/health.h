@@ -1,9 +1,9 @@
 /* Whether this machine is fit to test on. The devices are only ever touched by children. */
 #pragma once
 
-#include "base/environment.h"
-#include "base/loop.h"
-#include "base/terminal.h"
+#include "base/process/environment.h"
+#include "base/process/loop.h"
+#include "base/terminal/terminal.h"
 #include "device/backend.h"
 #include "matrix/project/cell.h"
 

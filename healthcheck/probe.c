@@ -1,8 +1,8 @@
 #include "healthcheck/probe.h"
 
 #include "base/clock.h"
+#include "base/data/json.h"
 #include "base/file.h"
-#include "base/json.h"
 #include "base/os.h"
 #include "base/text.h"
 #include "healthcheck/compute_test.h"

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "base/child.h"
+#include "base/process/child.h"
 #include "healthcheck/health.h"
 
 enum probe_task {

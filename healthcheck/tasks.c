@@ -2,7 +2,7 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "base/message.h"
+#include "base/process/message.h"
 #include "base/text.h"
 #include "healthcheck/compute_test.h"
 #include "healthcheck/host.h"

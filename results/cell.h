@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "base/value.h"
+#include "base/data/value.h"
 
 /* Their order is that of outcome_names and means nothing else: ask the predicates below. */
 enum outcome {

@@ -4,7 +4,7 @@
 #include <strings.h>
 #include <sys/stat.h>
 
-#include "base/document.h"
+#include "base/data/document.h"
 #include "base/file.h"
 #include "base/glob.h"
 #include "base/hash.h"

@@ -2,7 +2,7 @@
 
 #include <search.h>
 
-#include "base/json.h"
+#include "base/data/json.h"
 #include "base/text.h"
 #include "results/formats.h"
 #include "results/json.h"

@@ -1,6 +1,6 @@
 #include <math.h>
 
-#include "base/json.h"
+#include "base/data/json.h"
 #include "base/moment.h"
 #include "results/json.h"
 #include "results/rate.h"

@@ -1,7 +1,7 @@
 /* Reading one testcase of a JUnit file, and the parts that a testsuite may have too. */
 #pragma once
 
-#include "base/xml.h"
+#include "base/data/xml.h"
 #include "results/cell.h"
 
 /* `suite` is the name of the testsuite that it is in. */

@@ -1,6 +1,6 @@
+#include "base/data/xml.h"
 #include "base/moment.h"
 #include "base/text.h"
-#include "base/xml.h"
 #include "results/junit.h"
 #include "results/log.h"
 

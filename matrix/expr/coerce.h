@@ -1,7 +1,7 @@
 /* How GitHub turns one type into another, and compares values of any types. */
 #pragma once
 
-#include "base/value.h"
+#include "base/data/value.h"
 
 bool coerce_boolean(const struct value *value);
 

@@ -1,7 +1,7 @@
 /* GitHub's expression language: what stands between ${{ and }}. */
 #pragma once
 
-#include "base/value.h"
+#include "base/data/value.h"
 
 enum {
     EXPR_LENGTH_LIMIT = 21000,

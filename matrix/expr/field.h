@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "base/value.h"
+#include "base/data/value.h"
 
 bool field_is_given(const struct value *value);
 

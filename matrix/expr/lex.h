@@ -1,7 +1,7 @@
 /* Splits an expression into tokens, with GitHub's idea of where each one ends. */
 #pragma once
 
-#include "base/value.h"
+#include "base/data/value.h"
 
 enum token_type {
     TOKEN_START, /* before the first */

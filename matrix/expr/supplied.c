@@ -1,7 +1,7 @@
 #include "matrix/expr/supplied.h"
 
-#include "base/document.h"
-#include "base/json.h"
+#include "base/data/document.h"
+#include "base/data/json.h"
 #include "base/text.h"
 #include "matrix/expr/unknown.h"
 

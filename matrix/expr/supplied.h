@@ -1,7 +1,7 @@
 /* What --set says of values that cannot be known before a run. */
 #pragma once
 
-#include "base/value.h"
+#include "base/data/value.h"
 
 /* Reads each PATH=TEXT or PATH=@FILE into one map of contexts. */
 const struct value *supplied_read(struct arena *arena, const struct strings *assignments,

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "base/value.h"
+#include "base/data/value.h"
 
 enum truth { TRUTH_NO, TRUTH_YES, TRUTH_MAYBE };
 

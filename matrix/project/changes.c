@@ -1,7 +1,7 @@
 #include "matrix/project/changes.h"
 
 #include "base/buffer.h"
-#include "base/document.h"
+#include "base/data/document.h"
 #include "base/glob.h"
 #include "base/path.h"
 #include "base/text.h"

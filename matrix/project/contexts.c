@@ -4,10 +4,10 @@
 #include <stdlib.h>
 #include <strings.h>
 
-#include "base/environment.h"
+#include "base/data/json.h"
 #include "base/file.h"
-#include "base/json.h"
 #include "base/path.h"
+#include "base/process/environment.h"
 #include "base/text.h"
 #include "matrix/expr/field.h"
 #include "matrix/expr/inputs.h"

@@ -1,7 +1,7 @@
 /* What a project file's expressions see: `env`, `github`, `inputs`, and a `matrix` to fill in. */
 #pragma once
 
-#include "base/value.h"
+#include "base/data/value.h"
 
 /* What started the run. A zeroed one is the job's event in Actions, and a dispatch elsewhere. */
 struct occasion {

@@ -1,7 +1,7 @@
 /* From a matrix to its combinations, in GitHub's order and by its rules. */
 #pragma once
 
-#include "base/value.h"
+#include "base/data/value.h"
 
 enum {
     EXPAND_CELL_LIMIT = 256,        /* GitHub's, after exclude and include */

@@ -2,7 +2,7 @@
 
 #include <sys/param.h>
 
-#include "base/document.h"
+#include "base/data/document.h"
 #include "base/file.h"
 #include "base/glob.h"
 #include "base/moment.h"

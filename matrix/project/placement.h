@@ -1,7 +1,7 @@
 /* Where a cell runs: `runs-on` and `container`, in each of the forms that GitHub takes. */
 #pragma once
 
-#include "base/value.h"
+#include "base/data/value.h"
 
 struct placement {
     struct strings labels;

@@ -2,7 +2,7 @@
 
 #include <strings.h>
 
-#include "base/document.h"
+#include "base/data/document.h"
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"

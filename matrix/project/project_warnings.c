@@ -1,5 +1,5 @@
 /* The traps in a project file that is valid. */
-#include "base/json.h"
+#include "base/data/json.h"
 #include "base/text.h"
 #include "matrix/expr/template.h"
 #include "matrix/project/project.h"

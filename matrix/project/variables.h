@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "base/environment.h"
+#include "base/process/environment.h"
 #include "matrix/project/cell.h"
 
 const char *variables_fill(struct arena *arena, const char *text,

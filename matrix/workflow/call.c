@@ -1,5 +1,5 @@
 /* Follows a cell into the reusable workflow that it calls, if that is in the same repository. */
-#include "base/document.h"
+#include "base/data/document.h"
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"

@@ -1,6 +1,6 @@
 #include "matrix/workflow/select.h"
 
-#include "base/json.h"
+#include "base/data/json.h"
 #include "base/text.h"
 #include "matrix/project/choose.h"
 #include "matrix/project/only.h"

@@ -2,7 +2,7 @@
 
 #include <strings.h>
 
-#include "base/json.h"
+#include "base/data/json.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "matrix/expr/coerce.h"

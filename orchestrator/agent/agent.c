@@ -5,8 +5,8 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
-#include "base/descendants.h"
 #include "base/file.h"
+#include "base/process/descendants.h"
 #include "orchestrator/agent/preflight.h"
 #include "orchestrator/agent/slot/cycle.h"
 #include "orchestrator/agent/slot/gate.h"

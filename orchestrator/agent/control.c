@@ -6,7 +6,7 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/path.h"
-#include "base/table.h"
+#include "base/terminal/table.h"
 #include "base/text.h"
 #include "orchestrator/agent/slot/slot.h"
 #include "orchestrator/agent/state/lock.h"

@@ -1,8 +1,8 @@
 /* The operator's commands. They work on the state folder, whether or not an agent is running. */
 #pragma once
 
-#include "base/terminal.h"
-#include "base/value.h"
+#include "base/data/value.h"
+#include "base/terminal/terminal.h"
 
 /* Prints a row for each slot, and returns the same as a document. */
 const struct value *orders_status(struct arena *arena, const char *state_dir,

@@ -1,6 +1,6 @@
 #include "orchestrator/agent/coverage.h"
 
-#include "base/table.h"
+#include "base/terminal/table.h"
 #include "base/text.h"
 #include "orchestrator/agent/state/labels.h"
 #include "orchestrator/github/runners.h"

@@ -1,7 +1,7 @@
 /* Which cells no online runner can serve. GitHub lets such a job wait a day, and says nothing. */
 #pragma once
 
-#include "base/terminal.h"
+#include "base/terminal/terminal.h"
 #include "matrix/project/placement.h"
 
 struct demand {

@@ -5,9 +5,9 @@
 
 #include "base/clock.h"
 #include "base/file.h"
-#include "base/guardian.h"
 #include "base/os.h"
 #include "base/path.h"
+#include "base/process/guardian.h"
 #include "base/text.h"
 #include "orchestrator/agent/helper/helper.h"
 #include "orchestrator/agent/state/record.h"

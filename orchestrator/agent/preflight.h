@@ -1,7 +1,7 @@
 /* What is settled before any slot starts, so that a mistake is an exit and not a line in a log. */
 #pragma once
 
-#include "base/loop.h"
+#include "base/process/loop.h"
 #include "orchestrator/agent/state/layout.h"
 
 /* Takes the state folder, finds the devices, and checks the users, the runner and the token. */

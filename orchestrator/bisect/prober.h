@@ -1,7 +1,7 @@
 /* Where probes run: on this machine, or on the CI's runners. Each retries the machine's faults. */
 #pragma once
 
-#include "base/guardian.h"
+#include "base/process/guardian.h"
 #include "orchestrator/bisect/question.h"
 #include "orchestrator/dispatch/follow.h"
 

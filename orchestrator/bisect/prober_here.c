@@ -1,10 +1,10 @@
 /* Probes on this machine. */
 #include <sys/wait.h>
 
-#include "base/child.h"
 #include "base/file.h"
 #include "base/os.h"
 #include "base/path.h"
+#include "base/process/child.h"
 #include "base/text.h"
 #include "orchestrator/bisect/prober.h"
 #include "results/files.h"

@@ -6,10 +6,10 @@
 #include <sys/stat.h>
 #include <time.h>
 
+#include "base/data/json.h"
 #include "base/file.h"
 #include "base/glob.h"
 #include "base/hash.h"
-#include "base/json.h"
 #include "base/moment.h"
 #include "base/path.h"
 #include "base/text.h"

@@ -1,6 +1,6 @@
 #include "orchestrator/bisect/question.h"
 
-#include "base/json.h"
+#include "base/data/json.h"
 
 struct value *question_to_value(struct arena *arena, const struct question *question)
 {

@@ -2,9 +2,9 @@
 
 #include <math.h>
 
+#include "base/data/json.h"
 #include "base/file.h"
 #include "base/hash.h"
-#include "base/json.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "orchestrator/github/contract.h"

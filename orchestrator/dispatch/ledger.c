@@ -2,9 +2,9 @@
 
 #include <time.h>
 
+#include "base/data/json.h"
 #include "base/file.h"
 #include "base/glob.h"
-#include "base/json.h"
 #include "base/moment.h"
 #include "base/os.h"
 #include "base/path.h"

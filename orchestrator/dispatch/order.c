@@ -2,7 +2,7 @@
 
 #include <ctype.h>
 
-#include "base/json.h"
+#include "base/data/json.h"
 #include "base/text.h"
 #include "matrix/expr/inputs.h"
 #include "matrix/workflow/trigger.h"

@@ -1,7 +1,7 @@
 /* What to dispatch: the workflow, the ref and the inputs, checked before anything is sent. */
 #pragma once
 
-#include "base/terminal.h"
+#include "base/terminal/terminal.h"
 #include "orchestrator/github/client.h"
 
 struct order_request {

@@ -1,7 +1,7 @@
 /* What the cells of a run have to show besides their verdicts. */
 #pragma once
 
-#include "base/terminal.h"
+#include "base/terminal/terminal.h"
 #include "results/run.h"
 
 /*

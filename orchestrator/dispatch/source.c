@@ -1,7 +1,7 @@
 #include "orchestrator/dispatch/source.h"
 
 #include "base/base64.h"
-#include "base/document.h"
+#include "base/data/document.h"
 #include "base/file.h"
 #include "base/text.h"
 #include "orchestrator/git/git.h"

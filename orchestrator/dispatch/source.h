@@ -1,7 +1,7 @@
 /* The commit and the workflow that a run will see, which need not be those in the checkout. */
 #pragma once
 
-#include "base/terminal.h"
+#include "base/terminal/terminal.h"
 #include "matrix/workflow/workflow.h"
 #include "orchestrator/github/client.h"
 

@@ -3,10 +3,10 @@
 #include <poll.h>
 #include <strings.h>
 
-#include "base/document.h"
+#include "base/data/document.h"
+#include "base/data/json.h"
 #include "base/file.h"
 #include "base/glob.h"
-#include "base/json.h"
 #include "base/os.h"
 #include "base/path.h"
 #include "base/text.h"

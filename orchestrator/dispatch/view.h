@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "base/terminal.h"
+#include "base/terminal/terminal.h"
 #include "orchestrator/dispatch/run_state.h"
 
 struct view {

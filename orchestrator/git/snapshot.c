@@ -6,7 +6,7 @@
 
 #include "base/file.h"
 #include "base/path.h"
-#include "base/spawn.h"
+#include "base/process/spawn.h"
 #include "base/text.h"
 
 /* GitHub and Gitea start no workflow for the push of a commit that says so. */

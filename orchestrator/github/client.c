@@ -7,8 +7,8 @@
 #include <time.h>
 
 #include "base/clock.h"
+#include "base/data/json.h"
 #include "base/file.h"
-#include "base/json.h"
 #include "base/os.h"
 #include "base/text.h"
 #include "orchestrator/github/refusal.h"

@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "base/value.h"
+#include "base/data/value.h"
 #include "orchestrator/github/cache.h"
 #include "orchestrator/github/http.h"
 #include "orchestrator/github/site.h"

@@ -3,7 +3,7 @@
 
 #include "base/array.h"
 #include "base/buffer.h"
-#include "base/loop.h"
+#include "base/process/loop.h"
 
 /* Connections that are kept open between exchanges. It must not move while it is open. */
 struct http {

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "base/json.h"
+#include "base/data/json.h"
 #include "base/text.h"
 
 enum { SECONDARY_LIMIT_SECONDS = 60, LONGEST_LIMIT_SECONDS = 3700, MESSAGE_LIMIT = 500 };

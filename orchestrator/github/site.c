@@ -3,8 +3,8 @@
 #include <ctype.h>
 #include <stdlib.h>
 
-#include "base/child.h"
-#include "base/document.h"
+#include "base/data/document.h"
+#include "base/process/child.h"
 #include "base/text.h"
 #include "orchestrator/git/git.h"
 

@@ -1,7 +1,7 @@
 /* Which server and repository to talk to, and with which token, found as gh finds them. */
 #pragma once
 
-#include "base/loop.h"
+#include "base/process/loop.h"
 
 struct github_site {
     const char *api;        /* such as "https://api.github.com", with no slash at its end */

@@ -3,8 +3,8 @@
 #include <math.h>
 #include <time.h>
 
+#include "base/data/json.h"
 #include "base/file.h"
-#include "base/json.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "orchestrator/history/store.h"

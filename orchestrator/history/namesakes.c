@@ -1,6 +1,6 @@
 #include "orchestrator/history/namesakes.h"
 
-#include "base/json.h"
+#include "base/data/json.h"
 #include "base/text.h"
 
 static bool tells_apart(const struct namesakes *all, const char *name, const struct member *member)

@@ -1,6 +1,6 @@
 #include "orchestrator/history/needs.h"
 
-#include "base/json.h"
+#include "base/data/json.h"
 #include "base/text.h"
 
 #define CELLS "cells"

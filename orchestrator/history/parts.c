@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "base/json.h"
+#include "base/data/json.h"
 #include "base/text.h"
 #include "orchestrator/history/history.h"
 

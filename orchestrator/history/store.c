@@ -1,7 +1,7 @@
 #include "orchestrator/history/store.h"
 
+#include "base/data/json.h"
 #include "base/hash.h"
-#include "base/json.h"
 
 enum { DIGEST_DIGITS = 32 };
 

@@ -7,7 +7,7 @@
  */
 #pragma once
 
-#include "base/value.h"
+#include "base/data/value.h"
 
 /* `blanks` is a map of strings. What they hold is never taken for a blank itself. */
 const char *blanks_fill(struct arena *arena, const char *template, const struct value *blanks);

@@ -2,10 +2,10 @@
 
 #include <strings.h>
 
-#include "base/document.h"
+#include "base/data/document.h"
+#include "base/data/yaml_write.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "base/yaml_write.h"
 #include "matrix/expr/coerce.h"
 #include "matrix/project/expand.h"
 #include "orchestrator/init/blanks.h"

@@ -1,7 +1,7 @@
 /* `gridci init --from`: one job of a workflow, as a project file and a Prepare action. */
 #pragma once
 
-#include "base/value.h"
+#include "base/data/value.h"
 
 struct from_request {
     const char *workflow;

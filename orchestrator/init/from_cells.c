@@ -1,7 +1,7 @@
 /* A job's matrix, names, runners and containers, as the keys of a project file. */
 
-#include "base/document.h"
-#include "base/json.h"
+#include "base/data/document.h"
+#include "base/data/json.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "matrix/expr/template.h"

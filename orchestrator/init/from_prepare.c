@@ -1,6 +1,6 @@
 /* The steps before a job's tests, as those of a composite action. */
+#include "base/data/yaml_write.h"
 #include "base/text.h"
-#include "base/yaml_write.h"
 #include "orchestrator/init/importer.h"
 
 /* What GitHub runs a script with when no shell is named; `shell: bash` would add pipefail. */

@@ -1,7 +1,7 @@
 /* A job's tests, and the scripts after them that could fail it, as suites. */
+#include "base/data/yaml_write.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "base/yaml_write.h"
 #include "matrix/expr/coerce.h"
 #include "matrix/project/audit.h"
 #include "matrix/project/contexts.h"

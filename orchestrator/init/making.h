@@ -1,7 +1,7 @@
 /* What init.c and project_file.c share. */
 #pragma once
 
-#include "base/json.h"
+#include "base/data/json.h"
 #include "base/path.h"
 #include "orchestrator/init/files.h"
 

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "base/document.h"
+#include "base/data/document.h"
 #include "base/glob.h"
 #include "base/path.h"
 #include "base/text.h"

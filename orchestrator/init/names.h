@@ -1,7 +1,7 @@
 /* The further workflows of `gridci init --name`. */
 #pragma once
 
-#include "base/value.h"
+#include "base/data/value.h"
 
 /*
  * Finds the names of those that the repository has, with `added` unless that is NULL, and fills in

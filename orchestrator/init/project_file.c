@@ -2,7 +2,7 @@
 #include <limits.h>
 #include <stdlib.h>
 
-#include "base/document.h"
+#include "base/data/document.h"
 #include "base/file.h"
 #include "base/text.h"
 #include "orchestrator/init/blanks.h"

@@ -1,7 +1,7 @@
 /* As much of a step's shell script as can be understood without running it. */
 #pragma once
 
-#include "base/value.h"
+#include "base/data/value.h"
 
 /* Whether some command in it looks as if it ran tests. */
 bool script_runs_tests(const char *script);

@@ -2,7 +2,7 @@
 
 #include <sys/param.h>
 
-#include "base/json.h"
+#include "base/data/json.h"
 #include "orchestrator/github/entries.h"
 
 /* Gitea fills in each label of `runs-on` as text, so a list must be taken apart. */

@@ -1,9 +1,9 @@
 /* Finds a repository's matrix file, and guesses which of its keys say what. */
 #include <strings.h>
 
-#include "base/document.h"
+#include "base/data/document.h"
+#include "base/data/json.h"
 #include "base/glob.h"
-#include "base/json.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "matrix/expr/coerce.h"

@@ -1,7 +1,7 @@
 /* Finds the tests that a repository has, and what they need installed. */
 #include <regex.h>
 
-#include "base/document.h"
+#include "base/data/document.h"
 #include "base/glob.h"
 #include "base/path.h"
 #include "orchestrator/init/survey.h"

@@ -2,9 +2,9 @@
 
 #include <ctype.h>
 
+#include "base/data/yaml.h"
 #include "base/hash.h"
 #include "base/text.h"
-#include "base/yaml.h"
 #include "matrix/project/project.h"
 
 #define SIGNATURE "# gridci init --update tells edits by this checksum: "

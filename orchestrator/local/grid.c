@@ -1,7 +1,7 @@
 #include "orchestrator/local/grid.h"
 
 #include "base/clock.h"
-#include "base/table.h"
+#include "base/terminal/table.h"
 #include "runners/output/console.h"
 
 static const enum test_status columns[] = {TEST_PASSED, TEST_FLAKY, TEST_FAILED, TEST_SKIPPED,

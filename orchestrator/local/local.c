@@ -3,8 +3,8 @@
 #include <sys/wait.h>
 #include <time.h>
 
-#include "base/child.h"
 #include "base/file.h"
+#include "base/process/child.h"
 #include "results/files.h"
 #include "runners/output/folder.h"
 

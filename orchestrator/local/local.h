@@ -1,7 +1,7 @@
 /* `gridci run`: each cell that this machine has the devices for, one after another. */
 #pragma once
 
-#include "base/spawn.h"
+#include "base/process/spawn.h"
 #include "results/run.h"
 #include "runners/output/run.h"
 

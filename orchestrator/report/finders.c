@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "base/json.h"
+#include "base/data/json.h"
 #include "base/moment.h"
 #include "base/text.h"
 

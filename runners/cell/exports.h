@@ -1,7 +1,7 @@
 /* How steps pass variables on to what comes after them. */
 #pragma once
 
-#include "base/environment.h"
+#include "base/process/environment.h"
 
 /* Makes empty files in `folder`, and names them in GITHUB_ENV and GITHUB_PATH. */
 bool exports_offer(struct arena *arena, const char *folder, struct environment *environment,

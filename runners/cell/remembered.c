@@ -1,8 +1,8 @@
 #include "runners/cell/remembered.h"
 
+#include "base/data/json.h"
 #include "base/file.h"
 #include "base/hash.h"
-#include "base/json.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "runners/output/folder.h"

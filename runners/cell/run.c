@@ -3,11 +3,11 @@
 #include <stdlib.h>
 #include <time.h>
 
-#include "base/child.h"
 #include "base/clock.h"
-#include "base/descendants.h"
 #include "base/file.h"
 #include "base/path.h"
+#include "base/process/child.h"
+#include "base/process/descendants.h"
 #include "base/text.h"
 #include "base/version.h"
 #include "runners/cell/advice.h"

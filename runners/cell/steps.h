@@ -1,7 +1,7 @@
 /* Running the commands of a cell that are no tests. */
 #pragma once
 
-#include "base/child.h"
+#include "base/process/child.h"
 #include "runners/output/state.h"
 
 #define STEPS_ENVIRONMENT_COMMAND "_environment"

@@ -1,8 +1,8 @@
 #include "runners/compare/worktree.h"
 
-#include "base/child.h"
 #include "base/file.h"
 #include "base/path.h"
+#include "base/process/child.h"
 #include "base/text.h"
 
 enum { GIT_TIMEOUT = 3600 }; /* it may have to download large files */

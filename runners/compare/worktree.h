@@ -9,7 +9,7 @@
  */
 #pragma once
 
-#include "base/loop.h"
+#include "base/process/loop.h"
 
 /* The full id of `revision` in the repository around `folder`. That it has none is a usage error.
  */

@@ -2,7 +2,7 @@
 
 #include <sys/param.h>
 
-#include "base/json.h"
+#include "base/data/json.h"
 #include "base/path.h"
 #include "runners/engine/blame.h"
 #include "runners/engine/symptoms.h"

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "base/pool.h"
+#include "base/process/pool.h"
 #include "runners/engine/kind.h"
 
 struct helper {

@@ -1,6 +1,6 @@
 #include "runners/engine/job.h"
 
-#include "base/json.h"
+#include "base/data/json.h"
 #include "base/text.h"
 #include "runners/engine/memory.h"
 

@@ -8,7 +8,7 @@
 
 #include <signal.h>
 
-#include "base/child.h"
+#include "base/process/child.h"
 #include "healthcheck/health.h"
 #include "matrix/project/cell.h"
 #include "runners/engine/slots.h"
@@ -20,7 +20,7 @@ enum { SHARED_SEEDS = 1000 };
 enum feeding {
     FEED_ONE,    /* it is one attempt of one job, judged by how it exits */
     FEED_BATCH,  /* it is given them all as it starts, and its output says how each one went */
-    FEED_STREAM, /* it is sent a request for each, and answers as base/message.h says */
+    FEED_STREAM, /* it is sent a request for each, and answers as base/process/message.h says */
 };
 
 struct jobs ARRAY_OF(struct job *);

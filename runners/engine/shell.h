@@ -1,7 +1,7 @@
 /* Running users' shell commands, and reading how a process ended. */
 #pragma once
 
-#include "base/child.h"
+#include "base/process/child.h"
 #include "results/cell.h"
 
 enum { SHELL_SKIP_STATUS = 77 }; /* Automake's convention */

@@ -5,8 +5,8 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "base/descendants.h"
 #include "base/path.h"
+#include "base/process/descendants.h"
 #include "runners/engine/memory.h"
 #include "runners/engine/shell.h"
 #include "runners/engine/visible.h"

@@ -1,7 +1,7 @@
 /* Puts the guards (guards/protocol.h) into a test's process, and reads what they report. */
 #pragma once
 
-#include "base/environment.h"
+#include "base/process/environment.h"
 #include "guards/protocol.h"
 
 /*

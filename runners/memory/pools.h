@@ -1,7 +1,7 @@
 /* A framework's pool surrounds each array with valid memory, which hides an access past it. */
 #pragma once
 
-#include "base/environment.h"
+#include "base/process/environment.h"
 
 /*
  * For PyTorch and JAX. Their stream-ordered allocators keep graphs and statistics working, and name

@@ -1,8 +1,8 @@
 /* Running a process under compute-sanitizer, whose findings come within that process's output. */
 #pragma once
 
-#include "base/capture.h"
-#include "base/environment.h"
+#include "base/process/capture.h"
+#include "base/process/environment.h"
 
 /* The exit status of a process in which the tool has found something. */
 enum { SANITIZER_FOUND_STATUS = 86 };

@@ -1,7 +1,7 @@
 /* The results folder: one run at a time, its logs, and the reports written when it ends. */
 #pragma once
 
-#include "base/capture.h"
+#include "base/process/capture.h"
 #include "runners/output/state.h"
 
 struct results_folder {

@@ -2,9 +2,9 @@
 
 #include <math.h>
 
-#include "base/document.h"
+#include "base/data/document.h"
+#include "base/data/json.h"
 #include "base/file.h"
-#include "base/json.h"
 #include "base/text.h"
 #include "results/json.h"
 

@@ -1,8 +1,8 @@
 /* Running one cell on this machine: health, set-up, checks, suites, gates and reports. */
 #pragma once
 
-#include "base/guardian.h"
-#include "base/terminal.h"
+#include "base/process/guardian.h"
+#include "base/terminal/terminal.h"
 #include "healthcheck/watch.h"
 #include "matrix/project/cell.h"
 #include "results/failures.h"

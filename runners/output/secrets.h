@@ -1,8 +1,8 @@
 /* Keeping secrets out of saved logs, which GitHub does not mask as it masks its own. */
 #pragma once
 
-#include "base/capture.h"
-#include "base/environment.h"
+#include "base/process/capture.h"
+#include "base/process/environment.h"
 
 /* The values of the variables that are `declared`, or whose names look secret; line by line. */
 struct strings secrets_find(struct arena *arena, const struct environment *environment,

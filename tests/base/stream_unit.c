@@ -1,9 +1,9 @@
 /* What takes bytes in pieces must not depend on where the pieces end. */
 #include <sys/param.h>
 
-#include "base/capture.h"
 #include "base/hash.h"
-#include "base/message.h"
+#include "base/process/capture.h"
+#include "base/process/message.h"
 #include "tests/unit.h"
 
 static const char *digest(struct arena *arena, const char *piece, size_t times)

@@ -2,8 +2,8 @@
 
 #include <math.h>
 
+#include "base/data/json.h"
 #include "base/glob.h"
-#include "base/json.h"
 #include "base/text.h"
 
 static const struct value *parse(struct arena *arena, const char *text)

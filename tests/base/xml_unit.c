@@ -1,6 +1,6 @@
 #include "tests/unit.h"
 
-#include "base/xml.h"
+#include "base/data/xml.h"
 
 static struct xml_element *parse(struct arena *arena, const char *text, struct error *error)
 {

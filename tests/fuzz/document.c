@@ -1,8 +1,8 @@
 /* Any bytes load as YAML or JSON, or are refused with a place; and what loads survives as JSON. */
 #include <stdlib.h>
 
-#include "base/document.h"
-#include "base/json.h"
+#include "base/data/document.h"
+#include "base/data/json.h"
 #include "base/text.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length);

@@ -1,7 +1,7 @@
 /* Any text is a value or an error, as an expression and as a template. */
 #include <stdlib.h>
 
-#include "base/json.h"
+#include "base/data/json.h"
 #include "matrix/expr/template.h"
 #include "matrix/expr/unknown.h"
 

@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/document.h"
-#include "base/json.h"
+#include "base/data/document.h"
+#include "base/data/json.h"
 #include "orchestrator/github/entries.h"
 
 /* The fuzzer is not to choose files to read. */

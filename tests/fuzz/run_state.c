@@ -1,7 +1,7 @@
 /* Any plan and any listings of jobs, as {"plan": ..., "attempts": [[JOB...]...]}, get a verdict. */
 #include <stdlib.h>
 
-#include "base/json.h"
+#include "base/data/json.h"
 #include "orchestrator/dispatch/collect.h"
 #include "orchestrator/dispatch/ledger.h"
 #include "orchestrator/dispatch/view.h"

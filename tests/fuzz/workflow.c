@@ -1,8 +1,8 @@
 /* Any workflow is planned or refused. */
 #include <stdlib.h>
 
-#include "base/document.h"
-#include "base/json.h"
+#include "base/data/document.h"
+#include "base/data/json.h"
 #include "matrix/workflow/plan.h"
 
 static struct repository describe(struct arena *arena, const char *folder, const char *ref)

@@ -1,7 +1,7 @@
 /* Whatever xml_parse accepts can be written and read again, and taken for a GoogleTest report. */
 #include <assert.h>
 
-#include "base/json.h"
+#include "base/data/json.h"
 #include "runners/suites/native/gtest_json.h"
 #include "runners/suites/native/program.h"
 

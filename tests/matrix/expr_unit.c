@@ -1,6 +1,6 @@
 #include "tests/unit.h"
 
-#include "base/json.h"
+#include "base/data/json.h"
 #include "matrix/expr/template.h"
 #include "matrix/expr/unknown.h"
 

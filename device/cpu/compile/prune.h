@@ -5,7 +5,7 @@
 #pragma once
 
 #include "base/buffer.h"
-#include "base/value.h"
+#include "base/data/value.h"
 
 enum prune_roots {
     PRUNE_TO_DEVICE_CODE, /* all of it, so that its errors show as they would on a GPU */

@@ -1,7 +1,7 @@
 #include "orchestrator/agent/helper/health.h"
 
 #include "base/file.h"
-#include "base/message.h"
+#include "base/process/message.h"
 #include "healthcheck/watch.h"
 
 enum { LONGEST_FAULT = 4096 };

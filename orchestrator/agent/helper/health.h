@@ -1,8 +1,8 @@
 /* The helper's tasks that look at devices; helper.h says what each replies. */
 #pragma once
 
+#include "base/data/value.h"
 #include "base/error.h"
-#include "base/value.h"
 
 const struct value *helper_health_check(struct arena *arena, const struct value *request,
                                         struct error *error);

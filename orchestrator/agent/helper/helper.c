@@ -3,7 +3,7 @@
 
 #include <sys/wait.h>
 
-#include "base/json.h"
+#include "base/data/json.h"
 #include "base/os.h"
 #include "base/text.h"
 #include "orchestrator/agent/state/variables.h"

@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "base/child.h"
+#include "base/process/child.h"
 #include "orchestrator/agent/state/account.h"
 #include "orchestrator/agent/state/config.h"
 

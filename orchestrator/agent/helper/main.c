@@ -6,9 +6,9 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
+#include "base/data/json.h"
 #include "base/file.h"
 #include "base/glob.h"
-#include "base/json.h"
 #include "base/os.h"
 #include "base/path.h"
 #include "base/text.h"

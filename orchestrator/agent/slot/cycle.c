@@ -4,7 +4,7 @@
 #include <signal.h>
 
 #include "base/clock.h"
-#include "base/descendants.h"
+#include "base/process/descendants.h"
 #include "orchestrator/agent/slot/job_watch.h"
 #include "orchestrator/agent/slot/listener.h"
 #include "orchestrator/agent/slot/workspace.h"

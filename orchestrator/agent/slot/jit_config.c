@@ -1,8 +1,8 @@
 #include "orchestrator/agent/slot/jit_config.h"
 
 #include "base/base64.h"
-#include "base/document.h"
-#include "base/json.h"
+#include "base/data/document.h"
+#include "base/data/json.h"
 
 static struct value *decode_map(struct arena *arena, const char *text)
 {

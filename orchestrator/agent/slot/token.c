@@ -2,8 +2,8 @@
 
 #include <sys/stat.h>
 
-#include "base/child.h"
-#include "base/document.h"
+#include "base/data/document.h"
+#include "base/process/child.h"
 #include "runners/engine/shell.h"
 
 enum { COMMAND_SECONDS = 60 };

@@ -1,7 +1,7 @@
 /* The agent's credential, from its file or its command. */
 #pragma once
 
-#include "base/loop.h"
+#include "base/process/loop.h"
 #include "orchestrator/agent/state/config.h"
 
 /* A file that cannot be read is the operator's mistake; a command that fails may work later. */

@@ -4,9 +4,9 @@
 #include <fcntl.h>
 #include <sys/stat.h>
 
-#include "base/descendants.h"
 #include "base/file.h"
 #include "base/path.h"
+#include "base/process/descendants.h"
 #include "base/text.h"
 #include "orchestrator/agent/helper/cgroup.h"
 #include "orchestrator/agent/state/isolation.h"

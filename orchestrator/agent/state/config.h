@@ -1,7 +1,7 @@
 /* The agent's options, and its log. */
 #pragma once
 
-#include "base/terminal.h"
+#include "base/terminal/terminal.h"
 #include "matrix/project/settings.h"
 #include "orchestrator/github/site.h"
 

@@ -1,8 +1,8 @@
 #include "orchestrator/agent/state/layout.h"
 
-#include "base/document.h"
+#include "base/data/document.h"
+#include "base/data/json.h"
 #include "base/file.h"
-#include "base/json.h"
 #include "base/os.h"
 #include "base/path.h"
 #include "base/text.h"

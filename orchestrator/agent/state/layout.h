@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "base/environment.h"
+#include "base/process/environment.h"
 #include "device/backend.h"
 #include "orchestrator/agent/state/account.h"
 #include "orchestrator/agent/state/config.h"

@@ -5,8 +5,8 @@
 #include <math.h>
 #include <sys/stat.h>
 
+#include "base/data/json.h"
 #include "base/file.h"
-#include "base/json.h"
 #include "base/text.h"
 #include "orchestrator/github/listing.h"
 

@@ -15,7 +15,7 @@
 #include <limits.h>
 #include <stdio.h>
 
-#include "base/value.h"
+#include "base/data/value.h"
 
 enum slot_state { SLOT_HEALTHY, SLOT_QUARANTINED, SLOT_DRAINED };
 extern const char *const slot_state_names[];

@@ -1,6 +1,6 @@
 #include "orchestrator/agent/state/runner_dir.h"
 
-#include "base/document.h"
+#include "base/data/document.h"
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"

@@ -3,8 +3,8 @@
 
 #include <stdint.h>
 
-#include "base/environment.h"
 #include "base/error.h"
+#include "base/process/environment.h"
 
 #define RUNNER_LISTENER "bin/Runner.Listener"
 

@@ -1,7 +1,7 @@
 /* The variables that a job starts with. */
 #pragma once
 
-#include "base/environment.h"
+#include "base/process/environment.h"
 
 /* The few of this process's variables that a job needs: paths, locale, proxies, visible devices. */
 struct environment variables_plain(struct arena *arena);

@@ -2,7 +2,7 @@
 
 #include <sys/param.h>
 
-#include "base/table.h"
+#include "base/terminal/table.h"
 
 static const size_t most_findings[] = {
     [REPORT_BRIEF] = 3, [REPORT_USUAL] = 10, [REPORT_FULL] = SIZE_MAX};

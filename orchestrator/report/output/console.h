@@ -1,7 +1,7 @@
 /* A report on a terminal or in a log. */
 #pragma once
 
-#include "base/terminal.h"
+#include "base/terminal/terminal.h"
 #include "orchestrator/report/report.h"
 
 enum report_detail {

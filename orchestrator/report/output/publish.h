@@ -1,7 +1,7 @@
 /* What `run`, `dispatch` and `watch` do with a run that has ended. */
 #pragma once
 
-#include "base/terminal.h"
+#include "base/terminal/terminal.h"
 #include "orchestrator/history/keeping.h"
 #include "orchestrator/report/page/page.h"
 

@@ -1,6 +1,6 @@
 #include "orchestrator/report/page/page.h"
 
-#include "base/json.h"
+#include "base/data/json.h"
 #include "base/text.h"
 #include "orchestrator/report/page/data.h"
 #include "orchestrator/report/topics/cost.h"

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "base/json.h"
+#include "base/data/json.h"
 #include "base/text.h"
 #include "runners/suites/ctest/launcher.h"
 

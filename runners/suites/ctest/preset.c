@@ -1,6 +1,6 @@
 #include "runners/suites/ctest/preset.h"
 
-#include "base/document.h"
+#include "base/data/document.h"
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
-#include "base/document.h"
+#include "base/data/document.h"
 #include "base/text.h"
 #include "base/unicode.h"
 

@@ -1,7 +1,7 @@
 /* The failed assertion, or the skip, that a framework has printed: where it is and what it says. */
 #pragma once
 
-#include "base/capture.h"
+#include "base/process/capture.h"
 #include "results/cell.h"
 
 struct finding {

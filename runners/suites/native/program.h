@@ -1,7 +1,7 @@
 /* A test program that was built with a C++ framework, and its cases. */
 #pragma once
 
-#include "base/xml.h"
+#include "base/data/xml.h"
 #include "runners/engine/kind.h"
 #include "runners/suites/native/signature.h"
 

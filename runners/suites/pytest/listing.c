@@ -3,7 +3,7 @@
 #include <math.h>
 #include <sys/wait.h>
 
-#include "base/json.h"
+#include "base/data/json.h"
 #include "base/os.h"
 #include "base/text.h"
 #include "runners/engine/helper.h"

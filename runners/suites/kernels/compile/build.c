@@ -3,8 +3,8 @@
 #include <stdlib.h>
 
 #include "base/file.h"
-#include "base/message.h"
 #include "base/path.h"
+#include "base/process/message.h"
 #include "base/text.h"
 #include "runners/engine/helper.h"
 #include "runners/engine/shell.h"

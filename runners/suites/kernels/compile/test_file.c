@@ -1,10 +1,10 @@
 /* The child that compiles a test file with the C compiler, and lists its cases. */
+#include "base/data/json.h"
 #include "base/embedded.h"
 #include "base/file.h"
-#include "base/json.h"
-#include "base/message.h"
 #include "base/path.h"
-#include "base/spawn.h"
+#include "base/process/message.h"
+#include "base/process/spawn.h"
 #include "base/text.h"
 #include "device/host_compiler.h"
 #include "runners/suites/kernels/children.h"

@@ -1,7 +1,7 @@
 /* What one case needs to be compiled: its kernels, with its types and defines filled in. */
 #pragma once
 
-#include "base/value.h"
+#include "base/data/value.h"
 #include "runners/suites/kernels/cases.h"
 
 /*

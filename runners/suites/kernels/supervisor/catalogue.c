@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
-#include "base/json.h"
+#include "base/data/json.h"
 #include "base/text.h"
 #include "runners/suites/kernels/architecture.h"
 #include "runners/suites/kernels/children.h"

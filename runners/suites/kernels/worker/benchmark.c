@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "base/clock.h"
-#include "base/json.h"
+#include "base/data/json.h"
 #include "runners/output/metrics.h"
 #include "runners/suites/kernels/worker/guards.h"
 

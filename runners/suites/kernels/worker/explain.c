@@ -2,11 +2,11 @@
 
 #include <stdlib.h>
 
+#include "base/data/json.h"
 #include "base/file.h"
-#include "base/json.h"
 #include "base/os.h"
 #include "base/path.h"
-#include "base/spawn.h"
+#include "base/process/spawn.h"
 #include "runners/suites/kernels/children.h"
 #include "runners/suites/kernels/worker/batch.h"
 #include "runners/suites/kernels/worker/guards.h"

@@ -6,10 +6,10 @@
 #include <malloc.h>
 #endif
 
+#include "base/data/json.h"
 #include "base/file.h"
-#include "base/json.h"
-#include "base/message.h"
 #include "base/path.h"
+#include "base/process/message.h"
 #include "base/text.h"
 #include "runners/engine/helper.h"
 #include "runners/output/metrics.h"

@@ -1,4 +1,4 @@
-"""The conversation with gridci, as base/message.h and pytest/session.h describe it."""
+"""The conversation with gridci, as base/process/message.h and pytest/session.h describe it."""
 
 from __future__ import annotations
 

@@ -11,7 +11,7 @@
  */
 #pragma once
 
-#include "base/loop.h"
+#include "base/process/loop.h"
 
 struct supervisor {
     struct loop loop;

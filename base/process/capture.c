@@ -1,4 +1,4 @@
-#include "base/capture.h"
+#include "base/process/capture.h"
 
 #include <ctype.h>
 #include <sys/param.h>

@@ -1,7 +1,7 @@
 /* Runs many children to their ends, a few at a time. */
 #pragma once
 
-#include "base/child.h"
+#include "base/process/child.h"
 
 struct pool_task {
     /* Set by the owner, as are the child's owner and its callbacks other than on_exit. */

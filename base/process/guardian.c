@@ -1,4 +1,4 @@
-#include "base/guardian.h"
+#include "base/process/guardian.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -8,9 +8,9 @@
 #include <stdlib.h>
 #include <sys/wait.h>
 
-#include "base/descendants.h"
 #include "base/file.h"
 #include "base/path.h"
+#include "base/process/descendants.h"
 
 static _Noreturn void clean_up_and_exit(const char *scratch, const struct os_processes *spared,
                                         int status)

@@ -8,7 +8,7 @@
 #pragma once
 
 #include "base/buffer.h"
-#include "base/value.h"
+#include "base/data/value.h"
 
 #define MESSAGE_MARK_VARIABLE "GRIDCI_MARK"
 #define MESSAGE_MARK_START "\x1e"

@@ -1,4 +1,4 @@
-#include "base/value.h"
+#include "base/data/value.h"
 
 #include <ctype.h>
 

@@ -1,4 +1,4 @@
-#include "base/descendants.h"
+#include "base/process/descendants.h"
 
 #include <poll.h>
 #include <signal.h>

@@ -1,4 +1,4 @@
-#include "base/pool.h"
+#include "base/process/pool.h"
 
 #include "base/clock.h"
 

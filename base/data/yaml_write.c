@@ -1,10 +1,10 @@
-#include "base/yaml_write.h"
+#include "base/data/yaml_write.h"
 
 #include <yaml.h>
 
-#include "base/json.h"
+#include "base/data/json.h"
+#include "base/data/yaml.h"
 #include "base/text.h"
-#include "base/yaml.h"
 
 static yaml_scalar_style_t style_of_string(const char *text)
 {

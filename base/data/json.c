@@ -1,4 +1,4 @@
-#include "base/json.h"
+#include "base/data/json.h"
 
 #include <ctype.h>
 #include <jansson.h>

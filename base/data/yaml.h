@@ -1,7 +1,7 @@
 /* YAML through libyaml, read as GitHub reads it: core schema, aliases, no merge keys. */
 #pragma once
 
-#include "base/value.h"
+#include "base/data/value.h"
 
 enum {
     YAML_DEPTH_LIMIT = 50,

@@ -1,4 +1,4 @@
-#include "base/xml.h"
+#include "base/data/xml.h"
 
 #include <expat.h>
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/array.h"
-#include "base/terminal.h"
+#include "base/terminal/terminal.h"
 
 struct table_entry {
     const char *text;

@@ -1,4 +1,4 @@
-#include "base/table.h"
+#include "base/terminal/table.h"
 
 #include <sys/param.h>
 

@@ -1,4 +1,4 @@
-#include "base/child.h"
+#include "base/process/child.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -7,9 +7,9 @@
 #include <sys/ioctl.h>
 #include <sys/wait.h>
 
-#include "base/descendants.h"
+#include "base/data/json.h"
 #include "base/file.h"
-#include "base/json.h"
+#include "base/process/descendants.h"
 
 enum {
     GRACE_SECONDS = 2, /* from SIGTERM to SIGKILL; GitHub allows a cancelled step 7.5 in all */

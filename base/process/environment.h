@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/array.h"
-#include "base/value.h"
+#include "base/data/value.h"
 
 /* "NAME=value" entries. Copy one with environment_copy before changing it, never by assignment. */
 struct environment {

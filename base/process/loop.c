@@ -1,4 +1,4 @@
-#include "base/loop.h"
+#include "base/process/loop.h"
 
 #include <errno.h>
 #include <fcntl.h>

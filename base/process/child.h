@@ -1,10 +1,10 @@
 /* A process under the loop's supervision: its output is captured and its deadline enforced. */
 #pragma once
 
-#include "base/capture.h"
-#include "base/loop.h"
-#include "base/message.h"
-#include "base/spawn.h"
+#include "base/process/capture.h"
+#include "base/process/loop.h"
+#include "base/process/message.h"
+#include "base/process/spawn.h"
 
 struct child {
     /* Set by the owner before child_start; each is optional. */

@@ -4,8 +4,8 @@
 #include <sys/types.h>
 
 #include "base/buffer.h"
-#include "base/environment.h"
 #include "base/error.h"
+#include "base/process/environment.h"
 
 struct command {
     const char *const *arguments; /* NULL-terminated; the first is looked up in PATH */

@@ -1,12 +1,12 @@
-#include "base/document.h"
+#include "base/data/document.h"
 
 #include <stdlib.h>
 
+#include "base/data/json.h"
+#include "base/data/yaml.h"
 #include "base/file.h"
-#include "base/json.h"
 #include "base/text.h"
 #include "base/unicode.h"
-#include "base/yaml.h"
 
 enum { BYTE_ORDER_MARK = 0xFEFF };
 

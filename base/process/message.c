@@ -1,10 +1,10 @@
-#include "base/message.h"
+#include "base/process/message.h"
 
 #include <fcntl.h>
 #include <stdlib.h>
 
+#include "base/data/json.h"
 #include "base/file.h"
-#include "base/json.h"
 
 enum { LONGEST_MESSAGE = 16 << 20 };
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/buffer.h"
-#include "base/value.h"
+#include "base/data/value.h"
 
 enum { JSON_DEPTH_LIMIT = 100 };
 

@@ -1,4 +1,4 @@
-#include "base/terminal.h"
+#include "base/terminal/terminal.h"
 
 #include <errno.h>
 #include <limits.h>
