@@ -49,6 +49,17 @@ const char *path_between(struct arena *arena, const char *from, const char *to)
     return way.count ? text_join(arena, &way, "/") : ".";
 }
 
+bool path_is_within(const char *path, const char *folder)
+{
+    return text_starts_with(path, folder) && strchr("/", path[strlen(folder)]);
+}
+
+const char *path_resolve(struct arena *arena, const char *path)
+{
+    char resolved[PATH_MAX];
+    return realpath(path, resolved) ? arena_string(arena, resolved) : path;
+}
+
 const char *path_for_people(const char *path)
 {
     char current[PATH_MAX];

@@ -1,5 +1,7 @@
-/* File names as text. Only the last three functions ask the system anything. */
+/* File names as text. Only the last four functions ask the system anything. */
 #pragma once
+
+#include <stdbool.h>
 
 #include "base/arena.h"
 
@@ -9,11 +11,17 @@ const char *path_join(struct arena *arena, const char *folder, const char *path)
 /* The folder that holds `path`; "." if it names none. */
 const char *path_folder(struct arena *arena, const char *path);
 
+/* Whether `path` is `folder` or lies below it, by their spelling. */
+bool path_is_within(const char *path, const char *folder);
+
 /* `path` from the root, taking the current folder as its start. */
 const char *path_absolute(struct arena *arena, const char *path);
 
 /* The way from one folder to another, such as "../b" or "."; `to` itself if either is absent. */
 const char *path_between(struct arena *arena, const char *from, const char *to);
+
+/* An absolute `path` without links, or `path` itself if there is no such file. */
+const char *path_resolve(struct arena *arena, const char *path);
 
 /* An absolute `path` from the current folder if it lies below it; otherwise as it is. */
 const char *path_for_people(const char *path);

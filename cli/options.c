@@ -74,6 +74,8 @@ static const struct option table[] = {
      "run nothing, and record that this step of the job failed"},
     {"built", OPTION_TEXT, AT(built), FOR_TEST, "DIR",
      "unpack the outputs that gridci build left here, and build nothing"},
+    {"against-dir", OPTION_TEXT, AT(against_dir), FOR_TEST, "DIR",
+     "a checkout of the commit to compare with, so that git is not needed"},
     {"out", OPTION_TEXT, AT(out),
      FOR_PLAN | FOR_BUILD | FOR_TESTS | FOR_HEALTH | FOR_FOLLOWING | FOR_REPORT, "DIR",
      "where results go; default under .gridci/"},
@@ -198,6 +200,7 @@ const char *option_placeholder(struct arena *arena, const struct setting *settin
     static const char *const placeholders[] = {
         [TYPE_COUNT] = "N",       [TYPE_DURATION] = "TIME", [TYPE_SIZE] = "SIZE",
         [TYPE_SWITCH] = "on|off", [TYPE_TEXT] = "TEXT",     [TYPE_VARIABLES] = "MAP",
+        [TYPE_PERCENT] = "N%",
     };
     SCOPED_BUFFER(choices);
     for (const char *const *choice = setting->choices; choice && *choice; choice++)
@@ -220,6 +223,8 @@ static void add_setting(struct arena *arena, enum setting_id id, unsigned comman
                             option_placeholder(arena, setting), setting->help};
     if (command & (FOR_HEALTH | FOR_AGENT) && id == SETTING_TIMEOUT)
         option.help = "the deadline for each probe";
+    if (id == SETTING_AGAINST)
+        option.placeholder = "REF";
     if (command & option.commands)
         array_push(arena, list, option);
 }

@@ -68,6 +68,7 @@ struct options {
     bool of_run;                /* likewise */
     const char *failed_step;
     const char *built;
+    const char *against_dir;
     bool keep_going;
     bool no_setup;
     bool container;

@@ -53,6 +53,10 @@ static bool report(struct invocation *invocation, const struct project *project,
     }
     struct value *document = grid_to_value(arena, cells);
     value_put_text(arena, document, "report", publication.page);
+    if (value_get_items(publication.document, "comparisons")->count) {
+        value_put(arena, document, "comparisons", value_get(publication.document, "comparisons"));
+        value_put(arena, document, "against", value_get(publication.document, "against"));
+    }
     return !options->json || command_print_json(document, error);
 }
 

@@ -11,6 +11,7 @@
 #include "matrix/expr/field.h"
 #include "results/files.h"
 #include "results/run.h"
+#include "runners/compare/compare.h"
 
 enum { MOST_REPEATS = 1000000 };
 
@@ -56,6 +57,8 @@ bool run_options_from(struct invocation *invocation, const struct project *proje
         .is_contained = invocation->is_contained,
         .list = options->list,
         .built = options->built,
+        .project = project,
+        .against_dir = options->against_dir,
         .fail_fast = options->fail_fast,
         .terminal = &invocation->terminal,
         .verbose = options->verbose,
@@ -149,6 +152,7 @@ static bool plan_run(struct invocation *invocation, struct cell *cell,
     if (options->failed_step) {
         cell->setup = test_failing_steps(arena, cell, options->failed_step);
         cell->build = NULL;
+        cell->settings.against = NULL;
     }
     if (options->name)
         rename_cell(arena, cell, options->name);
@@ -204,7 +208,7 @@ static bool run(struct invocation *invocation, struct error *error)
         invocation->terminal = terminal_open(STDERR_FILENO);
     if (!plan_run(invocation, &cell, &run_options, error) ||
         !guardian_start(arena, &supervisor, error) ||
-        !run_cell(arena, &supervisor, &cell, &run_options, &result, error))
+        !compare_run_cell(arena, &supervisor, &cell, &run_options, &result, error))
         return false;
     invocation->status =
         result.signal ? STATUS_SIGNAL + result.signal : (int)cell_result_status(&result);

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "base/data/value.h"
+#include "results/metrics/metric.h"
 
 /* Their order is that of outcome_names and means nothing else: ask the predicates below. */
 enum outcome {
@@ -76,15 +77,6 @@ struct attempt {
     const struct predecessors *predecessors; /* or NULL */
 };
 struct attempts ARRAY_OF(struct attempt);
-
-struct metric {
-    const char *name;
-    const char *unit;
-    double value;
-    double spread; /* NaN if it was not given */
-    bool higher_is_better;
-};
-struct metrics ARRAY_OF(struct metric);
 
 /* What an attempt tells of its test, besides how it went. */
 struct test_details {
@@ -186,6 +178,7 @@ struct cell_result {
     struct tally tally; /* of `tests`, also where the history has left them out */
     struct problems problems;
     struct strings notes;
+    const struct value *comparison; /* with another commit, as its keys in result.json; or NULL */
 
     int64_t row, test_list, failures; /* in the history, if that is where it comes from */
 };

@@ -87,6 +87,9 @@ void event_apply(struct arena *arena, struct cell_result *result, const struct e
         change_test(arena, event->test, event);
         tally_count(&result->tally, event->test, 1);
         break;
+    case EVENT_COMPARED:
+        result->comparison = event->value;
+        break;
     case EVENT_PROBLEM:
         array_push(arena, &result->problems, event->problem);
         result->reason = result->problems.items[0].message;

@@ -18,6 +18,7 @@ enum event_type {
                              count */
     EVENT_TEST_CONCLUDED, /* test, whose promised attempt will not come */
     EVENT_SUITE_ENDED,    /* name */
+    EVENT_COMPARED,       /* value */
     EVENT_PROBLEM,        /* problem */
     EVENT_PROBLEMS_EXCUSED, /* those so far are the machine's */
     EVENT_NOTE,             /* name: the text */

@@ -21,6 +21,7 @@ static const char *const event_names[] = {
     [EVENT_TEST_EXPLAINED] = "test-explained",
     [EVENT_TEST_CONCLUDED] = "test-concluded",
     [EVENT_SUITE_ENDED] = "suite-ended",
+    [EVENT_COMPARED] = "compared",
     [EVENT_PROBLEM] = "problem",
     [EVENT_PROBLEMS_EXCUSED] = "problems-excused",
     [EVENT_NOTE] = "note",
@@ -92,6 +93,9 @@ static void describe(struct arena *arena, struct value *line, const struct cell_
         value_put_text(arena, line, "suite", event->name);
         if (event->type == EVENT_SUITE_LISTED)
             put_list(arena, line, event);
+        break;
+    case EVENT_COMPARED:
+        value_put_all(arena, line, event->value);
         break;
     case EVENT_PROBLEM:
         result_json_put_problem(arena, line, &event->problem);
@@ -216,6 +220,9 @@ static void replay_line(struct replay *replay, const struct value *line)
         break;
     case EVENT_SUITE_LISTED:
         get_list(replay, line, &event);
+        break;
+    case EVENT_COMPARED:
+        event.value = result_json_get_comparison(arena, line);
         break;
     case EVENT_PROBLEM:
         event.problem = result_json_get_problem(arena, line);

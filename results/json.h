@@ -34,6 +34,9 @@ struct test_details result_json_get_details(struct arena *arena, const struct va
 void result_json_put_problem(struct arena *arena, struct value *map, const struct problem *problem);
 struct problem result_json_get_problem(struct arena *arena, const struct value *map);
 
+/* The keys `against` and `comparison`, in a map of their own; NULL if they are absent. */
+const struct value *result_json_get_comparison(struct arena *arena, const struct value *map);
+
 /* False if it lacks a name or a finite value. Lower is better unless it says otherwise. */
 bool result_json_get_metric(struct arena *arena, const struct value *map, struct metric *metric);
 

@@ -137,6 +137,16 @@ struct problem result_json_get_problem(struct arena *arena, const struct value *
     };
 }
 
+const struct value *result_json_get_comparison(struct arena *arena, const struct value *map)
+{
+    if (!value_get(map, "against") || !value_get(map, "comparison"))
+        return NULL;
+    struct value *keys = value_map(arena);
+    value_put(arena, keys, "against", value_get(map, "against"));
+    value_put(arena, keys, "comparison", value_get(map, "comparison"));
+    return json_duplicate(arena, keys);
+}
+
 static void read_step(struct arena *arena, const struct value *map, struct cell_result *result)
 {
     struct step_result step = {result_json_get_text(arena, map, "phase") ?: "",
@@ -191,6 +201,7 @@ bool format_read_result(struct arena *arena, const struct buffer *text, const ch
     result->untested = value_get_flag(root, "untested");
     result->versions = result_json_get_map(arena, root, "versions");
     result->notes = value_get_strings(arena, root, "notes");
+    result->comparison = result_json_get_comparison(arena, root);
     cell_result_take_health(result, result_json_get_map(arena, root, "health"));
     array_each (step, value_get_items(root, "steps"))
         read_step(arena, *step, result);

@@ -143,6 +143,7 @@ static struct value *summary(struct arena *arena, const struct cell_result *resu
     value_put(arena, map, "steps", steps);
     value_put(arena, map, "problems", problems);
     value_put(arena, map, "notes", value_from_strings(arena, &result->notes));
+    value_put_all(arena, map, result->comparison ?: &value_null);
     return map;
 }
 

@@ -36,6 +36,7 @@ def project(build, tmp_path, tmp_path_factory, kernel_cache):
         build / "gridci",
         tmp_path,
         GRIDCI_CACHE=str(kernel_cache),
+        XDG_CACHE_HOME=str(kernel_cache / "user"),
         # Tests plant crashes, and preload mocks.
         ASAN_OPTIONS=f"{options}:handle_segv=0:verify_asan_link_order=0",
         LSAN_OPTIONS=f"suppressions='{ROOT}/tests/leaks.supp':print_suppressions=0",

@@ -126,6 +126,21 @@ bool field_duration(struct arena *arena, const struct value *value, const char *
            refuse(arena, value, name, "a time such as 500ms, 90s, 3m or 1h", error);
 }
 
+bool field_percent(struct arena *arena, const struct value *value, const char *name, double *share,
+                   struct error *error)
+{
+    if (!field_is_given(value))
+        return true;
+    char *sign;
+    const char *text = coerce_text(arena, value);
+    double percent = strtod(text, &sign);
+    if (sign == text || !text_equal(sign + strspn(sign, " "), "%") || percent < 0 ||
+        !isfinite(percent))
+        return refuse(arena, value, name, "a percentage such as 2% or 0.5%", error);
+    *share = percent / 100;
+    return true;
+}
+
 bool field_size(struct arena *arena, const struct value *value, const char *name, double *bytes,
                 struct error *error)
 {

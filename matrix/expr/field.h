@@ -38,6 +38,10 @@ bool field_count(struct arena *arena, const struct value *value, const char *nam
 bool field_duration(struct arena *arena, const struct value *value, const char *name,
                     double *seconds, struct error *error);
 
+/* Such as "2%", which gives 0.02. The sign is required, as 0.5 could mean either. */
+bool field_percent(struct arena *arena, const struct value *value, const char *name, double *share,
+                   struct error *error);
+
 /* Such as "512MiB" or "1.5 GB". A unit is required, and each is a power of 1024, as for VRAM. */
 bool field_size(struct arena *arena, const struct value *value, const char *name, double *bytes,
                 struct error *error);

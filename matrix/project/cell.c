@@ -99,6 +99,15 @@ struct cell cell_without_project(struct arena *arena, const struct settings *opt
     return cell;
 }
 
+struct cell *cell_copy(struct arena *arena, const struct cell *cell)
+{
+    struct cell *copy = memcpy(arena_new(arena, struct cell), cell, sizeof *cell);
+    copy->suites = (struct suites){0};
+    array_each (suite, &cell->suites)
+        array_push(arena, &copy->suites, *suite);
+    return copy;
+}
+
 struct cell cell_shard(struct arena *arena, const struct cell *whole, int index, int count)
 {
     struct cell cell = *whole;

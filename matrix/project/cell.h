@@ -114,6 +114,9 @@ bool cell_read(struct arena *arena, struct cell_source *source,
 /* A cell in the current folder, with no suites yet, for commands that have no project file. */
 struct cell cell_without_project(struct arena *arena, const struct settings *options);
 
+/* A copy whose suites can be changed too. */
+struct cell *cell_copy(struct arena *arena, const struct cell *cell);
+
 /* Shard `index` of `count`, named "NAME (2/4)". `whole` is borrowed. */
 struct cell cell_shard(struct arena *arena, const struct cell *whole, int index, int count);
 

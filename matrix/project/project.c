@@ -104,7 +104,8 @@ static bool read_cells(struct arena *arena, struct project *project,
     const struct value *ignored =
         project->bare_matrix ? NULL : value_get(project->root, "paths-ignore");
     project->path = project->root->at.file;
-    project->folder = path_absolute(arena, path_folder(arena, project->path));
+    project->options = *options;
+    project->folder = options->folder ?: path_absolute(arena, path_folder(arena, project->path));
     if (!open_source(arena, project, options, error) ||
         !field_strings(arena, ignored, "paths-ignore", &project->ignored_paths, error) ||
         !list_combinations(arena, project, &combinations, error))

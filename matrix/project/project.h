@@ -10,10 +10,18 @@
 
 enum { PROJECT_CELL_LIMIT = 4096 }; /* with their shards */
 
+/* What the command line adds to a project file. A zeroed one adds nothing. */
+struct project_options {
+    struct settings settings;
+    struct occasion occasion;
+    const char *folder; /* that the cells run in, if not the file's own; absolute */
+};
+
 struct project {
     const char *path;
     const char *folder; /* absolute */
     const struct value *root;
+    struct project_options options; /* that it was read with */
     bool bare_matrix; /* the file is only a matrix, so its cells have no settings or suites */
     struct cell_source *source;
     const struct value *matrix;   /* or NULL */
@@ -21,12 +29,6 @@ struct project {
     struct audit audit;
     struct strings ignored_paths;
     struct cells cells; /* one for each shard */
-};
-
-/* What the command line adds to a project file. A zeroed one adds nothing. */
-struct project_options {
-    struct settings settings;
-    struct occasion occasion;
 };
 
 /* The project file here or in the nearest folder above within the repository; NULL if none. */

@@ -78,6 +78,7 @@ static struct value *of_setting(struct arena *arena, const struct setting *setti
     case TYPE_COUNT:
         return of_count(arena, setting->least, setting->most, setting->may_be_auto);
     case TYPE_DURATION:
+    case TYPE_PERCENT:
     case TYPE_SIZE:
         return of_amount(arena);
     case TYPE_SWITCH:

@@ -31,6 +31,8 @@ const struct settings settings_defaults = {
     .shards = 1,
     .timeout = 10 * 60,
     .compile_timeout = 10 * 60,
+    .budget = 2 * 60,
+    .threshold = 0.02,
     .guards = true,
     .queue_timeout = 30 * 60,
     .machine_retries = 2,
@@ -92,6 +94,15 @@ const struct setting settings_table[SETTING_COUNT] = {
                             "whether a test may fail without failing the cell"},
     [SETTING_MIN_TESTS] = {"min-tests", TYPE_COUNT, LEVEL_SUITE, FIELD(min_tests),
                            "the fewest tests that must run", .most = 100000000},
+    [SETTING_AGAINST] = {"against", TYPE_TEXT, LEVEL_CELL, FIELD(against),
+                         "a branch, tag or commit to compare the metrics with"},
+    [SETTING_BUDGET] = {"budget", TYPE_DURATION, LEVEL_CELL, FIELD(budget),
+                        "how long that comparison may measure for"},
+    [SETTING_REGRESSIONS] = {"regressions", TYPE_CHOICE, LEVEL_TEST, FIELD(regressions),
+                             "whether a metric that it finds worse fails the cell",
+                             .choices = policy_names},
+    [SETTING_THRESHOLD] = {"threshold", TYPE_PERCENT, LEVEL_TEST, FIELD(threshold),
+                           "by how much a metric must be worse for that"},
     [SETTING_COMPILER] = {"compiler", TYPE_CHOICE, LEVEL_SUITE, FIELD(compiler),
                           "what compiles kernel tests' CUDA sources", .choices = compiler_names},
     [SETTING_GUARDS] = {"guards", TYPE_SWITCH, LEVEL_TEST, FIELD(guards),
@@ -147,6 +158,8 @@ bool settings_set(struct arena *arena, struct settings *settings, const struct s
         return field_count(arena, value, name, setting->least, setting->most, field, error);
     case TYPE_DURATION:
         return field_duration(arena, value, name, field, error);
+    case TYPE_PERCENT:
+        return field_percent(arena, value, name, field, error);
     case TYPE_SIZE:
         return field_size(arena, value, name, field, error);
     case TYPE_TEXT:
@@ -191,6 +204,8 @@ static const struct value *setting_to_value(struct arena *arena, const struct se
     case TYPE_SIZE:
         return *(const double *)field == 0 ? &value_null
                                            : value_number(arena, *(const double *)field);
+    case TYPE_PERCENT:
+        return value_string(arena, arena_format(arena, "%g%%", 100 * *(const double *)field));
     case TYPE_TEXT:
         return value_string(arena, *(const char *const *)field);
     case TYPE_SWITCH:

@@ -29,6 +29,10 @@ enum setting_id {
     SETTING_FLAKY,
     SETTING_QUARANTINE,
     SETTING_MIN_TESTS,
+    SETTING_AGAINST,
+    SETTING_BUDGET,
+    SETTING_REGRESSIONS,
+    SETTING_THRESHOLD,
     SETTING_COMPILER,
     SETTING_GUARDS,
     SETTING_RELAUNCHES,
@@ -90,6 +94,11 @@ struct settings {
     bool quarantine;
     int min_tests;
 
+    const char *against;
+    double budget;
+    enum policy regressions;
+    double threshold; /* 0.02 is 2% */
+
     enum compiler compiler;
     bool guards;
     int relaunches;
@@ -113,6 +122,7 @@ struct setting {
         TYPE_CHOICE,
         TYPE_COUNT,
         TYPE_DURATION,
+        TYPE_PERCENT,
         TYPE_SIZE,
         TYPE_SWITCH,
         TYPE_TEXT,

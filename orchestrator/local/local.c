@@ -6,6 +6,7 @@
 #include "base/file.h"
 #include "base/process/child.h"
 #include "results/files.h"
+#include "runners/compare/compare.h"
 #include "runners/output/folder.h"
 
 static void pass_on(struct child *child, const char *bytes, size_t length)
@@ -71,9 +72,9 @@ static bool run_if_possible(struct arena *arena, struct supervisor *supervisor,
         return folder_forget(local->options.out, error);
     }
     local->options.health = health;
-    local->ran = local->container
-                     ? run_in_container(arena, &supervisor->loop, local, error)
-                     : run_cell(arena, supervisor, cell, &local->options, &local->result, error);
+    local->ran = local->container ? run_in_container(arena, &supervisor->loop, local, error)
+                                  : compare_run_cell(arena, supervisor, cell, &local->options,
+                                                     &local->result, error);
     if (local->ran)
         terminal_print(local->options.terminal, STYLE_PLAIN, "\n");
     else

@@ -5,8 +5,8 @@
 
 typedef void finder(struct report *report);
 finder find_failures, find_absences, find_lost_tests, find_flaky_tests, find_quarantined_passes,
-    find_expired_overrides, find_faulty_runners, find_benchmark_changes, find_speed_ups,
-    find_environment_changes, find_cells;
+    find_expired_overrides, find_faulty_runners, find_comparisons, find_benchmark_changes,
+    find_speed_ups, find_environment_changes, find_cells;
 
 /* Adds a section like `description` to the report. */
 struct section *section_add(struct report *report, struct section description);

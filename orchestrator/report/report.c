@@ -10,17 +10,9 @@
 enum { NAMES_IN_A_COLUMN = 3, WIDEST_COLUMN = 300 };
 
 static finder *const finders[] = {
-    find_failures,
-    find_absences,
-    find_lost_tests,
-    find_flaky_tests,
-    find_quarantined_passes,
-    find_expired_overrides,
-    find_faulty_runners,
-    find_benchmark_changes,
-    find_speed_ups,
-    find_environment_changes,
-    find_cells,
+    find_failures,           find_absences,          find_lost_tests,          find_flaky_tests,
+    find_quarantined_passes, find_expired_overrides, find_faulty_runners,      find_comparisons,
+    find_benchmark_changes,  find_speed_ups,         find_environment_changes, find_cells,
 };
 
 static struct matrix_run *find_run(struct archive *archive, const struct report_request *request,
@@ -40,9 +32,9 @@ bool report_start(struct archive *archive, const struct report_request *request,
     if (!run || (request->base && !(base = timeline_find_run(archive, request->base, error))))
         return false;
     archive_fill(archive, run, request->given);
-    *report =
-        (struct report){archive->arena, timeline_make(archive, run, base, request->base_branch),
-                        .config = request->config, .project = request->project};
+    *report = (struct report){
+        archive->arena, timeline_make(archive, run, base, request->base_branch),
+        .config = request->config, .project = request->project, .given = request->given};
     array_each (result, &run->results)
         if ((*result)->elsewhere)
             archive_name_tests(archive, *result);

@@ -5,7 +5,7 @@
 
 #include "base/text.h"
 #include "orchestrator/report/metrics/runner_speeds.h"
-#include "orchestrator/report/metrics/units.h"
+#include "results/metrics/units.h"
 
 /* Zero is taken for this share of the least other value. */
 static const double zero_share = 1e-3;

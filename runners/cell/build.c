@@ -16,24 +16,13 @@
 
 enum { TAR_TIMEOUT = 60 * 60, LARGEST_LIST = 64 << 20 };
 
-static bool is_within(const char *path, const char *folder)
-{
-    return text_starts_with(path, folder) && strchr("/", path[strlen(folder)]);
-}
-
-static const char *resolve(struct arena *arena, const char *path)
-{
-    char resolved[PATH_MAX];
-    return realpath(path, resolved) ? arena_string(arena, resolved) : path;
-}
-
 /* What moves from machine to machine: the job's checkout, or else the project's folder. */
 static const char *find_root(struct run *run)
 {
     const char *given = getenv("GITHUB_WORKSPACE");
-    const char *folder = resolve(run->arena, run->cell->folder);
-    const char *workspace = given && *given ? resolve(run->arena, given) : folder;
-    return is_within(folder, workspace) ? workspace : folder;
+    const char *folder = path_resolve(run->arena, run->cell->folder);
+    const char *workspace = given && *given ? path_resolve(run->arena, given) : folder;
+    return path_is_within(folder, workspace) ? workspace : folder;
 }
 
 static struct problem problem_of(struct run *run, const struct error *error)
@@ -63,10 +52,10 @@ static bool write_lists(struct run *run, const struct strings *outputs, const ch
     SCOPED_BUFFER(list);
     array_each (output, outputs) {
         const char *path = path_join(arena, run->cell->folder, *output);
-        const char *parent = resolve(arena, path_folder(arena, path));
-        path = text_ends_with(path, "/..") ? resolve(arena, path)
+        const char *parent = path_resolve(arena, path_folder(arena, path));
+        path = text_ends_with(path, "/..") ? path_resolve(arena, path)
                                            : path_join(arena, parent, strrchr(path, '/') + 1);
-        if (!is_within(path, root) || text_equal(path, root))
+        if (!path_is_within(path, root) || text_equal(path, root))
             return error_set(error, STATUS_FAILED, "its output %s is not within %s", *output, root);
         buffer_format(&list, ".%s%c", path + strlen(root), '\0');
     }

@@ -15,14 +15,12 @@
 #include "runners/cell/build.h"
 #include "runners/cell/gates.h"
 #include "runners/cell/prepare.h"
+#include "runners/cell/suites.h"
 #include "runners/engine/blame.h"
-#include "runners/engine/diagnosis.h"
 #include "runners/engine/engine.h"
-#include "runners/engine/review.h"
 #include "runners/engine/selection.h"
 #include "runners/output/console.h"
 #include "runners/output/folder.h"
-#include "runners/suites/kinds.h"
 
 enum { GIT_TIMEOUT = 10 };
 
@@ -108,66 +106,10 @@ static struct cell_result describe_start(struct run *run, int seed)
     return start;
 }
 
-/* Processes that left their test's group could hold a device that the next suite needs. */
-static void end_strays(struct run *run, const struct os_processes *spared)
+static void reach(struct run *run, enum run_stage stage)
 {
-    SCOPED_ARENA(scratch);
-    SCOPED_BUFFER(names);
-    struct os_processes strays = descendants_end(&scratch, spared);
-    for (size_t i = 0; i < strays.count && i < 5; i++)
-        buffer_join(&names, ", ", strays.items[i].name);
-    if (strays.count && !run->loop->stop_requests)
-        run_note(run, "killed %zu process%s that tests left running: %s", strays.count,
-                 strays.count == 1 ? "" : "es", names.bytes);
-}
-
-/* False if it cannot be run. The suite keeps a copy of the environment that was made for it. */
-static bool list_suite(struct run *run, struct step_processes *processes, struct suite *suite,
-                       struct suite_run *suite_run)
-{
-    const struct suite_kind *kind = suite_kind_of(suite);
-    bool wanted = kind->one_test
-                      ? selection_wants(run, suite->name)
-                      : selection_may_want(run, arena_format(run->arena, "%s::", suite->name));
-    struct environment cells = run->environment;
-    run->environment = environment_copy(run->arena, &cells);
-    bool ready = run_is_over(run) || !wanted || prepare_suite(run, processes, suite);
-    if (ready)
-        suite_list(run, suite, kind, suite_run);
-    run->environment = cells;
-    return ready;
-}
-
-/* Runs the suite at `first` with the neighbours that may run beside it; returns how many. */
-static size_t run_group(struct run *run, struct step_processes *processes, size_t first)
-{
-    const struct suites *suites = &run->cell->suites;
-    size_t taken = 1;
-    while (first + taken < suites->count && suite_kind_of(&suites->items[first])->one_test &&
-           suite_kind_of(&suites->items[first + taken])->one_test)
-        taken++;
-
-    struct os_processes services = descendants_present(run->arena);
-    struct suite_run *group = arena_new_array(run->arena, struct suite_run, taken);
-    size_t count = 0;
-    for (size_t i = first; i < first + taken; i++)
-        count += list_suite(run, processes, &suites->items[i], &group[count]);
-    for (bool goes_on = true; goes_on;) {
-        engine_run(run, group, count);
-        goes_on = false;
-        for (size_t i = 0; i < count; i++)
-            goes_on = review_run(&group[i]) || goes_on;
-    }
-    if (count)
-        advice_consider(group, count);
-    for (size_t i = 0; i < count; i++) {
-        diagnosis_run(&group[i]);
-        suite_finish(&group[i]);
-        if (!run->options->list)
-            gates_check_suite(&group[i]);
-    }
-    end_strays(run, &services);
-    return taken;
+    if (run->options->before_stage)
+        run->options->before_stage(run->options->owner, run, stage);
 }
 
 static void lend(struct run *run, struct step_processes *processes)
@@ -200,10 +142,12 @@ static bool run_tests(struct run *run, struct step_processes *processes)
         blame_start(run);
 
     prepare_cell(run, processes);
+    reach(run, STAGE_SUITES);
     if (run->options->lend)
         lend(run, processes);
-    for (size_t next = 0; next < cell->suites.count && !run->options->lend;)
-        next += run_group(run, processes, next);
+    else
+        suites_run(run, processes);
+    reach(run, STAGE_GATES);
     selection_note_unmatched(run);
     bool untested = !listing && gates_check_cell(run);
     advice_give(run);
@@ -227,22 +171,14 @@ static bool run_stages(struct run *run)
     struct step_processes processes = {0};
     if ((run->cell->settings.health && !options->list) || options->health)
         run_devices(run);
+    reach(run, STAGE_SET_UP);
     if (run->cell->build && !run_is_over(run))
         build_provide(run, &processes);
     bool untested = options->only_build || run_tests(run, &processes);
+    reach(run, STAGE_END);
     descendants_end(&scratch, NULL);
     steps_release(&processes);
     return untested;
-}
-
-/* The run fills in the paths of its suites. */
-static const struct cell *copy_cell(struct arena *arena, const struct cell *cell)
-{
-    struct cell *copy = memcpy(arena_new(arena, struct cell), cell, sizeof *cell);
-    copy->suites = (struct suites){0};
-    array_each (suite, &cell->suites)
-        array_push(arena, &copy->suites, *suite);
-    return copy;
 }
 
 bool run_cell(struct arena *arena, struct supervisor *supervisor, const struct cell *cell,
@@ -251,7 +187,7 @@ bool run_cell(struct arena *arena, struct supervisor *supervisor, const struct c
     struct run run = {
         .arena = arena,
         .loop = &supervisor->loop,
-        .cell = copy_cell(arena, cell),
+        .cell = cell_copy(arena, cell),
         .options = options,
         .scratch = supervisor->scratch,
         .environment = run_environment(arena, cell),

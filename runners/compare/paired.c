@@ -1,7 +1,8 @@
 #include "runners/compare/paired.h"
 
 #include <math.h>
-#include <stdlib.h>
+
+#include "results/metrics/metric.h"
 
 /* Two builds of one source differ by up to about this, as they lie differently in memory. */
 #define LEAST_CHANGE 0.01
@@ -23,19 +24,6 @@ void paired_add(struct arena *arena, struct paired *metric, double old, double n
     array_push(arena, &metric->changes, higher_is_better ? -change : change);
 }
 
-static int compare_numbers(const void *a, const void *b)
-{
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
-double paired_median(double *values, size_t count)
-{
-    if (!count)
-        return NAN;
-    qsort(values, count, sizeof *values, compare_numbers);
-    return (values[(count - 1) / 2] + values[count / 2]) / 2;
-}
-
 static double winnings(size_t wins, size_t losses)
 {
     double sum = 0;
@@ -46,22 +34,26 @@ static double winnings(size_t wins, size_t losses)
     return sum;
 }
 
-static void judge(struct paired *metric, double needed)
+/* A true change below the Nth lowest has lost only N - 1 rounds. 0 if even none is too many. */
+static size_t rank_of_ends(size_t rounds, double needed)
+{
+    size_t losses = 0;
+    while (2 * losses < rounds && winnings(rounds - losses, losses) >= needed)
+        losses++;
+    return losses;
+}
+
+static void judge(struct paired *metric, size_t rank)
 {
     SCOPED_ARENA(scratch);
     size_t count = metric->changes.count;
     double *sorted = arena_new_array(&scratch, double, count);
     for (size_t i = 0; i < count; i++)
         sorted[i] = metric->changes.items[i];
-    metric->change = paired_median(sorted, count);
+    metric->change = metric_median(sorted, count);
+    metric->low = rank ? sorted[rank - 1] : NAN;
+    metric->high = rank ? sorted[count - rank] : NAN;
 
-    /* A true change below the one at `losses` would have lost only that many rounds. */
-    metric->low = metric->high = NAN;
-    for (size_t losses = 0; 2 * losses < count && winnings(count - losses, losses) >= needed;
-         losses++) {
-        metric->low = sorted[losses];
-        metric->high = sorted[count - 1 - losses];
-    }
     double limit = log1p(metric->threshold);
     bool is_large = fabs(metric->change) >= fmin(LEAST_CHANGE, limit / 2);
     metric->finding = is_large && metric->low > 0    ? PAIRED_WORSE
@@ -91,8 +83,12 @@ size_t paired_judge(struct paired *const *metrics, size_t count)
     }
     /* Each has two ends that can miss. */
     double needed = 2 * (double)distinct / PAIRED_ERROR_CHANCE;
-    for (size_t i = 0; i < count; i++)
-        judge(metrics[i], needed);
+    for (size_t i = 0, rank = 0; i < count; i++) {
+        size_t rounds = metrics[i]->changes.count;
+        if (!i || rounds != metrics[i - 1]->changes.count)
+            rank = rank_of_ends(rounds, needed);
+        judge(metrics[i], rank);
+    }
     size_t fewest = 1;
     while (winnings(fewest, 0) < needed)
         fewest++;

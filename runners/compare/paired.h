@@ -5,7 +5,8 @@
  * a round as the other, whatever the machine's drift and however wild its outliers. Only that is
  * assumed: the test counts wins. It is a bet on each round, and by Ville's inequality a fair bet
  * ever multiplies its stake by N with a chance of at most 1/N. So a caller may look after every
- * round, and stop when it likes.
+ * round, and stop when it likes. The price of the balanced order is that a disturbance in step with
+ * it, on every fourth process, makes two rounds say the same; the simulation has one.
  *
  * To compare two commits whole, run `gridci test --against OLD --json` in a checkout of the new
  * one, and read `against`.
@@ -49,6 +50,3 @@ size_t paired_judge(struct paired *const *metrics, size_t count);
 
 /* Whether it is worse, and by more than its threshold. */
 bool paired_is_regression(const struct paired *metric);
-
-/* It sorts the values. NaN if there are none. */
-double paired_median(double *values, size_t count);

@@ -4,6 +4,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "results/rate.h"
+#include "runners/output/comparison.h"
 #include "runners/output/folder.h"
 #include "runners/output/metrics.h"
 #include "runners/output/progress.h"
@@ -283,6 +284,9 @@ void console_hear(struct run *run, const struct event *event)
         break;
     case EVENT_SUITE_ENDED:
         show_suite(run, event->name);
+        break;
+    case EVENT_COMPARED:
+        comparison_print(event->value, run->options->verbose, console->terminal);
         break;
     case EVENT_PROBLEM:
         show_problem(run, &event->problem);

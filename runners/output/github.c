@@ -10,6 +10,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "base/unicode.h"
+#include "runners/output/comparison.h"
 #include "runners/output/folder.h"
 
 /* GitHub's limits: annotations of each level in a step, and a summary, which is dropped if larger.
@@ -123,6 +124,23 @@ static size_t add_tests(const struct run *run, struct buffer *page, enum test_st
     return left_out;
 }
 
+static void add_comparison(struct buffer *page, const struct value *comparison)
+{
+    SCOPED_ARENA(scratch);
+    struct comparison_rows rows = comparison_rows(&scratch, comparison);
+    add_line(page, "<p>", comparison_headline(&scratch, comparison), "</p>\n<table><tr>");
+    for (int column = 0; column < COMPARISON_COLUMNS; column++)
+        add_line(page, "<th>", comparison_headings[column], "</th>");
+    for (size_t i = 0; i < rows.count && i < MOST_LISTED; i++) {
+        buffer_add_text(page, "</tr>\n<tr>");
+        for (int column = 0; column < COMPARISON_COLUMNS; column++)
+            add_line(page, "<td>", rows.items[i].texts[column], "</td>");
+    }
+    buffer_add_text(page, "</tr></table>\n\n");
+    if (rows.count > MOST_LISTED)
+        buffer_format(page, "%zu more metrics are in result.json.\n\n", rows.count - MOST_LISTED);
+}
+
 static void make_summary(const struct run *run, struct buffer *page, size_t room)
 {
     SCOPED_ARENA(scratch);
@@ -142,6 +160,8 @@ static void make_summary(const struct run *run, struct buffer *page, size_t room
     }
     for (size_t i = 0; i < result->notes.count && i < MOST_ANNOTATIONS; i++)
         add_line(page, "<p>Note: ", result->notes.items[i], "</p>\n");
+    if (result->comparison)
+        add_comparison(page, result->comparison);
     size_t left_out = add_tests(run, page, TEST_FAILED, room);
     left_out += add_tests(run, page, TEST_FLAKY, room);
     if (left_out)

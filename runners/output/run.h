@@ -13,6 +13,9 @@ struct build_outcome {
     struct problem problem; /* no message: it passed */
 };
 
+struct run;
+enum run_stage { STAGE_SET_UP, STAGE_SUITES, STAGE_GATES, STAGE_END };
+
 struct run_options {
     const char *out;                    /* the results folder */
     struct strings tests;               /* patterns for ids; none selects all */
@@ -45,7 +48,13 @@ struct run_options {
     /* With `list`: called in place of listing, with what the cell's first suite would start with.
      */
     void (*lend)(void *owner, struct loop *loop, const struct environment *environment);
-    void *owner;
+
+    /* For runners/compare/. */
+    const struct project *project; /* that the cell is of, or NULL */
+    const char *against_dir;       /* a checkout of the cell's `against`, or NULL to make one */
+    void (*before_stage)(void *owner, struct run *run, enum run_stage stage); /* or NULL */
+
+    void *owner; /* for either call */
 };
 
 /* The `cause` of the error when `failed` is set and there is nothing to run again. */

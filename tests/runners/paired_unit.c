@@ -6,7 +6,7 @@
 
 #include "runners/compare/paired.h"
 
-enum { METRICS = 50, ROUNDS = 40, COMPARISONS = 200 };
+enum { METRICS = 50, ROUNDS = 30, COMPARISONS = 1000 };
 
 static unsigned short seed[3];
 

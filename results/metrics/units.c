@@ -1,4 +1,4 @@
-#include "orchestrator/report/metrics/units.h"
+#include "results/metrics/units.h"
 
 #include <math.h>
 #include <strings.h>

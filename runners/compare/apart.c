@@ -1,0 +1,224 @@
+#include "runners/compare/apart.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+
+#include "base/file.h"
+#include "base/glob.h"
+#include "base/os.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "device/backend.h"
+
+#ifdef __APPLE__
+#define st_ctim st_ctimespec
+#endif
+
+#define FILE_CLOCK_TICK 0.02
+enum { LARGEST_TRACE = 64 << 20, SHORTEST_DIGEST = 24 };
+
+static const char python_part[] = {
+#include "runners/compare/sitecustomize.py.bytes"
+};
+
+/* Those that go by content are shared, so that the same kernel is also tuned the same. */
+static const char *const caches_by_name[] = {"TORCH_EXTENSIONS_DIR", "FLASHINFER_WORKSPACE_BASE",
+                                             "CUPY_CACHE_DIR"};
+
+static void move_variables(const struct apart *apart, struct side *old)
+{
+    struct arena *arena = old->parent->arena;
+    environment_set_all(arena, &old->environment,
+                        old_variables(arena, &apart->roots, &old->environment));
+}
+
+void apart_before_old(struct apart *apart, struct side *old)
+{
+    struct run *run = old->parent;
+    for (const char *const *mask = backend_masks; *mask; mask++)
+        environment_set(run->arena, &old->environment, *mask,
+                        environment_get(&run->environment, *mask));
+    for (size_t i = 0; i < COUNT_OF(caches_by_name); i++)
+        environment_set(
+            run->arena, &old->environment, caches_by_name[i],
+            arena_format(run->arena, "%s/.gridci/%s", old->cell->folder, caches_by_name[i]));
+    move_variables(apart, old);
+}
+
+void apart_before_new(struct apart *apart, struct side *old)
+{
+    move_variables(apart, old); /* its set-up has made more for them to name */
+    clock_gettime(CLOCK_REALTIME, &apart->parted);
+    loop_pause(old->parent->loop, FILE_CLOCK_TICK);
+}
+
+static const char *lead(struct arena *arena, const char *folder, const char *others)
+{
+    return others && *others ? arena_format(arena, "%s:%s", folder, others) : folder;
+}
+
+/* A suite may have a PYTHONPATH of its own, which replaces the side's. */
+static void offer_python_part(const struct apart *apart, struct side *side)
+{
+    struct arena *arena = side->parent->arena;
+    environment_set(arena, &side->environment, "PYTHONPATH",
+                    lead(arena, apart->folder, environment_get(&side->environment, "PYTHONPATH")));
+    struct cell *cell = cell_copy(arena, side->cell);
+    array_each (suite, &cell->suites) {
+        const char *own = value_get_text(suite->settings.env, "PYTHONPATH", NULL);
+        if (!own || text_equal(own, value_get_text(cell->settings.env, "PYTHONPATH", "")))
+            continue;
+        struct value *variables = value_copy(arena, suite->settings.env);
+        value_put_text(arena, variables, "PYTHONPATH", lead(arena, apart->folder, own));
+        suite->settings.env = variables;
+    }
+    side->cell = cell;
+}
+
+/* Each process adds a dot and more to `name`. NULL ends the trace. */
+static void trace_as(const struct apart *apart, struct side *side, const char *name)
+{
+    struct arena *arena = side->parent->arena;
+    const char *path = name ? path_join(arena, apart->folder, name) : NULL;
+    environment_set(arena, &side->environment, "LD_DEBUG", name ? "files" : NULL);
+    environment_set(arena, &side->environment, "LD_DEBUG_OUTPUT", path);
+    environment_set(arena, &side->environment, "GRIDCI_TRACE", path);
+}
+
+static void begin(const struct apart *apart, struct side *side, const char *name, const char *own,
+                  const char *other)
+{
+    environment_set(side->parent->arena, &side->environment, "GRIDCI_OWN_ROOT", own);
+    environment_set(side->parent->arena, &side->environment, "GRIDCI_OTHER_ROOT", other);
+    offer_python_part(apart, side);
+    trace_as(apart, side, name);
+}
+
+bool apart_begin_trace(struct apart *apart, struct side *old, struct side *new, struct error *error)
+{
+    struct run *run = old->parent;
+    if (!(apart->folder = run_make_folder(run, run->arena, error)))
+        return false;
+    begin(apart, old, "old", apart->roots.old, apart->roots.new);
+    begin(apart, new, "new", apart->roots.new, apart->roots.old);
+    return file_write(path_join(run->arena, apart->folder, "sitecustomize.py"), python_part,
+                      sizeof python_part - 1, error);
+}
+
+static int compare_paths(const void *a, const void *b)
+{
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+/* NULL unless the line names a file. One that is named from some folder is the side's own. */
+static const char *path_in(struct arena *arena, const struct side *side, const char *line)
+{
+    static const char *const marks[] = {"calling init: ", "initialize program: ", "import: "};
+    for (size_t i = 0; i < COUNT_OF(marks); i++) {
+        const char *name = strstr(line, marks[i]);
+        if (!name)
+            continue;
+        name += strlen(marks[i]);
+        return environment_find_program(arena, &side->environment, side->cell->folder, name)
+                   ?: path_join(arena, side->cell->folder, name);
+    }
+    return NULL;
+}
+
+/* Sorted, and without links. */
+static struct strings read_trace(struct arena *arena, const struct apart *apart,
+                                 const struct side *side, const char *pattern)
+{
+    struct strings traces = {0}, paths = {0};
+    glob_paths(arena, apart->folder, pattern, false, &traces);
+    array_each (name, &traces) {
+        SCOPED_ARENA(scratch);
+        SCOPED_BUFFER(text);
+        file_read(path_join(&scratch, apart->folder, *name), LARGEST_TRACE, &text,
+                  &(struct error){0});
+        struct strings lines = text_split(&scratch, buffer_text(&text), "\n");
+        array_each (line, &lines) {
+            const char *path = path_in(&scratch, side, *line);
+            if (path && file_exists(path) && !file_is_folder(path))
+                array_push(arena, &paths, arena_string(arena, path_resolve(&scratch, path)));
+        }
+    }
+    if (paths.count)
+        qsort(paths.items, paths.count, sizeof *paths.items, compare_paths);
+    return paths;
+}
+
+/* A virtual environment holds what the project depends on, wherever it lies. */
+static bool is_of_checkout(struct arena *arena, const char *path, const char *root)
+{
+    for (const char *folder = path; path_is_within(folder, root) && !text_equal(folder, root);
+         folder = path_folder(arena, folder))
+        if (file_exists(path_join(arena, folder, "pyvenv.cfg")) ||
+            file_exists(path_join(arena, folder, "conda-meta")))
+            return false;
+    return path_is_within(path, root) && !text_equal(path, path_resolve(arena, os_program()));
+}
+
+static bool has_digest(const char *path)
+{
+    size_t length = 0;
+    for (; *path && length < SHORTEST_DIGEST; path++)
+        length = isalnum((unsigned char)*path) ? length + 1 : 0;
+    return length == SHORTEST_DIGEST;
+}
+
+static bool was_written_since(const char *path, struct timespec moment)
+{
+    struct stat status;
+    if (stat(path, &status) != 0)
+        return false;
+    return status.st_ctim.tv_sec != moment.tv_sec ? status.st_ctim.tv_sec > moment.tv_sec
+                                                  : status.st_ctim.tv_nsec > moment.tv_nsec;
+}
+
+/* Whether it is a package in site-packages that has the name of one of the project's. */
+static bool is_installed_copy(struct arena *arena, const char *path, const struct cell *cell,
+                              const char *root)
+{
+    static const char *const places[] = {".", "src", "python", "lib"};
+    const char *packages = strstr(path, "-packages/");
+    const char *below = packages ? packages + strlen("-packages/") : NULL;
+    for (size_t i = 0; below && i < COUNT_OF(places); i++)
+        if (file_exists(arena_format(arena, "%s/%s/%s", root, places[i], below)) ||
+            file_exists(arena_format(arena, "%s/%s/%s", cell->folder, places[i], below)))
+            return true;
+    return false;
+}
+
+static bool refuse(struct error *error, const char *path, const char *why)
+{
+    return error_set(
+        error, STATUS_USAGE,
+        "both sides would run %s, %s; have `setup` build or install the project within "
+        "its own folder",
+        path, why);
+}
+
+bool apart_end_trace(struct apart *apart, struct side *old, struct side *new, struct error *error)
+{
+    SCOPED_ARENA(scratch);
+    trace_as(apart, old, NULL);
+    trace_as(apart, new, NULL);
+    struct strings olds = read_trace(&scratch, apart, old, "old.*");
+    struct strings news = read_trace(&scratch, apart, new, "new.*");
+    array_each (path, &news)
+        if (is_of_checkout(&scratch, *path, apart->roots.old))
+            return refuse(error, *path, "which is the old side's");
+    array_each (path, &olds) {
+        if (is_of_checkout(&scratch, *path, apart->roots.new))
+            return refuse(error, *path, "which is the new side's");
+        if (!news.count || !bsearch(path, news.items, news.count, sizeof *path, compare_paths))
+            continue;
+        if (was_written_since(*path, apart->parted) && !has_digest(*path))
+            return refuse(error, *path, "which one of them has just written");
+        if (is_installed_copy(&scratch, *path, new->cell, apart->roots.new))
+            return refuse(error, *path, "which is an installed copy of the project's");
+    }
+    return true;
+}

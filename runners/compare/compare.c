@@ -1,0 +1,184 @@
+#include "runners/compare/compare.h"
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "base/os.h"
+#include "runners/compare/comparison.h"
+
+#define PHASE "against"
+
+static double start_step(struct run *run, const char *name)
+{
+    run_emit(run, &(struct event){EVENT_STEP_STARTED, .phase = PHASE, name});
+    return clock_now();
+}
+
+static void end_step(struct run *run, double started, bool failed)
+{
+    struct attempt attempt = {run->loop->stop_requests ? OUTCOME_INTERRUPTED
+                              : failed                 ? OUTCOME_FAILED
+                                                       : OUTCOME_PASSED,
+                              clock_now() - started};
+    const char *name = run->result->steps.items[run->result->steps.count - 1].name;
+    run_emit(run, &(struct event){EVENT_STEP_ENDED, .phase = PHASE, name, .attempt = attempt});
+}
+
+static void keep_trouble(struct comparison *comparison, struct side *side,
+                         const struct side_result *result)
+{
+    struct problem *first =
+        side == &comparison->new ? &comparison->new_trouble : &comparison->old_trouble;
+    if (result->trouble.message && !first->message && !comparison->run->loop->stop_requests)
+        *first = side_keep_trouble(side, result);
+}
+
+static struct tests measure(struct arena *arena, struct comparison *comparison, struct side *side,
+                            const struct strings *ids)
+{
+    struct side_result result = side_measure(arena, side, ids);
+    keep_trouble(comparison, side, &result);
+    return result.tests;
+}
+
+static void set_up_old(struct comparison *comparison)
+{
+    struct run *run = comparison->run;
+    const struct cell *cell = comparison->commit.cell;
+    struct side *old = &comparison->old;
+    if (!cell) {
+        comparison->old_trouble.message = "it does not have this project";
+        return;
+    }
+    *old = (struct side){run, cell, run_environment(run->arena, cell)};
+    apart_before_old(&comparison->apart, old);
+    if (cell->build || cell->setup.count || cell->activate.script || cell->checks.count) {
+        double started = start_step(run, arena_format(run->arena, "set up %s", comparison->name));
+        struct side_result result = side_set_up(old);
+        keep_trouble(comparison, old, &result);
+        end_step(run, started, result.trouble.message);
+    }
+    comparison->is_set_up = !comparison->old_trouble.message;
+    apart_before_new(&comparison->apart, old);
+}
+
+static bool warm_up(struct comparison *comparison, struct error *error)
+{
+    struct run *run = comparison->run;
+    struct measures *measures = &comparison->measures;
+    struct side *old = &comparison->old, *new = &comparison->new;
+    *new = (struct side){run, run->cell, environment_copy(run->arena, &run->environment)};
+    if (!apart_begin_trace(&comparison->apart, old, new, error))
+        return false;
+    struct tests tests = measure(run->arena, comparison, old, NULL);
+    measures_list_old(measures, &tests);
+    struct strings ids = measures_old_tests(run->arena, measures);
+    if (!ids.count)
+        return true;
+    tests = measure(run->arena, comparison, new, &ids);
+    measures_list_new(measures, &tests, run->cell);
+    return apart_end_trace(&comparison->apart, old, new, error);
+}
+
+/* False if there is nothing left to measure. */
+static bool run_round(struct comparison *comparison, bool new_goes_first)
+{
+    SCOPED_ARENA(scratch);
+    struct strings ids = measures_open_tests(&scratch, &comparison->measures);
+    if (!ids.count)
+        return false;
+    struct tests old, new = {0};
+    if (new_goes_first)
+        new = measure(&scratch, comparison, &comparison->new, &ids);
+    old = measure(&scratch, comparison, &comparison->old, &ids);
+    if (!new_goes_first)
+        new = measure(&scratch, comparison, &comparison->new, &ids);
+    if (run_is_over(comparison->run))
+        return false;
+    measures_add_round(&comparison->measures, &old, &new);
+    return true;
+}
+
+/* The default budget stretches to the fewest rounds that can find anything. */
+static void run_rounds(struct comparison *comparison)
+{
+    const struct settings *settings = &comparison->run->cell->settings;
+    const struct measures *measures = &comparison->measures;
+    double started = clock_now();
+    for (bool coin = false, out_of_time = false; !out_of_time;) {
+        coin = measures->rounds % 2 ? coin : os_random() % 2;
+        if (!run_round(comparison, paired_new_goes_first(measures->rounds, coin)))
+            break;
+        double last = clock_now() - started - comparison->seconds;
+        comparison->seconds += last;
+        out_of_time = comparison->seconds + last > settings->budget &&
+                      (settings_given(settings, SETTING_BUDGET) ||
+                       measures->rounds >= measures->fewest_rounds);
+    }
+}
+
+static void compare(struct comparison *comparison)
+{
+    struct run *run = comparison->run;
+    struct error error;
+    double started = start_step(run, "measure both sides in turns");
+    comparison->is_warm = warm_up(comparison, &error);
+    if (comparison->is_warm)
+        run_rounds(comparison);
+    end_step(run, started, !comparison->is_warm);
+    if (comparison->is_warm)
+        return;
+    error_wrap(&error, "cannot compare with %s", comparison->name);
+    run_fail(run, &error);
+    run->halted = true; /* the cell's own tests might run the old code */
+}
+
+static void tear_down_old(struct comparison *comparison)
+{
+    struct side_result result = side_tear_down(&comparison->old);
+    if (result.trouble.message)
+        run_note(comparison->run, "at %s, %s", comparison->name, result.trouble.message);
+}
+
+static void before_stage(void *owner, struct run *run, enum run_stage stage)
+{
+    struct comparison *comparison = owner;
+    comparison->run = run;
+    if (stage == STAGE_SET_UP && !run_is_over(run))
+        set_up_old(comparison);
+    else if (stage == STAGE_SUITES && !run_is_over(run) && comparison->is_set_up)
+        compare(comparison);
+    else if (stage == STAGE_GATES && (comparison->is_warm || !run_is_over(run)))
+        comparison_conclude(comparison);
+    else if (stage == STAGE_END && comparison->old.parent)
+        tear_down_old(comparison);
+}
+
+bool compare_run_cell(struct arena *arena, struct supervisor *supervisor, const struct cell *cell,
+                      const struct run_options *options, struct cell_result *result,
+                      struct error *error)
+{
+    const char *ref = cell->settings.against;
+    if (!ref && options->against_dir)
+        return error_set(error, STATUS_USAGE, "--against-dir goes with --against");
+    bool chases_failure = options->failed || options->sequence;
+    if (ref && chases_failure && !cell->settings.given_at[SETTING_AGAINST].line)
+        return error_set(error, STATUS_USAGE,
+                         "--against goes with neither --failed nor --sequence; use --tests");
+    if (!ref || options->list || chases_failure)
+        return run_cell(arena, supervisor, cell, options, result, error);
+
+    struct comparison comparison = {.measures.arena = arena};
+    bool opened = old_open(arena, supervisor, cell, options, &comparison.commit, error);
+    SCOPED_DESCRIPTOR(lock) = comparison.commit.lock;
+    if (!opened && supervisor->loop.stop_signal)
+        error->status = STATUS_SIGNAL + supervisor->loop.stop_signal;
+    if (!opened)
+        return false;
+    comparison.name =
+        comparison.commit.id ? arena_format(arena, "%.9s", comparison.commit.id) : ref;
+    comparison.apart.roots = comparison.commit.roots;
+    struct run_options staged = *options;
+    staged.before_stage = before_stage;
+    staged.owner = &comparison;
+    return run_cell(arena, supervisor, cell, &staged, result, error);
+}

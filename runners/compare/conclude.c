@@ -1,0 +1,146 @@
+/* What a comparison comes to for its cell. */
+#include <math.h>
+
+#include "base/clock.h"
+#include "base/text.h"
+#include "results/json.h"
+#include "runners/compare/comparison.h"
+#include "runners/output/comparison.h"
+
+static bool is_gated(const struct measure *measure)
+{
+    return measure->on_new && measure->settings->regressions == POLICY_FAIL &&
+           !measure->settings->quarantine;
+}
+
+/* A test of which the old side knows nothing may be in another of its shards. */
+static void list_the_rest(struct comparison *comparison)
+{
+    SCOPED_ARENA(scratch);
+    struct run *run = comparison->run;
+    struct strings known = measures_old_tests(&scratch, &comparison->measures);
+    struct tests tests = {0};
+    array_each (test, &run->result->tests)
+        if (!run->cell->shard || !known.count || text_index((*test)->id, known.items) >= 0)
+            array_push(&scratch, &tests, *test);
+    measures_list_new(&comparison->measures, &tests, run->cell);
+}
+
+static void record(struct comparison *comparison)
+{
+    struct run *run = comparison->run;
+    struct value *summary = value_map(run->arena);
+    value_put_text(run->arena, summary, "ref", run->cell->settings.against);
+    value_put_text(run->arena, summary, "commit", comparison->commit.id);
+    value_put_number(run->arena, summary, "seconds", result_json_seconds(comparison->seconds));
+    run_emit(run, &(struct event){EVENT_COMPARED,
+                                  .value = measures_to_value(&comparison->measures, summary)});
+}
+
+static void check_regressions(struct comparison *comparison)
+{
+    struct run *run = comparison->run;
+    const struct measure *worst = NULL;
+    size_t count = 0;
+    array_each (entry, &comparison->measures.all) {
+        const struct measure *measure = *entry;
+        if (!is_gated(measure) || !paired_is_regression(&measure->paired))
+            continue;
+        count++;
+        worst = !worst || measure->paired.change > worst->paired.change ? measure : worst;
+    }
+    if (worst)
+        run_problem(run, BLAME_CODE, NULL,
+                    "regressions is 'fail', and %zu metric%s worse than at %s: %s, %s %s%s", count,
+                    count == 1 ? " is" : "s are", comparison->name, worst->test, worst->metric.name,
+                    comparison_percent(run->arena, measure_ratio(worst)), count > 1 ? ", ..." : "");
+}
+
+/* What could not be compared is no fault of the code, and yet must not pass a gate. */
+static void fall_short(struct run *run, bool refuses, struct problem problem)
+{
+    problem.wrong_call = problem.blame == BLAME_CODE;
+    if (refuses)
+        run_add_problem(run, problem);
+    else
+        run_note(run, "%s%s%s", problem.message, problem.log ? "; see " : "", problem.log ?: "");
+}
+
+static void check_old_side(struct comparison *comparison)
+{
+    struct run *run = comparison->run;
+    bool paired = false, measured = false, gated = false;
+    array_each (measure, &comparison->measures.all) {
+        paired |= measure_is_paired(*measure);
+        measured |= (*measure)->on_new;
+        gated |= is_gated(*measure);
+    }
+    bool asked = !run->cell->settings.given_at[SETTING_AGAINST].line;
+    bool alone = !run->options->one_of_several && !run->cell->shard;
+    struct problem trouble = comparison->old_trouble;
+    if (trouble.message) {
+        trouble.message = arena_format(run->arena, "%s %s: %s",
+                                       paired ? "not all was compared with" : "cannot compare with",
+                                       comparison->name, trouble.message);
+        fall_short(run, !paired && (gated || (asked && (measured || alone))), trouble);
+    } else if (!paired && cell_result_decide(run->result) == CELL_PASSED) {
+        trouble.message =
+            arena_format(run->arena, "nothing to compare with %s: no test gives a metric%s",
+                         comparison->name, comparison->measures.all.count ? " on both sides" : "");
+        fall_short(run, asked && alone, trouble);
+    }
+}
+
+/* A failure that the cell's own run has not shown is one all the same. */
+static void check_new_side(struct comparison *comparison)
+{
+    struct run *run = comparison->run;
+    struct problem trouble = comparison->new_trouble;
+    if (!trouble.message || cell_result_decide(run->result) != CELL_PASSED)
+        return;
+    trouble.message = arena_format(run->arena, "while it was measured, %s", trouble.message);
+    run_add_problem(run, trouble);
+}
+
+static void check_rounds(struct comparison *comparison)
+{
+    struct run *run = comparison->run;
+    const struct measures *measures = &comparison->measures;
+    size_t unjudged = 0, open = 0;
+    bool gated = false;
+    array_each (entry, &measures->all) {
+        const struct measure *measure = *entry;
+        if (!measure_is_paired(measure) || measure->given_up || measure->paired.settled)
+            continue;
+        open += measure->paired.finding == PAIRED_UNCLEAR;
+        unjudged += isnan(measure->paired.low) != 0;
+        gated |= isnan(measure->paired.low) && is_gated(measure);
+    }
+    const char *budget = duration_text(run->arena, run->cell->settings.budget);
+    if (unjudged)
+        fall_short(run, gated,
+                   (struct problem){.message = arena_format(
+                                        run->arena,
+                                        "%zu metric%s not judged: that takes %zu rounds, and they "
+                                        "did not fit in the budget of %s",
+                                        unjudged, unjudged == 1 ? " was" : "s were",
+                                        measures->fewest_rounds, budget)});
+    else if (open)
+        run_note(run,
+                 "the budget of %s ended before %zu metric%s known to within the threshold; "
+                 "a larger --budget, or fewer --tests, narrows the intervals",
+                 budget, open, open == 1 ? " was" : "s were");
+}
+
+void comparison_conclude(struct comparison *comparison)
+{
+    list_the_rest(comparison);
+    record(comparison);
+    if (comparison->run->loop->stop_requests)
+        return;
+    check_new_side(comparison);
+    check_regressions(comparison);
+    if (cell_result_decide(comparison->run->result) == CELL_PASSED)
+        check_rounds(comparison);
+    check_old_side(comparison);
+}

@@ -1,0 +1,118 @@
+"""Each side runs its own code, or the comparison is refused."""
+
+import subprocess
+import sys
+
+import pytest
+from comparing import findings
+from planning import commit
+
+WORSE = {"time": (1.1, "worse")}
+LINE = '{"name": "time", "value": %d, "unit": "us", "better": "lower"}'
+PYTHON = f"""
+    import os, kernels
+    open(os.environ["GRIDCI_METRICS"], "w").write({LINE!r} % kernels.TIME)
+"""
+MAIN = """
+    #include <stdio.h>
+    #include <stdlib.h>
+    int time_taken(void);
+    int main(void) { fprintf(fopen(getenv("GRIDCI_METRICS"), "w"), "%s", time_taken()); }
+""" % LINE.replace('"', '\\"')
+FINDER = """
+import sys
+from importlib.util import spec_from_file_location
+class Finder:
+    def find_spec(name, path=None, target=None):
+        return spec_from_file_location(name, %r) if name == "kernels" else None
+sys.meta_path.append(Finder)
+"""
+
+
+@pytest.fixture
+def shared(tmp_path_factory):
+    return tmp_path_factory.mktemp("shared")
+
+
+def python_project(project, environment, **keys):
+    """Returns the site-packages of the new virtual environment."""
+    project.write(".gitignore", ".venv\n")
+    project.write("src/kernels/__init__.py", "from .time import TIME\n")
+    project.write("src/kernels/time.py", "TIME = 100\n")
+    project.write("bench.py", PYTHON)
+    project.configure({"bench": f"{environment}/bin/python bench.py"}, health=False, **keys)
+    commit(project)
+    project.write("src/kernels/time.py", "TIME = 110\n")
+    subprocess.run([sys.executable, "-m", "venv", "--without-pip", environment], check=True)
+    return next(environment.glob("lib/*/site-packages"))
+
+
+@pytest.mark.parametrize("place", ["inside", "outside"])
+@pytest.mark.parametrize("style", ["path", "finder"])
+def test_an_editable_install_leads_each_side_to_its_own_code(project, shared, place, style):
+    packages = python_project(project, project / ".venv" if place == "inside" else shared)
+    (packages / "finder.py").write_text(FINDER % str(project / "src/kernels/__init__.py"))
+    (packages / "kernels.pth").write_text(
+        f"{project / 'src'}\n" if style == "path" else "import finder\n"
+    )
+    assert findings(project.test("--against", "HEAD")) == WORSE
+
+
+def test_an_editable_install_by_setup_is_left_leading_to_the_users_code(project, shared):
+    install = f'echo "$PWD/src" >"$(echo {shared}/lib/*/site-packages)/kernels.pth"'
+    packages = python_project(project, shared, setup=[{"run": install}])
+    assert findings(project.test("--against", "HEAD")) == WORSE
+    assert (packages / "kernels.pth").read_text() == f"{project / 'src'}\n"
+
+
+@pytest.mark.parametrize("by_setup", [True, False])
+def test_a_copy_in_a_shared_environment_is_refused(project, shared, by_setup):
+    install = f"cp -r src/kernels {shared}/lib/*/site-packages/"
+    python_project(project, shared, setup=[{"run": install}] if by_setup else [])
+    subprocess.run(install, shell=True, cwd=project.folder, check=True)
+    run = project.test("--against", "HEAD", status=2)
+    assert "both sides would run" in run.problems[0] and "site-packages/kernels" in run.problems[0]
+    assert "against" not in run.result
+
+
+def native_project(project, setup, command):
+    project.write(".gitignore", "main\n*.so\n")
+    project.write("main.c", MAIN)
+    project.write("library.c", "int time_taken(void) { return 100; }\n")
+    project.configure({"bench": command}, health=False, setup=[{"run": setup}])
+    commit(project)
+    project.write("library.c", "int time_taken(void) { return 110; }\n")
+
+
+LIBRARY = "cc -shared -fPIC library.c -o libtime.so && cc main.c -L. -ltime -o main"
+
+
+def test_a_search_path_into_the_checkout_is_moved_to_the_old_one(project):
+    native_project(project, LIBRARY, "./main")
+    env = {"LD_LIBRARY_PATH": f"/nowhere:{project.folder}"}
+    assert findings(project.test("--against", "HEAD", env=env)) == WORSE
+
+
+@pytest.mark.parametrize(
+    "setup, command",
+    [
+        (LIBRARY + " && cp libtime.so SHARED", "LD_LIBRARY_PATH=SHARED ./main"),
+        ("cc main.c library.c -o SHARED/main", "SHARED/main"),
+        ("true", "[ -e SHARED/main ] || cc main.c library.c -o SHARED/main; SHARED/main"),
+        (LIBRARY, "LD_LIBRARY_PATH=PROJECT ./main"),
+    ],
+    ids=["installed library", "installed program", "cache", "path in a script"],
+)
+def test_a_shared_program_or_library_is_refused(project, shared, setup, command):
+    def fill(text):
+        return text.replace("SHARED", str(shared)).replace("PROJECT", str(project.folder))
+
+    native_project(project, fill(setup), fill(command))
+    assert "both sides would run" in project.test("--against", "HEAD", status=2).problems[0]
+
+
+def test_a_cache_that_goes_by_content_may_be_shared(project, shared):
+    cached = f"{shared}/$(md5sum <main.c | cut -c-32)"
+    build = f"[ -e {cached} ] || cc main.c -L. -ltime -o {cached}"
+    native_project(project, LIBRARY, f"{build}; LD_LIBRARY_PATH=. {cached}")
+    assert findings(project.test("--against", "HEAD")) == WORSE
