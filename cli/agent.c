@@ -73,7 +73,7 @@ static bool read_options(struct invocation *invocation, struct agent *agent, str
         .kind = options->settings.device,
         .model = options->settings.model,
         .config = absolute(arena, options->config),
-        /* Only the devices of runners that it starts are its own; others may share theirs. */
+        /* Test all memory only for the agent's own runners, as others may share their devices. */
         .level = options->gate_label || options->operands.count ? HEALTH_QUICK : HEALTH_MEMORY,
         .slot_size = 1,
         .probe_timeout = options->settings.timeout,
@@ -165,7 +165,7 @@ static bool show_status(struct invocation *invocation, const struct agent *agent
                         struct error *error)
 {
     const struct value *status =
-        orders_status(invocation->arena, agent->state_dir, &invocation->terminal, error);
+        control_status(invocation->arena, agent->state_dir, &invocation->terminal, error);
     return status && (!invocation->options.json || command_print_json(status, error));
 }
 
@@ -189,9 +189,9 @@ static bool run(struct invocation *invocation, struct error *error)
         return show_status(invocation, &agent, error);
     case ACTION_DRAIN:
     case ACTION_CLEAR:
-        return orders_give(arena, agent.state_dir,
-                           action == ACTION_DRAIN ? ORDER_DRAIN : ORDER_CLEAR, &rest,
-                           &invocation->terminal, error) &&
+        return control_request(arena, agent.state_dir,
+                               action == ACTION_DRAIN ? CONTROL_DRAIN : CONTROL_CLEAR, &rest,
+                               &invocation->terminal, error) &&
                (!invocation->options.json || show_status(invocation, &agent, error));
     case ACTION_HOOKS:
         return hooks(arena, &agent, &rest, error);

@@ -8,7 +8,7 @@
 #include "runners/cell/project_checks.h"
 #include "runners/output/run.h"
 
-/* Puts back to its default each setting of `cell` that `other` does not share. */
+/* Resets to its default each setting of `cell` that `other` does not share. */
 static void keep_shared_settings(struct arena *arena, struct cell *cell, const struct cell *other)
 {
     const struct value *own = settings_to_value(arena, &cell->settings);
@@ -39,7 +39,9 @@ static void keep_shared_checks(struct arena *arena, struct cell *cell, const str
     cell->checks = shared;
 }
 
-/* With no --cell it goes by what the project's cells have in common, and needs no project. */
+/*
+ * Without --cell, uses the settings that all cells share, or the defaults if there is no project.
+ */
 static bool find_cell(struct invocation *invocation, struct project *project, struct cell *cell,
                       struct error *error)
 {
@@ -98,7 +100,7 @@ static struct health check(struct invocation *invocation, struct loop *loop,
     return health;
 }
 
-/* A run that starts from a failed check starts nothing, and leaves the result that says why. */
+/* A run that is given a failed check runs no test, and only writes the result. */
 static bool write_result(struct invocation *invocation, struct supervisor *supervisor,
                          const struct project *project, const struct cell *cell,
                          const struct health *health, struct error *error)
@@ -135,7 +137,7 @@ static bool run(struct invocation *invocation, struct error *error)
     if (!apply_level(invocation, error) || !find_cell(invocation, &project, &cell, error))
         return false;
 
-    /* A guardian needs a temporary folder, and a machine with no room for one needs its report. */
+    /* A guardian needs a temporary folder. With a full disk, go on without one and report that. */
     struct supervisor supervisor = {0};
     struct error unguarded;
     bool guarded = guardian_start(arena, &supervisor, &unguarded);

@@ -37,6 +37,11 @@ const struct check *checks_find(const struct checks *checks, enum check_status s
     return NULL;
 }
 
+const char *check_describe(struct arena *arena, const struct check *check)
+{
+    return check ? arena_format(arena, "%s: %s", check->name, check->detail) : NULL;
+}
+
 const struct check *health_failure(const struct health *health)
 {
     return checks_find(&health->checks, CHECK_FAIL);
@@ -132,6 +137,18 @@ struct value *health_to_value(struct arena *arena, const struct health *health)
     value_put(arena, map, "devices", devices);
     value_put(arena, map, "checks", checks);
     return map;
+}
+
+struct health health_from_value(struct arena *arena, const struct value *map)
+{
+    int kind = text_index(value_get_text(map, "device", ""), device_kind_names);
+    struct health health = {.kind = kind < 0 ? DEVICE_AUTO : (enum device_kind)kind,
+                            .driver = keep(arena, map, "driver", NULL)};
+    array_each (device, value_get_items(map, "devices"))
+        array_push(arena, &health.devices, health_device_from_value(arena, *device));
+    array_each (check, value_get_items(map, "checks"))
+        array_push(arena, &health.checks, health_check_from_value(arena, *check));
+    return health;
 }
 
 static const enum style styles[] = {[CHECK_PASS] = STYLE_GREEN,

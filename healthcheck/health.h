@@ -72,6 +72,9 @@ void checks_add(struct arena *arena, struct checks *checks, const struct value *
 /* The first with that status, or NULL. */
 const struct check *checks_find(const struct checks *checks, enum check_status status);
 
+/* "NAME: DETAIL", or NULL if `check` is. */
+const char *check_describe(struct arena *arena, const struct check *check);
+
 /* The first check that failed, or NULL. */
 const struct check *health_failure(const struct health *health);
 
@@ -83,6 +86,7 @@ struct value *health_device_to_value(struct arena *arena, const struct device *d
 struct value *health_check_to_value(struct arena *arena, const struct check *check);
 
 /* The way back, which copies what it keeps. */
+struct health health_from_value(struct arena *arena, const struct value *map);
 struct device health_device_from_value(struct arena *arena, const struct value *map);
 struct check health_check_from_value(struct arena *arena, const struct value *map);
 

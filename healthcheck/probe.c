@@ -30,7 +30,7 @@ static void tell_agent(const struct probe *probe, const struct check *check)
     const char *path = environment_get(probe->request->environment, HEALTH_FAULT_FILE_VARIABLE);
     if (!path || !text_equal(check->advice ?: "", ADVICE_TO_RETIRE))
         return;
-    const char *text = arena_format(probe->arena, "%s: %s", check->name, check->detail);
+    const char *text = check_describe(probe->arena, check);
     struct error ignored; /* a container does not have the agent's folder */
     file_write(path, text, strlen(text), &ignored);
 }
@@ -46,9 +46,7 @@ static void hear(struct child *child, const struct value *message)
     } else if (value_get(message, "doing")) {
         probe->doing = arena_string(arena, value_get_text(message, "doing", ""));
     } else {
-        const char *text = json_text(arena, message);
-        struct error none;
-        probe->answer = json_parse(arena, text, strlen(text), (struct position){0}, &none);
+        probe->answer = json_duplicate(arena, message);
         probe->busy = false;
         loop_cancel_timer(&child->deadline);
     }

@@ -5,8 +5,8 @@
  *     a slot         checks its devices, talks to GitHub, and ends what its jobs leave (slot.h)
  *       a helper     does one thing as the job's user, such as becoming the runner (helper.h)
  *
- * A slot being a process, its life is written as a plain sequence, a hung driver or a slow reply
- * holds up no other slot, and whatever descends from it is its job's. A slot outlives a killed
+ * Because each slot is a process, its code is sequential, a hung driver or a slow reply delays no
+ * other slot, and every descendant of the slot belongs to its job. A slot outlives a killed
  * agent for as long as its job runs, and the next agent's slot waits for it.
  */
 #pragma once

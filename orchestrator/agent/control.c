@@ -8,7 +8,7 @@
 #include "base/path.h"
 #include "base/terminal/table.h"
 #include "base/text.h"
-#include "orchestrator/agent/slot/slot.h"
+#include "orchestrator/agent/slot/quarantine.h"
 #include "orchestrator/agent/state/lock.h"
 
 static bool load(struct arena *arena, const char *state_dir, struct layout *layout,
@@ -23,12 +23,12 @@ static bool load(struct arena *arena, const char *state_dir, struct layout *layo
            error_set(error, STATUS_USAGE, "run this as the agent's user, who owns %s", state_dir);
 }
 
-/* The record as it stands, since a process that was killed could not correct its own. */
-static struct record present_record(struct arena *arena, const char *state_dir, int slot)
+/* A slot that was killed could not update its record, so the locks say whether it still runs. */
+static struct record current_record(struct arena *arena, const char *state_dir, int slot)
 {
     struct record record = record_load(state_dir, slot);
     if (!lock_holder(record_path(arena, state_dir, slot, "slot.lock")) &&
-        !lock_holder(record_path(arena, state_dir, slot, "deputy.lock"))) {
+        !lock_holder(record_path(arena, state_dir, slot, RECORD_HELPER_LOCK))) {
         record.activity = ACTIVITY_STOPPED;
         *record.note = '\0';
     }
@@ -37,7 +37,7 @@ static struct record present_record(struct arena *arena, const char *state_dir, 
     return record;
 }
 
-static const char *remarks(struct arena *arena, const struct record *record, bool draining)
+static const char *describe_notes(struct arena *arena, const struct record *record, bool draining)
 {
     SCOPED_BUFFER(text);
     if (draining)
@@ -62,7 +62,7 @@ static const struct value *add_slot(struct table *table, const char *state_dir,
                                         [SLOT_QUARANTINED] = STYLE_RED,
                                         [SLOT_DRAINED] = STYLE_YELLOW};
     struct arena *arena = table->arena;
-    struct record record = present_record(arena, state_dir, plan->number);
+    struct record record = current_record(arena, state_dir, plan->number);
     bool draining = record.state != SLOT_DRAINED &&
                     file_exists(record_path(arena, state_dir, plan->number, "drain"));
     table_start_row(table);
@@ -73,7 +73,7 @@ static const struct value *add_slot(struct table *table, const char *state_dir,
     table_add(table, STYLE_PLAIN, arena_string(arena, record.since));
     table_add(table, STYLE_PLAIN, arena_format(arena, "%d", record.jobs));
     table_add(table, STYLE_PLAIN, activity_names[record.activity]);
-    table_add(table, STYLE_PLAIN, remarks(arena, &record, draining));
+    table_add(table, STYLE_PLAIN, describe_notes(arena, &record, draining));
 
     struct value *slot = record_to_value(arena, &record);
     value_put_number(arena, slot, "slot", plan->number);
@@ -85,8 +85,8 @@ static const struct value *add_slot(struct table *table, const char *state_dir,
     return slot;
 }
 
-const struct value *orders_status(struct arena *arena, const char *state_dir,
-                                  struct terminal *terminal, struct error *error)
+const struct value *control_status(struct arena *arena, const char *state_dir,
+                                   struct terminal *terminal, struct error *error)
 {
     static const char *const headings[] = {"slot", "devices", "state", "since", "jobs", "now"};
     struct layout layout;
@@ -102,7 +102,7 @@ const struct value *orders_status(struct arena *arena, const char *state_dir,
 
     bool running = lock_holder(path_join(arena, state_dir, "agent.lock")) != 0;
     terminal_print(terminal, STYLE_PLAIN, "The agent is %s (%s)\n",
-                   running ? "running" : "not running", layout.terms);
+                   running ? "running" : "not running", layout.options);
     table_print(&table, terminal, "  ");
     struct value *status = value_map(arena);
     value_put_number(arena, status, "format", 1);
@@ -112,7 +112,7 @@ const struct value *orders_status(struct arena *arena, const char *state_dir,
     return status;
 }
 
-static bool is_called(struct arena *arena, const struct slot_plan *plan, const char *name)
+static bool has_name(struct arena *arena, const struct slot_plan *plan, const char *name)
 {
     /* A bare number is always a slot's, though devices without UUIDs have numbers too. */
     if (strspn(name, "0123456789") == strlen(name))
@@ -126,7 +126,7 @@ static bool check_names(struct arena *arena, const struct layout *layout,
     array_each (name, names) {
         bool known = false;
         array_each (plan, &layout->slots)
-            known = known || is_called(arena, plan, *name);
+            known = known || has_name(arena, plan, *name);
         if (!known)
             return error_set(error, STATUS_USAGE,
                              "unknown slot '%s' (choices: 0 to %zu, or a device's UUID)", *name,
@@ -135,36 +135,38 @@ static bool check_names(struct arena *arena, const struct layout *layout,
     return true;
 }
 
-static bool give(struct arena *arena, const char *state_dir, int slot, enum order order,
-                 struct error *error)
+static bool write_request(struct arena *arena, const char *state_dir, int slot,
+                          enum control request, struct error *error)
 {
     const char *drain = record_path(arena, state_dir, slot, "drain");
-    const char *file = order == ORDER_DRAIN ? drain : record_path(arena, state_dir, slot, "clear");
+    const char *file =
+        request == CONTROL_DRAIN ? drain : record_path(arena, state_dir, slot, "clear");
     if (!file_make_folders(path_folder(arena, file), error) || !file_write(file, "", 0, error))
         return false;
-    return order == ORDER_DRAIN || unlink(drain) == 0 || errno == ENOENT ||
+    return request == CONTROL_DRAIN || unlink(drain) == 0 || errno == ENOENT ||
            error_system(error, "cannot remove %s", drain);
 }
 
-bool orders_give(struct arena *arena, const char *state_dir, enum order order,
-                 const struct strings *names, struct terminal *terminal, struct error *error)
+bool control_request(struct arena *arena, const char *state_dir, enum control request,
+                     const struct strings *names, struct terminal *terminal, struct error *error)
 {
-    static const char *const effects[] = {[ORDER_DRAIN] = "takes no more jobs",
-                                          [ORDER_CLEAR] = "takes jobs again if it passes a check"};
+    static const char *const effects[] = {[CONTROL_DRAIN] = "takes no more jobs",
+                                          [CONTROL_CLEAR] =
+                                              "takes jobs again if it passes a check"};
     struct layout layout;
     if (!load(arena, state_dir, &layout, error) || !check_names(arena, &layout, names, error))
         return false;
     array_each (plan, &layout.slots) {
         bool chosen = !names->count;
         array_each (name, names)
-            chosen = chosen || is_called(arena, plan, *name);
+            chosen = chosen || has_name(arena, plan, *name);
         if (!chosen)
             continue;
-        if (!give(arena, state_dir, plan->number, order, error))
+        if (!write_request(arena, state_dir, plan->number, request, error))
             return false;
-        bool heard = record_wake(state_dir, plan->number, WAKE_FOR_ORDERS);
-        terminal_print(terminal, STYLE_PLAIN, "slot %d %s%s\n", plan->number, effects[order],
-                       heard ? "" : ", when the agent starts");
+        bool is_running = record_wake(state_dir, plan->number, WAKE_FOR_REQUEST);
+        terminal_print(terminal, STYLE_PLAIN, "slot %d %s%s\n", plan->number, effects[request],
+                       is_running ? "" : ", when the agent starts");
     }
     return true;
 }

@@ -64,7 +64,7 @@ static const char *explain(struct arena *arena, const struct github_runners *run
                         text_join(arena, &fewest, ", "));
 }
 
-/* Whether it is served: true, false, or null where the list of runners cannot tell. */
+/* Returns true, false, or null if the list of runners does not settle it. */
 static const struct value *is_served(struct arena *arena, const struct github_runners *runners,
                                      const struct placement *placement, struct strings *matching,
                                      const char **reason)

@@ -19,7 +19,7 @@ static const char script_template[] = {
 
 const char *const hook_names[] = {[HOOK_STARTED] = "started", [HOOK_COMPLETED] = "completed", NULL};
 
-/* The runner's variable for each hook, and gridci's for the hook that it took the place of. */
+/* For each hook: the runner's variable, and gridci's variable for the hook that it replaced. */
 static const struct {
     const char *hook, *earlier;
 } variables[] = {
@@ -62,7 +62,7 @@ static bool write_script(const char *path, const char *check, const char *earlie
            (chmod(path, 0755) == 0 || error_system(error, "cannot make %s executable", path));
 }
 
-/* Changes the variable's lines where they stand, or adds one. */
+/* Replaces the lines that set the variable, or adds one. */
 static void set_line(struct arena *arena, struct strings *lines, const char *name,
                      const char *value)
 {
@@ -85,7 +85,10 @@ static const char *earlier_hook(struct arena *arena, enum hook hook,
                                 const struct environment *present, struct error *error)
 {
     const char *earlier = environment_get(present, variables[hook].hook);
-    /* By its name alone, so that a runner's folder that was copied does not call the original's. */
+    /*
+     * Compare only the file name, so that a copy of a runner's folder does not call the original's
+     * hook.
+     */
     if (!earlier || text_ends_with(earlier, script_name(arena, hook)))
         earlier = environment_get(present, variables[hook].earlier);
     if (!earlier || text_ends_with(earlier, ".sh"))
@@ -111,7 +114,7 @@ static bool install(struct arena *arena, const struct agent *agent, enum hook ho
     return true;
 }
 
-/* The file may hold a proxy's password, so it keeps its mode, and is never more open than that. */
+/* The file may hold a proxy's password, so it and its temporary copy keep the old mode. */
 static bool write_lines(struct arena *arena, const char *path, const struct strings *lines,
                         struct error *error)
 {
@@ -133,7 +136,7 @@ bool hooks_install(struct arena *arena, const struct agent *agent, struct error 
     struct stat status;
     if (stat(folder, &status) != 0)
         return error_system(error, "cannot read %s", folder);
-    struct account owner = account_numbered(arena, status.st_uid, status.st_gid);
+    struct account owner = account_by_id(arena, status.st_uid, status.st_gid);
     if (geteuid() == 0 && !account_become(&owner, error))
         return false;
     if (!file_is_program(program))
@@ -158,17 +161,17 @@ bool hooks_install(struct arena *arena, const struct agent *agent, struct error 
 }
 
 /* The runner gets no other job until this hook ends, so waiting here leaves no gap for one. */
-static void call_agent(const struct agent *agent, struct loop *loop)
+static void notify_agent(const struct agent *agent, struct loop *loop)
 {
     const double poll_seconds = 0.05;
-    double give_up = clock_now() + agent->probe_timeout;
+    double deadline = clock_now() + agent->probe_timeout;
     /* A slot's own runner is checked again before it gets another job anyway. */
     if (getenv("GRIDCI_SLOT") || !record_wake(agent->state_dir, 0, WAKE_FOR_CHECK))
         return;
     SCOPED_ARENA(scratch);
-    const char *sign = record_path(&scratch, agent->state_dir, 0, "label-off");
-    while (!file_exists(sign)) {
-        if (clock_now() > give_up || loop->stop_requests)
+    const char *marker = record_path(&scratch, agent->state_dir, 0, "label-off");
+    while (!file_exists(marker)) {
+        if (clock_now() > deadline || loop->stop_requests)
             return;
         loop_pause(loop, poll_seconds);
     }
@@ -176,22 +179,23 @@ static void call_agent(const struct agent *agent, struct loop *loop)
 }
 
 /* What is wrong with the devices, or NULL. */
-static const char *examine(struct arena *arena, const struct agent *agent, struct loop *loop)
+static const char *check_devices(struct arena *arena, const struct agent *agent, struct loop *loop)
 {
-    struct post post = {.account = account_numbered(arena, geteuid(), getegid()),
-                        .environment = environment_inherited(arena)};
+    struct job_context context = {.account = account_by_id(arena, geteuid(), getegid()),
+                                  .environment = environment_inherited(arena)};
     const struct value *task = helper_task_check(arena, agent, agent->kind, agent->slot_size);
     struct helper helper = {.arena = arena};
     struct error error;
-    if (!helper_start(&helper, loop, &post, task, &error))
+    if (!helper_start(&helper, loop, &context, task, &error))
         return arena_string(arena, error.message);
     child_set_deadline(&helper.child, agent->probe_timeout);
     child_wait(&helper.child);
     const struct value *findings = helper_finish(&helper, &error);
+    struct health health = health_from_value(arena, findings);
     if (findings)
-        return helper_check_failure(arena, findings);
+        return check_describe(arena, health_failure(&health));
     if (helper.child.timed_out)
-        return arena_format(arena, "no answer within %s",
+        return arena_format(arena, "timed out after %s",
                             duration_text(arena, agent->probe_timeout));
     return arena_string(arena, error.message);
 }
@@ -201,7 +205,7 @@ bool hooks_run(struct arena *arena, const struct agent *agent, enum hook hook, s
     struct supervisor *supervisor = arena_new(arena, struct supervisor);
     if (!guardian_start(arena, supervisor, error))
         return false;
-    const char *failure = examine(arena, agent, &supervisor->loop);
+    const char *failure = check_devices(arena, agent, &supervisor->loop);
     if (supervisor->loop.stop_requests)
         return error_set(error, STATUS_MACHINE, "interrupted");
     if (!failure) {
@@ -212,7 +216,7 @@ bool hooks_run(struct arena *arena, const struct agent *agent, enum hook hook, s
     array_push(arena, &properties, "title=Machine fault");
     terminal_command(agent->log, hook == HOOK_STARTED ? "error" : "warning", &properties,
                      arena_format(arena, "This runner failed its health check: %s", failure));
-    call_agent(agent, &supervisor->loop);
+    notify_agent(agent, &supervisor->loop);
     return hook == HOOK_COMPLETED ||
            error_set(error, STATUS_MACHINE,
                      "the machine is at fault, not the code; run the job again");

@@ -1,6 +1,6 @@
 /*
- * Job hooks, for a runner that is already registered. The runner gives a hook no deadline, so each
- * brings its own; it runs as the job's user, so it has no token, and leaves labels to the agent.
+ * Job hooks, for a runner that is already registered. The runner gives a hook no timeout, so each
+ * has its own. A hook runs as the job's user and has no token, so only the agent changes labels.
  */
 #pragma once
 
@@ -18,7 +18,8 @@ extern const char *const hook_names[];
 bool hooks_install(struct arena *arena, const struct agent *agent, struct error *error);
 
 /*
- * What a script runs. A sick device is an error at a job's start, and only a warning at its end,
- * where it would turn a job that passed red. Either way an agent beside the runner is told.
+ * The command that the scripts run. An unhealthy device is an error at a job's start, but only a
+ * warning at its end, so that a job that passed stays green. Both notify the runner's agent, if it
+ * has one.
  */
 bool hooks_run(struct arena *arena, const struct agent *agent, enum hook hook, struct error *error);

@@ -21,8 +21,8 @@ static bool find_account(struct arena *arena, const char *name, struct account *
                          struct error *error)
 {
     if (!name)
-        *account = account_numbered(arena, geteuid(), getegid());
-    else if (!account_named(arena, name, account, error))
+        *account = account_by_id(arena, geteuid(), getegid());
+    else if (!account_by_name(arena, name, account, error))
         return false;
     if (account->user == 0)
         return error_set(error, STATUS_USAGE,
@@ -43,7 +43,7 @@ static bool find_accounts(struct arena *arena, const struct strings *users,
     return true;
 }
 
-static bool take_state(struct arena *arena, const char *state_dir, struct error *error)
+static bool lock_state_dir(struct arena *arena, const char *state_dir, struct error *error)
 {
     struct stat status;
     if (!file_make_folders(state_dir, error) || stat(state_dir, &status) != 0)
@@ -54,7 +54,7 @@ static bool take_state(struct arena *arena, const char *state_dir, struct error 
                          "--state-dir: only the agent's user may own %s, or write to it",
                          state_dir);
     const char *lock = path_join(arena, state_dir, "agent.lock");
-    if (lock_take(lock, LOCK_ALONE, error))
+    if (lock_take(lock, LOCK_EXCLUSIVE, error))
         return true;
     return error->cause == EAGAIN &&
            error_set(error, STATUS_USAGE, "another agent, process %d, is using %s",
@@ -73,9 +73,9 @@ static bool find_runner(struct arena *arena, const struct agent *agent, struct l
         return error_set(error, STATUS_USAGE,
                          "--runner-dir: there is no program %s; unpack GitHub's runner there",
                          listener_path(arena, agent));
-    struct post post = {*account, variables_plain(arena)};
+    struct job_context context = {*account, variables_allowed(arena)};
     const struct value *settings =
-        helper_run(arena, loop, &post, helper_task_read_settings(arena, agent), error);
+        helper_run(arena, loop, &context, helper_task_read_settings(arena, agent), error);
     layout->environment.entries = value_get_strings(arena, settings, "environment");
     layout->gated_runner = github_number(settings, "id");
     return settings || error_wrap(error, "--runner-dir, as read by %s", account->name);
@@ -88,66 +88,68 @@ static const char *docker_socket(const struct environment *environment)
                                                      : "/var/run/docker.sock";
 }
 
-static bool lists(const struct value *reply, const char *key, const char *word)
+static bool reply_lists(const struct value *reply, const char *key, const char *word)
 {
     SCOPED_ARENA(scratch);
     return word && text_index(word, value_get_strings(&scratch, reply, key).items) >= 0;
 }
 
 /* What a job's user must be able to read, or must not be able to read or change. */
-enum { PLACE_PROGRAM, PLACE_STATE, PLACE_RUNNER, PLACE_DOCKER, PLACE_TOKEN, PLACE_COUNT };
+enum { PATH_PROGRAM, PATH_STATE, PATH_RUNNER, PATH_DOCKER, PATH_TOKEN, PATH_COUNT };
 
-static bool judge_other_user(const struct agent *agent, const char *user, const struct value *reach,
-                             const char *const *places, struct error *error)
+static bool check_other_user(const struct agent *agent, const char *user,
+                             const struct value *rights, const char *const *paths,
+                             struct error *error)
 {
-    static const int trusted[] = {PLACE_PROGRAM, PLACE_STATE, PLACE_TOKEN};
-    if (lists(reach, "readable", places[PLACE_TOKEN]))
+    static const int trusted[] = {PATH_PROGRAM, PATH_STATE, PATH_TOKEN};
+    if (reply_lists(rights, "readable", paths[PATH_TOKEN]))
         return error_set(error, STATUS_USAGE,
                          "jobs run as %s, who can read %s; let only root read it", user,
-                         places[PLACE_TOKEN]);
+                         paths[PATH_TOKEN]);
     for (size_t i = 0; i < COUNT_OF(trusted); i++)
-        if (lists(reach, "replaceable", places[trusted[i]]))
+        if (reply_lists(rights, "replaceable", paths[trusted[i]]))
             agent_log(agent, -1, STYLE_YELLOW,
                       "warning: %s can change %s or a folder above it, so the token is not safe "
                       "from jobs",
-                      user, places[trusted[i]]);
-    if (!agent->gate_label && lists(reach, "replaceable", places[PLACE_RUNNER]))
+                      user, paths[trusted[i]]);
+    if (!agent->gate_label && reply_lists(rights, "replaceable", paths[PATH_RUNNER]))
         agent_log(agent, -1, STYLE_YELLOW,
                   "warning: %s can change %s or a folder above it, so one job can change the "
                   "runner of the next",
-                  user, places[PLACE_RUNNER]);
+                  user, paths[PATH_RUNNER]);
     return true;
 }
 
-/* Asks the system, as that user: modes alone do not tell of access lists and folders above. */
+/* Tests access as that user, because modes do not show ACLs or the rights to parent folders. */
 static bool inspect_account(struct arena *arena, const struct agent *agent, struct loop *loop,
-                            const struct post *post, struct error *error)
+                            const struct job_context *context, struct error *error)
 {
-    const char *user = post->account.name;
-    const char *places[PLACE_COUNT] = {
-        [PLACE_PROGRAM] = os_program(),
-        [PLACE_STATE] = agent->state_dir,
-        [PLACE_RUNNER] = agent->gate_label ? agent->runner_dir : listener_path(arena, agent),
-        [PLACE_DOCKER] = docker_socket(&post->environment),
-        [PLACE_TOKEN] = agent->token_file,
+    const char *user = context->account.name;
+    const char *paths[PATH_COUNT] = {
+        [PATH_PROGRAM] = os_program(),
+        [PATH_STATE] = agent->state_dir,
+        [PATH_RUNNER] = agent->gate_label ? agent->runner_dir : listener_path(arena, agent),
+        [PATH_DOCKER] = docker_socket(&context->environment),
+        [PATH_TOKEN] = agent->token_file,
     };
-    struct strings paths = {places, agent->token_file ? PLACE_COUNT : PLACE_TOKEN};
-    const struct value *reach =
-        helper_run(arena, loop, post, helper_task_inspect(arena, &paths), error);
-    if (!reach)
+    struct strings list = {paths, agent->token_file ? PATH_COUNT : PATH_TOKEN};
+    const struct value *rights =
+        helper_run(arena, loop, context, helper_task_inspect(arena, &list), error);
+    if (!rights)
         return false;
 
-    for (int i = PLACE_PROGRAM; i <= PLACE_RUNNER; i++)
-        if (!lists(reach, "readable", places[i]))
+    for (int i = PATH_PROGRAM; i <= PATH_RUNNER; i++)
+        if (!reply_lists(rights, "readable", paths[i]))
             return error_set(error, STATUS_USAGE, "jobs run as %s, who needs to read %s and cannot",
-                             user, places[i]);
-    if (lists(reach, "writable", places[PLACE_DOCKER]) || lists(reach, "groups", "docker"))
+                             user, paths[i]);
+    if (reply_lists(rights, "writable", paths[PATH_DOCKER]) ||
+        reply_lists(rights, "groups", "docker"))
         agent_log(agent, -1, STYLE_YELLOW,
                   "warning: %s can reach Docker, so a job can take every GPU with --gpus all, "
                   "whatever its slot, and can become root and read the token",
                   user);
-    if (post->account.user != geteuid())
-        return judge_other_user(agent, user, reach, places, error);
+    if (context->account.user != geteuid())
+        return check_other_user(agent, user, rights, paths, error);
     agent_log(agent, -1, STYLE_YELLOW,
               "warning: jobs run as %s, as the agent does, and can read its token; run it as "
               "root, with --user",
@@ -155,34 +157,34 @@ static bool inspect_account(struct arena *arena, const struct agent *agent, stru
     return true;
 }
 
-/* Slots that are remembered do without this, so that one hung card cannot keep the others idle. */
+/* Saved slots start even if the probe fails, so that one hung card does not idle the others. */
 static bool find_slots(struct arena *arena, const struct agent *agent, struct loop *loop,
-                       const struct post *post, struct layout *layout, struct error *error)
+                       const struct job_context *context, struct layout *layout,
+                       struct error *error)
 {
     const struct value *task = helper_task_check(arena, agent, layout->kind, 0);
-    const struct value *findings = helper_run(arena, loop, post, task, error);
-    struct devices found = layout_read_devices(arena, findings);
-    if (layout->kind == DEVICE_AUTO && found.count) {
-        int kind = text_index(value_get_text(findings, "device", ""), device_kind_names);
-        layout->kind = kind < 0 ? DEVICE_CPU : (enum device_kind)kind;
+    const struct value *findings = helper_run(arena, loop, context, task, error);
+    struct health health = health_from_value(arena, findings);
+    size_t found = health.devices.count;
+    if (layout->kind == DEVICE_AUTO && found) {
+        layout->kind = health.kind;
         if (layout->kind == DEVICE_CPU)
             return error_set(error, STATUS_MACHINE,
                              "%s sees no accelerator; for a runner without one, say --device cpu",
-                             post->account.name);
+                             context->account.name);
     }
-    array_each (check, &(value_get(findings, "checks") ?: &value_null)->items)
-        if (text_equal(value_get_text(*check, "status", ""), "warn"))
-            agent_log(agent, -1, STYLE_YELLOW, "warning: %s", value_get_text(*check, "detail", ""));
-    layout_divide(arena, layout, agent, &found);
+    array_each (check, &health.checks)
+        if (check->status == CHECK_WARN)
+            agent_log(agent, -1, STYLE_YELLOW, "warning: %s", check->detail);
+    layout_divide(arena, layout, agent, &health.devices);
     if (layout->slots.count)
         return true;
-    if (found.count)
+    if (found)
         return error_set(error, STATUS_USAGE, "--devices-per-runner is %d, and there %s only %zu",
-                         agent->slot_size, found.count == 1 ? "is" : "are", found.count);
-    const char *failure = findings ? helper_check_failure(arena, findings) : NULL;
-    if (failure)
-        error_set(error, STATUS_MACHINE, "%s", failure);
-    return error_wrap(error, "%s finds no device", post->account.name);
+                         agent->slot_size, found == 1 ? "is" : "are", found);
+    if (health_failure(&health))
+        error_set(error, STATUS_MACHINE, "%s", check_describe(arena, health_failure(&health)));
+    return error_wrap(error, "%s finds no device", context->account.name);
 }
 
 static bool assign_accounts(const struct accounts *accounts, struct layout *layout,
@@ -196,11 +198,11 @@ static bool assign_accounts(const struct accounts *accounts, struct layout *layo
     return true;
 }
 
-/* GitHub being down is no reason not to start; its refusing the token is. */
+/* The agent starts while GitHub is down, but not if GitHub refuses the token. */
 static bool try_token(const struct agent *agent, struct loop *loop, struct error *error)
 {
     struct registry registry = {.agent = agent, .loop = loop};
-    bool accepted = registry_try(&registry, error);
+    bool accepted = registry_test_token(&registry, error);
     registry_close(&registry);
     if (!accepted && error->status != STATUS_USAGE)
         agent_log(agent, -1, STYLE_YELLOW, "warning: %s", error->message);
@@ -223,22 +225,22 @@ bool preflight(struct arena *arena, const struct agent *agent, struct loop *loop
 {
     struct accounts accounts = {0};
     if (!find_accounts(arena, &agent->users, &accounts, error) ||
-        !take_state(arena, agent->state_dir, error) ||
+        !lock_state_dir(arena, agent->state_dir, error) ||
         !layout_load(arena, agent->state_dir, layout, error) ||
         !find_runner(arena, agent, loop, &accounts.items[0], layout, error))
         return false;
 
-    struct post post = {.environment = layout->environment};
+    struct job_context context = {.environment = layout->environment};
     array_each (account, &accounts) {
-        post.account = *account;
-        if (!inspect_account(arena, agent, loop, &post, error))
+        context.account = *account;
+        if (!inspect_account(arena, agent, loop, &context, error))
             return false;
     }
-    if (!try_token(agent, loop, error) || !layout_agree(arena, layout, agent, error) ||
-        !find_slots(arena, agent, loop, &post, layout, error) ||
+    if (!try_token(agent, loop, error) || !layout_match_options(arena, layout, agent, error) ||
+        !find_slots(arena, agent, loop, &context, layout, error) ||
         !assign_accounts(&accounts, layout, error) || !layout_save(layout, agent->state_dir, error))
         return false;
-    separation_arrange(agent, layout);
+    isolation_assign_groups(agent, layout);
     layout->cgroup = cgroup_own(arena);
     log_layout(arena, agent, layout);
     return true;

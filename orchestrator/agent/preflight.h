@@ -1,9 +1,11 @@
-/* What is settled before any slot starts, so that a mistake is an exit and not a line in a log. */
+/*
+ * The checks before any slot starts, so that a mistake ends the agent instead of filling its log.
+ */
 #pragma once
 
 #include "base/process/loop.h"
 #include "orchestrator/agent/state/layout.h"
 
-/* Takes the state folder, finds the devices, and checks the users, the runner and the token. */
+/* Locks the state folder, finds the devices, and checks the users, the runner and the token. */
 bool preflight(struct arena *arena, const struct agent *agent, struct loop *loop,
                struct layout *layout, struct error *error);

@@ -53,7 +53,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length)
 {
     SCOPED_ARENA(arena);
     read_files(&arena, bytes, length);
-    labels_spell(&arena, arena_copy(&arena, bytes, length));
+    labels_normalize(&arena, arena_copy(&arena, bytes, length));
 
     const char *encoded = base64_encode(&arena, bytes, length);
     SCOPED_BUFFER(decoded);

@@ -12,7 +12,7 @@
 #include "base/path.h"
 #include "base/text.h"
 
-enum { LIST_SIZE_LIMIT = 1 << 20, PATIENCE_SECONDS = 5 };
+enum { LIST_SIZE_LIMIT = 1 << 20, REMOVE_TIMEOUT = 5 };
 
 static struct strings read_lines(struct arena *arena, const char *path)
 {
@@ -29,14 +29,14 @@ static bool write_control(const char *folder, const char *name, const char *text
     return file >= 0 && descriptor_write(file, text, strlen(text));
 }
 
-/* A container may be shown its host's tree, in which its own path means another group. */
+/* A container may see its host's tree, where the same path names another group. */
 static bool holds_this_process(struct arena *arena, const char *folder)
 {
     struct strings members = read_lines(arena, path_join(arena, folder, "cgroup.procs"));
     return text_index(arena_format(arena, "%d", getpid()), members.items) >= 0;
 }
 
-static bool can_divide(struct arena *arena, const char *folder)
+static bool can_make_subgroups(struct arena *arena, const char *folder)
 {
     return file_exists(path_join(arena, folder, "cgroup.controllers")) &&
            access(folder, W_OK) == 0 &&
@@ -54,7 +54,7 @@ const char *cgroup_own(struct arena *arena)
         const char *path = text_equal(*line, "0::/") ? "" : *line + strlen("0::");
         for (size_t i = 0; i < COUNT_OF(mounts); i++) {
             const char *folder = arena_format(arena, "%s%s", mounts[i], path);
-            if (can_divide(arena, folder))
+            if (can_make_subgroups(arena, folder))
                 return folder;
         }
     }
@@ -83,8 +83,8 @@ static void kill_members(const char *folder)
 
 void cgroup_remove(const char *folder)
 {
-    double give_up = clock_now() + PATIENCE_SECONDS;
-    while (rmdir(folder) != 0 && errno == EBUSY && clock_now() < give_up) {
+    double deadline = clock_now() + REMOVE_TIMEOUT;
+    while (rmdir(folder) != 0 && errno == EBUSY && clock_now() < deadline) {
         kill_members(folder);
         poll(NULL, 0, 5);
     }

@@ -10,7 +10,7 @@
 /* The folder of this process's own group, or NULL if groups cannot be made in it. */
 const char *cgroup_own(struct arena *arena);
 
-/* Moves this process into the group, making it if need be, as far as the system lets it. */
+/* Creates the group if needed and moves this process into it. Failures are ignored. */
 void cgroup_join(const char *folder);
 
 /* Kills whatever is in the group and removes it, unless something in it cannot be killed. */

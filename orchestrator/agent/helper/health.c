@@ -58,10 +58,9 @@ const struct value *helper_health_watch(struct arena *arena, const struct value 
     message_send(reply);
     message_receive(arena);
 
-    const struct check *check = watch_find_fault(watch);
+    const char *fault = check_describe(arena, watch_find_fault(watch));
     value_put_text(arena, reply, "fault",
-                   check ? arena_format(arena, "%s: %s", check->name, check->detail)
-                         : read_fault(arena, value_get_text(request, "path", "")));
+                   fault ?: read_fault(arena, value_get_text(request, "path", "")));
     watch_stop(watch);
     return reply;
 }

@@ -1,4 +1,4 @@
-/* The helper's tasks that look at devices; helper.h says what each replies. */
+/* The helper tasks that use devices. helper.h describes their replies. */
 #pragma once
 
 #include "base/data/value.h"

@@ -1,4 +1,4 @@
-/* The side that sends a helper. */
+/* The parent's side. main.c is the child's. */
 #include "orchestrator/agent/helper/helper.h"
 
 #include <sys/wait.h>
@@ -9,7 +9,7 @@
 #include "orchestrator/agent/state/variables.h"
 
 enum {
-    PROBES_IN_TURN = 8, /* each has its own deadline; this one is for a check that itself hangs */
+    MOST_SERIAL_PROBES = 8, /* each has a timeout; their sum catches a check that itself hangs */
     START_SECONDS = 5,
     INSPECT_SECONDS = 60,
     CLEAR_SECONDS = 30 * 60,
@@ -27,7 +27,7 @@ static struct value *new_health_task(struct arena *arena, const char *name,
                                      const struct agent *agent, enum device_kind kind)
 {
     struct value *task =
-        new_task(arena, name, PROBES_IN_TURN * agent->probe_timeout + START_SECONDS);
+        new_task(arena, name, MOST_SERIAL_PROBES * agent->probe_timeout + START_SECONDS);
     value_put_number(arena, task, "kind", kind);
     value_put(arena, task, "policies", agent->policies ?: value_map(arena));
     value_put_number(arena, task, "timeout", agent->probe_timeout);
@@ -81,40 +81,42 @@ struct value *helper_task_clear(struct arena *arena, const char *folder)
     return task;
 }
 
-static void keep_reply(struct child *child, const struct value *message)
+static void store_reply(struct child *child, const struct value *message)
 {
     struct helper *helper = child->owner;
-    const char *text = json_text(helper->arena, message); /* as the message does not last */
-    struct error error;
-    helper->reply = json_parse(helper->arena, text, strlen(text), (struct position){0}, &error);
+    helper->reply = json_duplicate(helper->arena, message);
 }
 
-static const char *spell_request(struct arena *arena, const struct post *post,
-                                 const struct value *task)
+static const char *encode_request(struct arena *arena, const struct job_context *context,
+                                  const struct value *task)
 {
     struct value *request = value_copy(arena, task);
-    value_put_text(arena, request, "name", post->account.name);
-    value_put_number(arena, request, "user", post->account.user);
-    value_put_number(arena, request, "group", post->account.group);
-    value_put_number(arena, request, "own-group", post->account.own_group);
-    value_put_text(arena, request, "folder", post->folder);
-    value_put_text(arena, request, "cgroup", post->cgroup);
-    value_put_text(arena, request, "lock", post->lock);
-    value_put(arena, request, "environment", value_from_strings(arena, &post->environment.entries));
+    value_put_text(arena, request, "name", context->account.name);
+    value_put_number(arena, request, "user", context->account.user);
+    value_put_number(arena, request, "group", context->account.group);
+    value_put_number(arena, request, "own-group", context->account.primary_group);
+    value_put_text(arena, request, "folder", context->folder);
+    value_put_text(arena, request, "cgroup", context->cgroup);
+    value_put_text(arena, request, "lock", context->lock);
+    value_put(arena, request, "environment",
+              value_from_strings(arena, &context->environment.entries));
     return json_text(arena, request);
 }
 
-bool helper_start(struct helper *helper, struct loop *loop, const struct post *post,
+bool helper_start(struct helper *helper, struct loop *loop, const struct job_context *context,
                   const struct value *task, struct error *error)
 {
-    /* Not the post's environment: until it has dropped its privileges, that is only data. */
+    /*
+     * The job's environment travels as data, as it must not affect the child while it is
+     * privileged.
+     */
     SCOPED_ARENA(scratch);
-    struct environment environment = variables_plain(&scratch);
+    struct environment environment = variables_allowed(&scratch);
     environment_set(&scratch, &environment, HELPER_REQUEST_VARIABLE,
-                    spell_request(&scratch, post, task));
+                    encode_request(&scratch, context, task));
     if (!helper->child.on_output) {
         helper->child.owner = helper;
-        helper->child.on_message = keep_reply;
+        helper->child.on_message = store_reply;
     }
     const char *arguments[] = {os_program(), HELPER_COMMAND, NULL};
     if (!child_start(loop, &helper->child, &(struct command){arguments, &environment, "/"}, error))
@@ -128,36 +130,25 @@ bool helper_start(struct helper *helper, struct loop *loop, const struct post *p
 const struct value *helper_finish(struct helper *helper, struct error *error)
 {
     struct child *child = &helper->child;
-    const char *said = capture_last_line(&child->output, helper->arena);
+    const char *last_line = capture_last_line(&child->output, helper->arena);
     const struct value *reply = child_succeeded(child) ? helper->reply : NULL;
     bool refused = WIFEXITED(child->wait_status) && WEXITSTATUS(child->wait_status) == STATUS_USAGE;
     if (child->timed_out)
-        error_set(error, STATUS_MACHINE, "no answer by the deadline");
+        error_set(error, STATUS_MACHINE, "the helper process timed out");
     else if (!reply)
         error_set(error, refused ? STATUS_USAGE : STATUS_MACHINE, "%s",
-                  *said ? said : spawn_describe_end(helper->arena, child->wait_status));
+                  *last_line ? last_line : spawn_describe_end(helper->arena, child->wait_status));
     child_release(child);
     return reply;
 }
 
-const struct value *helper_run(struct arena *arena, struct loop *loop, const struct post *post,
-                               const struct value *task, struct error *error)
+const struct value *helper_run(struct arena *arena, struct loop *loop,
+                               const struct job_context *context, const struct value *task,
+                               struct error *error)
 {
     struct helper helper = {.arena = arena};
-    if (!helper_start(&helper, loop, post, task, error))
+    if (!helper_start(&helper, loop, context, task, error))
         return NULL;
     child_wait(&helper.child);
     return helper_finish(&helper, error);
-}
-
-const char *helper_check_failure(struct arena *arena, const struct value *reply)
-{
-    const struct value *checks = value_get(reply, "checks");
-    if (!checks)
-        return "the check gave no findings";
-    array_each (check, &checks->items)
-        if (text_equal(value_get_text(*check, "status", ""), "fail"))
-            return arena_format(arena, "%s: %s", value_get_text(*check, "name", ""),
-                                value_get_text(*check, "detail", ""));
-    return NULL;
 }

@@ -1,11 +1,12 @@
 /*
- * A child that becomes the job's user and does one task. Everything that touches a device or a
- * job's files is done this way, so it meets the permissions that a job would, and a link that a job
- * planted leads nowhere that the job could not have gone itself.
+ * A helper process switches to the job's user and does one task. Every access to a device or to a
+ * job's files goes through one, so it has a job's permissions, and a link that a job planted gives
+ * no extra access.
  */
 #pragma once
 
 #include "base/process/child.h"
+#include "healthcheck/health.h"
 #include "orchestrator/agent/state/account.h"
 #include "orchestrator/agent/state/config.h"
 
@@ -15,7 +16,7 @@
 #define HELPER_REQUEST_VARIABLE "GRIDCI_HELPER"
 
 /* Where, and as whom, a helper works. */
-struct post {
+struct job_context {
     struct account account;
     struct environment environment;
     const char *folder; /* each of these three may be NULL */
@@ -44,30 +45,28 @@ struct value *helper_task_watch(struct arena *arena, const struct agent *agent,
 struct value *helper_task_read_settings(struct arena *arena, const struct agent *agent);
 
 /*
- * Replies with its "groups", and with those of the paths that are "readable", "writable" and
- * "replaceable": the last has all that this user could change by way of a folder above, too.
+ * Replies with the user's "groups", and with the paths that are "readable", "writable" and
+ * "replaceable". The last includes those that the user could change through a parent folder.
  */
 struct value *helper_task_inspect(struct arena *arena, const struct strings *paths);
 
-/* Furnishes the post's folder from `runner_dir`, and becomes GitHub's runner there. */
+/* Copies the runner from `runner_dir` into the context's folder, and executes it there. */
 struct value *helper_task_listen(struct arena *arena, const char *runner_dir);
 
 /* Removes what is in the folder. */
 struct value *helper_task_clear(struct arena *arena, const char *folder);
 
 /* The helper's `arena` must be set. */
-bool helper_start(struct helper *helper, struct loop *loop, const struct post *post,
+bool helper_start(struct helper *helper, struct loop *loop, const struct job_context *context,
                   const struct value *task, struct error *error);
 
-/* Releases a helper that has ended, and gives its reply or says why there is none. */
+/* Releases a helper that has ended. Returns its reply, or NULL and the reason. */
 const struct value *helper_finish(struct helper *helper, struct error *error);
 
-/* Both of those, with child_wait between. */
-const struct value *helper_run(struct arena *arena, struct loop *loop, const struct post *post,
-                               const struct value *task, struct error *error);
+/* helper_start, child_wait and helper_finish. */
+const struct value *helper_run(struct arena *arena, struct loop *loop,
+                               const struct job_context *context, const struct value *task,
+                               struct error *error);
 
-/* "NAME: DETAIL" of the first check that failed in such a reply, or NULL. */
-const char *helper_check_failure(struct arena *arena, const struct value *reply);
-
-/* The child. */
+/* The main function of the helper process. */
 bool helper_main(const char *const *arguments, struct error *error);

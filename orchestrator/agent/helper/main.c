@@ -1,4 +1,4 @@
-/* The helper itself. */
+/* The helper process. */
 #include <dirent.h>
 #include <fcntl.h>
 #include <grp.h>
@@ -43,7 +43,7 @@ static bool is_writable(const char *path)
 }
 
 /* An owner can give itself any right. In a sticky folder, such as /tmp, others' files are safe. */
-static bool controls_a_part(const char *path)
+static bool controls_path_or_parent(const char *path)
 {
     SCOPED_ARENA(scratch);
     for (const char *below = ""; !text_equal(path, below); path = path_folder(&scratch, below)) {
@@ -59,11 +59,11 @@ static bool controls_a_part(const char *path)
 static bool is_replaceable(const char *path)
 {
     char real[PATH_MAX];
-    return controls_a_part(path) || (realpath(path, real) && controls_a_part(real));
+    return controls_path_or_parent(path) || (realpath(path, real) && controls_path_or_parent(real));
 }
 
-static const struct value *those(struct arena *arena, const struct strings *paths,
-                                 bool (*test)(const char *path))
+static const struct value *filter_paths(struct arena *arena, const struct strings *paths,
+                                        bool (*test)(const char *path))
 {
     struct value *list = value_list(arena);
     array_each (path, paths)
@@ -78,9 +78,9 @@ static const struct value *inspect(struct arena *arena, const struct value *requ
     (void)error;
     struct strings paths = value_get_strings(arena, request, "paths");
     struct value *reply = value_map(arena);
-    value_put(arena, reply, "readable", those(arena, &paths, is_readable));
-    value_put(arena, reply, "writable", those(arena, &paths, is_writable));
-    value_put(arena, reply, "replaceable", those(arena, &paths, is_replaceable));
+    value_put(arena, reply, "readable", filter_paths(arena, &paths, is_readable));
+    value_put(arena, reply, "writable", filter_paths(arena, &paths, is_writable));
+    value_put(arena, reply, "replaceable", filter_paths(arena, &paths, is_replaceable));
     value_put(arena, reply, "groups", own_groups(arena));
     return reply;
 }
@@ -89,7 +89,7 @@ static const struct value *read_settings(struct arena *arena, const struct value
                                          struct error *error)
 {
     const char *runner_dir = value_get_text(request, "path", "");
-    bool gated = (value_get(request, "gated") ?: &value_null)->boolean;
+    bool gated = value_get_flag(request, "gated");
     struct environment environment = environment_inherited(arena);
     int64_t id = 0;
     if (!runner_dir_add_variables(arena, &environment, runner_dir, error) ||
@@ -101,7 +101,7 @@ static const struct value *read_settings(struct arena *arena, const struct value
     return reply;
 }
 
-/* The folder itself is in one that this user cannot change, so the slot removes it. */
+/* This user cannot change the parent folder, so the slot removes the emptied folder. */
 static const struct value *clear(struct arena *arena, const struct value *request,
                                  struct error *error)
 {
@@ -129,7 +129,7 @@ static bool make_link(const char *from, const char *to, struct error *error)
  * The runner keeps its credentials and its work beside the real path of its own programs, so those
  * are copied. The rest, some hundreds of megabytes, is linked.
  */
-static bool furnish(struct arena *arena, const char *runner_dir, struct error *error)
+static bool copy_runner(struct arena *arena, const char *runner_dir, struct error *error)
 {
     const char *programs = path_join(arena, runner_dir, "bin");
     DIR *entries = opendir(programs);
@@ -150,11 +150,11 @@ static bool furnish(struct arena *arena, const char *runner_dir, struct error *e
     return done;
 }
 
-/* Not run.sh, which starts the listener again after some failures and hides the others. */
+/* run.sh is bypassed, because it restarts the listener after some failures and hides others. */
 static const struct value *become_runner(struct arena *arena, const struct value *request,
                                          struct error *error)
 {
-    if (!furnish(arena, value_get_text(request, "path", ""), error))
+    if (!copy_runner(arena, value_get_text(request, "path", ""), error))
         return NULL;
     const char *program = path_absolute(arena, RUNNER_LISTENER);
     execl(program, program, "run", NULL);
@@ -183,7 +183,7 @@ static bool enter_folder(const char *folder, struct error *error)
     return file_make_folders("home", error) && file_make_folders("tmp", error);
 }
 
-static bool take_post(struct arena *arena, const struct value *request, struct error *error)
+static bool enter_context(struct arena *arena, const struct value *request, struct error *error)
 {
     const char *lock = value_get_text(request, "lock", NULL);
     const char *cgroup = value_get_text(request, "cgroup", NULL);
@@ -192,7 +192,7 @@ static bool take_post(struct arena *arena, const struct value *request, struct e
                               (uid_t)value_get_number(request, "user", geteuid()),
                               (gid_t)value_get_number(request, "group", getegid()),
                               (gid_t)value_get_number(request, "own-group", 0)};
-    os_program(); /* remembered now, while this process may still ask */
+    os_program(); /* caches the path while this process may still read it */
     if (cgroup)
         cgroup_join(cgroup);
     if ((lock && !lock_take(lock, LOCK_SHARED_THROUGH_EXEC, error)) ||
@@ -225,7 +225,7 @@ static const struct task *find_task(const struct value *request)
 bool helper_main(const char *const *arguments, struct error *error)
 {
     (void)arguments;
-    static struct arena arena; /* it comes to hold the environment */
+    static struct arena arena; /* static, because `environ` will point into it */
     const char *text = getenv(HELPER_REQUEST_VARIABLE);
     const struct value *request =
         text ? json_parse(&arena, text, strlen(text), (struct position){0}, error) : NULL;
@@ -237,13 +237,13 @@ bool helper_main(const char *const *arguments, struct error *error)
         return false;
 
     const struct value *reply =
-        take_post(&arena, request, error) ? task->run(&arena, request, error) : NULL;
+        enter_context(&arena, request, error) ? task->run(&arena, request, error) : NULL;
     /* Exit handlers were registered with privileges that this process may no longer have. */
     if (reply) {
         message_send(reply);
         _exit(STATUS_PASSED);
     }
     fprintf(stderr, "%s\n", error->message);
-    /* Not STATUS_MACHINE, by which GitHub's runner means that it is updating itself. */
+    /* Never STATUS_MACHINE: GitHub's runner exits with that number to update itself. */
     _exit(error->status == STATUS_USAGE ? STATUS_USAGE : STATUS_FAILED);
 }

@@ -7,6 +7,7 @@
 #include "base/process/descendants.h"
 #include "orchestrator/agent/slot/job_watch.h"
 #include "orchestrator/agent/slot/listener.h"
+#include "orchestrator/agent/slot/quarantine.h"
 #include "orchestrator/agent/slot/workspace.h"
 #include "orchestrator/agent/state/labels.h"
 #include "orchestrator/agent/state/lock.h"
@@ -16,7 +17,7 @@ static const char *runner_name(struct arena *arena, const struct slot *slot)
     return layout_runner_name(arena, slot->layout, slot->plan->number);
 }
 
-/* GitHub refuses this for a runner that has a job, so none can be lost between it and a kill. */
+/* GitHub refuses to remove a busy runner, so killing a removed one cannot lose a job. */
 static bool deregister(struct slot *slot, struct error *error)
 {
     struct record *record = &slot->record;
@@ -32,7 +33,7 @@ static bool deregister(struct slot *slot, struct error *error)
 }
 
 /* Returns the runner's configuration. */
-static const char *enroll(struct slot *slot, struct arena *arena, struct error *error)
+static const char *register_runner(struct slot *slot, struct arena *arena, struct error *error)
 {
     struct strings labels = {0};
     labels_add(arena, &labels, "self-hosted");
@@ -47,8 +48,8 @@ static const char *enroll(struct slot *slot, struct arena *arena, struct error *
     record->registered = true;
     if (!record_save(record, slot->agent->state_dir, slot->plan->number, error))
         return NULL;
-    const char *configuration = registry_enroll(&slot->registry, arena, runner_name(arena, slot),
-                                                &labels, &record->runner_id, error);
+    const char *configuration = registry_register(&slot->registry, arena, runner_name(arena, slot),
+                                                  &labels, &record->runner_id, error);
     if (configuration)
         slot_save(slot);
     return configuration;
@@ -63,12 +64,15 @@ static void withdraw(struct slot *slot, struct listener *listener)
         slot_back_off(slot, &error); /* a job is on its way */
         return;
     }
-    /* Without GitHub's consent a kill may lose a job that is arriving, as would a sick device. */
+    /*
+     * Killing a runner that is still registered may lose an arriving job, so retry first. An
+     * unhealthy device would lose that job anyway.
+     */
     if (!removed && !slot->record.failed_checks && ++listener->failed_withdrawals < MOST_TRIES) {
         slot->next_try = clock_now() + slot->agent->first_retry;
         return;
     }
-    slot_wait(slot, 0); /* for its last words */
+    slot_wait(slot, 0); /* read any output that says that a job has started */
     if (!listener->has_job)
         child_kill(&listener->helper.child);
 }
@@ -77,20 +81,20 @@ static void recheck(struct slot *slot, struct listener *listener)
 {
     SCOPED_ARENA(scratch);
     const char *failure;
-    workplace_renew_link(slot);
-    /* The check wants the device to itself, and so does a job. The job wins. */
+    workspace_renew_link(slot);
+    /* The check and a job both need the device, so an arriving job cancels the check. */
     if (slot_check(slot, &scratch, &listener->has_job, &failure))
-        slot_judge(slot, failure);
+        slot_record_check(slot, failure);
 }
 
-/* Looks after a runner until it has ended. */
-static void attend(struct slot *slot, struct listener *listener)
+/* Returns when the runner has exited. */
+static void supervise(struct slot *slot, struct listener *listener)
 {
     struct child *child = &listener->helper.child;
     while (child->running) {
         bool wanted = slot_is_in_service(slot) && !slot_is_stopping(slot);
         double due = wanted ? slot->next_check : slot->next_try;
-        if (slot_is_hurried(slot))
+        if (slot_is_aborting(slot))
             child_stop(child);
         if (listener->has_job || child->stopping)
             slot_wait(slot, INFINITY);
@@ -103,8 +107,8 @@ static void attend(struct slot *slot, struct listener *listener)
     }
 }
 
-/* GitHub drops a single-job runner after its job, whatever words the runner had for that. */
-static bool was_used_up(struct slot *slot, const struct listener *listener)
+/* GitHub removes a single-job runner after its job, so this works even if its output changes. */
+static bool ran_job_unnoticed(struct slot *slot, const struct listener *listener)
 {
     SCOPED_ARENA(scratch);
     struct github_runner runner;
@@ -116,12 +120,12 @@ static bool was_used_up(struct slot *slot, const struct listener *listener)
 
 static bool offer_runner(struct slot *slot, struct arena *arena, bool *had_job, struct error *error)
 {
-    const char *configuration = enroll(slot, arena, error);
+    const char *configuration = register_runner(slot, arena, error);
     struct listener listener;
     if (!configuration || !listener_start(&listener, slot, arena, configuration, error))
         return false;
-    attend(slot, &listener);
-    if (!listener.has_job && was_used_up(slot, &listener)) {
+    supervise(slot, &listener);
+    if (!listener.has_job && ran_job_unnoticed(slot, &listener)) {
         listener.has_job = true;
         slot->record.jobs++;
     }
@@ -136,8 +140,8 @@ static bool check_and_offer(struct slot *slot, struct error *error)
     slot_set_activity(slot, ACTIVITY_CHECKING, "");
     if (!slot_check(slot, &scratch, NULL, &failure))
         return true;
-    slot_judge(slot, failure);
-    slot_announce(slot);
+    slot_record_check(slot, failure);
+    slot_update_state(slot);
     if (!slot_is_in_service(slot) || slot_is_stopping(slot))
         return true;
 
@@ -150,7 +154,7 @@ static bool check_and_offer(struct slot *slot, struct error *error)
     return offered;
 }
 
-static bool take_turn(struct slot *slot, struct error *error)
+static bool run_once(struct slot *slot, struct error *error)
 {
     if (slot->drained || (slot->record.failed_checks && clock_now() < slot->next_check)) {
         if (!deregister(slot, error))
@@ -159,16 +163,16 @@ static bool take_turn(struct slot *slot, struct error *error)
         slot_wait(slot, slot->drained ? INFINITY : slot->next_check);
         return true;
     }
-    bool done = workplace_make(slot, error) && check_and_offer(slot, error);
-    /* At once, or jobs go to a runner that is gone. If it fails, the next turn tries again. */
+    bool done = workspace_make(slot, error) && check_and_offer(slot, error);
+    /* Deregister now, or jobs go to a runner that is gone. The next round retries a failure. */
     struct error later;
     if (done || slot->record.runner_id)
         deregister(slot, &later);
-    workplace_remove(slot);
+    workspace_remove(slot);
     return done;
 }
 
-static void kill_family(pid_t leader)
+static void kill_tree(pid_t leader)
 {
     SCOPED_ARENA(scratch);
     struct os_processes below = descendants_list(&scratch, leader, NULL);
@@ -178,7 +182,7 @@ static void kill_family(pid_t leader)
         kill(process->id, SIGKILL);
 }
 
-/* Whether a runner that has lost its slot has a job: by GitHub's word, or else by its children. */
+/* Asks GitHub whether an orphaned runner is busy. If GitHub is down, looks for its children. */
 static bool orphan_has_job(struct slot *slot, pid_t runner)
 {
     SCOPED_ARENA(scratch);
@@ -196,16 +200,16 @@ static bool orphan_has_job(struct slot *slot, pid_t runner)
 /* After the agent and its slot were both killed: lets a job finish, and ends the rest. */
 static void recover(struct slot *slot)
 {
-    enum { MOST_KILLS = 50 }; /* one that is stuck in a driver is left for the check to find */
+    enum { MOST_KILLS = 50 }; /* the health check will find one that is stuck in a driver */
     const double poll_seconds = 0.2;
-    const double id_lasts_seconds = 5; /* after its process; later it may be a stranger's */
-    const char *lock = slot->post.lock;
+    const double id_lasts_seconds = 5; /* after that, the process id may have been reused */
+    const char *lock = slot->context.lock;
     int kills = 0;
     for (pid_t holder; kills < MOST_KILLS && (holder = lock_holder(lock)) > 0;) {
         double seen = clock_now();
-        bool unwanted = slot_is_hurried(slot) || !orphan_has_job(slot, holder);
+        bool unwanted = slot_is_aborting(slot) || !orphan_has_job(slot, holder);
         if (unwanted && lock_holder(lock) == holder) {
-            kill_family(holder);
+            kill_tree(holder);
             kills++;
         }
         slot_wait(slot, clock_now() + poll_seconds);
@@ -213,22 +217,21 @@ static void recover(struct slot *slot)
             kill(-holder, SIGKILL);
     }
     slot->next_try = 0;
-    workplace_remove(slot);
+    workspace_remove(slot);
 }
 
 void cycle_run(struct slot *slot)
 {
     struct error error;
     recover(slot);
-    for (slot_announce(slot); !slot_is_stopping(slot); slot_announce(slot)) {
+    for (slot_update_state(slot); !slot_is_stopping(slot); slot_update_state(slot)) {
         if (clock_now() < slot->next_try) {
             slot_wait(slot, slot->next_try);
-        } else if (!take_turn(slot, &error)) {
+        } else if (!run_once(slot, &error)) {
             slot_set_activity(slot, ACTIVITY_WAITING, error.message);
             slot_back_off(slot, &error);
         }
     }
     if (!deregister(slot, &error))
-        agent_log(slot->agent, slot->plan->number, STYLE_YELLOW,
-                  "%s; the next start will remove its runner", error.message);
+        slot_log(slot, STYLE_YELLOW, "%s; the next start will remove its runner", error.message);
 }

@@ -3,5 +3,5 @@
 
 #include "orchestrator/agent/slot/slot.h"
 
-/* Returns once it is told to stop, with nothing left here or, if it can help it, at GitHub. */
+/* Returns when the slot is stopped, after cleaning up and trying to deregister its runner. */
 void cycle_run(struct slot *slot);

@@ -1,10 +1,10 @@
 /*
- * A slot beside a runner that is registered and run by others. GitHub cannot switch a runner off,
- * so jobs ask for a gate label, and the slot keeps that on the runner only while it is in service.
+ * A slot for a runner that others register and start. GitHub cannot disable a runner, so jobs ask
+ * for a gate label, and the slot keeps that label on the runner only while it is in service.
  */
 #pragma once
 
 #include "orchestrator/agent/slot/slot.h"
 
 /* Returns when the slot has been told to stop, leaving the label as it is. */
-void gate_keep(struct slot *slot);
+void gate_run(struct slot *slot);

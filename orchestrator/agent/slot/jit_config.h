@@ -4,7 +4,8 @@
 #include "base/arena.h"
 
 /*
- * The same with the runner's updating of itself turned off, or unchanged if its form is not known.
- * An update would go with the job's folder, so after each release no runner would get to a job.
+ * Returns the configuration with self-updates disabled, or unchanged if its format is unknown. An
+ * update would be deleted with the job's folder, so every runner would update and none would run a
+ * job.
  */
 const char *jit_config_without_updates(struct arena *arena, const char *configuration);

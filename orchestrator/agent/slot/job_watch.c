@@ -10,7 +10,7 @@ enum { FIRST_HOLD_SECONDS = 60 * 60 };
 
 const char *job_watch_file(struct arena *arena, const struct slot *slot)
 {
-    return path_join(arena, slot->post.folder, "device-fault");
+    return path_join(arena, slot->context.folder, "device-fault");
 }
 
 void job_watch_start(struct helper *watcher, struct slot *slot, struct arena *arena)
@@ -18,19 +18,19 @@ void job_watch_start(struct helper *watcher, struct slot *slot, struct arena *ar
     *watcher = (struct helper){.arena = arena};
     if (slot->layout->kind == DEVICE_CPU)
         return;
-    struct post post = slot->post;
-    post.lock = NULL; /* whoever holds that is taken for the runner */
+    struct job_context context = slot->context;
+    context.lock = NULL; /* a holder of the lock would be mistaken for the runner */
     const struct value *task =
         helper_task_watch(arena, slot->agent, slot->layout->kind, job_watch_file(arena, slot));
     struct error error;
-    if (!helper_start(watcher, &slot->loop, &post, task, &error))
+    if (!helper_start(watcher, &slot->loop, &context, task, &error))
         return;
     while (watcher->child.running && !watcher->reply && !slot_is_stopping(slot))
         loop_step(&slot->loop);
     loop_cancel_timer(&watcher->child.deadline);
 }
 
-/* No check can clear such a card, so it is kept out for a time that doubles with each relapse. */
+/* Such a card passes every check, so it is held back for a time that doubles with each fault. */
 static void hold(struct slot *slot, int faulty, const char *fault)
 {
     SCOPED_ARENA(scratch);
@@ -43,8 +43,8 @@ static void hold(struct slot *slot, int faulty, const char *fault)
              "a device faulted in %d of its last %d jobs, last with %.400s", faulty,
              record->jobs < JOBS_REMEMBERED ? record->jobs : JOBS_REMEMBERED, fault);
     slot->next_check = clock_now() + pause;
-    agent_log(slot->agent, slot->plan->number, STYLE_RED, "%s; next check in %s", record->reason,
-              duration_text(&scratch, pause));
+    slot_log(slot, STYLE_RED, "%s; next check in %s", record->reason,
+             duration_text(&scratch, pause));
 }
 
 static void count_job(struct slot *slot, const char *fault)
@@ -57,8 +57,8 @@ static void count_job(struct slot *slot, const char *fault)
     if (fault && faulty >= FAULTY_JOBS_TO_QUARANTINE)
         hold(slot, faulty, fault);
     else if (fault)
-        agent_log(slot->agent, slot->plan->number, STYLE_YELLOW,
-                  "warning: a device faulted during its job, with %.400s", fault);
+        slot_log(slot, STYLE_YELLOW, "warning: a device faulted during its job, with %.400s",
+                 fault);
     slot_save(slot);
 }
 
@@ -72,7 +72,7 @@ void job_watch_finish(struct helper *watcher, struct slot *slot, bool had_job)
         child_end_input(child);
     }
     while (child->running) {
-        if (slot_is_hurried(slot) || (!watcher->reply && slot_is_stopping(slot)))
+        if (slot_is_aborting(slot) || (!watcher->reply && slot_is_stopping(slot)))
             child_kill(child);
         loop_step(&slot->loop);
     }
@@ -80,7 +80,7 @@ void job_watch_finish(struct helper *watcher, struct slot *slot, bool had_job)
     const struct value *reply = helper_finish(watcher, &error);
     if (had_job && reply)
         count_job(slot, value_get_text(reply, "fault", NULL));
-    else if (had_job && !slot_is_hurried(slot))
-        agent_log(slot->agent, slot->plan->number, STYLE_YELLOW,
-                  "warning: its devices were not watched during the job: %s", error.message);
+    else if (had_job && !slot_is_aborting(slot))
+        slot_log(slot, STYLE_YELLOW, "warning: its devices were not watched during the job: %s",
+                 error.message);
 }

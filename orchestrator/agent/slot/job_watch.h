@@ -1,6 +1,6 @@
 /*
- * Watches a slot's devices for as long as it has a runner. Some cards fail only under a job's load,
- * and pass every check between jobs; what they do during jobs is counted against them.
+ * Watches a slot's devices while it has a runner. Some cards fail only under load and pass every
+ * check between jobs, so faults during jobs are counted too.
  */
 #pragma once
 
@@ -11,7 +11,7 @@ enum { JOBS_REMEMBERED = 10, FAULTY_JOBS_TO_QUARANTINE = 3 };
 /* The file in which a job's own health checks say that a device gave a wrong answer. */
 const char *job_watch_file(struct arena *arena, const struct slot *slot);
 
-/* Returns once the helper is watching, or has failed to: a job can do without it. */
+/* Returns once the helper is watching or has failed. The job runs either way. */
 void job_watch_start(struct helper *watcher, struct slot *slot, struct arena *arena);
 
 /* Ends the helper. If there was a job, counts it, which may put the slot in quarantine. */

@@ -10,10 +10,10 @@
 
 enum { LONGEST_LINE = 4096 };
 
-/* Those of the listener's exit statuses that mean that it is too old. */
+/* The listener's exit statuses that mean that it is too old. */
 enum { EXIT_UPDATING = 3, EXIT_UPDATING_ONCE = 4, EXIT_DEPRECATED = 7 };
 
-static void hear_line(struct listener *listener, const char *line)
+static void parse_line(struct listener *listener, const char *line)
 {
     static const char job_mark[] = ": Running job: ";
     struct slot *slot = listener->slot;
@@ -27,20 +27,20 @@ static void hear_line(struct listener *listener, const char *line)
         listener->has_job = true;
         slot->record.jobs++;
         slot_set_activity(slot, ACTIVITY_BUSY, job);
-        agent_log(slot->agent, slot->plan->number, STYLE_PLAIN, "running %s", job);
+        slot_log(slot, STYLE_PLAIN, "running %s", job);
     } else if (result) {
-        agent_log(slot->agent, slot->plan->number, STYLE_PLAIN, "%s", result + strlen(": "));
+        slot_log(slot, STYLE_PLAIN, "%s", result + strlen(": "));
     } else if (*line && slot->agent->verbose) {
-        agent_log(slot->agent, slot->plan->number, STYLE_DIM, "runner: %s", line);
+        slot_log(slot, STYLE_DIM, "runner: %s", line);
     }
 }
 
-static void hear(struct child *child, const char *bytes, size_t length)
+static void read_output(struct child *child, const char *bytes, size_t length)
 {
     struct listener *listener = child->owner;
     for (const char *byte = bytes; byte < bytes + length; byte++) {
         if (*byte == '\n') {
-            hear_line(listener, buffer_text(&listener->line));
+            parse_line(listener, buffer_text(&listener->line));
             buffer_truncate(&listener->line, 0);
         } else if (*byte != '\r' && listener->line.length < LONGEST_LINE) {
             buffer_add_byte(&listener->line, *byte);
@@ -52,25 +52,25 @@ bool listener_start(struct listener *listener, struct slot *slot, struct arena *
                     const char *configuration, struct error *error)
 {
     *listener = (struct listener){
-        .helper = {.child = {.owner = listener, .on_output = hear}, .arena = arena},
+        .helper = {.child = {.owner = listener, .on_output = read_output}, .arena = arena},
         .slot = slot,
         .started = clock_now(),
     };
-    /* Not --jitconfig, which every user could read. The runner hides this one from its job. */
-    struct post post = slot->post;
-    post.environment = environment_copy(arena, &post.environment);
-    environment_set(arena, &post.environment, "ACTIONS_RUNNER_INPUT_JITCONFIG",
+    /* Any user could read a --jitconfig argument. The runner hides this variable from its job. */
+    struct job_context context = slot->context;
+    context.environment = environment_copy(arena, &context.environment);
+    environment_set(arena, &context.environment, "ACTIONS_RUNNER_INPUT_JITCONFIG",
                     jit_config_without_updates(arena, configuration));
     /* Without this, EXIT_DEPRECATED is 1, like any other failure. */
-    environment_set(arena, &post.environment, "ACTIONS_RUNNER_RETURN_VERSION_DEPRECATED_EXIT_CODE",
-                    "1");
-    environment_set(arena, &post.environment, HEALTH_FAULT_FILE_VARIABLE,
+    environment_set(arena, &context.environment,
+                    "ACTIONS_RUNNER_RETURN_VERSION_DEPRECATED_EXIT_CODE", "1");
+    environment_set(arena, &context.environment, HEALTH_FAULT_FILE_VARIABLE,
                     job_watch_file(arena, slot));
     const char *temporary = environment_get(&slot->layout->environment, "TMPDIR")
-                                ?: workplace_link_temporary(arena, slot);
+                                ?: workspace_link_temporary(arena, slot);
     if (temporary)
-        environment_set(arena, &post.environment, "TMPDIR", temporary);
-    if (!helper_start(&listener->helper, &slot->loop, &post,
+        environment_set(arena, &context.environment, "TMPDIR", temporary);
+    if (!helper_start(&listener->helper, &slot->loop, &context,
                       helper_task_listen(arena, slot->agent->runner_dir), error))
         return false;
     slot_set_activity(slot, ACTIVITY_IDLE, "");
@@ -81,13 +81,13 @@ bool listener_finish(struct listener *listener, struct error *error)
 {
     struct slot *slot = listener->slot;
     struct child *child = &listener->helper.child;
-    hear_line(listener, buffer_text(&listener->line));
+    parse_line(listener, buffer_text(&listener->line));
     buffer_release(&listener->line);
     child_release(child);
 
     bool served = listener->has_job || child->stopping;
     if (served || clock_now() - listener->started > slot->agent->recheck)
-        slot->next_try = slot->setbacks = 0;
+        slot->next_try = slot->failures = 0;
     if (served)
         return true;
     int status = WIFEXITED(child->wait_status) ? WEXITSTATUS(child->wait_status) : 0;

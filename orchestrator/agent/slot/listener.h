@@ -1,11 +1,11 @@
-/* GitHub's runner program, Runner.Listener, started for one job and followed by what it prints. */
+/* GitHub's Runner.Listener, started for one job. Its output tells when the job starts. */
 #pragma once
 
 #include "orchestrator/agent/slot/slot.h"
 
 struct listener {
     struct helper helper;
-    bool has_job;           /* or had: there is only ever the one */
+    bool has_job;           /* stays true after the job has ended */
     int failed_withdrawals; /* for the owner to count */
 
     struct slot *slot;
@@ -18,5 +18,5 @@ struct listener {
 bool listener_start(struct listener *listener, struct slot *slot, struct arena *arena,
                     const char *configuration, struct error *error);
 
-/* Releases one that has ended. It is an error if it did so unasked, without running a job. */
+/* Releases a listener that has exited. It is an error if it exited by itself without a job. */
 bool listener_finish(struct listener *listener, struct error *error);

@@ -36,19 +36,20 @@ void registry_close(struct registry *registry)
     registry->open = false;
 }
 
-double registry_hold(const struct registry *registry)
+double registry_rate_limit_wait(const struct registry *registry)
 {
     return registry->github.quiet_until - clock_now();
 }
 
-static const struct value *ask(struct registry *registry, struct arena *arena, const char *method,
-                               const char *rest, const struct value *body, struct error *error)
+static const struct value *call_api(struct registry *registry, struct arena *arena,
+                                    const char *method, const char *rest, const struct value *body,
+                                    struct error *error)
 {
     const struct agent *agent = registry->agent;
     if (!registry->open && !open_client(registry, error))
         return NULL;
-    /* The client would wait it out, and for that long the slot would be deaf. */
-    if (registry_hold(registry) > 0) {
+    /* The client would sleep until the limit ends, and the slot could not react meanwhile. */
+    if (registry_rate_limit_wait(registry) > 0) {
         error_set(error, STATUS_MACHINE, "the token has reached a rate limit");
         return NULL;
     }
@@ -63,10 +64,10 @@ static const struct value *ask(struct registry *registry, struct arena *arena, c
     return github_send(&registry->github, &call, error);
 }
 
-bool registry_try(struct registry *registry, struct error *error)
+bool registry_test_token(struct registry *registry, struct error *error)
 {
     SCOPED_ARENA(scratch);
-    return ask(registry, &scratch, "GET", "?per_page=1", NULL, error);
+    return call_api(registry, &scratch, "GET", "?per_page=1", NULL, error);
 }
 
 /* Leaves `*id` alone if there is none. */
@@ -75,8 +76,8 @@ static bool find_by_name(struct registry *registry, const char *name, int64_t *i
 {
     SCOPED_ARENA(scratch);
     const char *query = arena_format(&scratch, "?name=%s", http_escape(&scratch, name));
-    const struct value *reply = ask(registry, &scratch, "GET", query, NULL, error);
-    array_each (runner, &(value_get(reply, "runners") ?: &value_null)->items)
+    const struct value *reply = call_api(registry, &scratch, "GET", query, NULL, error);
+    array_each (runner, value_get_items(reply, "runners"))
         if (text_equal(value_get_text(*runner, "name", ""), name))
             *id = github_number(*runner, "id");
     return reply;
@@ -87,24 +88,25 @@ bool registry_remove(struct registry *registry, const char *name, int64_t id, st
     SCOPED_ARENA(scratch);
     if (!id && !find_by_name(registry, name, &id, error))
         return false;
-    if (!id ||
-        ask(registry, &scratch, "DELETE", arena_format(&scratch, "/%" PRId64, id), NULL, error))
+    if (!id || call_api(registry, &scratch, "DELETE", arena_format(&scratch, "/%" PRId64, id), NULL,
+                        error))
         return true;
     if (error->cause == REGISTRY_BUSY)
         snprintf(error->message, sizeof error->message, "GitHub has a job for %s", name);
     return error->cause == REGISTRY_ABSENT;
 }
 
-const char *registry_enroll(struct registry *registry, struct arena *arena, const char *name,
-                            const struct strings *labels, int64_t *id, struct error *error)
+const char *registry_register(struct registry *registry, struct arena *arena, const char *name,
+                              const struct strings *labels, int64_t *id, struct error *error)
 {
     struct value *body = value_map(arena);
     value_put_text(arena, body, "name", name);
     value_put_number(arena, body, "runner_group_id", registry->agent->runner_group);
     value_put(arena, body, "labels", value_from_strings(arena, labels));
-    const struct value *reply = ask(registry, arena, "POST", "/generate-jitconfig", body, error);
+    const struct value *reply =
+        call_api(registry, arena, "POST", "/generate-jitconfig", body, error);
     if (!reply && error->cause == REGISTRY_NAME_TAKEN && registry_remove(registry, name, 0, error))
-        reply = ask(registry, arena, "POST", "/generate-jitconfig", body, error);
+        reply = call_api(registry, arena, "POST", "/generate-jitconfig", body, error);
 
     *id = github_number(value_get(reply, "runner"), "id");
     const char *configuration = value_get_text(reply, "encoded_jit_config", NULL);
@@ -117,7 +119,7 @@ bool registry_get(struct registry *registry, struct arena *arena, int64_t id,
                   struct github_runner *runner, struct error *error)
 {
     const struct value *reply =
-        ask(registry, arena, "GET", arena_format(arena, "/%" PRId64, id), NULL, error);
+        call_api(registry, arena, "GET", arena_format(arena, "/%" PRId64, id), NULL, error);
     *runner = github_read_runner(arena, reply);
     return reply;
 }
@@ -129,12 +131,12 @@ bool registry_set_label(struct registry *registry, int64_t id, const char *label
     const char *labels = arena_format(&scratch, "/%" PRId64 "/labels", id);
     if (!present) {
         const char *path = arena_format(&scratch, "%s/%s", labels, http_escape(&scratch, label));
-        return ask(registry, &scratch, "DELETE", path, NULL, error) ||
+        return call_api(registry, &scratch, "DELETE", path, NULL, error) ||
                error->cause == REGISTRY_ABSENT;
     }
     struct value *list = value_list(&scratch);
     value_append(&scratch, list, value_string(&scratch, label));
     struct value *body = value_map(&scratch);
     value_put(&scratch, body, "labels", list);
-    return ask(registry, &scratch, "POST", labels, body, error);
+    return call_api(registry, &scratch, "POST", labels, body, error);
 }

@@ -1,4 +1,6 @@
-/* GitHub's list of self-hosted runners. Each call is tried once: slots do their own backing off. */
+/*
+ * Registers and removes runners at GitHub. Each call is tried once, as slots do their own back-off.
+ */
 #pragma once
 
 #include "orchestrator/agent/state/config.h"
@@ -11,7 +13,7 @@ enum {
     REGISTRY_BUSY = 422, /* that runner has a job */
 };
 
-/* It opens itself when it is first used, and must not move after that. */
+/* Opened on first use, and must not move after that. */
 struct registry {
     const struct agent *agent;
     struct loop *loop;
@@ -21,13 +23,13 @@ struct registry {
 };
 
 /* Whether the token may see the runners. */
-bool registry_try(struct registry *registry, struct error *error);
+bool registry_test_token(struct registry *registry, struct error *error);
 
 /* Registers a runner for one job, in place of any with that name, and returns its configuration. */
-const char *registry_enroll(struct registry *registry, struct arena *arena, const char *name,
-                            const struct strings *labels, int64_t *id, struct error *error);
+const char *registry_register(struct registry *registry, struct arena *arena, const char *name,
+                              const struct strings *labels, int64_t *id, struct error *error);
 
-/* By its id, or by its name if that is 0. It is no error if there is no such runner. */
+/* Removes the runner by id, or by name if `id` is 0. An absent runner is no error. */
 bool registry_remove(struct registry *registry, const char *name, int64_t id, struct error *error);
 
 bool registry_get(struct registry *registry, struct arena *arena, int64_t id,
@@ -35,7 +37,7 @@ bool registry_get(struct registry *registry, struct arena *arena, int64_t id,
 bool registry_set_label(struct registry *registry, int64_t id, const char *label, bool present,
                         struct error *error);
 
-/* How much longer a rate limit forbids any call; 0 or less if none does. */
-double registry_hold(const struct registry *registry);
+/* The seconds until a rate limit ends; 0 or less if there is none. */
+double registry_rate_limit_wait(const struct registry *registry);
 
 void registry_close(struct registry *registry);

@@ -1,15 +1,10 @@
-/*
- * What every slot's process does, whether it starts runners (cycle.h) or guards one (gate.h): it
- * checks its devices, keeps their quarantine, heeds the operator, and says when its state changes.
- */
+/* The state of a slot's process, whether it starts runners (cycle.h) or gates one (gate.h). */
 #pragma once
 
 #include "orchestrator/agent/helper/helper.h"
 #include "orchestrator/agent/slot/registry.h"
 #include "orchestrator/agent/state/layout.h"
 #include "orchestrator/agent/state/record.h"
-
-enum { CLEAN_CHECKS_TO_RETURN = 3 };
 
 struct slot {
     /* Set before slot_open. */
@@ -20,28 +15,30 @@ struct slot {
     struct arena arena; /* for what lasts as long as the process */
     struct loop loop;
     struct watch lifeline, wake;
-    bool claimed; /* it holds the slot's lock; false if it was stopped while waiting for that */
+    bool claimed; /* holds the slot's lock; false if it was stopped while waiting */
     struct record record;
-    struct post post;
+    struct job_context context;
     struct registry registry;
 
-    bool dismissed; /* the agent has stopped, or died */
+    bool agent_stopped; /* the agent has stopped, or died */
     bool drained;
-    bool passed;         /* its last check, which came after the operator last cleared it */
-    bool woken;          /* by an order or a hook */
-    bool check_demanded; /* by a hook, from within a job that is not using the device */
+    bool passed;          /* the last check passed, and came after the last `clear` */
+    bool woken;           /* by the operator or a hook */
+    bool check_requested; /* by a hook, from within a job that is not using the device */
     double next_check;
-    int setbacks; /* in a row */
+    int failures; /* in a row, of GitHub or the runner */
     double next_try;
 };
+
+#define slot_log(slot, ...) agent_log((slot)->agent, (slot)->plan->number, __VA_ARGS__)
 
 /* Waits until any earlier process of this slot has finished. */
 bool slot_open(struct slot *slot, int lifeline, struct error *error);
 void slot_close(struct slot *slot);
 
-/* It should take no more jobs; it should not even wait for the one that it has. */
+/* A stopping slot takes no more jobs. An aborting one also ends its current job. */
 bool slot_is_stopping(const struct slot *slot);
-bool slot_is_hurried(const struct slot *slot);
+bool slot_is_aborting(const struct slot *slot);
 
 /* Neither drained nor in quarantine. */
 bool slot_is_in_service(const struct slot *slot);
@@ -53,21 +50,8 @@ void slot_wait(struct slot *slot, double until);
 bool slot_save(struct slot *slot);
 void slot_set_activity(struct slot *slot, enum activity activity, const char *note);
 
-/* Logs a failure that is not the devices', and sets `next_try` further off each time. */
+/* Logs a failure of GitHub or the runner, and delays `next_try` by more each time. */
 void slot_back_off(struct slot *slot, const struct error *error);
 
-/*
- * Checks the devices. Returns false, with no verdict, if the slot is told to stop or `*interrupted`
- * (may be NULL) comes to be true. Otherwise `*failure` is what is wrong, or NULL.
- */
-bool slot_check(struct slot *slot, struct arena *arena, const bool *interrupted,
-                const char **failure);
-
-/* The first of the pauses in quarantine, short so that a hiccup costs little time. */
-double slot_short_pause(const struct slot *slot);
-
-/* Counts a verdict towards going into quarantine or out of it, and sets `next_check`. */
-void slot_judge(struct slot *slot, const char *failure);
-
-/* Logs any change of state, and runs the operator's command for it. */
-void slot_announce(struct slot *slot);
+/* The delay after the `count`th failure in a row: it doubles, up to 64 times the first. */
+double slot_retry_delay(double first, int count);

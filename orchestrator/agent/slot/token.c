@@ -10,13 +10,13 @@ enum { COMMAND_SECONDS = 60 };
 
 #define TOKEN_MARK "gridci-token:"
 
-/* It is read again by each slot, and after each refusal, so a pipe will not do. */
+/* Each slot reads the file again, and after each refusal, so it cannot be a pipe. */
 static const char *read_token(struct arena *arena, const char *path, struct error *error)
 {
     SCOPED_BUFFER(text);
     struct stat status;
     if (stat(path, &status) == 0 && !S_ISREG(status.st_mode))
-        error_set(error, STATUS_USAGE, "%s is no regular file; see --token-command", path);
+        error_set(error, STATUS_USAGE, "%s is not a regular file; see --token-command", path);
     else if (document_read_text(path, &text, error))
         return buffer_keep(&text, arena);
     error_wrap(error, "--token-file");
@@ -24,7 +24,7 @@ static const char *read_token(struct arena *arena, const char *path, struct erro
 }
 
 /* A child's two streams arrive as one, so its stdout is held back until it has succeeded. */
-static const char *ask_command(struct arena *arena, const char *script, struct loop *loop,
+static const char *run_command(struct arena *arena, const char *script, struct loop *loop,
                                struct error *error)
 {
     struct environment environment = environment_inherited(arena);
@@ -48,8 +48,7 @@ static const char *ask_command(struct arena *arena, const char *script, struct l
         token = arena_string(arena, mark + strlen(TOKEN_MARK));
     else
         error_set(error, STATUS_MACHINE, "--token-command: %s: %s",
-                  child.timed_out ? "no answer in time"
-                                  : spawn_describe_end(arena, child.wait_status),
+                  child.timed_out ? "timed out" : spawn_describe_end(arena, child.wait_status),
                   mark ? "" : capture_last_line(&child.output, arena));
     child_release(&child);
     return token;
@@ -59,5 +58,5 @@ const char *token_fetch(struct arena *arena, const struct agent *agent, struct l
                         struct error *error)
 {
     return agent->token_file ? read_token(arena, agent->token_file, error)
-                             : ask_command(arena, agent->token_command, loop, error);
+                             : run_command(arena, agent->token_command, loop, error);
 }

@@ -14,37 +14,37 @@
 
 #define SHORT_PATH_START "/tmp/job-"
 
-bool workplace_make(struct slot *slot, struct error *error)
+bool workspace_make(struct slot *slot, struct error *error)
 {
-    const struct post *post = &slot->post;
-    const char *cgroup = post->cgroup ? post->cgroup : "";
+    const struct job_context *context = &slot->context;
+    const char *cgroup = context->cgroup ? context->cgroup : "";
     if (!text_equal(slot->record.cgroup, cgroup)) {
         RECORD_SET(slot->record.cgroup, cgroup);
         slot_save(slot);
     }
-    if (!separation_enforce(slot->agent, slot->plan, error))
+    if (!isolation_enforce(slot->agent, slot->plan, error))
         return false;
-    return (mkdir(post->folder, S_IRWXU) == 0 &&
-            (post->account.user == geteuid() ||
-             chown(post->folder, post->account.user, post->account.group) == 0)) ||
-           error_system(error, "cannot make the folder %s", post->folder);
+    return (mkdir(context->folder, S_IRWXU) == 0 &&
+            (context->account.user == geteuid() ||
+             chown(context->folder, context->account.user, context->account.group) == 0)) ||
+           error_system(error, "cannot make the folder %s", context->folder);
 }
 
 /*
- * The name is new each time, as anybody can take one in /tmp that is known. The link is not the
- * path's last part, where find, tar and du would not follow it.
+ * The name is random, because anybody could take a known one in /tmp. The link is not the last part
+ * of the path, where find, tar and du would not follow it.
  */
-const char *workplace_link_temporary(struct arena *arena, struct slot *slot)
+const char *workspace_link_temporary(struct arena *arena, struct slot *slot)
 {
     char *link = slot->record.short_path;
     snprintf(link, sizeof slot->record.short_path, SHORT_PATH_START "%08x", (unsigned)os_random());
-    if (slot_save(slot) && symlink(slot->post.folder, link) == 0)
+    if (slot_save(slot) && symlink(slot->context.folder, link) == 0)
         return path_join(arena, link, "tmp");
     *link = '\0';
     return NULL;
 }
 
-void workplace_renew_link(const struct slot *slot)
+void workspace_renew_link(const struct slot *slot)
 {
     if (*slot->record.short_path)
         utimensat(AT_FDCWD, slot->record.short_path, NULL, AT_SYMLINK_NOFOLLOW);
@@ -64,54 +64,54 @@ static void end_processes(struct slot *slot)
     SCOPED_ARENA(scratch);
     struct os_processes ended = descendants_end(&scratch, NULL);
     if (ended.count)
-        agent_log(slot->agent, slot->plan->number, STYLE_PLAIN, "ended what was left running: %s",
-                  names_of(&scratch, &ended));
-    /* The record's, which an earlier agent may have made elsewhere; and only ever a slot's. */
+        slot_log(slot, STYLE_PLAIN, "ended what was left running: %s", names_of(&scratch, &ended));
+    /*
+     * Use the recorded path, as an earlier agent may have had another cgroup. Check that it is this
+     * slot's.
+     */
     const char *cgroup = slot->record.cgroup;
     if (text_ends_with(
             cgroup, arena_format(&scratch, "/gridci-%s-%d", slot->layout->id, slot->plan->number)))
         cgroup_remove(cgroup);
 }
 
-/* Files that a container wrote as root are not the agent's to delete, nor the next job's to see. */
+/* Files that a container wrote as root are hidden from the next job, but not deleted. */
 static void set_aside(struct slot *slot)
 {
     SCOPED_ARENA(scratch);
-    const char *folder = slot->post.folder;
+    const char *folder = slot->context.folder;
     const char *aside = arena_format(&scratch, "%s-left-%08x", folder, (unsigned)os_random());
     if (rename(folder, aside) != 0 || chown(aside, geteuid(), getegid()) != 0 ||
         chmod(aside, S_IRWXU) != 0)
-        agent_log(slot->agent, slot->plan->number, STYLE_RED, "cannot set %s aside: %s", folder,
-                  strerror(errno));
+        slot_log(slot, STYLE_RED, "cannot set %s aside: %s", folder, strerror(errno));
     else
-        agent_log(slot->agent, slot->plan->number, STYLE_YELLOW,
-                  "warning: the job's user cannot remove all that it left; remove %s yourself",
-                  aside);
+        slot_log(slot, STYLE_YELLOW,
+                 "warning: the job's user cannot remove all that it left; remove %s yourself",
+                 aside);
 }
 
 static void clear_folder(struct slot *slot)
 {
-    const char *folder = slot->post.folder;
+    const char *folder = slot->context.folder;
     if (rmdir(folder) == 0 || errno == ENOENT)
         return;
     SCOPED_ARENA(scratch);
-    struct post post = {.account = slot->post.account,
-                        .environment = variables_plain(&scratch),
-                        .lock = slot->post.lock};
+    struct job_context context = {.account = slot->context.account,
+                                  .environment = variables_allowed(&scratch),
+                                  .lock = slot->context.lock};
     struct helper helper = {.arena = &scratch};
     struct error error;
     bool started =
-        helper_start(&helper, &slot->loop, &post, helper_task_clear(&scratch, folder), &error);
-    while (helper.child.running) /* whatever signals come */
+        helper_start(&helper, &slot->loop, &context, helper_task_clear(&scratch, folder), &error);
+    while (helper.child.running) /* even after a stop signal */
         loop_step(&slot->loop);
     if (!started || !helper_finish(&helper, &error))
-        agent_log(slot->agent, slot->plan->number, STYLE_RED, "cannot clear %s: %s", folder,
-                  error.message);
+        slot_log(slot, STYLE_RED, "cannot clear %s: %s", folder, error.message);
     if (rmdir(folder) != 0 && errno != ENOENT)
         set_aside(slot);
 }
 
-void workplace_remove(struct slot *slot)
+void workspace_remove(struct slot *slot)
 {
     end_processes(slot);
     clear_folder(slot);

@@ -4,8 +4,8 @@
 #include <pwd.h>
 #include <unistd.h>
 
-bool account_named(struct arena *arena, const char *name, struct account *account,
-                   struct error *error)
+bool account_by_name(struct arena *arena, const char *name, struct account *account,
+                     struct error *error)
 {
     const struct passwd *entry = getpwnam(name);
     if (!entry)
@@ -14,7 +14,7 @@ bool account_named(struct arena *arena, const char *name, struct account *accoun
     return true;
 }
 
-struct account account_numbered(struct arena *arena, uid_t user, gid_t group)
+struct account account_by_id(struct arena *arena, uid_t user, gid_t group)
 {
     const struct passwd *entry = getpwuid(user);
     if (!entry)
@@ -26,6 +26,6 @@ bool account_become(const struct account *account, struct error *error)
 {
     return account->user == geteuid() ||
            (initgroups(account->name, account->group) == 0 &&
-            setgid(account->own_group ?: account->group) == 0 && setuid(account->user) == 0) ||
+            setgid(account->primary_group ?: account->group) == 0 && setuid(account->user) == 0) ||
            error_system(error, "cannot become the user %s", account->name);
 }

@@ -9,14 +9,14 @@ struct account {
     const char *name;
     uid_t user;
     gid_t group;
-    gid_t own_group; /* or 0; its processes have this one, and `group` only as a further one */
+    gid_t primary_group; /* if not 0, `group` is only a supplementary group */
 };
 
-bool account_named(struct arena *arena, const char *name, struct account *account,
-                   struct error *error);
+bool account_by_name(struct arena *arena, const char *name, struct account *account,
+                     struct error *error);
 
-/* One that the system has no name for is known by its number. */
-struct account account_numbered(struct arena *arena, uid_t user, gid_t group);
+/* A user with no entry in the password database is named by its number. */
+struct account account_by_id(struct arena *arena, uid_t user, gid_t group);
 
-/* Gives up this process's privileges for good, unless the account is its own already. */
+/* Drops this process's privileges for good, unless it already runs as that user. */
 bool account_become(const struct account *account, struct error *error);

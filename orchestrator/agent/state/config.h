@@ -15,7 +15,7 @@ struct agent {
     const char *token_command;
     int runner_group;
     struct strings labels;
-    const char *gate_label; /* with this, others have registered the runner, and run it */
+    const char *gate_label; /* if set, others register and start the runner */
 
     const char *runner_dir;
     const char *state_dir;

@@ -18,7 +18,7 @@ static bool shares_user(const struct layout *layout, const struct slot_plan *pla
     return false;
 }
 
-/* The next that has no name, or 0. The layout's id sets two agents of one machine apart. */
+/* The next unnamed group, or 0. The layout's id gives two agents on a machine different ones. */
 static gid_t next_group(const struct layout *layout, unsigned *tried)
 {
     while (*tried < GROUP_COUNT) {
@@ -29,8 +29,8 @@ static gid_t next_group(const struct layout *layout, unsigned *tried)
     return 0;
 }
 
-/* What stands in the way, or NULL. */
-static const char *give_group(const struct agent *agent, struct slot_plan *plan, gid_t group)
+/* Returns advice for the operator if the group cannot be assigned, or NULL. */
+static const char *assign_group(const struct agent *agent, struct slot_plan *plan, gid_t group)
 {
     SCOPED_ARENA(scratch);
     const char *folder = record_path(&scratch, agent->state_dir, plan->number, "");
@@ -39,22 +39,22 @@ static const char *give_group(const struct agent *agent, struct slot_plan *plan,
         return "run the agent as root, with --user";
     if (!group || !file_make_folders(folder, &error) || chown(folder, (uid_t)-1, group) != 0)
         return "no group of its own can be made for each, so give --user once for each slot";
-    plan->account.own_group = group;
+    plan->account.primary_group = group;
     return NULL;
 }
 
-void separation_arrange(const struct agent *agent, struct layout *layout)
+void isolation_assign_groups(const struct agent *agent, struct layout *layout)
 {
     unsigned tried = 0;
-    const char *obstacle = NULL;
+    const char *problem = NULL;
     array_each (plan, &layout->slots)
         if (shares_user(layout, plan))
-            obstacle = give_group(agent, plan, next_group(layout, &tried)) ?: obstacle;
-    if (obstacle)
+            problem = assign_group(agent, plan, next_group(layout, &tried)) ?: problem;
+    if (problem)
         agent_log(agent, -1, STYLE_YELLOW,
                   "warning: one slot's job can read another's folder and its runner's "
                   "credentials; %s",
-                  obstacle);
+                  problem);
     else if (tried)
         agent_log(agent, -1, STYLE_PLAIN,
                   "slots that share a user are kept apart by a primary group with no name; if jobs "
@@ -62,12 +62,11 @@ void separation_arrange(const struct agent *agent, struct layout *layout)
                   "each slot");
 }
 
-/* GitHub's runner wants to list every folder above its own. */
-bool separation_enforce(const struct agent *agent, const struct slot_plan *plan,
-                        struct error *error)
+/* The folder stays readable, because GitHub's runner lists every folder above its own. */
+bool isolation_enforce(const struct agent *agent, const struct slot_plan *plan, struct error *error)
 {
     SCOPED_ARENA(scratch);
     const char *folder = record_path(&scratch, agent->state_dir, plan->number, "");
-    return chmod(folder, plan->account.own_group ? 0750 : 0755) == 0 ||
+    return chmod(folder, plan->account.primary_group ? 0750 : 0755) == 0 ||
            error_system(error, "cannot set the mode of %s", folder);
 }

@@ -7,9 +7,9 @@
 
 #include "orchestrator/agent/state/layout.h"
 
-/* Sets `own_group` in the accounts that need one, or warns that it cannot. */
-void separation_arrange(const struct agent *agent, struct layout *layout);
+/* Sets `primary_group` in the accounts that need one, or warns that it cannot. */
+void isolation_assign_groups(const struct agent *agent, struct layout *layout);
 
 /* Closes a slot's folder to all but its own group, or opens it if there is none. */
-bool separation_enforce(const struct agent *agent, const struct slot_plan *plan,
-                        struct error *error);
+bool isolation_enforce(const struct agent *agent, const struct slot_plan *plan,
+                       struct error *error);

@@ -13,7 +13,7 @@ void labels_add(struct arena *arena, struct strings *labels, const char *label)
         array_push(arena, labels, label);
 }
 
-const char *labels_spell(struct arena *arena, const char *text)
+const char *labels_normalize(struct arena *arena, const char *text)
 {
     char *lower = arena_string(arena, text);
     for (unsigned char *c = (unsigned char *)lower; *c; c++)
@@ -26,7 +26,7 @@ const char *labels_spell(struct arena *arena, const char *text)
 static const char *full_model(struct arena *arena, const struct device *device)
 {
     const char *const noise[] = {"r", "tm", device->vendor, NULL};
-    struct strings words = text_split(arena, labels_spell(arena, device->name), "-");
+    struct strings words = text_split(arena, labels_normalize(arena, device->name), "-");
     struct strings model = {0};
     array_each (word, &words)
         if (text_index(*word, noise) < 0)
@@ -39,12 +39,13 @@ static struct strings labels_of_device(struct arena *arena, enum device_kind kin
 {
     struct strings labels = {0};
     labels_add(arena, &labels, device->vendor);
-    labels_add(arena, &labels, labels_spell(arena, model_of(arena, device->name)));
+    labels_add(arena, &labels, labels_normalize(arena, model_of(arena, device->name)));
     labels_add(arena, &labels, full_model(arena, device));
     /* AMD's "gfx942:sramecc+:xnack-" ends in modes that the machine can change. */
     const char *architecture = device->architecture;
-    labels_add(arena, &labels,
-               labels_spell(arena, arena_copy(arena, architecture, strcspn(architecture, ":"))));
+    labels_add(
+        arena, &labels,
+        labels_normalize(arena, arena_copy(arena, architecture, strcspn(architecture, ":"))));
     if (device->memory)
         labels_add(arena, &labels,
                    arena_format(arena, "%s-%.0fgib", kind == DEVICE_CPU ? "ram" : "vram",
@@ -52,7 +53,7 @@ static struct strings labels_of_device(struct arena *arena, enum device_kind kin
     return labels;
 }
 
-/* In the spelling that config.sh gives a runner; a just-in-time one gets none by itself. */
+/* Spelled as config.sh spells them. A just-in-time runner gets no labels by default. */
 static void add_system(struct arena *arena, struct strings *labels)
 {
     static const char *const spellings[][2] = {
@@ -61,7 +62,7 @@ static void add_system(struct arena *arena, struct strings *labels)
     uname(&system);
     const char *facts[] = {system.sysname, system.machine};
     for (size_t i = 0; i < COUNT_OF(facts); i++) {
-        const char *label = labels_spell(arena, facts[i]);
+        const char *label = labels_normalize(arena, facts[i]);
         for (size_t k = 0; k < COUNT_OF(spellings); k++)
             if (text_equal(label, spellings[k][0]))
                 label = spellings[k][1];
@@ -76,7 +77,7 @@ struct strings labels_of_hardware(struct arena *arena, enum device_kind kind,
     add_system(arena, &labels);
     labels_add(arena, &labels, device_kind_names[kind]);
 
-    /* A slot of unlike devices promises only what is true of each. */
+    /* A slot of mixed devices gets only the labels that they all have. */
     struct strings candidates = labels_of_device(arena, kind, &devices->items[0]);
     array_each (label, &candidates) {
         bool shared = true;

@@ -11,4 +11,4 @@ struct strings labels_of_hardware(struct arena *arena, enum device_kind kind,
 void labels_add(struct arena *arena, struct strings *labels, const char *label);
 
 /* Lower-case letters, digits, dots and underscores, with one dash for each run of anything else. */
-const char *labels_spell(struct arena *arena, const char *text);
+const char *labels_normalize(struct arena *arena, const char *text);

@@ -6,7 +6,6 @@
 #include "base/os.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "healthcheck/health.h"
 #include "orchestrator/agent/state/labels.h"
 #include "orchestrator/agent/state/lock.h"
 #include "orchestrator/agent/state/record.h"
@@ -43,11 +42,11 @@ bool layout_load(struct arena *arena, const char *state_dir, struct layout *layo
         return false;
     layout->id = value_get_text(root, "id", NULL);
     layout->host = value_get_text(root, "host", NULL);
-    layout->terms = value_get_text(root, "terms", NULL);
+    layout->options = value_get_text(root, "terms", NULL);
     int kind = text_index(value_get_text(root, "device", ""), device_kind_names);
     const struct value *slots = value_get(root, "slots");
     if (value_get_number(root, "format", 0) != LAYOUT_FORMAT || !layout->id || !layout->host ||
-        !layout->terms || kind < 0 || !slots || !read_slots(arena, slots, layout))
+        !layout->options || kind < 0 || !slots || !read_slots(arena, slots, layout))
         return error_at(error, root->at, "not a layout that this gridci wrote; remove it");
     layout->kind = (enum device_kind)kind;
     return true;
@@ -70,7 +69,7 @@ bool layout_save(const struct layout *layout, const char *state_dir, struct erro
     value_put_number(arena, root, "format", LAYOUT_FORMAT);
     value_put_text(arena, root, "id", layout->id);
     value_put_text(arena, root, "host", layout->host);
-    value_put_text(arena, root, "terms", layout->terms);
+    value_put_text(arena, root, "terms", layout->options);
     value_put_text(arena, root, "device", device_kind_names[layout->kind]);
     value_put(arena, root, "slots", slots);
 
@@ -80,24 +79,24 @@ bool layout_save(const struct layout *layout, const char *state_dir, struct erro
     return file_write(path_join(arena, state_dir, "layout.json"), text.bytes, text.length, error);
 }
 
-static const char *spell_terms(struct arena *arena, const struct layout *layout,
-                               const struct agent *agent)
+static const char *describe_options(struct arena *arena, const struct layout *layout,
+                                    const struct agent *agent)
 {
-    SCOPED_BUFFER(terms);
-    buffer_format(&terms, agent->org ? "--org %s" : "--repo %s",
+    SCOPED_BUFFER(options);
+    buffer_format(&options, agent->org ? "--org %s" : "--repo %s",
                   agent->org ?: agent->site.repository);
     if (agent->gate_label)
-        buffer_format(&terms, " --gate-label %s", agent->gate_label);
+        buffer_format(&options, " --gate-label %s", agent->gate_label);
     else
-        buffer_format(&terms, " --devices-per-runner %d", agent->slot_size);
+        buffer_format(&options, " --devices-per-runner %d", agent->slot_size);
     array_each (entry, &layout->environment.entries)
         if (variables_hides_devices(*entry))
-            buffer_join(&terms, " ", *entry);
-    return buffer_keep(&terms, arena);
+            buffer_join(&options, " ", *entry);
+    return buffer_keep(&options, arena);
 }
 
-/* What would be lost with this slot, and what to do about it; or NULL. */
-static const char *unfinished_business(struct arena *arena, const char *state_dir, int slot)
+/* Why the slot cannot be discarded, and what to do about it; or NULL. */
+static const char *reason_to_keep(struct arena *arena, const char *state_dir, int slot)
 {
     struct record record = record_load(state_dir, slot);
     if (lock_holder(record_path(arena, state_dir, slot, "slot.lock")))
@@ -110,48 +109,40 @@ static const char *unfinished_business(struct arena *arena, const char *state_di
     return NULL;
 }
 
-static void name_machine(struct arena *arena, struct layout *layout)
+static void choose_names(struct arena *arena, struct layout *layout)
 {
     char host[256] = "";
     gethostname(host, sizeof host - 1);
     host[strcspn(host, ".")] = '\0';
-    layout->host = arena_format(arena, "%.40s", *host ? labels_spell(arena, host) : "gridci");
+    layout->host = arena_format(arena, "%.40s", *host ? labels_normalize(arena, host) : "gridci");
     layout->id = arena_format(arena, "%06x", (unsigned)(os_random() & 0xffffff));
 }
 
-bool layout_agree(struct arena *arena, struct layout *layout, const struct agent *agent,
-                  struct error *error)
+bool layout_match_options(struct arena *arena, struct layout *layout, const struct agent *agent,
+                          struct error *error)
 {
     if (!layout->id)
-        name_machine(arena, layout);
-    /* `auto` means what it meant before, so that a machine which lost its GPUs says so. */
-    const char *terms = spell_terms(arena, layout, agent);
-    if (layout->terms && text_equal(terms, layout->terms) &&
+        choose_names(arena, layout);
+    /* `auto` keeps the saved kind, so that a machine that lost its GPUs reports it. */
+    const char *options = describe_options(arena, layout, agent);
+    if (layout->options && text_equal(options, layout->options) &&
         (agent->kind == DEVICE_AUTO || agent->kind == layout->kind))
         return true;
 
     array_each (plan, &layout->slots) {
-        const char *business = unfinished_business(arena, agent->state_dir, plan->number);
-        if (business)
+        const char *reason = reason_to_keep(arena, agent->state_dir, plan->number);
+        if (reason)
             return error_set(error, STATUS_USAGE,
                              "the slots in %s were made for '--device %s %s', and slot %d %s",
-                             agent->state_dir, device_kind_names[layout->kind], layout->terms,
-                             plan->number, business);
+                             agent->state_dir, device_kind_names[layout->kind], layout->options,
+                             plan->number, reason);
     }
     array_each (plan, &layout->slots)
         unlink(record_path(arena, agent->state_dir, plan->number, "record.json"));
     layout->slots = (struct slot_plans){0};
-    layout->terms = terms;
+    layout->options = options;
     layout->kind = agent->kind;
     return true;
-}
-
-struct devices layout_read_devices(struct arena *arena, const struct value *findings)
-{
-    struct devices devices = {0};
-    array_each (item, &(value_get(findings, "devices") ?: &value_null)->items)
-        array_push(arena, &devices, health_device_from_value(arena, *item));
-    return devices;
 }
 
 static const char *identity(struct arena *arena, const struct device *device)
@@ -178,14 +169,17 @@ static const struct value *hiding_variables(struct arena *arena, const struct la
     return environment_to_value(arena, &changes);
 }
 
-/* Makes up `devices` to `size` from the `spare` ones, if there are enough, and plans for them. */
+/*
+ * Fills `devices` up to `size` from the unassigned ones, and updates the plan. False if there are
+ * too few.
+ */
 static bool fill_slot(struct arena *arena, const struct layout *layout, struct slot_plan *plan,
-                      struct devices devices, size_t size, struct devices *spare)
+                      struct devices devices, size_t size, struct devices *unassigned)
 {
-    if (devices.count + spare->count < size)
+    if (devices.count + unassigned->count < size)
         return false;
-    for (; devices.count < size; spare->items++, spare->count--)
-        array_push(arena, &devices, spare->items[0]);
+    for (; devices.count < size; unassigned->items++, unassigned->count--)
+        array_push(arena, &devices, unassigned->items[0]);
     plan->devices = (struct strings){0};
     array_each (device, &devices) {
         array_push(arena, &plan->devices, identity(arena, device));
@@ -206,7 +200,7 @@ static size_t slot_size(const struct layout *layout, const struct agent *agent, 
     return divisible || found < (size_t)agent->slot_size ? (size_t)agent->slot_size : found;
 }
 
-/* A new card does not answer for the faults of the one that it replaces. */
+/* A new card does not inherit the faults of the one that it replaces. */
 static void forget_jobs(const struct agent *agent, const struct slot_plan *plan)
 {
     SCOPED_ARENA(scratch);
@@ -218,13 +212,13 @@ static void forget_jobs(const struct agent *agent, const struct slot_plan *plan)
 void layout_divide(struct arena *arena, struct layout *layout, const struct agent *agent,
                    const struct devices *found)
 {
-    struct devices spare = {0};
+    struct devices unassigned = {0};
     array_each (device, found) {
         bool placed = false;
         array_each (plan, &layout->slots)
             placed = placed || belongs(arena, device, plan);
         if (!placed)
-            array_push(arena, &spare, *device);
+            array_push(arena, &unassigned, *device);
     }
 
     size_t size = slot_size(layout, agent, found->count);
@@ -233,18 +227,18 @@ void layout_divide(struct arena *arena, struct layout *layout, const struct agen
         array_each (device, found)
             if (belongs(arena, device, plan))
                 array_push(arena, &present, *device);
-        if (fill_slot(arena, layout, plan, present, size, &spare) && present.count < size)
+        if (fill_slot(arena, layout, plan, present, size, &unassigned) && present.count < size)
             forget_jobs(agent, plan);
     }
     while (!agent->gate_label || !layout->slots.count) {
         struct slot_plan plan = {.number = (int)layout->slots.count};
-        if (!fill_slot(arena, layout, &plan, (struct devices){0}, size, &spare))
+        if (!fill_slot(arena, layout, &plan, (struct devices){0}, size, &unassigned))
             break;
         array_push(arena, &layout->slots, plan);
     }
-    if (spare.count && layout->slots.count)
+    if (unassigned.count && layout->slots.count)
         agent_log(agent, -1, STYLE_YELLOW, "warning: no slot has room for %zu more device%s",
-                  spare.count, text_plural(spare.count));
+                  unassigned.count, text_plural(unassigned.count));
 }
 
 const char *layout_runner_name(struct arena *arena, const struct layout *layout, int slot)

@@ -1,6 +1,6 @@
 /*
- * How the machine is divided into slots. It is remembered, so that a slot and its quarantine stay
- * with their devices, and a card that has fallen off the bus is missed and not forgotten.
+ * How the machine is divided into slots. It is saved, so that a slot and its quarantine stay with
+ * their devices, and a card that has fallen off the bus is reported as missing.
  */
 #pragma once
 
@@ -16,17 +16,17 @@ struct slot_plan {
     struct strings labels;         /* of the hardware */
     const struct value *variables; /* that hide the other devices */
 
-    struct account account; /* not remembered */
+    struct account account; /* not saved */
 };
 
 struct layout {
-    const char *id;    /* random: cloned machines share a host name */
-    const char *host;  /* as it was at first, since runners are named after it */
-    const char *terms; /* what it was made for, in words; under other terms it is made anew */
+    const char *id;      /* random: cloned machines share a host name */
+    const char *host;    /* as it was at first, since runners are named after it */
+    const char *options; /* that it was made for; others make it anew */
     enum device_kind kind;
     struct slot_plans ARRAY_OF(struct slot_plan) slots;
 
-    /* These are not remembered. */
+    /* These are not saved. */
     struct environment environment; /* that every job starts from */
     const char *cgroup;             /* the agent's own, or NULL */
     int64_t gated_runner;           /* with a gate label, the id of the runner that has it */
@@ -38,18 +38,15 @@ bool layout_load(struct arena *arena, const char *state_dir, struct layout *layo
 bool layout_save(const struct layout *layout, const char *state_dir, struct error *error);
 
 /*
- * Empties a layout that was made under other terms than the agent's. That is refused while one of
- * its slots has anything that would be lost: a job, a registration, a quarantine or a drain.
+ * Empties a layout that was made for other options than the agent's. Fails while one of its slots
+ * has a job, a registration, a quarantine or a drain.
  */
-bool layout_agree(struct arena *arena, struct layout *layout, const struct agent *agent,
-                  struct error *error);
+bool layout_match_options(struct arena *arena, struct layout *layout, const struct agent *agent,
+                          struct error *error);
 
-/* Keeps each slot's devices. New ones take the places of missing ones, and then new slots. */
+/* Keeps each slot's devices. New devices replace missing ones, and the rest form new slots. */
 void layout_divide(struct arena *arena, struct layout *layout, const struct agent *agent,
                    const struct devices *found);
-
-/* The devices in a health check's findings. */
-struct devices layout_read_devices(struct arena *arena, const struct value *findings);
 
 /* The same for every runner that a slot ever has, so that a run's history can tell slots apart. */
 const char *layout_runner_name(struct arena *arena, const struct layout *layout, int slot);

@@ -8,11 +8,11 @@
 
 bool lock_take(const char *path, enum lock_mode mode, struct error *error)
 {
-    bool alone = mode == LOCK_ALONE;
-    int file = open(path, O_CREAT | (alone ? O_RDWR | O_CLOEXEC : O_RDONLY), S_IRUSR | S_IWUSR);
+    bool exclusive = mode == LOCK_EXCLUSIVE;
+    int file = open(path, O_CREAT | (exclusive ? O_RDWR | O_CLOEXEC : O_RDONLY), S_IRUSR | S_IWUSR);
     if (file < 0)
         return error_system(error, "cannot open %s", path);
-    if (fcntl(file, F_SETLK, &(struct flock){.l_type = alone ? F_WRLCK : F_RDLCK}) == 0)
+    if (fcntl(file, F_SETLK, &(struct flock){.l_type = exclusive ? F_WRLCK : F_RDLCK}) == 0)
         return true;
     bool held = errno == EAGAIN || errno == EACCES;
     error_system(error, "cannot lock %s", path);

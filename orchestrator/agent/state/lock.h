@@ -1,6 +1,6 @@
 /*
- * POSIX locks, because one ends with its process, passes through exec but not fork, and names its
- * holder: a process id that cannot be stale. A process must not ask about a lock that it holds.
+ * fcntl locks. They end with their process, survive exec but not fork, and report a holder's
+ * process id that cannot be stale. A process must not query a lock that it holds.
  */
 #pragma once
 
@@ -8,7 +8,7 @@
 
 #include "base/error.h"
 
-enum lock_mode { LOCK_ALONE, LOCK_SHARED_THROUGH_EXEC };
+enum lock_mode { LOCK_EXCLUSIVE, LOCK_SHARED_THROUGH_EXEC };
 
 /* Holds the lock until this process ends. If another has it, the error's cause is EAGAIN. */
 bool lock_take(const char *path, enum lock_mode mode, struct error *error);

@@ -84,6 +84,13 @@ struct record record_load(const char *state_dir, int slot)
     return record;
 }
 
+void record_end_quarantine(struct record *record)
+{
+    record->failed_checks = record->clean_checks = 0;
+    record->held_until = 0;
+    *record->reason = '\0';
+}
+
 static const char *unless_empty(struct arena *arena, const char *text)
 {
     return *text ? arena_string(arena, text) : NULL;
@@ -106,7 +113,10 @@ struct value *record_to_value(struct arena *arena, const struct record *record)
     return map;
 }
 
-/* The holder of the lock is the only writer, so one name will do for drafts that a kill leaves. */
+/*
+ * Only the lock's holder writes, so the temporary file has a fixed name and kills leave at most
+ * one.
+ */
 bool record_save(const struct record *record, const char *state_dir, int slot, struct error *error)
 {
     SCOPED_ARENA(scratch);

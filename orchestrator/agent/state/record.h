@@ -1,14 +1,14 @@
 /*
- * The state folder, through which slots, later agents, hooks and the operator's commands meet:
+ * The state folder, shared by slots, later agents, hooks and the operator's commands:
  *
  *   agent.lock, layout.json
- *   slots/N/record.json     what the slot knows, not for jobs to read; slot.lock's holder writes it
+ *   slots/N/record.json     the slot's state, hidden from jobs; written under slot.lock
  *           slot.lock       held by the slot's process
  *           deputy.lock     shared by its helpers, and so by its runner
- *           drain, clear    the operator's orders, as empty files
- *           wake            a FIFO: any byte makes the slot look at its orders
+ *           drain, clear    the operator's requests, as empty files
+ *           wake            a FIFO: any byte makes the slot look for those two
  *           label-off       an empty file, for hooks to see that the gate label is off
- *           job/            the present job's folder
+ *           job/            the current job's folder
  */
 #pragma once
 
@@ -16,6 +16,9 @@
 #include <stdio.h>
 
 #include "base/data/value.h"
+
+/* A job that an earlier release started may hold this lock, so the name cannot change. */
+#define RECORD_HELPER_LOCK "deputy.lock"
 
 enum slot_state { SLOT_HEALTHY, SLOT_QUARANTINED, SLOT_DRAINED };
 extern const char *const slot_state_names[];
@@ -31,11 +34,11 @@ enum activity {
 };
 extern const char *const activity_names[];
 
-enum { WAKE_FOR_ORDERS = 'o', WAKE_FOR_CHECK = 'c' };
+enum { WAKE_FOR_REQUEST = 'o', WAKE_FOR_CHECK = 'c' };
 
-/* It owns no memory, so a slot's stays the same size for ever. */
+/* Has no pointers, so a slot's memory does not grow however long it runs. */
 struct record {
-    enum slot_state state; /* as last announced */
+    enum slot_state state; /* as last logged */
     char since[32];
     enum activity activity;
     char note[300]; /* the job's name, or why it is waiting */
@@ -44,10 +47,10 @@ struct record {
     int failed_checks; /* since it was last in service; above 0, it is in quarantine */
     int clean_checks;  /* in a row, since then */
     char reason[600];
-    unsigned faulty_jobs; /* a bit for each recent job, the lowest for the last: a device faulted */
-    double held_until;    /* for those, in seconds since 1970; no check comes before it */
+    unsigned faulty_jobs; /* one bit a job, the newest lowest: a device faulted */
+    double held_until;    /* no check before this time, in seconds since 1970 */
 
-    bool registered;   /* GitHub may have its runner: set before asking, as a reply can be lost */
+    bool registered;   /* set before the request, as its reply can be lost */
     int64_t runner_id; /* or 0 if that is not known */
     char cgroup[PATH_MAX];
     char short_path[32]; /* the link in /tmp that is the job's TMPDIR */
@@ -58,11 +61,13 @@ struct record {
 /* The path of one of a slot's files, or with "" of its folder. */
 const char *record_path(struct arena *arena, const char *state_dir, int slot, const char *name);
 
-/* A slot that has none yet gets a blank one. One that cannot be read is in quarantine. */
+/* A missing record is blank. An unreadable one puts the slot in quarantine. */
 struct record record_load(const char *state_dir, int slot);
 bool record_save(const struct record *record, const char *state_dir, int slot, struct error *error);
 
-/* What the operator is shown of it. */
+void record_end_quarantine(struct record *record);
+
+/* The fields that `gridci agent status` shows. */
 struct value *record_to_value(struct arena *arena, const struct record *record);
 
 /* False if no slot is listening. */

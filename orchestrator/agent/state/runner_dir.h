@@ -13,8 +13,8 @@ bool runner_dir_read_lines(struct arena *arena, const char *path, struct strings
                            struct error *error);
 
 /*
- * Adds what the runner's .path and .env set, as the runner itself would. Call it as the job's user,
- * who may be able to put a link to any other file in their place.
+ * Adds the variables of the runner's .path and .env, as the runner would. Call it as the job's
+ * user, who may be able to replace them with links to other files.
  */
 bool runner_dir_add_variables(struct arena *arena, struct environment *environment,
                               const char *runner_dir, struct error *error);

@@ -18,19 +18,20 @@ bool variables_hides_devices(const char *entry)
     return is_named_like(entry, names);
 }
 
-/* A list of what may pass, as no list of what may not could name every place for a secret. */
-struct environment variables_plain(struct arena *arena)
+/* An allowlist, because no denylist could name every variable that holds a secret. */
+struct environment variables_allowed(struct arena *arena)
 {
     static const char *const names[] = {"PATH",       "LD_LIBRARY_PATH", "LANG",        "LC_*",
                                         "TZ",         "SSL_CERT_*",      "http*_proxy", "no_proxy",
                                         "HTTP_PROXY", "HTTPS_PROXY",     "NO_PROXY",    NULL};
     struct environment own = environment_inherited(arena);
-    struct environment plain = {0};
-    environment_set(arena, &plain, "PATH", "/usr/local/bin:/usr/bin:/bin");
+    struct environment allowed = {0};
+    environment_set(arena, &allowed, "PATH", "/usr/local/bin:/usr/bin:/bin");
     array_each (entry, &own.entries) {
         size_t length = strcspn(*entry, "=");
         if ((*entry)[length] && (is_named_like(*entry, names) || variables_hides_devices(*entry)))
-            environment_set(arena, &plain, arena_copy(arena, *entry, length), *entry + length + 1);
+            environment_set(arena, &allowed, arena_copy(arena, *entry, length),
+                            *entry + length + 1);
     }
-    return plain;
+    return allowed;
 }

@@ -4,7 +4,7 @@
 #include "base/process/environment.h"
 
 /* The few of this process's variables that a job needs: paths, locale, proxies, visible devices. */
-struct environment variables_plain(struct arena *arena);
+struct environment variables_allowed(struct arena *arena);
 
 /* Whether a variable, as NAME or NAME=value, hides some of the machine's devices. */
 bool variables_hides_devices(const char *entry);
