@@ -92,7 +92,7 @@ static struct health check(struct invocation *invocation, struct loop *loop,
 
     struct health health = health_check(arena, loop, &request);
     if (options->cell) {
-        health_spare_unfit(arena, &health, cell, &environment);
+        health_exclude_failed(arena, &health, cell, &environment);
         project_checks_defer(arena, cell, &health);
     } else {
         project_checks_run(arena, loop, cell, &health);

@@ -1,4 +1,4 @@
-/* Kernels with known answers, which are worked out here with nothing but integers. */
+/* Kernels with known results. The expected values are computed here, in integers only. */
 #include <math.h>
 
 #include "base/clock.h"
@@ -16,7 +16,7 @@ enum {
 };
 #define LONG_LAUNCH_SECONDS 0.02
 
-struct trial {
+struct compute_run {
     struct device_check *checker;
     enum test_kernel kernel;
     struct test_kernel_arguments arguments;
@@ -59,123 +59,122 @@ static uint32_t tensor_sums(uint32_t seed, uint32_t lane, uint32_t rounds)
     return x;
 }
 
-/* The seed is new each time, so that what an earlier launch left in memory cannot pass. */
-static void set_rounds(struct trial *trial, uint32_t rounds)
+/* The seed is random, so that results left in memory by an earlier launch cannot pass. */
+static void set_rounds(struct compute_run *test, uint32_t rounds)
 {
     uint32_t seed = (uint32_t)os_random();
-    trial->arguments.seed = seed;
-    trial->arguments.step = rounds;
+    test->arguments.seed = seed;
+    test->arguments.step = rounds;
     for (uint32_t thread = 0; thread < TEST_KERNEL_BLOCK_THREADS; thread++)
-        trial->answers[thread] = trial->kernel == TEST_KERNEL_MIX
-                                     ? mix(seed + thread, rounds)
-                                     : tensor_sums(seed, thread % WARP, rounds);
+        test->answers[thread] = test->kernel == TEST_KERNEL_MIX
+                                    ? mix(seed + thread, rounds)
+                                    : tensor_sums(seed, thread % WARP, rounds);
 }
 
-static bool begin(struct trial *trial, uint32_t rounds, struct error *error)
+static bool begin(struct compute_run *test, uint32_t rounds, struct error *error)
 {
-    struct device_check *checker = trial->checker;
+    struct device_check *checker = test->checker;
     size_t count = (size_t)checker->facts.blocks * TEST_KERNEL_BLOCK_THREADS;
-    trial->words = arena_new_array(checker->arena, uint64_t, count);
-    trial->arguments.count = count;
-    set_rounds(trial, rounds);
+    test->words = arena_new_array(checker->arena, uint64_t, count);
+    test->arguments.count = count;
+    set_rounds(test, rounds);
     bool allocated =
-        checker->test_kernels->allocate(&trial->arguments.words, count * sizeof(uint64_t), error);
-    trial->arguments.report = trial->arguments.words;
+        checker->test_kernels->allocate(&test->arguments.words, count * sizeof(uint64_t), error);
+    test->arguments.report = test->arguments.words;
     return allocated;
 }
 
-static bool launch_and_compare(struct trial *trial, struct error *error)
+static bool launch_and_compare(struct compute_run *test, struct error *error)
 {
-    const struct test_kernels *test_kernels = trial->checker->test_kernels;
-    size_t count = trial->arguments.count;
-    if (!test_kernels->launch(trial->kernel, trial->checker->facts.blocks, trial->arguments,
-                              error) ||
-        !test_kernels->download(trial->words, trial->arguments.words, count * sizeof(uint64_t),
+    const struct test_kernels *test_kernels = test->checker->test_kernels;
+    size_t count = test->arguments.count;
+    if (!test_kernels->launch(test->kernel, test->checker->facts.blocks, test->arguments, error) ||
+        !test_kernels->download(test->words, test->arguments.words, count * sizeof(uint64_t),
                                 error))
         return false;
     for (size_t i = 0; i < count; i++) {
-        unsigned unit = (unsigned)(trial->words[i] >> 32) % MOST_UNITS;
-        bool right =
-            (uint32_t)(trial->words[i] ^ i) == trial->answers[i % TEST_KERNEL_BLOCK_THREADS];
-        if (!right && !trial->wrong++)
-            trial->first_wrong_unit = unit;
-        trial->reached_count += !trial->reached[unit];
-        trial->reached[unit] = true;
+        unsigned unit = (unsigned)(test->words[i] >> 32) % MOST_UNITS;
+        bool right = (uint32_t)(test->words[i] ^ i) == test->answers[i % TEST_KERNEL_BLOCK_THREADS];
+        if (!right && !test->wrong++)
+            test->first_wrong_unit = unit;
+        test->reached_count += !test->reached[unit];
+        test->reached[unit] = true;
     }
-    trial->compared += count;
+    test->compared += count;
     return true;
 }
 
-static void conclude(struct trial *trial, const char *when)
+static void report_results(struct compute_run *test, const char *when)
 {
-    struct device_check *checker = trial->checker;
+    struct device_check *checker = test->checker;
     unsigned units = checker->facts.multiprocessors;
-    unsigned long long compared = trial->compared;
-    checker->test_kernels->release(trial->arguments.words);
-    if (trial->wrong)
+    unsigned long long compared = test->compared;
+    checker->test_kernels->release(test->arguments.words);
+    if (test->wrong)
         device_check_report(
             checker, CHECK_FAIL, ADVICE_TO_RETIRE, "wrong answer: %llu of %llu results%s%s",
-            (unsigned long long)trial->wrong, compared, when,
+            (unsigned long long)test->wrong, compared, when,
             units ? arena_format(checker->arena, ", the first from multiprocessor %u",
-                                 trial->first_wrong_unit)
+                                 test->first_wrong_unit)
                   : "");
-    else if (trial->reached_count < units)
+    else if (test->reached_count < units)
         device_check_report(checker, CHECK_NOT_CHECKED,
                             "see whether MPS limits this process to some of them",
                             "the results are right, but came from only %u of %u multiprocessors",
-                            trial->reached_count, units);
+                            test->reached_count, units);
     else
         device_check_pass(
             checker, "%llu results%s are right%s", compared, when,
             units ? arena_format(checker->arena, ", from all %u multiprocessors", units) : "");
 }
 
-static bool check_everywhere(struct device_check *checker, enum test_kernel kernel, uint32_t rounds,
-                             struct error *error)
+static bool check_all_multiprocessors(struct device_check *checker, enum test_kernel kernel,
+                                      uint32_t rounds, struct error *error)
 {
-    struct trial trial = {checker, kernel};
-    if (!begin(&trial, rounds, error))
+    struct compute_run test = {checker, kernel};
+    if (!begin(&test, rounds, error))
         return false;
     int launches = 0;
     do {
-        if (!launch_and_compare(&trial, error))
+        if (!launch_and_compare(&test, error))
             return false;
-    } while (!trial.wrong && trial.reached_count < checker->facts.multiprocessors &&
+    } while (!test.wrong && test.reached_count < checker->facts.multiprocessors &&
              ++launches < MOST_LAUNCHES);
-    conclude(&trial, "");
+    report_results(&test, "");
     return true;
 }
 
 bool compute_check(struct device_check *checker, struct error *error)
 {
-    return check_everywhere(checker, TEST_KERNEL_MIX, QUICK_ROUNDS, error);
+    return check_all_multiprocessors(checker, TEST_KERNEL_MIX, QUICK_ROUNDS, error);
 }
 
 bool compute_check_tensor_cores(struct device_check *checker, struct error *error)
 {
     if (checker->facts.has_tensor_cores)
-        return check_everywhere(checker, TEST_KERNEL_TENSOR, TENSOR_ROUNDS, error);
+        return check_all_multiprocessors(checker, TEST_KERNEL_TENSOR, TENSOR_ROUNDS, error);
     device_check_report(checker, CHECK_NOT_CHECKED,
                         "run a matrix product in the project's own checks",
                         "gridci has a kernel for them only from NVIDIA's sm_75 on");
     return true;
 }
 
-/* Launches grow until the device, not the comparing, takes up the time. */
+/* Launches get longer until the kernel takes more time than comparing its results. */
 bool compute_burn(struct device_check *checker, struct error *error)
 {
-    struct trial trial = {checker, TEST_KERNEL_MIX};
+    struct compute_run test = {checker, TEST_KERNEL_MIX};
     double seconds = fmin(BURN_SECONDS, checker->time_limit);
-    if (!begin(&trial, QUICK_ROUNDS, error))
+    if (!begin(&test, QUICK_ROUNDS, error))
         return false;
     do {
         double started = clock_now();
-        if (!launch_and_compare(&trial, error))
+        if (!launch_and_compare(&test, error))
             return false;
-        if (clock_now() - started < LONG_LAUNCH_SECONDS && trial.arguments.step < MOST_BURN_ROUNDS)
-            set_rounds(&trial, 2 * trial.arguments.step);
-    } while (!trial.wrong && clock_now() - checker->began < seconds);
-    conclude(&trial, arena_format(checker->arena, " in %s",
-                                  duration_text(checker->arena, clock_now() - checker->began)));
+        if (clock_now() - started < LONG_LAUNCH_SECONDS && test.arguments.step < MOST_BURN_ROUNDS)
+            set_rounds(&test, 2 * test.arguments.step);
+    } while (!test.wrong && clock_now() - checker->began < seconds);
+    report_results(&test,
+                   arena_format(checker->arena, " in %s",
+                                duration_text(checker->arena, clock_now() - checker->began)));
     return true;
 }

@@ -2,12 +2,12 @@
 
 #include "healthcheck/vendor.h"
 
-static const struct exercise {
+static const struct kernel_check {
     const char *name;
     bool (*run)(struct device_check *checker, struct error *error);
     bool is_deep;
-    bool needs_own_memory; /* it says nothing of the host's processors */
-} exercises[] = {
+    bool needs_own_memory; /* skipped for the CPU back end */
+} tests[] = {
     {"compute", compute_check},
     {"copies", memory_check_copies, .needs_own_memory = true},
     {"memory", memory_check, .needs_own_memory = true},
@@ -16,7 +16,7 @@ static const struct exercise {
     {"burn", compute_burn, .is_deep = true},
 };
 
-/* What goes wrong is reported under the check that was begun. */
+/* An error is reported under the current check. */
 static bool open_test_kernels(struct device_check *checker)
 {
     if (checker->test_kernels)
@@ -27,7 +27,7 @@ static bool open_test_kernels(struct device_check *checker)
         device_check_report(checker, CHECK_NOT_CHECKED, "run a kernel in the project's own checks",
                             "gridci never opens a %s, which only one process can have",
                             device_kind_names[checker->kind]);
-    } else if (checker->crowded) {
+    } else if (checker->out_of_memory) {
         device_check_report(checker, CHECK_NOT_CHECKED,
                             "check it again when more of its memory is free",
                             "opening it could take the last memory from what is using it");
@@ -43,17 +43,16 @@ static bool open_test_kernels(struct device_check *checker)
 
 bool compute_test_run(struct device_check *checker)
 {
-    for (const struct exercise *exercise = exercises; exercise < exercises + COUNT_OF(exercises);
-         exercise++) {
-        if ((exercise->is_deep && checker->level != HEALTH_DEEP) ||
-            (exercise->needs_own_memory && checker->kind == DEVICE_CPU) ||
-            !device_check_begin(checker, exercise->name))
+    for (const struct kernel_check *test = tests; test < tests + COUNT_OF(tests); test++) {
+        if ((test->is_deep && checker->level != HEALTH_DEEP) ||
+            (test->needs_own_memory && checker->kind == DEVICE_CPU) ||
+            !device_check_begin(checker, test->name))
             continue;
         struct error error;
         if (!open_test_kernels(checker))
             return false;
-        /* After an error the context may be ruined, and the others would only repeat it. */
-        if (!exercise->run(checker, &error)) {
+        /* After an error the context may be poisoned, and later checks would repeat the error. */
+        if (!test->run(checker, &error)) {
             device_check_report_error(checker, &error);
             return false;
         }

@@ -1,17 +1,16 @@
-/* The checks that run something on a device and compare the result, for any back end with a test
- * kernels. */
+/* The checks that run a kernel and compare its results, on any back end with test kernels. */
 #pragma once
 
 #include "healthcheck/device_check.h"
 
-/* Opens the device and puts it through them. False if an error cut that short. */
+/* Opens the device and runs the checks. False if an error stopped them. */
 bool compute_test_run(struct device_check *checker);
 
 void compute_test_check_peers(struct device_check *checker);
 
 /*
- * The single checks, for an open test kernels. Each reports what it finds, or returns false with
- * the error that kept it from finding out.
+ * The individual checks, for an open device. Each reports its finding, or returns false and the
+ * error that stopped it.
  */
 bool compute_check(struct device_check *checker, struct error *error);
 bool compute_burn(struct device_check *checker, struct error *error);

@@ -16,8 +16,7 @@ static void send_check(struct device_check *checker, enum check_status status, c
                           status,         detail,
                           advice,         clock_now() - checker->began};
     struct value *message = health_check_to_value(checker->arena, &check);
-    if (transient)
-        value_put(checker->arena, message, "transient", value_boolean(true));
+    value_put_flag(checker->arena, message, "transient", transient);
     message_send(message);
     checker->failed |= status == CHECK_FAIL &&
                        health_checks_policy(checker->policies, checker->check) != CHECK_IS_LENIENT;
@@ -67,7 +66,7 @@ void device_check_report_error(struct device_check *checker, const struct error 
     if (error->cause == CAUSE_UNSUPPORTED)
         device_check_report(checker, CHECK_NOT_CHECKED,
                             "try it in the project's own checks instead", "%s", error->message);
-    else if (taken && checker->midway)
+    else if (taken && checker->tests_running)
         device_check_report(checker, CHECK_NOT_CHECKED, "check it again when the tests have ended",
                             "%s", error->message);
     else

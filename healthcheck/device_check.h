@@ -1,4 +1,4 @@
-/* Within a probe: what it has been asked, what it knows so far, and how it reports. */
+/* The state of a probe's process, and the calls by which its checks report. */
 #pragma once
 
 #include "device/test_kernels/interface.h"
@@ -6,48 +6,48 @@
 
 struct device_check {
     struct arena *arena;
-    struct value *answer; /* to the task at hand */
+    struct value *answer; /* to the current task */
 
-    /* What was asked. */
+    /* The request. */
     enum device_kind kind;
     struct devices devices;      /* with the supervisor's indexes */
-    const struct device *device; /* that checks are reported of; NULL for the machine */
+    const struct device *device; /* being checked; NULL for the machine */
     const struct value *policies;
     int needed;
     double vram;
     double time_limit; /* the most that one check may spend waiting, or burning */
     enum health_level level;
     bool only_count, wants_every_card;
-    bool midway; /* tests may be using the device */
+    bool tests_running; /* tests may be using the device */
 
-    /* What is known. */
+    /* Found so far. */
     struct inventory inventory;              /* as this process sees it */
     const struct test_kernels *test_kernels; /* once it is open */
     struct test_kernel_facts facts;
     bool alone;         /* nothing else is using the device, for certain */
-    const char *shared; /* if not: why that is thought, or NULL if nobody can tell */
-    bool crowded;       /* there is no room even to open it */
+    const char *shared; /* if not alone: the evidence, or NULL if unknown */
+    bool out_of_memory; /* too little is free even to open it */
     bool failed;
 
-    const char *check; /* the one that was begun last */
+    const char *check; /* the current one */
     double began;
 };
 
-/* Begins a check, which what is reported next belongs to. False if the project has it off. */
+/* Begins a check, to which the next reports belong. False if the project has turned it off. */
 bool device_check_begin(struct device_check *checker, const char *name);
 
 void device_check_pass(struct device_check *checker, const char *format, ...) PRINTF_LIKE(2);
 void device_check_report(struct device_check *checker, enum check_status status, const char *advice,
                          const char *format, ...) PRINTF_LIKE(4);
 
-/* For trouble that a new process may not meet. */
+/* For a problem that may not recur in a new process. */
 void device_check_report_transient(struct device_check *checker, enum check_status status,
                                    const char *advice, const char *detail);
 
-/* Reports a call of the test kernels that went wrong. */
+/* Reports a failed call to the test kernels. */
 void device_check_report_error(struct device_check *checker, const struct error *error);
 
-/* For the loops that wait for a state to pass. False once the check has taken `seconds`. */
+/* Sleeps briefly in a polling loop. False once the check has taken `seconds`. */
 bool device_check_wait(const struct device_check *checker, double seconds);
 
 /* Such as "512 MiB" or "79.2 GiB". */

@@ -10,7 +10,7 @@
 #include "base/path.h"
 #include "device/sysfs.h"
 
-static double left_in(const char *folder, enum room_unit unit)
+static double left_in(const char *folder, enum space_unit unit)
 {
     SCOPED_ARENA(scratch);
     struct statvfs disk;
@@ -21,23 +21,23 @@ static double left_in(const char *folder, enum room_unit unit)
     }
     if (disk.f_flag & ST_RDONLY)
         return INFINITY;
-    if (unit == ROOM_INODES)
+    if (unit == SPACE_INODES)
         return disk.f_files ? (double)disk.f_favail : INFINITY;
     return disk.f_blocks ? (double)disk.f_bavail * (double)disk.f_frsize : INFINITY;
 }
 
-struct room room_least(const struct strings *folders, enum room_unit unit)
+struct space space_least(const struct strings *folders, enum space_unit unit)
 {
-    struct room least = {NULL, INFINITY};
+    struct space least = {NULL, INFINITY};
     array_each (folder, folders) {
         double left = left_in(*folder, unit);
         if (left < least.left)
-            least = (struct room){*folder, left};
+            least = (struct space){*folder, left};
     }
     return least;
 }
 
-bool room_was_used(const char *folder, double seconds)
+bool space_was_used(const char *folder, double seconds)
 {
     /* Both times are cut to whole seconds, and an attempt is judged a moment after its end. */
     struct stat status;
@@ -60,7 +60,7 @@ static bool names_a_cache(const char *entry)
                           arena_copy(&scratch, entry, strcspn(entry, "=")));
 }
 
-struct strings room_cache_folders(struct arena *arena, const struct environment *environment)
+struct strings space_cache_folders(struct arena *arena, const struct environment *environment)
 {
     struct strings folders = {0};
     const char *home = environment_get(environment, "HOME");

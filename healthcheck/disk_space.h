@@ -1,22 +1,22 @@
-/* The room that is left where a run writes. */
+/* The free space where a run writes. */
 #pragma once
 
 #include "base/process/environment.h"
 
 #define SHARED_MEMORY_FOLDER "/dev/shm"
 
-enum room_unit { ROOM_BYTES, ROOM_INODES };
+enum space_unit { SPACE_BYTES, SPACE_INODES };
 
-struct room {
+struct space {
     const char *folder; /* NULL, with `left` infinite, if no file system keeps a count */
     double left;
 };
 
-/* The folder with the least, among those that can be written. One that is yet to be made counts. */
-struct room room_least(const struct strings *folders, enum room_unit unit);
+/* The writable folder with the least free space. A missing folder counts as its parent. */
+struct space space_least(const struct strings *folders, enum space_unit unit);
 
-/* Whether a name has been made or removed in it during about the last `seconds`. */
-bool room_was_used(const char *folder, double seconds);
+/* Whether a file has been created or removed in the folder in about the last `seconds`. */
+bool space_was_used(const char *folder, double seconds);
 
 /* The home folder, and where compilers, installers and model hubs keep caches: often volumes. */
-struct strings room_cache_folders(struct arena *arena, const struct environment *environment);
+struct strings space_cache_folders(struct arena *arena, const struct environment *environment);

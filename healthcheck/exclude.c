@@ -1,4 +1,4 @@
-/* Going on without the devices that failed their check, where a cell can spare them. */
+/* Running a cell without the devices that failed their check, if enough others passed. */
 #include <sys/param.h>
 
 #include "base/text.h"
@@ -43,7 +43,7 @@ static bool any_assigns_mask(const struct strings *words)
     return false;
 }
 
-static bool steps_choose(const struct cell *cell, const struct steps *steps)
+static bool steps_set_mask(const struct cell *cell, const struct steps *steps)
 {
     array_each (step, steps)
         if (has_own_mask(cell, step->env) || assigns_mask(step->script))
@@ -51,40 +51,40 @@ static bool steps_choose(const struct cell *cell, const struct steps *steps)
     return false;
 }
 
-static bool suite_chooses(const struct cell *cell, const struct suite *suite)
+static bool suite_sets_mask(const struct cell *cell, const struct suite *suite)
 {
     return has_own_mask(cell, suite->settings.env) || any_assigns_mask(&suite->subjects) ||
            any_assigns_mask(&suite->wrapper) || any_assigns_mask(&suite->command);
 }
 
-/* Such tests would find the unfit device all the same, and the code would be blamed. */
-static bool chooses_devices(const struct cell *cell)
+/* Such tests would still use the failed device, and the code would be blamed. */
+static bool sets_own_mask(const struct cell *cell)
 {
-    bool chooses = steps_choose(cell, &cell->setup) || steps_choose(cell, &cell->checks);
+    bool sets_mask = steps_set_mask(cell, &cell->setup) || steps_set_mask(cell, &cell->checks);
     array_each (suite, &cell->suites)
-        chooses = chooses || suite_chooses(cell, suite);
+        sets_mask = sets_mask || suite_sets_mask(cell, suite);
     array_each (override, &cell->overrides)
-        chooses = chooses || has_own_mask(cell, override->layer.env);
-    return chooses;
+        sets_mask = sets_mask || has_own_mask(cell, override->layer.env);
+    return sets_mask;
 }
 
 /* Empty unless every failure is of one device. */
-static device_set find_unfit(const struct health *health)
+static device_set find_failed(const struct health *health)
 {
-    device_set unfit = 0;
+    device_set failed = 0;
     array_each (check, &health->checks) {
         if (check->status == CHECK_FAIL && check->device < 0)
             return 0;
         if (check->status == CHECK_FAIL)
-            unfit |= (device_set)1 << check->device;
+            failed |= (device_set)1 << check->device;
     }
-    return unfit;
+    return failed;
 }
 
-/* What a device is numbered once the unfit ones are hidden. */
-static int renumber(int device, device_set unfit)
+/* A device's index once the failed ones are hidden. */
+static int renumber(int device, device_set failed)
 {
-    return device - __builtin_popcountll(unfit & (((device_set)1 << device) - 1));
+    return device - __builtin_popcountll(failed & (((device_set)1 << device) - 1));
 }
 
 static struct check turn_to_warning(struct arena *arena, struct check check,
@@ -97,40 +97,40 @@ static struct check turn_to_warning(struct arena *arena, struct check check,
     return check;
 }
 
-static void drop(struct arena *arena, struct health *health, device_set unfit)
+static void drop_failed(struct arena *arena, struct health *health, device_set failed)
 {
     struct checks checks = {0};
     array_each (each, &health->checks) {
         struct check check = *each;
         if (check.status == CHECK_FAIL)
             check = turn_to_warning(arena, check, &health->devices.items[check.device]);
-        else if (check.device >= 0 && unfit >> check.device & 1)
+        else if (check.device >= 0 && failed >> check.device & 1)
             continue;
         else if (check.device >= 0)
-            check.device = renumber(check.device, unfit);
+            check.device = renumber(check.device, failed);
         array_push(arena, &checks, check);
     }
     health->checks = checks;
 }
 
-void health_spare_unfit(struct arena *arena, struct health *health, const struct cell *cell,
-                        struct environment *environment)
+void health_exclude_failed(struct arena *arena, struct health *health, const struct cell *cell,
+                           struct environment *environment)
 {
     const struct backend *backend = backend_find(health->kind);
-    device_set unfit = find_unfit(health);
-    struct devices sound = {0};
+    device_set failed = find_failed(health);
+    struct devices healthy = {0};
     array_each (device, &health->devices)
-        if (!(unfit >> device->index & 1))
-            array_push(arena, &sound, *device);
+        if (!(failed >> device->index & 1))
+            array_push(arena, &healthy, *device);
     /* TPU chips work only in the shapes that they are wired in. */
-    if (!unfit || health->absent || !backend->restrict_to || health->kind == DEVICE_TPU ||
-        sound.count < (size_t)count_needed(cell) || chooses_devices(cell))
+    if (!failed || health->absent || !backend->restrict_to || health->kind == DEVICE_TPU ||
+        healthy.count < (size_t)count_needed(cell) || sets_own_mask(cell))
         return;
 
-    (backend->show_to_tests ?: backend->restrict_to)(arena, environment, &sound);
-    drop(arena, health, unfit);
-    array_each (device, &sound)
-        device->index = renumber(device->index, unfit);
-    health->devices = sound;
-    health->has_spared = true;
+    (backend->show_to_tests ?: backend->restrict_to)(arena, environment, &healthy);
+    drop_failed(arena, health, failed);
+    array_each (device, &healthy)
+        device->index = renumber(device->index, failed);
+    health->devices = healthy;
+    health->has_excluded = true;
 }

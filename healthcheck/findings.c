@@ -116,7 +116,7 @@ struct check health_check_from_value(struct arena *arena, const struct value *ma
         .detail = keep(arena, map, "detail", ""),
         .advice = keep(arena, map, "advice", NULL),
         .seconds = value_get_number(map, "seconds", 0),
-        .transient = value_get(map, "transient") != NULL,
+        .transient = value_get_flag(map, "transient"),
     };
 }
 
@@ -177,7 +177,7 @@ static void print_devices(const struct health *health, struct terminal *terminal
                    health->driver ? health->driver : "");
 }
 
-/* That `auto` came to the CPU changes no verdict, but must not go unsaid. */
+/* That `auto` chose the CPU changes no verdict, but is always shown. */
 static bool needs_attention(const struct check *check)
 {
     return check->status == CHECK_WARN || check->status == CHECK_FAIL ||

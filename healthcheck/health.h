@@ -1,4 +1,4 @@
-/* Whether this machine is fit to test on. The devices are only ever touched by children. */
+/* Checks that this machine is healthy enough to test on. Only child processes use the devices. */
 #pragma once
 
 #include "base/process/environment.h"
@@ -9,7 +9,7 @@
 
 #define HEALTH_PROBE_COMMAND "_probe"
 
-/* The agent names a file here, to hear of wrong answers that its jobs' checks come upon. */
+/* The agent names a file here, to which a job's checks write a device's wrong answer. */
 #define HEALTH_FAULT_FILE_VARIABLE "GRIDCI_FAULT_FILE"
 
 enum { HEALTH_DEFAULT_TIMEOUT = 60 };
@@ -24,14 +24,14 @@ struct check {
     const char *detail;
     const char *advice; /* unless it passed */
     double seconds;
-    bool transient; /* what went wrong may not go wrong again in a new process */
+    bool transient; /* may not recur in a new process */
 };
 struct checks ARRAY_OF(struct check);
 
 struct health {
-    enum device_kind kind; /* what `auto` came to */
+    enum device_kind kind; /* with `auto` resolved */
     bool absent;           /* the devices that were asked for are not here, rather than broken */
-    bool has_spared;       /* there are more, which failed their check and are hidden */
+    bool has_excluded;     /* there are more, which failed their check and are hidden */
     struct devices devices;
     const char *driver;
     struct checks checks;
@@ -45,7 +45,7 @@ struct health_request {
     enum health_level level;
     const struct value *policies; /* as matrix/project/health_checks.h reads them, or NULL */
     bool only_count;              /* find the devices, and check nothing else */
-    bool wants_every_card;        /* and yet warn of any card on the machine that is not found */
+    bool wants_every_card;        /* still warn of any card that is not found */
     double timeout;               /* for each probe */
     const struct environment *environment;
 };
@@ -54,16 +54,16 @@ struct health_request {
 struct health_request health_request_for(const struct settings *settings,
                                          const struct environment *environment);
 
-/* Every way of going wrong is a check that failed. */
+/* Never fails: an error becomes a failed check. */
 struct health health_check(struct arena *arena, struct loop *loop,
                            const struct health_request *request);
 
 /*
- * If the cell can do without the devices that failed, hides them in `environment` and makes
- * warnings of their failures. The others are numbered as they are then seen.
+ * If enough devices passed for the cell, hides the failed ones in `environment`, turns their
+ * failures into warnings, and renumbers the others.
  */
-void health_spare_unfit(struct arena *arena, struct health *health, const struct cell *cell,
-                        struct environment *environment);
+void health_exclude_failed(struct arena *arena, struct health *health, const struct cell *cell,
+                           struct environment *environment);
 
 /* Adds a check, with the status that the project's `policies` give it. */
 void checks_add(struct arena *arena, struct checks *checks, const struct value *policies,
@@ -85,7 +85,7 @@ struct value *health_to_value(struct arena *arena, const struct health *health);
 struct value *health_device_to_value(struct arena *arena, const struct device *device);
 struct value *health_check_to_value(struct arena *arena, const struct check *check);
 
-/* The way back, which copies what it keeps. */
+/* These copy what they keep. A NULL map is an empty one. */
 struct health health_from_value(struct arena *arena, const struct value *map);
 struct device health_device_from_value(struct arena *arena, const struct value *map);
 struct check health_check_from_value(struct arena *arena, const struct value *map);
@@ -93,5 +93,5 @@ struct check health_check_from_value(struct arena *arena, const struct value *ma
 /* One line on the devices, then the checks: all of them, or only those that need attention. */
 void health_print(const struct health *health, struct terminal *terminal, bool all_checks);
 
-/* The child, which does what probe.h asks of it. */
+/* The main function of a probe's process; see probe.h. */
 bool health_probe_main(const char *const *arguments, struct error *error);

@@ -19,79 +19,80 @@ static const struct limits memory_limits = {0x1p26, 0x1p29};
 #define SHARED_MEMORY_FOR_ONE 0x1p20
 #define SHARED_MEMORY_FOR_SEVERAL 0x1p28
 
-static enum check_status judge(double left, struct limits limits)
+static enum check_status status_of(double left, struct limits limits)
 {
     if (left < limits.fail)
         return CHECK_FAIL;
     return left < limits.warn ? CHECK_WARN : CHECK_PASS;
 }
 
-/* False, and reported, if none of the folders says what it has left. */
-static bool find_room(struct device_check *checker, const struct strings *folders,
-                      enum room_unit unit, struct room *room)
+/* If no folder's file system reports its free space, says so and returns false. */
+static bool find_space(struct device_check *checker, const struct strings *folders,
+                       enum space_unit unit, struct space *space)
 {
-    *room = room_least(folders, unit);
-    if (!room->folder)
+    *space = space_least(folders, unit);
+    if (!space->folder)
         device_check_report(checker, CHECK_NOT_CHECKED, "nothing; some file systems keep no count",
                             "the file system does not say");
-    return room->folder != NULL;
+    return space->folder != NULL;
 }
 
 static void check_disk(struct device_check *checker, const struct strings *folders)
 {
-    struct room room;
-    if (find_room(checker, folders, ROOM_BYTES, &room))
-        device_check_report(checker, judge(room.left, disk_limits),
+    struct space space;
+    if (find_space(checker, folders, SPACE_BYTES, &space))
+        device_check_report(checker, status_of(space.left, disk_limits),
                             "remove old work folders, caches and container images", "%s free in %s",
-                            device_check_size(checker, room.left), room.folder);
+                            device_check_size(checker, space.left), space.folder);
 }
 
 static void check_inodes(struct device_check *checker, const struct strings *folders)
 {
-    struct room room;
-    if (find_room(checker, folders, ROOM_INODES, &room))
-        device_check_report(checker, judge(room.left, inode_limits),
+    struct space space;
+    if (find_space(checker, folders, SPACE_INODES, &space))
+        device_check_report(checker, status_of(space.left, inode_limits),
                             "remove folders of many small files, such as compilers' caches",
-                            "%.0f free in %s", room.left, room.folder);
+                            "%.0f free in %s", space.left, space.folder);
 }
 
-/* It only warns, as the tests may write nothing there. */
+/* This only warns, as the tests may write nothing there. */
 static void check_caches(struct device_check *checker)
 {
     const char *advice = "remove old caches; a test that cannot write there is the machine's fault";
     struct environment environment = environment_inherited(checker->arena);
-    struct strings folders = room_cache_folders(checker->arena, &environment);
-    struct room room = room_least(&folders, ROOM_INODES);
-    if (room.left < inode_limits.fail)
-        device_check_report(checker, CHECK_WARN, advice, "%.0f inodes free in %s", room.left,
-                            room.folder);
-    else if (find_room(checker, &folders, ROOM_BYTES, &room))
-        device_check_report(checker, room.left < disk_limits.warn ? CHECK_WARN : CHECK_PASS, advice,
-                            "%s free in %s", device_check_size(checker, room.left), room.folder);
+    struct strings folders = space_cache_folders(checker->arena, &environment);
+    struct space space = space_least(&folders, SPACE_INODES);
+    if (space.left < inode_limits.fail)
+        device_check_report(checker, CHECK_WARN, advice, "%.0f inodes free in %s", space.left,
+                            space.folder);
+    else if (find_space(checker, &folders, SPACE_BYTES, &space))
+        device_check_report(checker, space.left < disk_limits.warn ? CHECK_WARN : CHECK_PASS,
+                            advice, "%s free in %s", device_check_size(checker, space.left),
+                            space.folder);
 }
 
 static void check_shared_memory(struct device_check *checker)
 {
     const char *folder = SHARED_MEMORY_FOLDER;
-    struct room room = room_least(&(struct strings){&folder, 1}, ROOM_BYTES);
+    struct space space = space_least(&(struct strings){&folder, 1}, SPACE_BYTES);
     struct limits limits = {0, checker->needed > 1 ? SHARED_MEMORY_FOR_SEVERAL
                                                    : SHARED_MEMORY_FOR_ONE};
     if (!file_exists(folder))
         device_check_report(checker, CHECK_NOT_CHECKED, "on Linux, mount a tmpfs there",
                             "there is no %s", folder);
-    else if (!room.folder)
+    else if (!space.folder)
         device_check_pass(checker, "%s has no limit", folder);
     else
-        device_check_report(checker, judge(room.left, limits),
+        device_check_report(checker, status_of(space.left, limits),
                             "empty it, or give the container --shm-size=1g or --ipc=host",
-                            "%s free in %s", device_check_size(checker, room.left), folder);
+                            "%s free in %s", device_check_size(checker, space.left), folder);
 }
 
 static void check_memory(struct device_check *checker)
 {
     uint64_t left;
     if (os_memory_available(&left))
-        device_check_report(checker, judge((double)left, memory_limits),
+        device_check_report(checker, status_of((double)left, memory_limits),
                             "end what earlier jobs left running, or raise the container's limit",
                             "%s available", device_check_size(checker, (double)left));
     else

@@ -22,7 +22,7 @@ static bool is_assigned(struct arena *arena, size_t card)
     return false;
 }
 
-static void look_around(struct device_check *checker)
+static void check_machine(struct device_check *checker)
 {
     if (!device_check_begin(checker, "survivability"))
         return;
@@ -51,4 +51,4 @@ static void look_around(struct device_check *checker)
         device_check_pass(checker, "no card is in survivability mode");
 }
 
-const struct vendor intel_vendor = {.look_around = look_around};
+const struct vendor intel_vendor = {.check_machine = check_machine};

@@ -29,7 +29,7 @@ struct sweep {
     uint64_t size;
     uint64_t seed;
     device_address report;
-    uint64_t wrong_offset, wrong_bits; /* of a word that differed, if there are any bits */
+    uint64_t wrong_offset, wrong_bits; /* of a wrong word; no bits if there is none */
 };
 
 static uint64_t pattern(const struct sweep *sweep, uint64_t index)
@@ -55,8 +55,8 @@ static bool add_region(struct sweep *sweep, size_t size, struct error *error)
     return true;
 }
 
-/* Takes as much of `wanted` as can be had: not all that is free is to be had in one piece. */
-static bool take(struct sweep *sweep, uint64_t wanted, struct error *error)
+/* Allocates as much of `wanted` as it can, in several regions if memory is fragmented. */
+static bool allocate_up_to(struct sweep *sweep, uint64_t wanted, struct error *error)
 {
     uint64_t margin = 0;
     while (wanted - sweep->size >= margin + PAGE) {
@@ -111,7 +111,7 @@ static const char *describe_fault(const struct sweep *sweep)
 static const char *reason_for_sample(struct device_check *checker)
 {
     const struct vendor *vendor = vendor_of(checker->kind);
-    if (checker->midway)
+    if (checker->tests_running)
         return "tests are running";
     if (checker->level == HEALTH_QUICK)
         return "the level is quick";
@@ -121,7 +121,7 @@ static const char *reason_for_sample(struct device_check *checker)
         return "another process has just opened the device";
     if (checker->alone)
         return NULL;
-    return checker->shared ? checker->shared : "there is no telling what else is using the device";
+    return checker->shared ? checker->shared : "other users of the device cannot be detected";
 }
 
 bool memory_check(struct device_check *checker, struct error *error)
@@ -136,7 +136,7 @@ bool memory_check(struct device_check *checker, struct error *error)
 
     const char *reason = reason_for_sample(checker);
     uint64_t wanted = reason ? MAX(MIN(left / SAMPLE_DIVISOR, SAMPLE), PAGE) : left;
-    if (!take(&sweep, wanted, error) || !run_step(&sweep, SWEEP_WRITE, error) ||
+    if (!allocate_up_to(&sweep, wanted, error) || !run_step(&sweep, SWEEP_WRITE, error) ||
         !run_step(&sweep, SWEEP_COMPARE_AND_INVERT, error) ||
         !run_step(&sweep, SWEEP_COMPARE_INVERSE, error))
         return false;
@@ -166,7 +166,7 @@ bool memory_check_bandwidth(struct device_check *checker, struct error *error)
     }
     struct sweep sweep;
     double best = 0;
-    if (!begin(checker, &sweep, error) || !take(&sweep, TIMED_SIZE, error))
+    if (!begin(checker, &sweep, error) || !allocate_up_to(&sweep, TIMED_SIZE, error))
         return false;
     for (int i = 0; i < TIMED_SWEEPS; i++) {
         double started = clock_now();
@@ -186,7 +186,7 @@ bool memory_check_bandwidth(struct device_check *checker, struct error *error)
     return true;
 }
 
-/* The device compares what was sent to it and the host what came back, so each way is judged. */
+/* The device compares the upload and the host the download, so each direction is tested. */
 bool memory_check_copies(struct device_check *checker, struct error *error)
 {
     struct sweep sweep;

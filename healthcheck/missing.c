@@ -13,10 +13,10 @@ static bool have_same(const char *folder, const char *other, const char *name)
 }
 
 /* A device of the same model, unless the card at `bus` is itself among them. */
-static const struct device *find_twin(struct device_check *checker, const char *bus)
+static const struct device *find_same_model(struct device_check *checker, const char *bus)
 {
     const char *folder = sysfs_pci_folder(checker->arena, bus);
-    const struct device *twin = NULL;
+    const struct device *other_card = NULL;
     array_each (device, &checker->inventory.devices) {
         if (!device->bus)
             continue;
@@ -24,9 +24,9 @@ static const struct device *find_twin(struct device_check *checker, const char *
         if (strncmp(device->bus, bus, strcspn(bus, ".")) == 0)
             return NULL;
         if (have_same(folder, other, "vendor") && have_same(folder, other, "device"))
-            twin = device;
+            other_card = device;
     }
-    return twin;
+    return other_card;
 }
 
 void missing_check_bus(struct device_check *checker)
@@ -38,11 +38,12 @@ void missing_check_bus(struct device_check *checker)
         return;
     struct strings addresses = sysfs_list(checker->arena, SYSFS_PCI);
     array_each (bus, &addresses) {
-        const struct device *twin = find_twin(checker, *bus);
+        const struct device *other_card = find_same_model(checker, *bus);
         const char *folder = sysfs_pci_folder(checker->arena, *bus);
-        /* One with that driver is a virtual machine's. */
-        if (twin && !text_ends_with(sysfs_link(checker->arena, folder, "driver") ?: "", "vfio-pci"))
+        /* A card bound to vfio-pci belongs to a virtual machine. */
+        if (other_card &&
+            !text_ends_with(sysfs_link(checker->arena, folder, "driver") ?: "", "vfio-pci"))
             device_check_report(checker, CHECK_WARN, "see what the kernel log says of it",
-                                "the driver does not show the %s at %s", twin->name, *bus);
+                                "the driver does not show the %s at %s", other_card->name, *bus);
     }
 }

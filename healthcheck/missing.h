@@ -3,5 +3,5 @@
 
 #include "healthcheck/device_check.h"
 
-/* Warns of each card on the PCI bus that is like one that was found, and was not found itself. */
+/* Warns of each card on the PCI bus that the driver omits, though it lists others of that model. */
 void missing_check_bus(struct device_check *checker);

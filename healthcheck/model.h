@@ -1,4 +1,4 @@
-/* What people call a device, as against the name that its driver gives. */
+/* A device's short model name, as opposed to the full name that its driver gives. */
 #pragma once
 
 #include <stdbool.h>

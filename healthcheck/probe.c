@@ -13,10 +13,10 @@ static const double pauses[] = {0.2, 0.8};
 const char *const probe_task_names[] = {
     [TASK_HOST] = "host",
     [TASK_DISCOVER] = "discover",
-    [TASK_EXAMINE] = "examine",
+    [TASK_CHECK] = "check",
     [TASK_PEERS] = "peers",
     [TASK_WATCH] = "watch",
-    [TASK_REVIEW] = "review",
+    [TASK_POLL] = "poll",
     NULL,
 };
 
@@ -25,7 +25,7 @@ static int device_of(const struct probe *probe)
     return probe->devices.count ? probe->devices.items[0].index : -1;
 }
 
-static void tell_agent(const struct probe *probe, const struct check *check)
+static void write_fault_file(const struct probe *probe, const struct check *check)
 {
     const char *path = environment_get(probe->request->environment, HEALTH_FAULT_FILE_VARIABLE);
     if (!path || !text_equal(check->advice ?: "", ADVICE_TO_RETIRE))
@@ -35,16 +35,16 @@ static void tell_agent(const struct probe *probe, const struct check *check)
     file_write(path, text, strlen(text), &ignored);
 }
 
-static void hear(struct child *child, const struct value *message)
+static void on_message(struct child *child, const struct value *message)
 {
     struct probe *probe = child->owner;
     struct arena *arena = probe->arena;
     if (value_get(message, "status")) {
         struct check check = health_check_from_value(arena, message);
         checks_add(arena, &probe->checks, probe->request->policies, check);
-        tell_agent(probe, &check);
+        write_fault_file(probe, &check);
     } else if (value_get(message, "doing")) {
-        probe->doing = arena_string(arena, value_get_text(message, "doing", ""));
+        probe->current_check = arena_string(arena, value_get_text(message, "doing", ""));
     } else {
         probe->answer = json_duplicate(arena, message);
         probe->busy = false;
@@ -52,7 +52,7 @@ static void hear(struct child *child, const struct value *message)
     }
 }
 
-static void give_up(struct probe *probe, const char *detail, bool transient)
+static void report_failure(struct probe *probe, const char *detail, bool transient)
 {
     probe->busy = false;
     checks_add(probe->arena, &probe->checks, probe->request->policies,
@@ -72,13 +72,13 @@ static bool start(struct probe *probe, struct error *error)
 
     const char *arguments[] = {os_program(), HEALTH_PROBE_COMMAND, NULL};
     child_release(&probe->child);
-    probe->child = (struct child){.owner = probe, .on_message = hear};
+    probe->child = (struct child){.owner = probe, .on_message = on_message};
     return child_start(probe->loop, &probe->child, &(struct command){arguments, &environment},
                        error);
 }
 
-static const struct value *spell_task(struct arena *arena, const struct probe *probe,
-                                      enum probe_task task)
+static const struct value *encode_task(struct arena *arena, const struct probe *probe,
+                                       enum probe_task task)
 {
     const struct health_request *request = probe->request;
     struct value *devices = value_list(arena);
@@ -92,10 +92,10 @@ static const struct value *spell_task(struct arena *arena, const struct probe *p
     value_put_number(arena, map, "needed", request->needed);
     value_put_number(arena, map, "vram", request->vram);
     value_put_number(arena, map, "timeout", request->timeout);
-    value_put_number(arena, map, "level", probe->midway ? HEALTH_QUICK : request->level);
+    value_put_number(arena, map, "level", probe->tests_running ? HEALTH_QUICK : request->level);
     value_put_flag(arena, map, "only-count", request->only_count);
     value_put_flag(arena, map, "wants-every-card", request->wants_every_card);
-    value_put_number(arena, map, "midway", probe->midway);
+    value_put_flag(arena, map, "tests-running", probe->tests_running);
     return map;
 }
 
@@ -104,15 +104,15 @@ void probe_ask(struct probe *probe, enum probe_task task)
     SCOPED_ARENA(scratch);
     probe->checks = (struct checks){0};
     probe->answer = NULL;
-    probe->doing = probe_task_names[task];
+    probe->current_check = probe_task_names[task];
     probe->busy = true;
     struct error error;
     if (!probe->child.running && !start(probe, &error)) {
-        give_up(probe, arena_string(probe->arena, error.message), true);
+        report_failure(probe, arena_string(probe->arena, error.message), true);
         return;
     }
     child_set_deadline(&probe->child, probe->request->timeout);
-    child_send(&probe->child, spell_task(&scratch, probe, task));
+    child_send(&probe->child, encode_task(&scratch, probe, task));
 }
 
 void probe_wait(struct probe *probe)
@@ -126,14 +126,15 @@ void probe_wait(struct probe *probe)
     if (!probe->busy)
         return;
 
-    const char *said = capture_last_line(&child->output, arena);
-    const char *end = child->timed_out ? arena_format(arena, "no answer within %s",
+    const char *last_line = capture_last_line(&child->output, arena);
+    const char *end = child->timed_out ? arena_format(arena, "timed out after %s",
                                                       duration_text(arena, probe->request->timeout))
                                        : spawn_describe_end(arena, child->wait_status);
-    /* One that hung would only hang again, at the cost of another deadline. */
-    give_up(probe,
-            arena_format(arena, "%s, during '%s'%s%s", end, probe->doing, *said ? ": " : "", said),
-            !child->stopping);
+    /* A probe that hung is not retried, as it would only cost another timeout. */
+    report_failure(probe,
+                   arena_format(arena, "%s, during '%s'%s%s", end, probe->current_check,
+                                *last_line ? ": " : "", last_line),
+                   !child->stopping);
 }
 
 void probe_end_all(struct probe *const *probes, size_t count)

@@ -1,6 +1,6 @@
 /*
- * The supervisor's end of a probe: a child that does one task at a time under a deadline, so that
- * a driver which hangs or crashes costs only the child. device_check.h is the other end.
+ * The supervisor's side of a probe: a child that does one task at a time under a timeout, so that a
+ * driver that hangs or crashes costs only the child. device_check.h is the child's side.
  */
 #pragma once
 
@@ -10,10 +10,10 @@
 enum probe_task {
     TASK_HOST,
     TASK_DISCOVER, /* answers with kind, devices, driver, advice, problem, absent and seconds */
-    TASK_EXAMINE,  /* the first of its devices; answers with `free-memory` and `usable` */
+    TASK_CHECK,    /* the first of its devices; answers with `free-memory` and `usable` */
     TASK_PEERS,    /* copies between the first and the second */
     TASK_WATCH,    /* starts to follow all its devices' events and counters */
-    TASK_REVIEW,   /* reports what they have shown since it last did */
+    TASK_POLL,     /* reports what has changed since the last poll */
 };
 extern const char *const probe_task_names[];
 
@@ -22,16 +22,16 @@ struct probe {
     struct arena *arena;
     struct loop *loop;
     const struct health_request *request;
-    struct devices devices; /* all that it is shown; with none it sees what the request does */
-    bool midway;            /* tests may be using them */
+    struct devices devices; /* visible to it; if none, all that the request sees */
+    bool tests_running;     /* tests may be using them */
 
-    /* What came of the last task. */
+    /* The result of the last task. */
     struct checks checks;
     const struct value *answer; /* NULL if it gave none; then a check named "probe" says why */
 
     struct child child;
     bool busy;
-    const char *doing; /* the check that it began last */
+    const char *current_check; /* for the message if it dies */
 };
 
 /* Starts the child if it is not running. The task goes on while the caller does other things. */
@@ -41,10 +41,10 @@ void probe_ask(struct probe *probe, enum probe_task task);
 void probe_wait(struct probe *probe);
 
 /*
- * Has the probes do a task side by side, and waits for them. One whose every failure is transient
- * does it again in a new process, a bounded number of times, and then has a warning that says so.
+ * Runs a task on the probes in parallel, and waits. A probe whose failures are all transient is
+ * retried in a new process, at most twice, and gets a warning if it then passes.
  */
 void probe_run_all(struct probe *const *probes, size_t count, enum probe_task task);
 
-/* Lets the children go, and waits until they have: only then are the devices free again. */
+/* Asks the children to exit, and waits, because the devices are not free until they have. */
 void probe_end_all(struct probe *const *probes, size_t count);

@@ -1,4 +1,4 @@
-/* The probe's process: takes tasks from the supervisor, and takes each through its checks. */
+/* A probe's process: receives tasks from the supervisor, and runs their checks. */
 #include <unistd.h>
 
 #include "base/clock.h"
@@ -53,8 +53,7 @@ static void discover(struct device_check *checker)
     bool wanted = device_check_begin(checker, "devices");
     if (!find_devices(checker, &problem)) {
         value_put_text(arena, checker->answer, "problem", arena_string(arena, problem.message));
-        if (problem.cause == CAUSE_ABSENT)
-            value_put(arena, checker->answer, "absent", value_boolean(true));
+        value_put_flag(arena, checker->answer, "absent", problem.cause == CAUSE_ABSENT);
         if (wanted && problem.cause == CAUSE_ABSENT)
             device_check_report(checker, CHECK_FAIL, checker->inventory.advice, "%s",
                                 problem.message);
@@ -63,8 +62,8 @@ static void discover(struct device_check *checker)
                                           problem.message);
     }
     const struct vendor *vendor = vendor_of(checker->kind);
-    if (vendor->look_around && (!checker->only_count || checker->wants_every_card))
-        vendor->look_around(checker);
+    if (vendor->check_machine && (!checker->only_count || checker->wants_every_card))
+        vendor->check_machine(checker);
     if (checker->wants_every_card)
         missing_check_bus(checker);
 
@@ -105,7 +104,7 @@ static bool find_own_device(struct device_check *checker)
     return false;
 }
 
-static void examine(struct device_check *checker)
+static void check_device(struct device_check *checker)
 {
     const struct vendor *vendor = vendor_of(checker->kind);
     if (!find_own_device(checker))
@@ -113,7 +112,7 @@ static void examine(struct device_check *checker)
     if (vendor->before)
         vendor->before(checker);
     if (compute_test_run(checker) && !checker->failed)
-        value_put(checker->arena, checker->answer, "usable", value_boolean(true));
+        value_put_flag(checker->arena, checker->answer, "usable", true);
     if (vendor->after)
         vendor->after(checker);
 }
@@ -129,16 +128,15 @@ static void watch(struct device_check *checker)
     vendor_of(checker->kind)->watch(checker);
 }
 
-static void review(struct device_check *checker)
+static void poll(struct device_check *checker)
 {
-    vendor_of(checker->kind)->review(checker);
+    vendor_of(checker->kind)->poll(checker);
 }
 
-static void take_terms(struct device_check *checker, const struct value *task)
+static void read_request(struct device_check *checker, const struct value *task)
 {
-    const struct value *devices = value_get(task, "devices");
     checker->devices = (struct devices){0};
-    array_each (device, &devices->items)
+    array_each (device, value_get_items(task, "devices"))
         array_push(checker->arena, &checker->devices,
                    health_device_from_value(checker->arena, *device));
     checker->device = checker->devices.items;
@@ -148,7 +146,7 @@ static void take_terms(struct device_check *checker, const struct value *task)
     checker->vram = value_get_number(task, "vram", 0);
     checker->time_limit = value_get_number(task, "timeout", 0) / 4;
     checker->level = (enum health_level)value_get_number(task, "level", HEALTH_QUICK);
-    checker->midway = value_get_number(task, "midway", 0) != 0;
+    checker->tests_running = value_get_flag(task, "tests-running");
     checker->only_count = value_get_flag(task, "only-count");
     checker->wants_every_card = value_get_flag(task, "wants-every-card");
     checker->answer = value_map(checker->arena);
@@ -158,8 +156,8 @@ static void take_terms(struct device_check *checker, const struct value *task)
 bool health_probe_main(const char *const *arguments, struct error *error)
 {
     static void (*const tasks[])(struct device_check * checker) = {
-        [TASK_HOST] = host_check,   [TASK_DISCOVER] = discover, [TASK_EXAMINE] = examine,
-        [TASK_PEERS] = check_peers, [TASK_WATCH] = watch,       [TASK_REVIEW] = review,
+        [TASK_HOST] = host_check,   [TASK_DISCOVER] = discover, [TASK_CHECK] = check_device,
+        [TASK_PEERS] = check_peers, [TASK_WATCH] = watch,       [TASK_POLL] = poll,
     };
     (void)arguments;
     SCOPED_ARENA(arena);
@@ -168,10 +166,10 @@ bool health_probe_main(const char *const *arguments, struct error *error)
         int task = text_index(value_get_text(request, "task", ""), probe_task_names);
         if (task < 0)
             return error_set(error, STATUS_USAGE, "the probe has no such task");
-        take_terms(&checker, request);
+        read_request(&checker, request);
         tasks[task](&checker);
         message_send(checker.answer);
     }
-    /* The kernel takes back what the driver holds, sooner than the driver's exit handlers do. */
+    /* Skip the driver's exit handlers, as the kernel frees its resources faster. */
     _exit(STATUS_PASSED);
 }

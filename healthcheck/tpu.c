@@ -64,7 +64,7 @@ static void before(struct device_check *checker)
         else
             device_check_pass(checker, "%s can be opened", node);
     }
-    if (node && !checker->midway && device_check_begin(checker, "holders"))
+    if (node && !checker->tests_running && device_check_begin(checker, "holders"))
         check_holders(checker, node);
 }
 

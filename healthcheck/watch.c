@@ -7,9 +7,9 @@
 struct device_watch {
     struct arena *arena;
     const struct health *health;
-    struct probe watcher; /* not running if the back end has no events or counters */
-    struct checks evidence[MOST_DEVICES]; /* from the watcher, since each device's last probe */
-    device_set unwatched;                 /* since the watcher died; each is probed once for that */
+    struct probe watcher;               /* not running if the back end has no events or counters */
+    struct checks events[MOST_DEVICES]; /* from the watcher, since each device's last probe */
+    device_set unwatched;               /* since the watcher died; each is probed once for that */
 };
 
 struct device_watch *watch_start(struct arena *arena, struct loop *loop,
@@ -25,16 +25,16 @@ struct device_watch *watch_start(struct arena *arena, struct loop *loop,
     return watch;
 }
 
-static void gather_evidence(struct device_watch *watch)
+static void poll_watcher(struct device_watch *watch)
 {
     struct probe *watcher = &watch->watcher;
     if (!watcher->answer)
         return;
     if (watcher->child.running) {
-        probe_ask(watcher, TASK_REVIEW);
+        probe_ask(watcher, TASK_POLL);
         probe_wait(watcher);
     }
-    /* A lost device can take the watcher with it, but so can much else: only a probe can tell. */
+    /* The watcher can die of a lost device or of much else, so every device must be probed. */
     if (!watcher->answer || !watcher->child.running) {
         watcher->answer = NULL;
         watch->unwatched = ~(device_set)0;
@@ -42,29 +42,29 @@ static void gather_evidence(struct device_watch *watch)
     }
     array_each (check, &watcher->checks)
         if (check->status == CHECK_WARN || check->status == CHECK_FAIL)
-            array_push(watch->arena, &watch->evidence[check->device], *check);
+            array_push(watch->arena, &watch->events[check->device], *check);
 }
 
 device_set watch_suspects(struct device_watch *watch, device_set devices)
 {
-    gather_evidence(watch);
+    poll_watcher(watch);
     device_set suspects = watch->unwatched;
     for (int device = 0; device < MOST_DEVICES; device++)
-        suspects |= (device_set)(watch->evidence[device].count > 0) << device;
+        suspects |= (device_set)(watch->events[device].count > 0) << device;
     return suspects & devices;
 }
 
 const struct check *watch_find_fault(struct device_watch *watch)
 {
-    gather_evidence(watch);
+    poll_watcher(watch);
     for (int device = 0; device < MOST_DEVICES; device++)
-        array_each (check, &watch->evidence[device])
+        array_each (check, &watch->events[device])
             if (check->status == CHECK_FAIL || check->transient)
                 return check;
     return NULL;
 }
 
-static bool has_like(const struct checks *checks, const struct check *check)
+static bool has_similar(const struct checks *checks, const struct check *check)
 {
     array_each (other, checks)
         if (other->device == check->device && other->status >= check->status &&
@@ -73,32 +73,33 @@ static bool has_like(const struct checks *checks, const struct check *check)
     return false;
 }
 
-enum fitness watch_probe(struct device_watch *watch, int device, struct health *findings)
+enum device_health watch_probe(struct device_watch *watch, int device, struct health *findings)
 {
     struct arena *arena = watch->arena;
-    struct probe probe = {arena, watch->watcher.loop, watch->watcher.request, .midway = true};
+    struct probe probe = {arena, watch->watcher.loop, watch->watcher.request,
+                          .tests_running = true};
     struct probe *const probes[] = {&probe};
     array_push(arena, &probe.devices, watch->health->devices.items[device]);
-    probe_run_all(probes, 1, TASK_EXAMINE);
+    probe_run_all(probes, 1, TASK_CHECK);
     probe_end_all(probes, 1);
-    gather_evidence(watch);
+    poll_watcher(watch);
 
     bool faulted = false;
-    array_each (check, &watch->evidence[device]) {
+    array_each (check, &watch->events[device]) {
         array_push(arena, &findings->checks, *check);
         faulted = faulted || check->transient;
     }
-    watch->evidence[device] = (struct checks){0};
+    watch->events[device] = (struct checks){0};
     watch->unwatched &= ~((device_set)1 << device);
     array_each (check, &probe.checks)
         if (check->status == CHECK_FAIL ||
-            (check->status == CHECK_WARN && !has_like(&watch->health->checks, check) &&
-             !has_like(&findings->checks, check)))
+            (check->status == CHECK_WARN && !has_similar(&watch->health->checks, check) &&
+             !has_similar(&findings->checks, check)))
             array_push(arena, &findings->checks, *check);
 
     if (health_failure(findings))
-        return DEVICE_UNFIT;
-    return faulted ? DEVICE_RECOVERED : DEVICE_FIT;
+        return DEVICE_UNHEALTHY;
+    return faulted ? DEVICE_RECOVERED : DEVICE_HEALTHY;
 }
 
 void watch_stop(struct device_watch *watch)

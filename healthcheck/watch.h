@@ -1,4 +1,4 @@
-/* Keeps an eye on the devices while tests run, to tell their faults from the tests'. */
+/* Monitors the devices while tests run, to tell a device's fault from a test's. */
 #pragma once
 
 #include "healthcheck/health.h"
@@ -23,16 +23,16 @@ device_set watch_suspects(struct device_watch *watch, device_set devices);
 /* The first such event or count that is a device's fault for certain, or NULL. */
 const struct check *watch_find_fault(struct device_watch *watch);
 
-enum fitness {
-    DEVICE_UNFIT,
-    DEVICE_FIT,
-    DEVICE_RECOVERED, /* fit now, but a fault of its own has ended what was running on it */
+enum device_health {
+    DEVICE_UNHEALTHY,
+    DEVICE_HEALTHY,
+    DEVICE_RECOVERED, /* healthy now, but its fault ended what was running on it */
 };
 
 /*
  * Probes one device from a new process, while tests may be using it. Adds to `findings` the
  * warnings and failures that the health check did not have.
  */
-enum fitness watch_probe(struct device_watch *watch, int device, struct health *findings);
+enum device_health watch_probe(struct device_watch *watch, int device, struct health *findings);
 
 void watch_stop(struct device_watch *watch);

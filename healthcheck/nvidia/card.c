@@ -11,7 +11,7 @@ enum { MOST_REMAPPED_ROWS = 511, MOST_RETIRED_PAGES = 62, MOST_CORRECTED_ERRORS 
 
 void nvidia_check_inforom(struct device_check *checker, const struct nvml_device *device)
 {
-    if (nvidia_could_read(checker, nvml_call(validate_inforom, device->card)))
+    if (nvidia_read_ok(checker, nvml_call(validate_inforom, device->card)))
         device_check_pass(checker, "its checksum is right");
 }
 
@@ -19,10 +19,10 @@ void nvidia_check_inforom(struct device_check *checker, const struct nvml_device
 void nvidia_check_ecc(struct device_check *checker, const struct nvml_device *device)
 {
     unsigned long long corrected = 0, uncorrected = 0;
-    if (!nvidia_could_read(checker, nvml_call(ecc_errors, device->card, NVML_ERRORS_UNCORRECTED,
-                                              NVML_SINCE_DRIVER_LOADED, &uncorrected)) ||
-        !nvidia_could_read(checker, nvml_call(ecc_errors, device->card, NVML_ERRORS_CORRECTED,
-                                              NVML_SINCE_DRIVER_LOADED, &corrected)))
+    if (!nvidia_read_ok(checker, nvml_call(ecc_errors, device->card, NVML_ERRORS_UNCORRECTED,
+                                           NVML_SINCE_DRIVER_LOADED, &uncorrected)) ||
+        !nvidia_read_ok(checker, nvml_call(ecc_errors, device->card, NVML_ERRORS_CORRECTED,
+                                           NVML_SINCE_DRIVER_LOADED, &corrected)))
         return;
     device_check_report(checker,
                         uncorrected || corrected > MOST_CORRECTED_ERRORS ? CHECK_WARN : CHECK_PASS,
@@ -40,20 +40,20 @@ static nvml_result count_retired(void *card, int cause, unsigned *count)
 /* Cards before Ampere retire pages instead of remapping rows. */
 static void check_retired_pages(struct device_check *checker, void *card)
 {
-    unsigned single = 0, twofold = 0;
+    unsigned single_bit = 0, double_bit = 0;
     int pending = 0;
-    if (!nvidia_could_read(checker, nvml_call(retirement_pending, card, &pending)) ||
-        !nvidia_could_read(checker, count_retired(card, NVML_RETIRED_FOR_SINGLE_BITS, &single)) ||
-        !nvidia_could_read(checker, count_retired(card, NVML_RETIRED_FOR_DOUBLE_BITS, &twofold)))
+    if (!nvidia_read_ok(checker, nvml_call(retirement_pending, card, &pending)) ||
+        !nvidia_read_ok(checker, count_retired(card, NVML_RETIRED_FOR_SINGLE_BITS, &single_bit)) ||
+        !nvidia_read_ok(checker, count_retired(card, NVML_RETIRED_FOR_DOUBLE_BITS, &double_bit)))
         return;
-    if (single + twofold > MOST_RETIRED_PAGES)
+    if (single_bit + double_bit > MOST_RETIRED_PAGES)
         device_check_report(checker, CHECK_FAIL, ADVICE_TO_REPLACE, "%u pages are retired",
-                            single + twofold);
+                            single_bit + double_bit);
     else if (pending)
         device_check_report(checker, CHECK_FAIL, ADVICE_TO_RESET,
                             "a bad page is waiting to be retired");
     else
-        device_check_pass(checker, "%u pages are retired", single + twofold);
+        device_check_pass(checker, "%u pages are retired", single_bit + double_bit);
 }
 
 void nvidia_check_remapping(struct device_check *checker, const struct nvml_device *device)
@@ -66,7 +66,7 @@ void nvidia_check_remapping(struct device_check *checker, const struct nvml_devi
                             "under MIG the driver does not report remapped rows");
     else if (result == NVML_UNSUPPORTED)
         check_retired_pages(checker, device->card);
-    else if (!nvidia_could_read(checker, result))
+    else if (!nvidia_read_ok(checker, result))
         return;
     else if (failed)
         device_check_report(checker, CHECK_FAIL, ADVICE_TO_REPLACE,
@@ -92,8 +92,8 @@ void nvidia_check_recovery(struct device_check *checker, const struct nvml_devic
             "recover its IMEX domain, which joins it to other machines' GPUs",
     };
     unsigned action;
-    if (!nvidia_could_read(checker,
-                           nvml_read_field(device->card, NVML_FIELD_RECOVERY_ACTION, &action)))
+    if (!nvidia_read_ok(checker,
+                        nvml_read_field(device->card, NVML_FIELD_RECOVERY_ACTION, &action)))
         return;
     bool is_of_peers = action == NVML_RECOVERY_DRAIN_PEERS || action == NVML_RECOVERY_IMEX_DOMAIN;
     if (action == NVML_RECOVERY_NONE)
@@ -122,7 +122,7 @@ void nvidia_check_throttling(struct device_check *checker, const struct nvml_dev
         lasting |= slowdowns[i].bit;
     do {
         unsigned long long reasons = 0;
-        if (!nvidia_could_read(checker, nvml_call(slowdowns, device->card, &reasons)))
+        if (!nvidia_read_ok(checker, nvml_call(slowdowns, device->card, &reasons)))
             return;
         lasting &= reasons;
     } while (lasting && device_check_wait(checker, SLOWDOWN_SECONDS));
@@ -145,7 +145,7 @@ static void add_clock(struct buffer *text, void *card, int which, const char *na
         buffer_format(text, "%s%s at %u of %u MHz", text->length ? "; " : "", name, now, best);
 }
 
-/* Somebody chose these, so they are no fault; but they explain why one card's timings differ. */
+/* These settings are deliberate and never fail, but they explain why a card's timings differ. */
 void nvidia_check_clocks(struct device_check *checker, const struct nvml_device *device)
 {
     SCOPED_BUFFER(text);
@@ -160,7 +160,7 @@ void nvidia_check_clocks(struct device_check *checker, const struct nvml_device 
     add_clock(&text, device->card, NVML_MULTIPROCESSOR_CLOCK, "multiprocessors");
     add_clock(&text, device->card, NVML_MEMORY_CLOCK, "memory");
     if (!text.length) {
-        nvidia_could_read(checker, result);
+        nvidia_read_ok(checker, result);
         return;
     }
     nvml_call(slowdowns, device->card, &reasons);

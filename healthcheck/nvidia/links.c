@@ -29,14 +29,13 @@ void nvidia_check_pcie(struct device_check *checker, const struct nvml_device *d
                             "an integrated GPU reports a link that it does not use");
         return;
     }
-    if (!nvidia_could_read(checker,
-                           nvml_call(pcie_best_generation, device->card, &best_generation)) ||
-        !nvidia_could_read(checker, nvml_call(pcie_best_width, device->card, &best_width)))
+    if (!nvidia_read_ok(checker, nvml_call(pcie_best_generation, device->card, &best_generation)) ||
+        !nvidia_read_ok(checker, nvml_call(pcie_best_width, device->card, &best_width)))
         return;
     bool slow;
     do {
-        if (!nvidia_could_read(checker, nvml_call(pcie_generation, device->card, &generation)) ||
-            !nvidia_could_read(checker, nvml_call(pcie_width, device->card, &width)))
+        if (!nvidia_read_ok(checker, nvml_call(pcie_generation, device->card, &generation)) ||
+            !nvidia_read_ok(checker, nvml_call(pcie_width, device->card, &width)))
             return;
         slow = width && ldexp(width, (int)generation) <=
                             LEAST_SHARE_OF_PCIE * ldexp(best_width, (int)best_generation);
@@ -57,17 +56,20 @@ static unsigned count_links_up(void *card, unsigned links)
 }
 
 /* How many are up on the next card, if it is of the same model; otherwise 0. */
-static unsigned count_twins_links(const struct device_check *checker, unsigned links)
+static unsigned count_next_cards_links(const struct device_check *checker, unsigned links)
 {
-    const struct device *twin = checker->devices.count > 1 ? &checker->devices.items[1] : NULL;
+    const struct device *other_card =
+        checker->devices.count > 1 ? &checker->devices.items[1] : NULL;
     struct nvml_device found;
-    if (!twin || strcmp(twin->name, checker->device->name) != 0 ||
-        nvml_find(twin, &found) != NVML_OK)
+    if (!other_card || strcmp(other_card->name, checker->device->name) != 0 ||
+        nvml_find(other_card, &found) != NVML_OK)
         return 0;
     return count_links_up(found.card, links);
 }
 
-/* Such cards are joined in pairs, if at all. The others are on a board that links them all. */
+/*
+ * Cards that use a bridge are linked in pairs, if at all. The others are all linked by their board.
+ */
 static bool takes_a_bridge(const char *name)
 {
     static const char *const marks[] = {"PCIe", "NVL", "RTX", "Quadro", "TITAN", "A30", "A40"};
@@ -85,16 +87,17 @@ void nvidia_check_nvlink(struct device_check *checker, const struct nvml_device 
     nvml_result result = nvml_read_field(device->card, NVML_FIELD_LINK_COUNT, &links);
     if (result == NVML_UNSUPPORTED && needed)
         links = 0;
-    else if (!nvidia_could_read(checker, result))
+    else if (!nvidia_read_ok(checker, result))
         return;
 
     unsigned up = count_links_up(device->card, links);
     bool is_unbridged = !up && takes_a_bridge(checker->device->name);
-    unsigned twins = is_unbridged ? 0 : count_twins_links(checker, links);
-    if (up < twins)
-        device_check_report(
-            checker, CHECK_WARN, "reset it, or reseat any bridge; collectives will be slow",
-            "%u links are up, and %u on device %d", up, twins, checker->devices.items[1].index);
+    unsigned next_cards = is_unbridged ? 0 : count_next_cards_links(checker, links);
+    if (up < next_cards)
+        device_check_report(checker, CHECK_WARN,
+                            "reset it, or reseat any bridge; collectives will be slow",
+                            "%u links are up, and %u on device %d", up, next_cards,
+                            checker->devices.items[1].index);
     else
         device_check_report(
             checker, needed && !up ? CHECK_FAIL : CHECK_PASS,
@@ -123,7 +126,7 @@ const char *nvidia_fabric_state(struct arena *arena, void *card)
                : NULL;
 }
 
-static void judge_fabric_health(struct device_check *checker, unsigned mask)
+static void report_fabric_health(struct device_check *checker, unsigned mask)
 {
     static const struct {
         int at;
@@ -158,7 +161,7 @@ void nvidia_check_fabric(struct device_check *checker, const struct nvml_device 
 {
     struct nvml_fabric fabric;
     do {
-        if (!nvidia_could_read(checker, read_fabric(device->card, &fabric)))
+        if (!nvidia_read_ok(checker, read_fabric(device->card, &fabric)))
             return;
     } while (fabric.state != NVML_FABRIC_NONE && fabric.state != NVML_FABRIC_DONE &&
              device_check_wait(checker, FABRIC_SECONDS));
@@ -166,7 +169,7 @@ void nvidia_check_fabric(struct device_check *checker, const struct nvml_device 
     if (fabric.state == NVML_FABRIC_NONE)
         device_check_pass(checker, "it is on no NVSwitch fabric");
     else if (fabric.state == NVML_FABRIC_DONE && !fabric.status)
-        judge_fabric_health(checker, fabric.health);
+        report_fabric_health(checker, fabric.health);
     else
         device_check_report(
             checker, CHECK_FAIL,

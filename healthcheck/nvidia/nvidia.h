@@ -1,4 +1,4 @@
-/* What NVML says of a device, and what that means. */
+/* The checks that read NVML. */
 #pragma once
 
 #include "device/nvml/api.h"
@@ -8,12 +8,12 @@
     "reset the GPU (nvidia-smi -r) or reboot; if it comes back, replace the card"
 
 /* True for NVML_OK. Otherwise reports that the check could not be made, or that the card is bad. */
-bool nvidia_could_read(struct device_check *checker, nvml_result result);
+bool nvidia_read_ok(struct device_check *checker, nvml_result result);
 
-/* What a fault comes to that breaks only traffic between GPUs. */
+/* The status for a fault that breaks only traffic between GPUs. */
 enum check_status nvidia_status_of_link(const struct device_check *checker);
 
-/* Each makes the check that has been begun. */
+/* Each reports under the current check. */
 void nvidia_check_occupancy(struct device_check *checker, const struct nvml_device *device);
 void nvidia_check_inforom(struct device_check *checker, const struct nvml_device *device);
 void nvidia_check_ecc(struct device_check *checker, const struct nvml_device *device);
@@ -37,8 +37,8 @@ enum { XID_CONTAINED_ERROR = 94 };
 /* The Xid in a line of the kernel's log, for the card at a `slot` such as 0000:1b:00; or 0. */
 unsigned nvidia_xid_in(const char *line, const char *slot);
 
-/* Reports an Xid that has just come, unless only an application is to blame for it. */
+/* Reports a new Xid, unless it is one that applications cause. */
 void nvidia_report_xid(struct device_check *checker, unsigned xid);
 
 void nvidia_watch(struct device_check *checker);
-void nvidia_review(struct device_check *checker);
+void nvidia_poll(struct device_check *checker);

@@ -13,7 +13,7 @@ enum {
 #define SHARE_TO_WARN 0.5
 #define SHARE_TO_FAIL 0.75
 
-/* Asking with no room gives the count, and avoids a record whose size has changed over time. */
+/* A call with no buffer gives the count, and avoids a struct whose size differs between drivers. */
 int nvidia_count_processes(const struct nvml_device *device)
 {
     unsigned computing = 0, drawing = 0;
@@ -30,12 +30,13 @@ static bool is_numa_node(const struct nvml_device *device)
     return nvml_call(numa_node, device->card, &node) == NVML_OK;
 }
 
-static enum check_status judge(const struct device_check *checker, const struct nvml_memory *memory)
+static enum check_status status_of(const struct device_check *checker,
+                                   const struct nvml_memory *memory)
 {
     double share = (double)memory->used / (double)memory->total;
-    if (checker->midway || memory->used <= IDLE_USE)
+    if (checker->tests_running || memory->used <= IDLE_USE)
         return CHECK_PASS;
-    /* A need that the card could never meet is not the fault of what else is on it. */
+    /* If the card is too small for `vram` anyway, other processes are not to blame. */
     if (checker->vram != 0 && checker->vram <= (double)(memory->free + memory->used))
         return checker->vram > (double)memory->free ? CHECK_FAIL : CHECK_PASS;
     if (share > SHARE_TO_FAIL)
@@ -43,7 +44,7 @@ static enum check_status judge(const struct device_check *checker, const struct 
     return share > SHARE_TO_WARN ? CHECK_WARN : CHECK_PASS;
 }
 
-/* A NUMA node holds the system's caches too, which count as used but give way. */
+/* On a NUMA node the page cache counts as used memory, though it is given up on demand. */
 static nvml_result count_only_processes(const struct nvml_device *device,
                                         struct nvml_memory *memory)
 {
@@ -77,7 +78,7 @@ static nvml_result wait_for_memory(struct device_check *checker, const struct nv
 {
     nvml_result result = NVML_OK;
     double limit = WAIT_SECONDS;
-    while (result == NVML_OK && judge(checker, memory) != CHECK_PASS &&
+    while (result == NVML_OK && status_of(checker, memory) != CHECK_PASS &&
            device_check_wait(checker, limit)) {
         unsigned long long before = memory->used;
         result = read_memory(device, memory);
@@ -87,7 +88,7 @@ static nvml_result wait_for_memory(struct device_check *checker, const struct nv
     return result;
 }
 
-/* With the check off it still looks, since the memory test must know whether it is alone. */
+/* This runs even if the check is off, since the memory test must know whether it is alone. */
 void nvidia_check_occupancy(struct device_check *checker, const struct nvml_device *device)
 {
     bool wanted = device_check_begin(checker, "memory-in-use");
@@ -97,7 +98,7 @@ void nvidia_check_occupancy(struct device_check *checker, const struct nvml_devi
         result = wait_for_memory(checker, device, &memory);
     if (result != NVML_OK) {
         if (wanted)
-            nvidia_could_read(checker, result);
+            nvidia_read_ok(checker, result);
         return;
     }
 
@@ -111,9 +112,9 @@ void nvidia_check_occupancy(struct device_check *checker, const struct nvml_devi
         device_check_pass(checker, "nothing else is using the device");
     else if (wanted)
         device_check_report(
-            checker, judge(checker, &memory),
+            checker, status_of(checker, &memory),
             "end what earlier jobs left on this dirty device; if it is meant to be shared, "
             "set vram to what a test needs",
             "others hold %s of its %s", used, device_check_size(checker, (double)memory.total));
-    checker->crowded = !is_idle && (memory.free < ROOM_TO_OPEN || checker->failed);
+    checker->out_of_memory = !is_idle && (memory.free < ROOM_TO_OPEN || checker->failed);
 }

@@ -1,4 +1,4 @@
-/* Which of NVML's readings are taken when, and what else there is to say of a start that failed. */
+/* The order of NVML's checks, and the diagnosis of a driver that does not start. */
 #include "healthcheck/vendor.h"
 
 #include <errno.h>
@@ -12,11 +12,11 @@
 #include "device/cuda/driver.h"
 #include "healthcheck/nvidia/nvidia.h"
 
-static const struct reading {
+static const struct nvml_check {
     const char *name;
-    void (*take)(struct device_check *checker, const struct nvml_device *device);
-    bool is_slow; /* so it is taken at the deep level, or for a project that names it */
-} readings[] = {
+    void (*run)(struct device_check *checker, const struct nvml_device *device);
+    bool is_slow; /* so it runs only at the deep level, or if the project names it */
+} nvml_checks[] = {
     {"pcie", nvidia_check_pcie},
     {"throttling", nvidia_check_throttling},
     {"clocks", nvidia_check_clocks},
@@ -33,7 +33,7 @@ static const struct reading {
 static struct nvml_device device;
 static bool is_found;
 
-bool nvidia_could_read(struct device_check *checker, nvml_result result)
+bool nvidia_read_ok(struct device_check *checker, nvml_result result)
 {
     if (result == NVML_OK)
         return true;
@@ -69,8 +69,8 @@ static void report_start(struct device_check *checker, nvml_result result)
             "this is the runner's set-up, not its hardware: reboot after a driver upgrade, "
             "and look at the cgroup's device filter",
             "%s", nvml_describe(checker->arena, result));
-    else if (nvidia_could_read(checker, result) &&
-             nvidia_could_read(checker, nvml_call(driver_version, version, sizeof version)))
+    else if (nvidia_read_ok(checker, result) &&
+             nvidia_read_ok(checker, nvml_call(driver_version, version, sizeof version)))
         device_check_pass(checker, "driver %s", version);
 }
 
@@ -81,8 +81,8 @@ static size_t count_expected(struct device_check *checker, unsigned cards)
     return mask ? text_split(checker->arena, mask, ",").count : cards;
 }
 
-/* CUDA leaves a dead card out without a word. NVML still counts it. */
-static void look_around(struct device_check *checker)
+/* CUDA silently omits a dead card, which NVML still counts. */
+static void check_machine(struct device_check *checker)
 {
     unsigned cards = 0;
     if (!checker->inventory.devices.count || !device_check_begin(checker, "missing") ||
@@ -118,12 +118,12 @@ static bool is_still_alone(struct device_check *checker)
 
 static void after(struct device_check *checker)
 {
-    for (size_t i = 0; is_found && i < COUNT_OF(readings); i++) {
-        const struct reading *reading = &readings[i];
-        bool is_wanted = !reading->is_slow || checker->level == HEALTH_DEEP ||
-                         value_get(checker->policies, reading->name);
-        if (is_wanted && device_check_begin(checker, reading->name))
-            reading->take(checker, &device);
+    for (size_t i = 0; is_found && i < COUNT_OF(nvml_checks); i++) {
+        const struct nvml_check *check = &nvml_checks[i];
+        bool is_wanted = !check->is_slow || checker->level == HEALTH_DEEP ||
+                         value_get(checker->policies, check->name);
+        if (is_wanted && device_check_begin(checker, check->name))
+            check->run(checker, &device);
     }
 }
 
@@ -176,10 +176,10 @@ static void explain(struct device_check *checker, struct error *problem)
 
 const struct vendor nvidia_vendor = {
     .explain = explain,
-    .look_around = look_around,
+    .check_machine = check_machine,
     .before = before,
     .is_still_alone = is_still_alone,
     .after = after,
     .watch = nvidia_watch,
-    .review = nvidia_review,
+    .poll = nvidia_poll,
 };

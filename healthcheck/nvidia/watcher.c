@@ -4,7 +4,7 @@
  */
 #include "healthcheck/nvidia/nvidia.h"
 
-enum { MOST_EVENTS = 4096 }; /* in one review: a lost card can send them without end */
+enum { MOST_EVENTS = 4096 }; /* in one poll: a lost card can send them endlessly */
 
 static struct watched {
     void *card;        /* NULL if NVML does not have it */
@@ -38,13 +38,13 @@ void nvidia_watch(struct device_check *checker)
     }
 }
 
-static bool is_neighbours(const struct watched *device, const struct nvml_event *event)
+static bool is_of_other_instance(const struct watched *device, const struct nvml_event *event)
 {
     return device->instance != NVML_WHOLE_CARD && event->gpu_instance != NVML_WHOLE_CARD &&
            event->gpu_instance != device->instance;
 }
 
-static void review_events(struct device_check *checker)
+static void poll_events(struct device_check *checker)
 {
     struct nvml_event event, last = {0};
     for (int count = 0;
@@ -59,13 +59,13 @@ static void review_events(struct device_check *checker)
                 continue;
             checker->device = &checker->devices.items[i];
             watched[i].had_contained_error |= event.xid == XID_CONTAINED_ERROR;
-            if (!is_neighbours(&watched[i], &event))
+            if (!is_of_other_instance(&watched[i], &event))
                 nvidia_report_xid(checker, (unsigned)event.xid);
         }
     }
 }
 
-static void review_counters(struct device_check *checker, struct watched *device)
+static void poll_counters(struct device_check *checker, struct watched *device)
 {
     unsigned long long count = device->uncorrected;
     nvml_result result = count_uncorrected(device->card, &count);
@@ -74,7 +74,7 @@ static void review_counters(struct device_check *checker, struct watched *device
                             ADVICE_TO_RESET, "during the run, %s",
                             nvml_describe(checker->arena, result));
 
-    /* A contained error is counted too, but has cost only the process that met it. */
+    /* A contained error is counted too, but it affected only one process. */
     if (result == NVML_OK && device->last_result == NVML_OK && count > device->uncorrected &&
         device_check_begin(checker, "ecc"))
         device_check_report(
@@ -83,12 +83,12 @@ static void review_counters(struct device_check *checker, struct watched *device
     *device = (struct watched){device->card, device->instance, result, count};
 }
 
-void nvidia_review(struct device_check *checker)
+void nvidia_poll(struct device_check *checker)
 {
-    review_events(checker);
+    poll_events(checker);
     for (size_t i = 0; i < checker->devices.count; i++) {
         checker->device = &checker->devices.items[i];
         if (watched[i].card)
-            review_counters(checker, &watched[i]);
+            poll_counters(checker, &watched[i]);
     }
 }

@@ -25,7 +25,7 @@ static void require(struct run *run, struct step_processes *processes, enum phas
 
 static void check_mask(struct run *run)
 {
-    if (run->health && run->health->has_spared && visible_has_own_mask(run, &run->environment))
+    if (run->health && run->health->has_excluded && visible_has_own_mask(run, &run->environment))
         run_problem(run, BLAME_MACHINE, NULL,
                     "a device failed its health check, and set-up chooses the devices itself");
 }

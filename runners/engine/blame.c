@@ -112,7 +112,7 @@ static bool probe(struct run *run, int device)
 {
     struct health findings = {0};
     size_t failures = run->blame->failures;
-    enum fitness fitness = watch_probe(run->blame->watch, device, &findings);
+    enum device_health fitness = watch_probe(run->blame->watch, device, &findings);
     if (run->loop->stop_requests)
         return true;
     array_each (check, &findings.checks)
@@ -121,15 +121,15 @@ static bool probe(struct run *run, int device)
         run_health_changed(run);
 
     const struct check *failure = health_failure(&findings);
-    if (fitness == DEVICE_UNFIT)
+    if (fitness == DEVICE_UNHEALTHY)
         lose_device(run, device, failure ? failure->detail : "it failed its probe");
     else if (fitness == DEVICE_RECOVERED && run->blame->recovered >> device & 1)
         lose_device(run, device, "it has had a second fault of its own");
-    if (fitness != DEVICE_FIT)
+    if (fitness != DEVICE_HEALTHY)
         excuse_all(run, device);
     run->blame->recovered |= (device_set)(fitness == DEVICE_RECOVERED) << device;
     run->blame->cleared[device] = failures;
-    return fitness == DEVICE_FIT;
+    return fitness == DEVICE_HEALTHY;
 }
 
 void blame_review(struct run *run)

@@ -100,8 +100,8 @@ static bool says_any(const char *message, struct capture *output, const char *co
 
 static const char *find_full(const struct strings *folders, double least)
 {
-    struct room bytes = room_least(folders, ROOM_BYTES);
-    struct room inodes = room_least(folders, ROOM_INODES);
+    struct space bytes = space_least(folders, SPACE_BYTES);
+    struct space inodes = space_least(folders, SPACE_INODES);
     if (bytes.left < least)
         return bytes.folder;
     return inodes.left == 0 ? inodes.folder : NULL;
@@ -120,7 +120,7 @@ static double least_shared_memory(const struct attempt *attempt, struct capture 
     if (!no_space && !says_any(message, output, of_bus_error))
         return 0;
     bool was_used = (no_space && says(message, output, SHARED_MEMORY_FOLDER)) ||
-                    room_was_used(SHARED_MEMORY_FOLDER, attempt->seconds);
+                    space_was_used(SHARED_MEMORY_FOLDER, attempt->seconds);
     return was_used ? TINY_SHARED_MEMORY : NO_ROOM;
 }
 
@@ -133,7 +133,7 @@ const char *symptoms_of_host(struct arena *arena, const struct attempt *attempt,
     bool no_space = says_any(attempt->message, output, of_no_space);
     const char *full = find_full(written, no_space ? LITTLE_ROOM : NO_ROOM);
     if (!full && no_space) {
-        struct strings caches = room_cache_folders(&scratch, environment);
+        struct strings caches = space_cache_folders(&scratch, environment);
         full = find_full(&caches, LITTLE_ROOM);
     }
     if (full)
@@ -142,7 +142,7 @@ const char *symptoms_of_host(struct arena *arena, const struct attempt *attempt,
         return "the user's disk quota is used up";
 
     const char *folder = SHARED_MEMORY_FOLDER;
-    struct room room = room_least(&(struct strings){&folder, 1}, ROOM_BYTES);
+    struct space room = space_least(&(struct strings){&folder, 1}, SPACE_BYTES);
     return file_exists(folder) && room.left < least_shared_memory(attempt, output)
                ? arena_format(arena,
                               "%s has too little room, %.0f MiB; empty it, or raise --shm-size",

@@ -86,7 +86,7 @@ const struct health *run_devices(struct run *run)
                                    : health_check(run->arena, run->loop, &request);
     if (run->loop->stop_requests)
         return NULL; /* the probes were cut short, which says nothing of the devices */
-    health_spare_unfit(run->arena, health, run->cell, &run->environment);
+    health_exclude_failed(run->arena, health, run->cell, &run->environment);
     run->health_environment = environment_copy(run->arena, &run->environment);
     run->health = health;
     run_health_changed(run);

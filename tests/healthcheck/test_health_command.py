@@ -70,7 +70,7 @@ def test_any_check_can_be_set_to_warn_or_off(project, policy, status, found):
     project.test(status=status)
 
 
-def test_too_few_devices_can_be_forgiven_but_not_none(project):
+def test_too_few_devices_can_be_a_warning_but_none_cannot(project):
     machine = Nvidia(project)
     project.configure({}, device="cuda", devices=2, health_checks={"devices": "warn"})
     assert health(project).troubles == {("devices", None): "warn"}

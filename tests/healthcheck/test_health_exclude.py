@@ -7,7 +7,7 @@ HELD = {"used": 74 * GIB}
 
 
 @pytest.mark.parametrize("fault", [HELD, {"wrong_answers": 1}, {"remap_failed": 1}], ids=str)
-def test_setup_and_tests_see_only_the_sound_devices(project, fault):
+def test_setup_and_tests_see_only_the_healthy_devices(project, fault):
     machine = Nvidia(project, count=4)
     machine[1].set(**fault)
     setup = [{"run": f"{machine.work} >setup"}]
@@ -49,13 +49,13 @@ def test_the_cells_own_mask_is_narrowed_too(project):
     assert machine.seen() == ["2"]
 
 
-def test_a_mask_on_the_command_line_is_not_run_on_the_unfit_device(project):
+def test_a_mask_on_the_command_line_is_not_run_on_the_failed_device(project):
     machine = Nvidia(project, count=2)
     machine[0].set(wrong_answers=1)
     project.test("--device", "cuda", "--", "env", "CUDA_VISIBLE_DEVICES=0", machine.work, status=3)
 
 
-def test_a_later_fault_is_laid_to_the_device_that_has_it(project):
+def test_a_later_fault_is_blamed_on_the_right_device(project):
     machine = Nvidia(project, count=3)
     machine[0].set(**HELD)
     script = f"test -e hit || {{ touch hit; {machine[1].command(xid=79)}; exit 1; }}"
@@ -65,7 +65,7 @@ def test_a_later_fault_is_laid_to_the_device_that_has_it(project):
     assert (project.folder / "seen").read_text() == "devices: 2\n"
 
 
-def test_an_amd_card_is_spared_too(project):
+def test_an_amd_card_is_excluded_too(project):
     machine = Amd(project, count=2)
     machine[0].set(wrong_answers=1)
     project.configure({"a": "echo $ROCR_VISIBLE_DEVICES >seen"}, device="hip")
@@ -87,7 +87,7 @@ def test_an_amd_card_is_spared_too(project):
     ],
     ids=str,
 )
-def test_a_cell_that_cannot_spare_it_runs_nothing(project, suite, settings):
+def test_a_cell_that_needs_the_failed_device_runs_nothing(project, suite, settings):
     Nvidia(project, count=2)[0].set(**HELD)
     project.configure([{"name": "a", "run": "false", **suite}], device="cuda", **settings)
     assert project.test(status=3).statuses == {"a": "not-run"}

@@ -74,7 +74,7 @@ FAULTS = [
 
 
 @pytest.mark.parametrize("fault, name, status, words", FAULTS, ids=[str(f[0]) for f in FAULTS])
-def test_a_fault_is_laid_to_its_own_device(project, fault, name, status, words):
+def test_a_fault_is_reported_for_its_own_device(project, fault, name, status, words):
     Nvidia(project, count=2)[1].set(**fault)
     report = health(project, "--device", "cuda", status=3 if status == "fail" else 0)
     assert report.troubles == {(name, 1): status}
@@ -103,7 +103,7 @@ def test_what_is_normal_or_soon_over_raises_no_alarm(project, state):
 
 
 @pytest.mark.parametrize("code", [3, 4, 13])
-def test_a_reading_that_cannot_be_had_is_not_a_pass(project, code):
+def test_a_value_that_the_driver_does_not_report_is_not_a_pass(project, code):
     Nvidia(project).set(nvml_error=code)
     report = health(project, "--device", "cuda", "--level", "memory")
     assert report.verdict == "healthy"
@@ -116,7 +116,7 @@ def test_without_nvml_the_kernels_still_run(project):
     Nvidia(project, nvml=False)
     report = health(project, "--device", "cuda", "--level", "memory")
     assert report.named("nvml", "not-checked") and report.named("compute", "pass")
-    assert "no telling what else" in report.detail("memory")
+    assert "cannot be detected" in report.detail("memory")
 
 
 def test_an_nvml_of_another_version_is_a_fault_of_the_setup(project):

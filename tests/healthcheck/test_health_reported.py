@@ -115,7 +115,7 @@ def test_a_runtime_that_hangs_fails_at_the_deadline(project):
     """https://github.com/pytorch/pytorch/issues/94026"""
     Amd(project).set(hang="init")
     report = health(project, "--device", "hip", "--timeout", 2, status=3)
-    assert report.detail("probe") == "no answer within 2s, during 'devices'"
+    assert report.detail("probe") == "timed out after 2s, during 'devices'"
 
 
 @pytest.mark.parametrize("device, env", [("cuda", {}), ("auto", {"GITHUB_ACTIONS": "true"})])

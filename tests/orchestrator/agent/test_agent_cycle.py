@@ -303,7 +303,7 @@ def test_a_runner_that_cannot_be_copied_is_not_taken_for_an_old_one(host):
     assert "Runner.Folder: Is a directory" in host.order("status")
 
 
-def test_a_job_that_the_runner_has_other_words_for_is_no_setback(host):
+def test_a_job_is_counted_when_the_runners_output_changes(host):
     listener = host / "runner/bin/Runner.Listener"
     listener.write_text(listener.read_text().replace("Running job", "Starting"))
     host.start_agent(back_off="1h")

@@ -76,7 +76,7 @@ def test_the_hold_outlasts_a_restart_and_doubles_after_a_relapse(host):
     assert host.record()["faulty-jobs"] == 0 and "held-until" not in host.record()
 
 
-def test_a_new_card_does_not_answer_for_the_old_one(host):
+def test_a_new_card_does_not_inherit_faults(host):
     gpus = host.add_gpus(2)
     gpus[1].set(lost=1)
     host.start_agent()

@@ -58,7 +58,7 @@ def test_a_hook_has_its_own_deadline(host, gpus, runner):
     install(host, "--timeout", "300ms")
     gpus.set(hang="init")
     status, output = run_hook(host, "started")
-    assert status == 3 and "no answer within 300ms" in output
+    assert status == 3 and "timed out after 300ms" in output
     assert host.own_processes() == []
 
 
@@ -107,7 +107,7 @@ def test_the_label_is_on_only_while_the_devices_are_well(host, gpus, runner):
     assert (host.leftovers(), host.github.seen("jitconfig")) == ([], [])
 
 
-def test_a_busy_runner_is_neither_checked_nor_vouched_for(host, gpus, runner):
+def test_a_busy_runner_is_neither_checked_nor_labelled(host, gpus, runner):
     runner.job = "using all of the memory"
     host.start_agent(gate_label=LABEL, recheck="100ms")
     host.wait(lambda: len(host.github.seen(f"GET .*/{runner.id}")) > 3)

@@ -99,7 +99,7 @@ def test_one_agent_to_a_state_folder(host):
     assert f"another agent, process {first.pid}," in host.refuses(*host.arguments())
 
 
-def test_orders_need_an_agent_and_a_slot(host):
+def test_drain_and_clear_need_an_agent_and_a_slot(host):
     assert "no agent has run" in host.refuses("agent", "status", "--state-dir", "state")
     assert "did you mean 'drain'" in host.refuses("agent", "drian")
     host.start_agent()
@@ -108,7 +108,7 @@ def test_orders_need_an_agent_and_a_slot(host):
     assert not host.status()["slots"][0]["draining"]
 
 
-def test_other_terms_wait_until_nothing_would_be_lost(host):
+def test_other_options_are_refused_until_nothing_would_be_lost(host):
     host.start_agent()
     host.wait(lambda: host.online)
     host.stop_agent()
