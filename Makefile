@@ -27,7 +27,7 @@ LINK = $(CC) $(CFLAGS) $(LDFLAGS) -rdynamic
 # In the order that they may include one another.
 FOLDERS := base results $(addprefix matrix/,expr project workflow) device guards healthcheck \
     $(addprefix runners/,output memory engine suites cell compare) \
-    $(addprefix orchestrator/,git github history report dispatch local bisect agent init) cli
+    $(addprefix orchestrator/,lazy git github history report dispatch local bisect agent init) cli
 LAYERS := $(sort $(foreach folder,$(FOLDERS),$(firstword $(subst /, ,$(folder)))))
 objects_of = $(patsubst %.c,$(BUILD)/objects/%.o,$1)
 
@@ -44,7 +44,8 @@ SYSTEM_LIBS_darwin := -liconv
 SYSTEM_LIBS := -lm -ldl -pthread $(SYSTEM_LIBS_$(SYSTEM))
 RUNNER_LIBS_linux := -Wl,-Bstatic $(BASE_LIBS) -Wl,-Bdynamic -Wl,--exclude-libs,ALL
 RUNNER_LIBS_darwin := $(BASE_LIBS)
-LIBS := -lgit2 -lcurl -lsqlite3 -lzip -lz $(BASE_LIBS) $(SYSTEM_LIBS)
+LIBS := -lsqlite3 -lz $(BASE_LIBS) $(SYSTEM_LIBS)
+LAZY_LIBS := -lgit2 -lcurl -lzip
 
 # See base/embedded.h.
 EMBEDDED := $(addprefix $(BUILD)/embedded/, \
@@ -75,6 +76,17 @@ $(BUILD)/objects/%.o: %.c | $(EMBEDDED)
 # Where the workflows that `gridci init` writes get gridci from, unless it is told: URL@REF.
 ORIGIN ?= $(shell git remote get-url origin 2>/dev/null)@$(shell git rev-parse HEAD 2>/dev/null)
 $(BUILD)/objects/cli/init.o: CPPFLAGS += -DGRIDCI_ORIGIN='"$(ORIGIN)"'
+
+# See orchestrator/lazy/lazy.h. This empty library names them as a program that linked them would.
+%/lazy-libraries.so:
+	@mkdir -p $(@D)
+	@$(CC) $(LDFLAGS) -shared -xc /dev/null -Wl,--no-as-needed $(LAZY_LIBS) -o $@
+
+$(BUILD)/embedded/sonames.h: $(BUILD)/embedded/lazy-libraries.so
+	@objdump -p $< | sed -n 's/^ *NEEDED *\(\([a-z0-9]*\).*\)/#define SONAME_\2 "\1"/p' >$@
+
+$(BUILD)/objects/orchestrator/lazy/lazy.o $(BUILD)/lint/orchestrator/lazy/lazy.ok: \
+    $(BUILD)/embedded/sonames.h
 
 EMBED = mkdir -p $(@D) && { od -An -v -td1 $< | sed 's/[0-9]\{1,\}/&,/g'; echo 0; } >$@
 

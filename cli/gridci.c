@@ -1,6 +1,7 @@
 /* The commands of gridci. */
 #include "cli/command.h"
 #include "orchestrator/agent/helper/helper.h"
+#include "orchestrator/lazy/lazy.h"
 
 const struct cli_command *const commands[] = {
     &init_command,     &plan_command,  &eval_command,   &health_command,
@@ -9,4 +10,8 @@ const struct cli_command *const commands[] = {
     &agent_command,    NULL,
 };
 
-const struct child_command own_child_commands[] = {{HELPER_COMMAND, helper_main, false}, {0}};
+const struct child_command own_child_commands[] = {
+    {HELPER_COMMAND, helper_main, false},
+    {LAZY_CHECK_COMMAND, lazy_check_main, false},
+    {0},
+};

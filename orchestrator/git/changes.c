@@ -3,7 +3,7 @@
 
 static bool is_left_out(git_index *index, const git_diff_delta *delta)
 {
-    const git_index_entry *entry = git_index_get_bypath(index, delta->old_file.path, 0);
+    const git_index_entry *entry = LAZY(git_index_get_bypath)(index, delta->old_file.path, 0);
     return delta->status == GIT_DELTA_DELETED && entry &&
            entry->flags_extended & GIT_INDEX_ENTRY_SKIP_WORKTREE;
 }
@@ -11,8 +11,8 @@ static bool is_left_out(git_index *index, const git_diff_delta *delta)
 static void add_paths(struct arena *arena, const git_diff *diff, git_index *index,
                       struct strings *paths)
 {
-    for (size_t i = 0; i < git_diff_num_deltas(diff); i++) {
-        const git_diff_delta *delta = git_diff_get_delta(diff, i);
+    for (size_t i = 0; i < LAZY(git_diff_num_deltas)(diff); i++) {
+        const git_diff_delta *delta = LAZY(git_diff_get_delta)(diff, i);
         bool submodule = delta->old_file.mode == GIT_FILEMODE_COMMIT ||
                          delta->new_file.mode == GIT_FILEMODE_COMMIT;
         if (!is_left_out(index, delta))
@@ -34,10 +34,11 @@ static bool compare(const struct checkout *checkout, const git_oid *id, struct s
     git_diff_options options = GIT_DIFF_OPTIONS_INIT;
     options.flags = GIT_DIFF_INCLUDE_UNTRACKED | GIT_DIFF_RECURSE_UNTRACKED_DIRS;
     options.ignore_submodules = GIT_SUBMODULE_IGNORE_NONE;
-    if (git_commit_lookup(&commit, repository, id) != 0 || git_commit_tree(&tree, commit) != 0 ||
-        git_repository_index(&index, repository) != 0 ||
-        git_diff_tree_to_index(&staged, repository, tree, index, &options) != 0 ||
-        git_diff_index_to_workdir(&unstaged, repository, index, &options) != 0)
+    if (LAZY(git_commit_lookup)(&commit, repository, id) != 0 ||
+        LAZY(git_commit_tree)(&tree, commit) != 0 ||
+        LAZY(git_repository_index)(&index, repository) != 0 ||
+        LAZY(git_diff_tree_to_index)(&staged, repository, tree, index, &options) != 0 ||
+        LAZY(git_diff_index_to_workdir)(&unstaged, repository, index, &options) != 0)
         return checkout_fail(error);
     add_paths(checkout->arena, staged, index, paths);
     add_paths(checkout->arena, unstaged, index, paths);
@@ -60,7 +61,7 @@ bool checkout_is_dirty(const struct checkout *checkout)
 static bool find_fork(const struct checkout *checkout, const char *base, git_oid *fork,
                       struct error *error)
 {
-    if (git_repository_is_shallow(checkout->repository) == 1) {
+    if (LAZY(git_repository_is_shallow)(checkout->repository) == 1) {
         error_set(error, STATUS_USAGE,
                   "a shallow clone cannot tell what changed; run git fetch --unshallow, or give "
                   "actions/checkout fetch-depth: 0");
@@ -71,9 +72,9 @@ static bool find_fork(const struct checkout *checkout, const char *base, git_oid
     if (!checkout_resolve(checkout, base, &other, error) ||
         !checkout_resolve(checkout, "HEAD", &head, error))
         return false;
-    if (git_merge_base(fork, checkout->repository, &head, &other) == 0)
+    if (LAZY(git_merge_base)(fork, checkout->repository, &head, &other) == 0)
         return true;
-    if (git_error_last() && git_error_last()->klass != GIT_ERROR_MERGE)
+    if (LAZY(git_error_last)() && LAZY(git_error_last)()->klass != GIT_ERROR_MERGE)
         return checkout_fail(error);
     return error_set(error, STATUS_USAGE, "HEAD and '%.200s' have no commit in common", base);
 }
@@ -92,10 +93,12 @@ bool checkout_read_unchanged(const struct checkout *checkout, const char *base, 
     SCOPED(object, file);
     git_oid fork;
     if (!find_fork(checkout, base, &fork, &(struct error){0}) ||
-        git_revparse_single(&file, checkout->repository,
-                            arena_format(&scratch, "%s:%s", git_oid_tostr_s(&fork), path)) != 0 ||
-        git_object_type(file) != GIT_OBJECT_BLOB)
+        LAZY(git_revparse_single)(
+            &file, checkout->repository,
+            arena_format(&scratch, "%s:%s", LAZY(git_oid_tostr_s)(&fork), path)) != 0 ||
+        LAZY(git_object_type)(file) != GIT_OBJECT_BLOB)
         return false;
-    buffer_add(contents, git_blob_rawcontent((git_blob *)file), git_blob_rawsize((git_blob *)file));
+    buffer_add(contents, LAZY(git_blob_rawcontent)((git_blob *)file),
+               LAZY(git_blob_rawsize)((git_blob *)file));
     return true;
 }

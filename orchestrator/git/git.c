@@ -11,7 +11,7 @@
 
 bool checkout_fail(struct error *error)
 {
-    const git_error *last = git_error_last();
+    const git_error *last = LAZY(git_error_last)();
     error_set(error, STATUS_USAGE, "libgit2 " LIBGIT2_VERSION " cannot read this repository: %s",
               last ? last->message : "it gives no reason");
     error->cause = CHECKOUT_UNREADABLE;
@@ -37,34 +37,35 @@ static uid_t owner_of(const char *path)
 bool checkout_open(struct arena *arena, const char *folder, struct checkout *checkout,
                    struct error *error)
 {
-    git_libgit2_init();
     *checkout = (struct checkout){arena, find_root(arena, folder)};
     if (!checkout->root)
         return error_set(error, STATUS_USAGE, "%s is not in a git repository",
                          text_equal(folder, ".") ? "this folder" : folder);
 
+    LAZY(git_libgit2_init)();
+
     /* Whoever owns the folder is trusted already. In a container job that is another user. */
     uid_t owner = owner_of(path_join(arena, checkout->root, ".git"));
     bool trusted = owner == geteuid() || owner == owner_of(folder);
 #if LIBGIT2_VER_MAJOR > 1 || LIBGIT2_VER_MINOR >= 5
-    git_libgit2_opts(GIT_OPT_SET_OWNER_VALIDATION, !trusted);
+    LAZY(git_libgit2_opts)(GIT_OPT_SET_OWNER_VALIDATION, !trusted);
 #endif
-    if (git_repository_open(&checkout->repository, checkout->root) != 0) {
+    if (LAZY(git_repository_open)(&checkout->repository, checkout->root) != 0) {
         if (!trusted)
-            git_error_set_str(GIT_ERROR_CONFIG,
-                              "it is another user's, and git's safe.directory does not name it");
+            LAZY(git_error_set_str)
+            (GIT_ERROR_CONFIG, "it is another user's, and git's safe.directory does not name it");
         return checkout_fail(error);
     }
-    return !git_repository_is_bare(checkout->repository) ||
+    return !LAZY(git_repository_is_bare)(checkout->repository) ||
            error_set(error, STATUS_USAGE, "the git repository at %s has no files", checkout->root);
 }
 
 void checkout_close(struct checkout *checkout)
 {
-    if (!checkout->arena)
+    if (!checkout->root)
         return;
-    git_repository_free(checkout->repository);
-    git_libgit2_shutdown();
+    LAZY(git_repository_free)(checkout->repository);
+    LAZY(git_libgit2_shutdown)();
     *checkout = (struct checkout){0};
 }
 
@@ -72,10 +73,10 @@ static bool resolve(const struct checkout *checkout, const char *revision, git_o
 {
     SCOPED(object, named);
     SCOPED(object, commit);
-    if (git_revparse_single(&named, checkout->repository, revision) != 0 ||
-        git_object_peel(&commit, named, GIT_OBJECT_COMMIT) != 0)
+    if (LAZY(git_revparse_single)(&named, checkout->repository, revision) != 0 ||
+        LAZY(git_object_peel)(&commit, named, GIT_OBJECT_COMMIT) != 0)
         return false;
-    *id = *git_object_id(commit);
+    *id = *LAZY(git_object_id)(commit);
     return true;
 }
 
@@ -90,17 +91,18 @@ bool checkout_resolve(const struct checkout *checkout, const char *revision, git
 const char *checkout_commit(const struct checkout *checkout, const char *revision)
 {
     git_oid id;
-    return resolve(checkout, revision, &id) ? arena_string(checkout->arena, git_oid_tostr_s(&id))
-                                            : NULL;
+    return resolve(checkout, revision, &id)
+               ? arena_string(checkout->arena, LAZY(git_oid_tostr_s)(&id))
+               : NULL;
 }
 
 /* What follows `prefix` in the name that a symbolic reference points to, or NULL. */
 static const char *target_of(const struct checkout *checkout, const char *name, const char *prefix)
 {
     SCOPED(reference, reference);
-    if (git_reference_lookup(&reference, checkout->repository, name) != 0)
+    if (LAZY(git_reference_lookup)(&reference, checkout->repository, name) != 0)
         return NULL;
-    const char *target = git_reference_symbolic_target(reference);
+    const char *target = LAZY(git_reference_symbolic_target)(reference);
     return target && text_starts_with(target, prefix)
                ? arena_string(checkout->arena, target + strlen(prefix))
                : NULL;
@@ -114,8 +116,8 @@ const char *checkout_branch(const struct checkout *checkout)
 const char *checkout_full_ref(const struct checkout *checkout, const char *name)
 {
     SCOPED(reference, reference);
-    return git_reference_dwim(&reference, checkout->repository, name) == 0
-               ? arena_string(checkout->arena, git_reference_name(reference))
+    return LAZY(git_reference_dwim)(&reference, checkout->repository, name) == 0
+               ? arena_string(checkout->arena, LAZY(git_reference_name)(reference))
                : NULL;
 }
 
@@ -151,14 +153,14 @@ static const char *name_remote(const struct checkout *checkout)
     git_buf followed = {0};
     git_strarray all = {0};
     if (branch &&
-        git_branch_upstream_remote(&followed, checkout->repository,
-                                   arena_format(arena, "refs/heads/%s", branch)) == 0 &&
+        LAZY(git_branch_upstream_remote)(&followed, checkout->repository,
+                                         arena_format(arena, "refs/heads/%s", branch)) == 0 &&
         !text_equal(followed.ptr, "."))
         name = arena_string(arena, followed.ptr);
-    else if (git_remote_list(&all, checkout->repository) == 0 && all.count == 1)
+    else if (LAZY(git_remote_list)(&all, checkout->repository) == 0 && all.count == 1)
         name = arena_string(arena, all.strings[0]);
-    git_buf_dispose(&followed);
-    git_strarray_dispose(&all);
+    LAZY(git_buf_dispose)(&followed);
+    LAZY(git_strarray_dispose)(&all);
     return name;
 }
 
@@ -167,10 +169,11 @@ bool checkout_remote(const struct checkout *checkout, struct remote *remote)
     struct arena *arena = checkout->arena;
     const char *name = name_remote(checkout);
     SCOPED(remote, found);
-    if (git_remote_lookup(&found, checkout->repository, name) != 0 || !git_remote_url(found))
+    if (LAZY(git_remote_lookup)(&found, checkout->repository, name) != 0 ||
+        !LAZY(git_remote_url)(found))
         return false;
     const char *prefix = arena_format(arena, "refs/remotes/%s/", name);
-    *remote = remote_from_url(arena, arena_string(arena, git_remote_url(found)));
+    *remote = remote_from_url(arena, arena_string(arena, LAZY(git_remote_url)(found)));
     remote->name = name;
     remote->default_branch = target_of(checkout, arena_format(arena, "%sHEAD", prefix), prefix);
     return true;
@@ -182,7 +185,8 @@ bool checkout_is_pushed(const struct checkout *checkout, const struct remote *re
     git_oid id;
     SCOPED(revwalk, unpushed);
     const char *branches = arena_format(checkout->arena, "refs/remotes/%s/*", remote->name);
-    if (!resolve(checkout, commit, &id) || git_revwalk_new(&unpushed, checkout->repository) != 0)
+    if (!resolve(checkout, commit, &id) ||
+        LAZY(git_revwalk_new)(&unpushed, checkout->repository) != 0)
         return false;
     /* A shallow clone's history cannot be walked, but its branches' tips can be compared. */
     const char *branch = checkout_branch(checkout);
@@ -190,10 +194,11 @@ bool checkout_is_pushed(const struct checkout *checkout, const struct remote *re
     if (branch &&
         resolve(checkout, arena_format(checkout->arena, "refs/remotes/%s/%s", remote->name, branch),
                 &tip) &&
-        git_oid_equal(&id, &tip))
+        LAZY(git_oid_equal)(&id, &tip))
         return true;
-    return git_revwalk_push(unpushed, &id) == 0 && git_revwalk_hide_glob(unpushed, branches) == 0 &&
-           git_revwalk_next(&id, unpushed) == GIT_ITEROVER;
+    return LAZY(git_revwalk_push)(unpushed, &id) == 0 &&
+           LAZY(git_revwalk_hide_glob)(unpushed, branches) == 0 &&
+           LAZY(git_revwalk_next)(&id, unpushed) == GIT_ITEROVER;
 }
 
 const char *checkout_path_from(const struct checkout *checkout, const char *folder,

@@ -4,13 +4,14 @@
 #include <git2.h>
 
 #include "orchestrator/git/git.h"
+#include "orchestrator/lazy/lazy.h"
 
 /* Declares a libgit2 object that is freed when it goes out of scope. */
 #define SCOPED(type, name) __attribute__((cleanup(release_##type))) git_##type *name = NULL
 #define DEFINE_RELEASE(type)                                                                       \
     static inline void release_##type(git_##type **object)                                         \
     {                                                                                              \
-        git_##type##_free(*object);                                                                \
+        LAZY(git_##type##_free)(*object);                                                          \
     }
 
 DEFINE_RELEASE(object)

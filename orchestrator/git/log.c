@@ -5,17 +5,18 @@ static bool add_commit(const struct checkout *checkout, const git_oid *id, struc
 {
     struct arena *arena = checkout->arena;
     SCOPED(commit, commit);
-    if (git_commit_lookup(&commit, checkout->repository, id) != 0)
+    if (LAZY(git_commit_lookup)(&commit, checkout->repository, id) != 0)
         return false;
-    const char *subject = git_commit_summary(commit);
+    const char *subject = LAZY(git_commit_summary)(commit);
     struct strings parents = {0};
-    for (unsigned i = 0; i < git_commit_parentcount(commit); i++)
-        array_push(arena, &parents,
-                   arena_string(arena, git_oid_tostr_s(git_commit_parent_id(commit, i))));
+    for (unsigned i = 0; i < LAZY(git_commit_parentcount)(commit); i++)
+        array_push(
+            arena, &parents,
+            arena_string(arena, LAZY(git_oid_tostr_s)(LAZY(git_commit_parent_id)(commit, i))));
     array_push(arena, commits,
-               {arena_string(arena, git_oid_tostr_s(id)),
+               {arena_string(arena, LAZY(git_oid_tostr_s)(id)),
                 arena_string(arena, subject ? subject : ""),
-                arena_string(arena, git_commit_author(commit)->name), parents});
+                arena_string(arena, LAZY(git_commit_author)(commit)->name), parents});
     return true;
 }
 
@@ -34,10 +35,10 @@ const char *checkout_merge_base(const struct checkout *checkout, const char *one
     if (!checkout_resolve(checkout, one, &first, error) ||
         !checkout_resolve(checkout, other, &second, error))
         return NULL;
-    if (git_merge_base(&base, checkout->repository, &first, &second) == 0)
-        return arena_string(checkout->arena, git_oid_tostr_s(&base));
+    if (LAZY(git_merge_base)(&base, checkout->repository, &first, &second) == 0)
+        return arena_string(checkout->arena, LAZY(git_oid_tostr_s)(&base));
     error_set(error, STATUS_USAGE, "%.200s and %.200s have no commit in common%s", one, other,
-              git_repository_is_shallow(checkout->repository) == 1
+              LAZY(git_repository_is_shallow)(checkout->repository) == 1
                   ? " in this shallow clone; `git fetch --unshallow` gets the rest"
                   : "");
     return NULL;
@@ -51,11 +52,12 @@ bool checkout_log(const struct checkout *checkout, const char *from, const char 
         !checkout_resolve(checkout, to, &id, error))
         return false;
     SCOPED(revwalk, walk);
-    bool walking = git_revwalk_new(&walk, checkout->repository) == 0 &&
-                   git_revwalk_sorting(walk, GIT_SORT_TOPOLOGICAL | GIT_SORT_TIME) == 0 &&
-                   git_revwalk_push(walk, &id) == 0 && git_revwalk_hide(walk, &older) == 0;
+    bool walking = LAZY(git_revwalk_new)(&walk, checkout->repository) == 0 &&
+                   LAZY(git_revwalk_sorting)(walk, GIT_SORT_TOPOLOGICAL | GIT_SORT_TIME) == 0 &&
+                   LAZY(git_revwalk_push)(walk, &id) == 0 &&
+                   LAZY(git_revwalk_hide)(walk, &older) == 0;
     int status = 0;
-    for (*total = 0; walking && (status = git_revwalk_next(&id, walk)) == 0; ++*total)
+    for (*total = 0; walking && (status = LAZY(git_revwalk_next)(&id, walk)) == 0; ++*total)
         walking = *total >= limit || add_commit(checkout, &id, commits);
     return status == GIT_ITEROVER || checkout_fail(error);
 }

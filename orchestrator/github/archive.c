@@ -7,6 +7,7 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "orchestrator/lazy/lazy.h"
 
 enum { DEPTH_LIMIT = 100 };
 
@@ -57,8 +58,8 @@ static bool check_entries(zip_t *zip, zip_uint64_t count, struct error *error)
     zip_uint64_t room = ARCHIVE_SIZE_LIMIT;
     for (zip_uint64_t index = 0; index < count; index++) {
         zip_stat_t entry;
-        if (zip_stat_index(zip, index, 0, &entry) < 0)
-            return unfit(error, "%s", zip_strerror(zip));
+        if (LAZY(zip_stat_index)(zip, index, 0, &entry) < 0)
+            return unfit(error, "%s", LAZY(zip_strerror)(zip));
         if (!check_name(entry.name, error))
             return false;
         if (entry.size > room)
@@ -76,10 +77,11 @@ static bool copy_out(zip_file_t *source, const zip_stat_t *entry, const char *pa
         return cannot_make(entry->name, error);
     char chunk[1 << 16];
     zip_uint64_t room = entry->size;
-    for (zip_int64_t length; (length = zip_fread(source, chunk, sizeof chunk)); room -= length) {
+    for (zip_int64_t length; (length = LAZY(zip_fread)(source, chunk, sizeof chunk));
+         room -= length) {
         if (length < 0 || (zip_uint64_t)length > room)
             return unfit(error, "'%.200s': %s", entry->name,
-                         length < 0 ? zip_file_strerror(source) : "larger than it claims");
+                         length < 0 ? LAZY(zip_file_strerror)(source) : "larger than it claims");
         if (!descriptor_write(file, chunk, (size_t)length))
             return error_system(error, "cannot write '%.200s'", entry->name);
     }
@@ -90,31 +92,31 @@ static bool unpack_entry(zip_t *zip, zip_uint64_t index, const char *folder, str
 {
     SCOPED_ARENA(arena);
     zip_stat_t entry;
-    if (zip_stat_index(zip, index, 0, &entry) < 0)
-        return unfit(error, "%s", zip_strerror(zip));
+    if (LAZY(zip_stat_index)(zip, index, 0, &entry) < 0)
+        return unfit(error, "%s", LAZY(zip_strerror)(zip));
     const char *path = path_join(&arena, folder, entry.name);
     bool is_folder = text_ends_with(entry.name, "/");
     if (!file_make_folders(is_folder ? path : path_folder(&arena, path), error))
         return cannot_make(entry.name, error);
     if (is_folder)
         return true;
-    zip_file_t *source = zip_fopen_index(zip, index, 0);
+    zip_file_t *source = LAZY(zip_fopen_index)(zip, index, 0);
     if (!source)
-        return unfit(error, "'%.200s': %s", entry.name, zip_strerror(zip));
+        return unfit(error, "'%.200s': %s", entry.name, LAZY(zip_strerror)(zip));
     bool copied = copy_out(source, &entry, path, error);
-    zip_fclose(source);
+    LAZY(zip_fclose)(source);
     return copied;
 }
 
 bool archive_unpack(const char *path, const char *folder, struct error *error)
 {
-    zip_t *zip = zip_open(path, ZIP_RDONLY, NULL);
+    zip_t *zip = LAZY(zip_open)(path, ZIP_RDONLY, NULL);
     if (!zip)
         return unfit(error, "it is a damaged zip file");
-    zip_uint64_t count = (zip_uint64_t)zip_get_num_entries(zip, 0);
+    zip_uint64_t count = (zip_uint64_t)LAZY(zip_get_num_entries)(zip, 0);
     bool unpacked = check_entries(zip, count, error) && file_make_folders(folder, error);
     for (zip_uint64_t index = 0; unpacked && index < count; index++)
         unpacked = unpack_entry(zip, index, folder, error);
-    zip_discard(zip);
+    LAZY(zip_discard)(zip);
     return unpacked;
 }

@@ -10,6 +10,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "base/version.h"
+#include "orchestrator/lazy/lazy.h"
 
 enum { CONNECT_SECONDS = 10, LONGEST_DOWNLOAD_SECONDS = 3600, HEADERS_SIZE_LIMIT = 256 << 10 };
 
@@ -22,25 +23,25 @@ static void note_outcome(struct http_exchange *exchange, CURLcode outcome)
 {
     long status = 0;
     long bytes_sent = 0;
-    curl_easy_getinfo(exchange->easy, CURLINFO_RESPONSE_CODE, &status);
-    curl_easy_getinfo(exchange->easy, CURLINFO_REQUEST_SIZE, &bytes_sent);
+    LAZY(curl_easy_getinfo)(exchange->easy, CURLINFO_RESPONSE_CODE, &status);
+    LAZY(curl_easy_getinfo)(exchange->easy, CURLINFO_REQUEST_SIZE, &bytes_sent);
     exchange->status = outcome == CURLE_OK ? (int)status : 0;
     if (outcome == CURLE_OK || exchange->failure)
         return;
     exchange->failure = bytes_sent ? HTTP_NO_ANSWER : HTTP_NOT_SENT;
     bool untrusted =
         outcome == CURLE_PEER_FAILED_VERIFICATION || outcome == CURLE_SSL_CACERT_BADFILE;
-    snprintf(exchange->reason, sizeof exchange->reason, "%s%s", curl_easy_strerror(outcome),
+    snprintf(exchange->reason, sizeof exchange->reason, "%s%s", LAZY(curl_easy_strerror)(outcome),
              untrusted ? "; SSL_CERT_FILE names the file of a private CA" : "");
 }
 
 static void advance(struct http *http, curl_socket_t socket)
 {
     int count;
-    curl_multi_socket_action(http->multi, socket, 0, &count);
-    for (CURLMsg *message; (message = curl_multi_info_read(http->multi, &count));) {
+    LAZY(curl_multi_socket_action)(http->multi, socket, 0, &count);
+    for (CURLMsg *message; (message = LAZY(curl_multi_info_read)(http->multi, &count));) {
         char *private;
-        curl_easy_getinfo(message->easy_handle, CURLINFO_PRIVATE, &private);
+        LAZY(curl_easy_getinfo)(message->easy_handle, CURLINFO_PRIVATE, &private);
         struct http_exchange *exchange = (struct http_exchange *)private;
         note_outcome(exchange, message->data.result);
         exchange->on_done(exchange->owner);
@@ -73,7 +74,7 @@ static int watch_socket(CURL *easy, curl_socket_t socket, int wanted, void *owne
         if (!(connection = malloc(sizeof *connection)))
             out_of_memory();
         *connection = (struct connection){http, {socket, 0, connection_ready, connection}};
-        curl_multi_assign(http->multi, socket, connection);
+        LAZY(curl_multi_assign)(http->multi, socket, connection);
     }
     connection->watch.events =
         (wanted & CURL_POLL_IN ? POLLIN : 0) | (wanted & CURL_POLL_OUT ? POLLOUT : 0);
@@ -95,12 +96,13 @@ static int set_timer(CURLM *multi, long milliseconds, void *owner)
 bool http_open(struct http *http, struct loop *loop, struct error *error)
 {
     *http = (struct http){.loop = loop, .timer = {timer_expired, http}};
-    if (curl_global_init(CURL_GLOBAL_DEFAULT) != CURLE_OK || !(http->multi = curl_multi_init()))
+    if (LAZY(curl_global_init)(CURL_GLOBAL_DEFAULT) != CURLE_OK ||
+        !(http->multi = LAZY(curl_multi_init)()))
         return error_set(error, STATUS_MACHINE, "libcurl cannot start");
-    curl_multi_setopt(http->multi, CURLMOPT_SOCKETFUNCTION, watch_socket);
-    curl_multi_setopt(http->multi, CURLMOPT_SOCKETDATA, http);
-    curl_multi_setopt(http->multi, CURLMOPT_TIMERFUNCTION, set_timer);
-    curl_multi_setopt(http->multi, CURLMOPT_TIMERDATA, http);
+    LAZY(curl_multi_setopt)(http->multi, CURLMOPT_SOCKETFUNCTION, watch_socket);
+    LAZY(curl_multi_setopt)(http->multi, CURLMOPT_SOCKETDATA, http);
+    LAZY(curl_multi_setopt)(http->multi, CURLMOPT_TIMERFUNCTION, set_timer);
+    LAZY(curl_multi_setopt)(http->multi, CURLMOPT_TIMERDATA, http);
     return true;
 }
 
@@ -108,8 +110,8 @@ void http_close(struct http *http)
 {
     if (!http->multi)
         return;
-    curl_multi_cleanup(http->multi);
-    curl_global_cleanup();
+    LAZY(curl_multi_cleanup)(http->multi);
+    LAZY(curl_global_cleanup)();
     loop_cancel_timer(&http->timer);
     http->multi = NULL;
 }
@@ -119,7 +121,7 @@ static size_t receive(char *bytes, size_t one, size_t length, void *owner)
     (void)one;
     struct http_exchange *exchange = owner;
     long status = 0;
-    curl_easy_getinfo(exchange->easy, CURLINFO_RESPONSE_CODE, &status);
+    LAZY(curl_easy_getinfo)(exchange->easy, CURLINFO_RESPONSE_CODE, &status);
     exchange->received += length;
     if (exchange->received > exchange->limit) {
         exchange->failure = HTTP_TOO_LARGE;
@@ -156,10 +158,10 @@ static int keep_from_children(void *owner, curl_socket_t socket, curlsocktype pu
 static void set_deadlines(CURL *easy, const struct http_exchange *exchange)
 {
     double whole = exchange->file < 0 ? exchange->timeout : LONGEST_DOWNLOAD_SECONDS;
-    curl_easy_setopt(easy, CURLOPT_CONNECTTIMEOUT, (long)CONNECT_SECONDS);
-    curl_easy_setopt(easy, CURLOPT_TIMEOUT_MS, (long)ceil(whole * 1000));
-    curl_easy_setopt(easy, CURLOPT_LOW_SPEED_LIMIT, 1L);
-    curl_easy_setopt(easy, CURLOPT_LOW_SPEED_TIME, (long)ceil(exchange->timeout));
+    LAZY(curl_easy_setopt)(easy, CURLOPT_CONNECTTIMEOUT, (long)CONNECT_SECONDS);
+    LAZY(curl_easy_setopt)(easy, CURLOPT_TIMEOUT_MS, (long)ceil(whole * 1000));
+    LAZY(curl_easy_setopt)(easy, CURLOPT_LOW_SPEED_LIMIT, 1L);
+    LAZY(curl_easy_setopt)(easy, CURLOPT_LOW_SPEED_TIME, (long)ceil(exchange->timeout));
 }
 
 /* The curl program heeds these variables, and the library does not. */
@@ -176,46 +178,46 @@ static void set_authorities(CURL *easy)
     for (size_t i = 0; i < COUNT_OF(sources); i++) {
         const char *path = getenv(sources[i].variable);
         if (path && *path)
-            curl_easy_setopt(easy, sources[i].option, path);
+            LAZY(curl_easy_setopt)(easy, sources[i].option, path);
     }
 }
 
 static void set_body(CURL *easy, const struct http_exchange *exchange)
 {
-    curl_easy_setopt(easy, CURLOPT_CUSTOMREQUEST, exchange->method);
+    LAZY(curl_easy_setopt)(easy, CURLOPT_CUSTOMREQUEST, exchange->method);
     if (!exchange->request)
         return;
-    curl_easy_setopt(easy, CURLOPT_COPYPOSTFIELDS, exchange->request);
+    LAZY(curl_easy_setopt)(easy, CURLOPT_COPYPOSTFIELDS, exchange->request);
     /* When a kept connection dies without a word, libcurl sends the request again, unasked. */
-    curl_easy_setopt(easy, CURLOPT_FRESH_CONNECT, 1L);
+    LAZY(curl_easy_setopt)(easy, CURLOPT_FRESH_CONNECT, 1L);
 }
 
 void http_start(struct http *http, struct http_exchange *exchange)
 {
-    CURL *easy = curl_easy_init();
+    CURL *easy = LAZY(curl_easy_init)();
     if (!easy)
         out_of_memory();
     exchange->http = http;
     exchange->easy = easy;
     array_each (header, &exchange->headers)
-        if (!(exchange->header_list = curl_slist_append(exchange->header_list, *header)))
+        if (!(exchange->header_list = LAZY(curl_slist_append)(exchange->header_list, *header)))
             out_of_memory();
 
-    curl_easy_setopt(easy, CURLOPT_URL, exchange->url);
-    curl_easy_setopt(easy, CURLOPT_HTTPHEADER, exchange->header_list);
-    curl_easy_setopt(easy, CURLOPT_USERAGENT, "gridci/" GRIDCI_VERSION);
-    curl_easy_setopt(easy, CURLOPT_ACCEPT_ENCODING, exchange->file < 0 ? "" : NULL);
-    curl_easy_setopt(easy, CURLOPT_NOSIGNAL, 1L);
-    curl_easy_setopt(easy, CURLOPT_PRIVATE, exchange);
-    curl_easy_setopt(easy, CURLOPT_WRITEFUNCTION, receive);
-    curl_easy_setopt(easy, CURLOPT_WRITEDATA, exchange);
-    curl_easy_setopt(easy, CURLOPT_HEADERFUNCTION, receive_header);
-    curl_easy_setopt(easy, CURLOPT_HEADERDATA, exchange);
-    curl_easy_setopt(easy, CURLOPT_SOCKOPTFUNCTION, keep_from_children);
+    LAZY(curl_easy_setopt)(easy, CURLOPT_URL, exchange->url);
+    LAZY(curl_easy_setopt)(easy, CURLOPT_HTTPHEADER, exchange->header_list);
+    LAZY(curl_easy_setopt)(easy, CURLOPT_USERAGENT, "gridci/" GRIDCI_VERSION);
+    LAZY(curl_easy_setopt)(easy, CURLOPT_ACCEPT_ENCODING, exchange->file < 0 ? "" : NULL);
+    LAZY(curl_easy_setopt)(easy, CURLOPT_NOSIGNAL, 1L);
+    LAZY(curl_easy_setopt)(easy, CURLOPT_PRIVATE, exchange);
+    LAZY(curl_easy_setopt)(easy, CURLOPT_WRITEFUNCTION, receive);
+    LAZY(curl_easy_setopt)(easy, CURLOPT_WRITEDATA, exchange);
+    LAZY(curl_easy_setopt)(easy, CURLOPT_HEADERFUNCTION, receive_header);
+    LAZY(curl_easy_setopt)(easy, CURLOPT_HEADERDATA, exchange);
+    LAZY(curl_easy_setopt)(easy, CURLOPT_SOCKOPTFUNCTION, keep_from_children);
     set_deadlines(easy, exchange);
     set_authorities(easy);
     set_body(easy, exchange);
-    if (curl_multi_add_handle(http->multi, easy) != CURLM_OK)
+    if (LAZY(curl_multi_add_handle)(http->multi, easy) != CURLM_OK)
         out_of_memory();
 }
 
@@ -232,7 +234,7 @@ const char *http_header(struct arena *arena, const struct http_exchange *exchang
 const char *http_location(const struct http_exchange *exchange)
 {
     char *url = NULL;
-    curl_easy_getinfo(exchange->easy, CURLINFO_REDIRECT_URL, &url);
+    LAZY(curl_easy_getinfo)(exchange->easy, CURLINFO_REDIRECT_URL, &url);
     return url && (text_starts_with(url, "https://") || text_starts_with(url, "http://")) ? url
                                                                                           : NULL;
 }
@@ -240,13 +242,13 @@ const char *http_location(const struct http_exchange *exchange)
 static bool is_loopback(const char *url)
 {
     static const char *const names[] = {"127.0.0.1", "[::1]", "localhost", NULL};
-    CURLU *parsed = curl_url();
+    CURLU *parsed = LAZY(curl_url)();
     char *host = NULL;
-    bool loopback = parsed && curl_url_set(parsed, CURLUPART_URL, url, 0) == CURLUE_OK &&
-                    curl_url_get(parsed, CURLUPART_HOST, &host, 0) == CURLUE_OK &&
+    bool loopback = parsed && LAZY(curl_url_set)(parsed, CURLUPART_URL, url, 0) == CURLUE_OK &&
+                    LAZY(curl_url_get)(parsed, CURLUPART_HOST, &host, 0) == CURLUE_OK &&
                     text_index(host, names) >= 0;
-    curl_free(host);
-    curl_url_cleanup(parsed);
+    LAZY(curl_free)(host);
+    LAZY(curl_url_cleanup)(parsed);
     return loopback;
 }
 
@@ -259,10 +261,10 @@ bool http_is_downgrade(const char *from, const char *to)
 void http_release(struct http_exchange *exchange)
 {
     if (exchange->easy) {
-        curl_multi_remove_handle(exchange->http->multi, exchange->easy);
-        curl_easy_cleanup(exchange->easy);
+        LAZY(curl_multi_remove_handle)(exchange->http->multi, exchange->easy);
+        LAZY(curl_easy_cleanup)(exchange->easy);
     }
-    curl_slist_free_all(exchange->header_list);
+    LAZY(curl_slist_free_all)(exchange->header_list);
     buffer_release(&exchange->body);
     buffer_release(&exchange->reply_headers);
     *exchange = (struct http_exchange){0};
@@ -270,15 +272,15 @@ void http_release(struct http_exchange *exchange)
 
 double http_parse_date(const char *text)
 {
-    return text ? fmax((double)curl_getdate(text, NULL), 0) : 0;
+    return text ? fmax((double)LAZY(curl_getdate)(text, NULL), 0) : 0;
 }
 
 const char *http_escape(struct arena *arena, const char *text)
 {
-    char *escaped = curl_easy_escape(NULL, text, 0);
+    char *escaped = LAZY(curl_easy_escape)(NULL, text, 0);
     if (!escaped)
         out_of_memory();
     const char *kept = arena_string(arena, escaped);
-    curl_free(escaped);
+    LAZY(curl_free)(escaped);
     return kept;
 }

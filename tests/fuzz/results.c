@@ -8,6 +8,7 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "orchestrator/history/history.h"
+#include "orchestrator/lazy/lazy.h"
 #include "orchestrator/report/output/markdown.h"
 #include "orchestrator/report/page/page.h"
 #include "results/junit.h"
@@ -43,7 +44,7 @@ static void report_on(struct matrix_run *run)
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length)
 {
-    git_libgit2_init(); /* never shut down, or each report would load its certificates anew */
+    LAZY(git_libgit2_init)(); /* never shut down, or each report would load its certificates anew */
     SCOPED_ARENA(arena);
     struct error error;
     struct matrix_run run = {.arena = &arena};

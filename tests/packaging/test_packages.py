@@ -39,7 +39,21 @@ def test_each_package_runs_the_example_by_itself(project, packages, kind):
 
 def test_the_deb_names_its_libraries(packages):
     fields = subprocess.check_output(["dpkg-deb", "-f", next(packages.glob("*.deb"))], text=True)
-    assert "Version: 1.2.3" in fields and re.search("Depends: .*libgit2.*libsqlite3", fields)
+    assert "Version: 1.2.3" in fields
+    assert re.search("Depends: .*libcurl.*libgit2.*libsqlite3.*libzip", fields)
+
+
+def test_a_library_is_loaded_only_by_the_commands_that_need_it(project, build):
+    soname = re.search(r"libgit2\.so[.\d]+", (build / "embedded/sonames.h").read_text())[0]
+    project.write(f"broken/{soname}", "")
+    project.variables["LD_LIBRARY_PATH"] = project / "broken"
+    (project / ".git").mkdir()
+    workflow = "on: push\njobs: {a: {runs-on: %s, steps: [run: 'true']}}"
+    project.write("plain.yml", workflow % "gpu")
+    project.write("asks_git.yml", workflow % "'${{ github.ref_name }}'")
+    assert "gpu" in project.gridci("plan", "plain.yml").stdout
+    assert soname in project.gridci("plan", "asks_git.yml", status=3).stderr
+    assert soname in project.gridci("_libraries", status=3).stderr
 
 
 def test_the_runner_needs_only_the_c_library(build, packages):
