@@ -1,6 +1,7 @@
 """Against what others wrote: a real Gitea, and GitHub's description of its API."""
 
 import copy
+import json
 import os
 import subprocess
 import sys
@@ -10,6 +11,7 @@ from pathlib import Path
 
 import daily_loop
 import pytest
+from commits import SUITES, Commits
 from fake_github import gitea
 from fake_github.matrix import Matrix
 from fake_github.user import User
@@ -158,3 +160,20 @@ def test_from_init_to_the_report_on_a_real_gitea(project, server):
     first, second = (job for job in jobs if job.name == "gridci")
     assert first.failed and "wrong" in first.summary and not second.failed
     assert not any(job.log for job in jobs if job.name == "retry")
+
+
+def test_a_bisection_on_a_real_gitea_sends_one_run_at_a_time(project, server):
+    user = User(project, None)
+    runners = [gitea.Runner(server, "any", ["ubuntu-latest"], project.variables)]
+    project.configure(SUITES, matrix={"gpu": ["a", "b"]}, name="${{ matrix.gpu }}")
+    adopt(user, server)
+    project.write("bug", "")
+    commits = Commits(project)
+    ids = [commits.commit(f"{subject} [skip ci]") for subject in ("Break it", "Go on")]
+    user.git("push", "-q")
+    with user.session("bisect", "--good", "HEAD~2", "--cell", "b", "--poll", "100ms") as session:
+        work(runners, session)
+        assert json.load(session.process.stdout)["first-bad"] == ids[0]
+    runs = server.actions("runs")["workflow_runs"]
+    conclusions = [run["conclusion"] for run in runs if run["event"] == "workflow_dispatch"]
+    assert sorted(conclusions) == ["failure", "failure", "success"]
