@@ -60,13 +60,17 @@ static struct prober *stay_here(struct invocation *invocation, const struct aski
                                 struct supervisor *supervisor, struct error *error)
 {
     const struct options *options = &invocation->options;
-    struct here here = {supervisor,
-                        &invocation->terminal,
-                        options->verbose,
-                        asking->folder,
-                        asking->project.path,
-                        options->inputs,
-                        asking->cell->settings.machine_retries};
+    struct here here = {
+        .supervisor = supervisor,
+        .terminal = &invocation->terminal,
+        .verbose = options->verbose,
+        .root = asking->checkout->root,
+        .folder = asking->folder,
+        .project_file = asking->project.path,
+        .event = options->event,
+        .inputs = options->inputs,
+        .machine_retries = asking->cell->settings.machine_retries,
+    };
     return guardian_start(invocation->arena, supervisor, error)
                ? prober_here(invocation->arena, &asking->question, here)
                : NULL;
@@ -100,11 +104,27 @@ static bool has_faulted_suspect(const struct bisection *bisection)
 static bool conclude(struct invocation *invocation, const struct asking *asking,
                      struct bisection *bisection, struct error *error)
 {
+    struct standing good = bisection_standing(bisection, asking->question.good);
+    struct standing bad = bisection_standing(bisection, asking->question.bad);
+    bool is_lost = bisection->state == SEARCH_GOOD_FAILS || !counts_total(good.reading.counts);
+    const char *stray = (good.last ? good.last->stray : NULL) ?: bad.last->stray;
     struct past_pass since = {0};
-    if (bisection->state == SEARCH_GOOD_FAILS)
-        since = past_find_pass(invocation->arena, &asking->past, &bisection->symptom,
-                               bisection_standing(bisection, asking->question.good).last);
+    if (stray && (is_lost || bisection->state == SEARCH_BAD_PASSES)) {
+        bisection->progress->finished = true;
+        return progress_save(bisection->progress, error) &&
+               error_set(
+                   error, STATUS_USAGE,
+                   "the ends cannot be told apart, as they run %s, which is not their own; have "
+                   "`setup` build or install the project within its own folder",
+                   stray);
+    }
+    if (is_lost)
+        since = past_find_pass(invocation->arena, &asking->past, &bisection->symptom, good.last);
     answer_print(bisection, &since);
+    if (is_lost && invocation->options.local)
+        terminal_print(
+            &invocation->terminal, STYLE_DIM,
+            "Each commit runs in a new checkout, without the files that git does not track\n");
     bisection->progress->finished = !has_faulted_suspect(bisection);
     if (!bisection->progress->finished)
         terminal_print(&invocation->terminal, STYLE_PLAIN,
@@ -140,6 +160,15 @@ static bool check_options(const struct options *options, struct error *error)
                          : options->poll ? "--poll"
                          : options->ref  ? "--ref"
                                          : NULL;
+    if (options->event && !options->local)
+        return error_set(error, STATUS_USAGE, "--event goes with --local");
+    if (options->metric && options->repeat)
+        return error_set(
+            error, STATUS_USAGE,
+            "--metric measures for as long as --budget allows, so it takes no --repeat");
+    if (settings_given(&options->settings, SETTING_AGAINST))
+        return error_set(error, STATUS_USAGE,
+                         "to bisect a slowdown give --metric, which compares with --good");
     return !options->local || !remote ||
            error_set(error, STATUS_USAGE,
                      "%s is for the CI's runners, so it cannot go with --local", remote);
@@ -154,6 +183,7 @@ static bool open_progress(struct invocation *invocation, const struct asking *as
     struct value *key = question_to_value(arena, &asking->question);
     value_put_text(arena, key, "project", project_name(arena, options->config));
     value_put_text(arena, key, "repository", repository);
+    value_put_text(arena, key, "event", options->event);
     value_put_text(arena, key, "workflow", options->workflow);
     value_put(arena, key, "inputs", value_from_strings(arena, &options->inputs));
     const char *root = folder_private(arena, asking->folder, "bisect", error);
@@ -197,6 +227,7 @@ const struct cli_command bisect_command = {
     .summary = "Finds the commit that broke a test or slowed it, on the CI's runners or here",
     .examples = "bisect --tests '*softmax*'\n"
                 "bisect --good v1.2 --bad main --cell b200 --tests '*attention*'\n"
+                "bisect --good main~40 --cell h100 --tests '*gemm*' --metric time\n"
                 "bisect --local --good v1.2 -- pytest tests/test_scan.py",
     .run = run,
 };

@@ -17,7 +17,7 @@ static bool load_project(struct invocation *invocation, struct asking *asking, s
     const struct options *options = &invocation->options;
     bool names_cell = options->cell || options->only.count;
     if (options->local && options->after_dashes.count && !names_cell && !options->config &&
-        !options->inputs.count) {
+        !options->event && !options->inputs.count) {
         struct cell *cell = arena_new(arena, struct cell);
         *cell = cell_without_project(arena, &options->settings);
         asking->cell = cell;
@@ -99,6 +99,7 @@ static bool read_options(struct invocation *invocation, struct asking *asking, s
     struct question *question = &asking->question;
     const char *sent = request_make(invocation, asking->folder, error);
     question->tests = options->tests;
+    question->metric = options->metric;
     question->cell =
         asking->project.path ? choose_argument(arena, &asking->project, asking->cell) : NULL;
     question->options = !sent ? NULL
@@ -125,6 +126,7 @@ bool bisect_ask(struct invocation *invocation, struct asking *asking, struct err
                 ?: path_for_people(path_join(arena, asking->folder, ".gridci/" HISTORY_FILE)),
         .branch = checkout_branch(asking->checkout),
         .tests = options->tests,
+        .metric = options->metric,
     };
     know_cell(asking, asking->cell);
     return ((good && asking->cell) || ask_history(invocation, asking, &good, &bad, error)) &&

@@ -27,7 +27,7 @@ static const struct option table[] = {
      "only the cells that the changes since BASE need"},
 
     {"context", OPTION_TEXT, AT(context), FOR_EVAL, "FILE", "a file whose keys are the contexts"},
-    {"event", OPTION_TEXT, AT(event), FOR_EVENTS | FOR_RECORDING, "NAME",
+    {"event", OPTION_TEXT, AT(event), FOR_EVENTS | FOR_BISECT | FOR_RECORDING, "NAME",
      "the event that starts the run"},
     {"ref", OPTION_TEXT, AT(ref), FOR_EVENTS | FOR_DISPATCH, "REF",
      "the branch or tag that it runs on"},
@@ -113,6 +113,8 @@ static const struct option table[] = {
      "one that passed; default from the history"},
     {"bad", OPTION_TEXT, AT(bad), FOR_BISECT, "COMMIT",
      "one that fails; default from the history, or with --good HEAD"},
+    {"metric", OPTION_TEXT, AT(metric), FOR_BISECT, "GLOB",
+     "look for the commit that made this metric worse"},
     {"local", OPTION_FLAG, AT(local), FOR_BISECT, NULL, "test the commits on this machine"},
     {"jobs", OPTION_TEXT, AT(jobs), FOR_BISECT, "N",
      "how many commits the runners get at a time; default 3"},

@@ -1,10 +1,8 @@
 #include "orchestrator/bisect/answer.h"
 
-#include "base/path.h"
-#include "base/text.h"
-#include "base/unicode.h"
+#include "orchestrator/bisect/tell.h"
 
-enum { MOST_NAMED = 20, LONGEST_SUBJECT = 60, LONGEST_REASON = 300 };
+enum { MOST_NAMED = 20 };
 
 static const char *const state_names[] = {
     [SEARCH_CONFIRMING] = "stopped",    [SEARCH_NARROWING] = "stopped",
@@ -12,88 +10,6 @@ static const char *const state_names[] = {
     [SEARCH_GOOD_FAILS] = "good-fails", [SEARCH_BAD_PASSES] = "bad-passes",
     [SEARCH_TOO_RARE] = "too-rare",     [SEARCH_END_SKIPPED] = "end-skipped",
 };
-
-#define SAY(bisection, style, ...) terminal_print((bisection)->terminal, style, __VA_ARGS__)
-
-static const char *shorten(struct arena *arena, const char *text, size_t width)
-{
-    size_t length = unicode_fit(text, width), line = strcspn(text, "\n");
-    length = line < length ? line : length;
-    return text[length] ? arena_format(arena, "%.*s...", (int)length, text) : text;
-}
-
-static const char *title_of(const struct bisection *bisection, const char *id)
-{
-    struct commits shown = {0};
-    checkout_show(bisection->checkout, id, &shown, &(struct error){0});
-    return arena_format(
-        bisection->arena, "%.7s %s", id,
-        shown.count ? shorten(bisection->arena, shown.items->subject, LONGEST_SUBJECT) : "");
-}
-
-static const char *result_of(struct counts counts)
-{
-    if (!counts_total(counts))
-        return "skipped";
-    return !counts.failures ? "good" : counts.passes ? "flaky" : "bad";
-}
-
-static const char *rate_of(struct arena *arena, struct counts counts)
-{
-    return arena_format(arena, "%d of %d attempt%s", counts.failures, counts_total(counts),
-                        text_plural((size_t)counts_total(counts)));
-}
-
-static void print_reading(const struct bisection *bisection, const char *commit,
-                          const struct reading *reading)
-{
-    struct arena *arena = bisection->arena;
-    struct counts counts = reading->counts;
-    enum style style = !counts_total(counts) ? STYLE_YELLOW
-                       : counts.failures     ? STYLE_RED
-                                             : STYLE_GREEN;
-    SAY(bisection, style, "  %-8s", result_of(counts));
-    SAY(bisection, STYLE_PLAIN, "%s", title_of(bisection, commit));
-    if (counts.passes && counts.failures)
-        SAY(bisection, STYLE_DIM, "  (failed %s)", rate_of(arena, counts));
-    if (!counts_total(counts) && reading->reason)
-        SAY(bisection, STYLE_DIM, "  (%s)", shorten(arena, reading->reason, LONGEST_REASON));
-    SAY(bisection, STYLE_PLAIN, "\n");
-}
-
-void answer_tell_probe(const struct bisection *bisection, const struct probe *probe)
-{
-    struct reading reading = symptom_read(bisection->arena, &bisection->symptom, probe);
-    print_reading(bisection, probe->commit, &reading);
-}
-
-void answer_tell_round(const struct bisection *bisection, int round, const struct search_step *step)
-{
-    if (round)
-        SAY(bisection, STYLE_BOLD, "Round %d: %zu commits left", round, step->suspects.count);
-    else
-        SAY(bisection, STYLE_BOLD, "Confirming the end%s", text_plural(step->probes.count));
-    if (step->attempts > 1)
-        SAY(bisection, STYLE_DIM, ", %d attempts at each", step->attempts);
-    SAY(bisection, STYLE_PLAIN, "\n");
-}
-
-void answer_tell_branch(const struct bisection *bisection, const struct commit *merge,
-                        const struct range *branch)
-{
-    size_t count = branch->commits.count - 1;
-    SAY(bisection, STYLE_PLAIN, "It came with the merge %.7s, of a branch with %zu commit%s\n",
-        merge->id, count, text_plural(count));
-}
-
-static void print_evidence(const struct bisection *bisection, const struct standing *standing)
-{
-    if (standing->reading.reason)
-        SAY(bisection, STYLE_PLAIN, "  %s\n",
-            shorten(bisection->arena, standing->reading.reason, LONGEST_REASON));
-    if (standing->last && standing->last->results)
-        SAY(bisection, STYLE_DIM, "  %s\n", path_for_people(standing->last->results));
-}
 
 /* The tests that fail at the bad end, and not yet at the first bad commit. */
 static struct strings later_failures(const struct bisection *bisection)
@@ -123,7 +39,7 @@ static void print_found(const struct bisection *bisection)
     struct strings later = later_failures(bisection);
     SAY(bisection, STYLE_BOLD, "The first bad commit is %s\n", commit->id);
     SAY(bisection, STYLE_PLAIN, "  %s (%s)\n", commit->subject, commit->author);
-    print_evidence(bisection, &standing);
+    tell_evidence(bisection, &standing);
     print_tests(bisection, "Passing here, and failing at the bad end", &later);
 }
 
@@ -138,28 +54,17 @@ static void print_range(const struct bisection *bisection)
             SAY(bisection, STYLE_DIM, "  and %zu more\n", count - MOST_NAMED);
             i = count - MOST_NAMED / 2 - 1;
         } else if (standing.probes) {
-            print_reading(bisection, id, &standing.reading);
+            tell_reading(bisection, id, &standing.reading);
         } else {
-            SAY(bisection, STYLE_PLAIN, "  %-8s%s\n", "untried", title_of(bisection, id));
+            SAY(bisection, STYLE_PLAIN, "  %-8s%s\n", "untried", tell_title(bisection, id));
         }
     }
 }
 
-static void print_good_fails(const struct bisection *bisection, const struct past_pass *since)
+static void print_since(const struct bisection *bisection, const struct past_pass *since)
 {
-    const char *id = bisection->question->good;
-    struct standing good = bisection_standing(bisection, id);
-    SAY(bisection, STYLE_BOLD,
-        "The good end %.7s fails too%s, so the code since then is not the cause\n", id,
-        good.reading.counts.passes ? arena_format(bisection->arena, ", in %s",
-                                                  rate_of(bisection->arena, good.reading.counts))
-                                   : "");
-    print_evidence(bisection, &good);
-    if (!since->run) {
-        SAY(bisection, STYLE_PLAIN,
-            "The history has no run in which it passed. If it never did, try an earlier --good\n");
+    if (!since->run)
         return;
-    }
     SAY(bisection, STYLE_PLAIN, "It passed in %s. %s\n", since->run,
         since->differences.count ? "Changed since:"
                                  : "No version that gridci records has changed since");
@@ -168,24 +73,52 @@ static void print_good_fails(const struct bisection *bisection, const struct pas
             difference->from, difference->to);
 }
 
-static void print_unconfirmed(const struct bisection *bisection)
+static void print_good_fails(const struct bisection *bisection, const struct past_pass *since)
+{
+    const char *id = bisection->question->good;
+    struct standing good = bisection_standing(bisection, id);
+    struct counts counts = good.reading.counts;
+    SAY(bisection, STYLE_BOLD,
+        "The good end %.7s fails too%s%s, so the code since then is not the cause\n", id,
+        counts.passes ? ", in " : "", counts.passes ? tell_rate(bisection->arena, counts) : "");
+    tell_evidence(bisection, &good);
+    if (!since->run)
+        SAY(bisection, STYLE_PLAIN,
+            "The history has no run in which it passed. If it never did, try an earlier --good\n");
+}
+
+static void print_bad_passes(const struct bisection *bisection)
+{
+    const char *id = bisection->question->bad;
+    struct standing bad = bisection_standing(bisection, id);
+    if (bisection->question->metric) {
+        SAY(bisection, STYLE_BOLD,
+            "The bad end %.7s was not found worse, so there is nothing to bisect\n", id);
+        tell_evidence(bisection, &bad);
+        return;
+    }
+    SAY(bisection, STYLE_BOLD, "The bad end %.7s failed %s, so there is %s to bisect\n", id,
+        tell_rate(bisection->arena, bad.reading.counts),
+        bad.reading.counts.failures ? "too little" : "nothing");
+    SAY(bisection, STYLE_PLAIN,
+        "For a rare failure give --repeat N; for one that a seed decides, its --seed\n");
+}
+
+static void print_end_skipped(const struct bisection *bisection)
 {
     const struct question *question = bisection->question;
     struct standing bad = bisection_standing(bisection, question->bad);
     struct standing good = bisection_standing(bisection, question->good);
-    if (bisection->state != SEARCH_END_SKIPPED) {
-        SAY(bisection, STYLE_BOLD, "The bad end %.7s failed %s, so there is %s to bisect\n",
-            question->bad, rate_of(bisection->arena, bad.reading.counts),
-            bad.reading.counts.failures ? "too little" : "nothing");
-        SAY(bisection, STYLE_PLAIN,
-            "For a rare failure give --repeat N; for one that a seed decides, its --seed\n");
-        return;
-    }
-    bool is_bad = !counts_total(bad.reading.counts);
-    SAY(bisection, STYLE_BOLD, "The %s end %.7s cannot be tested\n", is_bad ? "bad" : "good",
-        is_bad ? question->bad : question->good);
-    print_evidence(bisection, is_bad ? &bad : &good);
-    if (is_bad && question->tests.count && counts_total(good.reading.counts))
+    bool has_good = counts_total(good.reading.counts);
+    if (question->metric)
+        SAY(bisection, STYLE_BOLD, "The two ends cannot be compared\n");
+    else if (!has_good && !counts_total(bad.reading.counts))
+        SAY(bisection, STYLE_BOLD, "Neither end can be tested\n");
+    else
+        SAY(bisection, STYLE_BOLD, "The %s end %.7s cannot be tested\n", has_good ? "bad" : "good",
+            has_good ? question->bad : question->good);
+    tell_evidence(bisection, has_good ? &bad : &good);
+    if (has_good && question->tests.count && !question->metric)
         SAY(bisection, STYLE_PLAIN, "To find the commit that did this, leave out --tests\n");
 }
 
@@ -202,11 +135,15 @@ void answer_print(const struct bisection *bisection, const struct past_pass *sin
     case SEARCH_GOOD_FAILS:
         print_good_fails(bisection, since);
         break;
+    case SEARCH_END_SKIPPED:
+        print_end_skipped(bisection);
+        break;
     default:
-        print_unconfirmed(bisection);
+        print_bad_passes(bisection);
     }
+    print_since(bisection, since);
     if (bisection->merge)
-        SAY(bisection, STYLE_PLAIN, "Merged by %s\n", title_of(bisection, bisection->merge->id));
+        SAY(bisection, STYLE_PLAIN, "Merged by %s\n", tell_title(bisection, bisection->merge->id));
     print_tests(bisection, "Left out, as failing at both ends", &bisection->symptom.old_failures);
 }
 
@@ -223,7 +160,7 @@ static struct value *probes_to_value(const struct bisection *bisection)
         value_put_text(arena, map, "commit", probe->commit);
         value_put_number(arena, map, "round", probe->round);
         value_put_text(arena, map, "result",
-                       probe->state == PROBE_FAULTED ? "machine" : result_of(reading.counts));
+                       probe->state == PROBE_FAULTED ? "machine" : reading_name(reading.counts));
         value_put_number(arena, map, "passes", reading.counts.passes);
         value_put_number(arena, map, "failures", reading.counts.failures);
         value_put_text(arena, map, "reason", reading.reason);

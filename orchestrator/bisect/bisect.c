@@ -5,7 +5,7 @@
 
 #include "base/os.h"
 #include "base/text.h"
-#include "orchestrator/bisect/answer.h"
+#include "orchestrator/bisect/tell.h"
 
 enum {
     MOST_FAULTS_IN_A_ROW = 3, /* one commit may break any machine; more suggest a broken fleet */
@@ -17,6 +17,9 @@ enum {
 struct standing bisection_standing(const struct bisection *bisection, const char *commit)
 {
     struct standing standing = {0};
+    /* The other commits are measured beside it. */
+    if (bisection->question->metric && text_equal(commit, bisection->question->good))
+        standing.reading.counts.passes = 1;
     array_each (each, &bisection->progress->probes) {
         const struct probe *probe = *each;
         if (probe->state == PROBE_PENDING || !text_equal(probe->commit, commit))
@@ -43,9 +46,8 @@ int bisection_rounds(const struct bisection *bisection)
 
 static void find_symptom(struct bisection *bisection)
 {
-    const struct question *question = bisection->question;
-    bisection->symptom = symptom_find(bisection->arena, &bisection->progress->probes,
-                                      question->good, question->bad, !question->tests.count);
+    bisection->symptom =
+        symptom_find(bisection->arena, bisection->question, &bisection->progress->probes);
 }
 
 static struct search_step next_step(struct bisection *bisection, const struct range *range)
@@ -57,7 +59,9 @@ static struct search_step next_step(struct bisection *bisection, const struct ra
     find_symptom(bisection);
     struct search search = {
         .width = bisection->prober->width,
-        .attempts = bisection->symptom.whole_cell ? 1 : bisection->question->attempts,
+        .attempts = bisection->symptom.whole_cell || bisection->symptom.slowdown
+                        ? 1
+                        : bisection->question->attempts,
         .most_attempts =
             (int)fmax(FEWEST_ATTEMPTS, fmin(SECONDS_FOR_ATTEMPTS / seconds, MOST_ATTEMPTS)),
     };
@@ -98,12 +102,12 @@ static bool run_pending(struct bisection *bisection, struct error *error)
         if (!probe || !progress_save(progress, error) || !heed_fault(bisection, probe, error))
             return false;
         if (probe->round)
-            answer_tell_probe(bisection, probe);
+            tell_probe(bisection, probe);
     }
     find_symptom(bisection);
     array_each (probe, &pending)
         if (!(*probe)->round)
-            answer_tell_probe(bisection, *probe);
+            tell_probe(bisection, *probe);
     return true;
 }
 
@@ -113,10 +117,12 @@ static bool plan_round(struct bisection *bisection, const struct range *range,
     int round = step->state == SEARCH_NARROWING ? bisection_rounds(bisection) + 1 : 0;
     const struct probes *earlier = &bisection->progress->probes;
     int seed = earlier->count ? earlier->items[0]->seed : (int)(os_random() % LARGEST_SEED) + 1;
-    answer_tell_round(bisection, round, step);
+    tell_round(bisection, round, step);
     array_each (index, &step->probes) {
         struct probe *probe = arena_new(bisection->arena, struct probe);
         *probe = (struct probe){range->commits.items[*index].id, round, step->attempts, seed};
+        if (bisection->symptom.slowdown)
+            slowdown_aim(bisection->symptom.slowdown, probe);
         array_push(bisection->arena, &bisection->progress->probes, probe);
     }
     return progress_save(bisection->progress, error);
@@ -190,7 +196,7 @@ static bool search_branch(struct bisection *bisection, const struct commit *merg
         return suspect_branch(bisection, parent, tip, error); /* a history of its own */
     if (branch->commits.count < 2)
         return true;
-    answer_tell_branch(bisection, merge, branch);
+    tell_branch(bisection, merge, branch);
     if (!bisect(bisection, branch, error))
         return false;
     *found = bisection->state == SEARCH_FOUND || bisection->state == SEARCH_RANGE_LEFT;

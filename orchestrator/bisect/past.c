@@ -51,23 +51,49 @@ static ptrdiff_t find_last_pass(const struct timeline *timeline, struct link *li
     return run;
 }
 
-static bool describe(const struct report *report, const struct link *link, ptrdiff_t good,
-                     struct past_break *found, struct error *error)
+static bool is_wanted(const struct report *report, const struct past *past, const struct link *link)
 {
-    struct arena *arena = report->arena;
+    return is_of_cell(link->track, past) &&
+           (!past->tests.count ||
+            glob_match_any(&past->tests, report->timeline.archive->tests.items[link->test]));
+}
+
+/* These two give the run before the link's, or NO_RUN if they find nothing. */
+static ptrdiff_t find_failure(const struct report *report, const struct past *past,
+                              struct link *best)
+{
     const struct timeline *timeline = &report->timeline;
-    *found = (struct past_break){
-        namesakes_argument(arena, &timeline->archive->namesakes,
-                           link->track->squares[link->run].worst),
-        change_commit_of(report, good),
-        change_commit_of(report, link->run),
-        arena_format(
-            arena, "%s passed on %s in %s, and has failed since %s",
-            link->test == WHOLE_CELL ? "The cell" : timeline->archive->tests.items[link->test],
-            link->track->name, report_run_title(report, good), report_run_title(report, link->run)),
-    };
-    return (found->good && found->bad) ||
-           error_set(error, STATUS_USAGE, "%s; but their commits are not known", found->story);
+    ptrdiff_t best_pass = NO_RUN;
+    array_each (track, &timeline->tracks) {
+        const char *troubled = track_troubled_tests(timeline, report->arena, *track, 0);
+        for (size_t test = 0; test < timeline->archive->tests.count; test++) {
+            struct link link = {*track, .test = test};
+            ptrdiff_t pass = troubled[test] && is_wanted(report, past, &link)
+                                 ? find_last_pass(timeline, &link)
+                                 : NO_RUN;
+            if (pass > best_pass) {
+                *best = link;
+                best_pass = pass;
+            }
+        }
+    }
+    return best_pass;
+}
+
+static ptrdiff_t find_regression(struct report *report, const struct past *past, struct link *link)
+{
+    find_benchmark_changes(report);
+    array_each (finding, &report->sections.items[0]->findings) {
+        const struct value *data = (*finding)->data;
+        *link = (*finding)->link;
+        double before = value_get_number(value_get(data, "last-before"), "number", 0);
+        for (ptrdiff_t run = 0; run < link->run; run++)
+            if ((double)report->timeline.runs.items[run]->number == before &&
+                is_wanted(report, past, link) &&
+                glob_match(past->metric, value_get_text(data, "metric", "")))
+                return run;
+    }
+    return NO_RUN;
 }
 
 bool past_find_break(struct arena *arena, const struct past *past, struct past_break *found,
@@ -75,30 +101,27 @@ bool past_find_break(struct arena *arena, const struct past *past, struct past_b
 {
     SCOPED_DATABASE(history);
     struct report report;
+    struct link link;
     if (!open_timeline(arena, past, &history, &report, error))
         return false;
-    const struct timeline *timeline = &report.timeline;
-    const struct strings *ids = &timeline->archive->tests;
-    struct link best = {0};
-    ptrdiff_t best_pass = NO_RUN;
-    array_each (track, &timeline->tracks) {
-        const char *troubled = track_troubled_tests(timeline, arena, *track, 0);
-        for (size_t test = 0; is_of_cell(*track, past) && test < ids->count; test++) {
-            struct link link = {*track, .test = test};
-            if (!troubled[test] ||
-                (past->tests.count && !glob_match_any(&past->tests, ids->items[test])))
-                continue;
-            ptrdiff_t pass = find_last_pass(timeline, &link);
-            if (pass > best_pass) {
-                best = link;
-                best_pass = pass;
-            }
-        }
-    }
-    if (best_pass == NO_RUN)
-        return error_set(error, STATUS_USAGE, "%s has no %stest that once passed and fails now",
-                         past->database, past->tests.count || past->cell ? "such " : "");
-    return describe(&report, &best, best_pass, found, error);
+    ptrdiff_t good =
+        past->metric ? find_regression(&report, past, &link) : find_failure(&report, past, &link);
+    if (good == NO_RUN)
+        return error_set(error, STATUS_USAGE, "%s has no %s%s", past->database,
+                         past->tests.count || past->cell || past->metric ? "such " : "",
+                         past->metric ? "regression" : "test that once passed and fails now");
+    struct archive *archive = report.timeline.archive;
+    *found = (struct past_break){
+        namesakes_argument(arena, &archive->namesakes, link.track->squares[link.run].worst),
+        change_commit_of(&report, good),
+        change_commit_of(&report, link.run),
+        arena_format(arena, "%s on %s was good in %s, and has been %s since %s",
+                     link.test == WHOLE_CELL ? "The cell" : archive->tests.items[link.test],
+                     link.track->name, report_run_title(&report, good),
+                     past->metric ? "worse" : "failing", report_run_title(&report, link.run)),
+    };
+    return (found->good && found->bad) ||
+           error_set(error, STATUS_USAGE, "%s; but their commits are not known", found->story);
 }
 
 static bool passed_in(const struct timeline *timeline, const struct square *square,

@@ -10,6 +10,7 @@ struct past {
     const char *cell;           /* a name, or NULL for any */
     const struct value *matrix; /* of that cell, or NULL */
     struct strings tests;       /* patterns; none for any test, or the cell itself */
+    const char *metric;         /* a pattern, or NULL */
 };
 
 struct past_break {
@@ -18,7 +19,8 @@ struct past_break {
     const char *story; /* for people */
 };
 
-/* Of the tests that fail now and once passed, the one that broke last. None is a usage error. */
+/* Of the tests that fail now and once passed, the one that broke last; or with a metric, the
+ * largest of the regressions that the report has. That there is none is a usage error. */
 bool past_find_break(struct arena *arena, const struct past *past, struct past_break *found,
                      struct error *error);
 

@@ -26,6 +26,11 @@ const struct probe_test *probe_find_test(const struct probe *probe, const char *
                : NULL;
 }
 
+const char *probe_test_failure(struct arena *arena, const struct probe_test *test)
+{
+    return arena_format(arena, "%s: %s", test->id, test->message ?: "failed");
+}
+
 /* A failure takes no time if it was known before the test could start. */
 static bool was_unstarted(const struct attempt *failure)
 {
@@ -65,6 +70,8 @@ static void take_result(struct arena *arena, struct probe *probe, const struct c
 {
     array_each (test, &result->tests)
         take_test(arena, probe, *test);
+    array_each (entry, value_get_items(result->comparison, "against"))
+        array_push(arena, &probe->against, json_duplicate(arena, *entry));
     const char *problem =
         result->problems.count ? result->problems.items[0].message : result->reason;
     if (cell_result_status(result) == STATUS_MACHINE && !failed_in_set_up(result)) {
@@ -99,7 +106,8 @@ void probe_take_run(struct arena *arena, struct probe *probe, const struct matri
 
 struct value *probe_to_value(struct arena *arena, const struct probe *probe)
 {
-    struct value *tests = value_list(arena);
+    struct value *tests = value_list(arena), *against = value_list(arena);
+    against->items = probe->against;
     array_each (test, &probe->tests) {
         struct value *map = value_map(arena);
         value_put_text(arena, map, "id", test->id);
@@ -114,9 +122,13 @@ struct value *probe_to_value(struct arena *arena, const struct probe *probe)
     value_put_number(arena, map, "round", probe->round);
     value_put_number(arena, map, "attempts", probe->attempts);
     value_put_number(arena, map, "seed", probe->seed);
+    value_put_text(arena, map, "only-test", probe->only_test);
+    value_put_number(arena, map, "threshold", probe->threshold);
     value_put_text(arena, map, "state", state_names[probe->state]);
     value_put_text(arena, map, "problem", probe->problem);
     value_put(arena, map, "tests", tests);
+    value_put(arena, map, "against", against);
+    value_put_text(arena, map, "stray", probe->stray);
     value_put_number(arena, map, "seconds", probe->seconds);
     value_put_text(arena, map, "results", probe->results);
     value_put_text(arena, map, "runner", probe->runner);
@@ -140,8 +152,12 @@ struct probe *probe_from_value(struct arena *arena, const struct value *map)
         .round = get_count(map, "round"),
         .attempts = get_count(map, "attempts") ?: 1,
         .seed = get_count(map, "seed") ?: 1,
+        .only_test = value_get_text(map, "only-test", NULL),
+        .threshold = value_get_number(map, "threshold", 0),
         .state = state < 0 ? PROBE_FAULTED : (enum probe_state)state,
         .problem = value_get_text(map, "problem", NULL),
+        .against = *value_get_items(map, "against"),
+        .stray = value_get_text(map, "stray", NULL),
         .seconds = value_get_number(map, "seconds", 0),
         .results = value_get_text(map, "results", NULL),
         .runner = value_get_text(map, "runner", NULL),

@@ -23,22 +23,36 @@ struct probe {
     int round;    /* 0 while ends are confirmed */
     int attempts; /* each test runs until it has passed that often, or failed that often */
     int seed; /* the same for all probes, as a test that it decides would seem not to be flaky */
+    const char *only_test; /* in place of the question's tests, or NULL */
+    double threshold;      /* for a comparison, or 0 */
 
     enum probe_state state;
-    const char *problem;                   /* what failed other than a test, or NULL */
-    struct probe_tests tests;              /* those that passed or failed, by id */
-    double seconds;                        /* that one attempt at each of them takes */
+    const char *problem;      /* what failed other than a test, or NULL */
+    struct probe_tests tests; /* those that passed or failed, by id */
+    struct values against;    /* as in result.json */
+    const char
+        *stray;     /* a file of the project's that it ran, and that is not the commit's; or NULL */
+    double seconds; /* that one attempt at each of them takes */
     const char *results;                   /* the run's address or the results folder; or NULL */
     const char *runner, *device;           /* or NULL */
     const struct value *versions, *matrix; /* or NULL */
 };
 struct probes ARRAY_OF(struct probe *);
 
+/* What a probe says of its commit. */
+struct reading {
+    struct counts counts; /* none if the commit is skipped */
+    const char *reason;   /* for its failures, or for the skip; or NULL */
+};
+
 /* Ends the probe with the cell's results, which are copied. */
 void probe_take_run(struct arena *arena, struct probe *probe, const struct matrix_run *run);
 
 /* NULL if the test neither passed nor failed. */
 const struct probe_test *probe_find_test(const struct probe *probe, const char *id);
+
+/* "ID: MESSAGE". */
+const char *probe_test_failure(struct arena *arena, const struct probe_test *test);
 
 struct value *probe_to_value(struct arena *arena, const struct probe *probe);
 struct probe *probe_from_value(struct arena *arena, const struct value *map);

@@ -18,8 +18,10 @@ struct here {
     struct supervisor *supervisor;
     struct terminal *terminal;
     bool verbose;
+    const char *root;         /* of the user's checkout */
     const char *folder;       /* the project's; or else the current one */
     const char *project_file; /* NULL for a command that runs without one */
+    const char *event;        /* or NULL */
     struct strings inputs;    /* NAME=VALUE */
     int machine_retries;
 };

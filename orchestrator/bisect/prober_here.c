@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "orchestrator/bisect/prober.h"
 #include "results/files.h"
+#include "runners/compare/apart.h"
 #include "runners/compare/worktree.h"
 
 struct local_prober {
@@ -49,28 +50,41 @@ static bool provide_project_file(struct arena *arena, const struct here *here, c
                                  file_write(path, buffer_text(&text), text.length, error));
 }
 
+static const char *place_of(struct arena *arena, const struct local_prober *local, const char *name)
+{
+    return path_join(arena, path_resolve(arena, local->here.supervisor->scratch), name);
+}
+
 /* Nothing that one commit has built or cached may stand in for another's code. */
 static const char *check_out(struct arena *arena, const struct local_prober *local,
                              struct error *error)
 {
-    struct supervisor *supervisor = local->here.supervisor;
-    const char *root = path_join(arena, supervisor->scratch, "commit");
+    const struct here *here = &local->here;
+    struct loop *loop = &here->supervisor->loop;
+    const char *root = place_of(arena, local, "commit");
     file_remove_tree(root);
-    const char *folder = worktree_check_out(arena, &supervisor->loop, local->here.folder,
-                                            local->probe->commit, root, error);
-    return folder && provide_project_file(arena, &local->here, folder, error) ? folder : NULL;
+    if (local->question->metric &&
+        !worktree_check_out(arena, loop, here->folder, local->question->good,
+                            place_of(arena, local, "good"), error))
+        return NULL;
+    const char *folder =
+        worktree_check_out(arena, loop, here->folder, local->probe->commit, root, error);
+    return folder && provide_project_file(arena, here, folder, error) ? folder : NULL;
 }
 
 static struct strings command_line(struct arena *arena, const struct local_prober *local)
 {
-    const char *options = question_options(arena, local->question, local->probe);
+    const struct question *question = local->question;
+    const char *options = question_options(arena, question, local->probe);
     const char *valued[][2] = {
         {"--config", local->here.project_file ? file_name(local->here.project_file) : NULL},
-        {"--cell", local->question->cell},
+        {"--cell", question->cell},
+        {"--event", local->here.event},
         {"--options", *options ? options : NULL},
+        {"--against-dir", question->metric ? place_of(arena, local, "good") : NULL},
         {"--out", local->results},
     };
-    struct strings words = {0};
+    struct strings words = {0}, tests = question_tests(arena, question, local->probe);
     array_push(arena, &words, os_program());
     array_push(arena, &words, "test");
     for (size_t i = 0; i < COUNT_OF(valued); i++)
@@ -78,34 +92,27 @@ static struct strings command_line(struct arena *arena, const struct local_probe
             array_push(arena, &words, arena_format(arena, "%s=%s", valued[i][0], valued[i][1]));
     array_each (input, &local->here.inputs)
         array_push(arena, &words, arena_format(arena, "--field=%s", *input));
-    array_each (pattern, &local->question->tests)
+    array_each (pattern, &tests)
         array_push(arena, &words, arena_format(arena, "--tests=%s", *pattern));
     return words;
 }
 
 /* The message of a gridci that refuses to start begins so, and may go on for several lines. */
-static const char *refusal_of(struct arena *arena, struct child *child)
+static const char *refusal_of(struct arena *arena, const struct child *child)
 {
-    const char *output = buffer_text(&child->output.head);
-    const char *message = strstr(output, "gridci: ");
+    const char *message = strstr(buffer_text(&child->output.head), "gridci: ");
     if (!message)
         return spawn_describe_end(arena, child->wait_status);
     struct strings words = text_split(arena, message + strlen("gridci: "), " \n");
     return text_join(arena, &words, " ");
 }
 
-static bool run_test(struct arena *arena, const struct local_prober *local, const char *folder,
+static bool run_test(const struct local_prober *local, const struct command *command,
                      struct matrix_run *run, struct error *error)
 {
-    struct environment environment = environment_inherited(arena);
-    environment_set(arena, &environment, "PWD", folder);
-    environment_set(arena, &environment, "TMPDIR", local->here.supervisor->scratch);
-    environment_set(arena, &environment, "GITHUB_ACTIONS",
-                    NULL); /* a probe is not the job's result */
-    struct command command = {command_line(arena, local).items, &environment, folder, true};
     struct child child = {0};
     file_remove_tree(local->results);
-    if (!child_start(&local->here.supervisor->loop, &child, &command, error))
+    if (!child_start(&local->here.supervisor->loop, &child, command, error))
         return false;
     child_wait(&child);
     struct capture_ends output = capture_ends(&child.output, CAPTURE_END_SIZE);
@@ -115,17 +122,41 @@ static bool run_test(struct arena *arena, const struct local_prober *local, cons
     }
     struct cell_results results = {0};
     bool read =
-        !file_exists(local->results) || results_read(arena, local->results, &results, error);
+        !file_exists(local->results) || results_read(run->arena, local->results, &results, error);
+    bool refused = WIFEXITED(child.wait_status) && WEXITSTATUS(child.wait_status) == STATUS_USAGE;
     array_each (result, &results)
         matrix_run_add(run, *result, NULL);
-    if (!results.count) {
-        bool refused =
-            WIFEXITED(child.wait_status) && WEXITSTATUS(child.wait_status) == STATUS_USAGE;
+    if (!results.count)
         matrix_run_add_loss(run, "", NULL, NULL, refused ? CELL_FAILED : CELL_MACHINE,
-                            refusal_of(arena, &child), NULL);
-    }
+                            refusal_of(run->arena, &child), NULL);
     child_release(&child);
     return read;
+}
+
+/* If the ends differ, what they share does not matter. So only they are traced. */
+static bool run_apart(const struct local_prober *local, const char *folder, struct matrix_run *run,
+                      struct error *error)
+{
+    struct arena *arena = run->arena;
+    struct apart apart = {{place_of(arena, local, "commit"), local->here.root},
+                          place_of(arena, local, "trace")};
+    struct side side = {&(struct run){arena}, &(struct cell){.folder = folder},
+                        environment_inherited(arena)};
+    file_remove_tree(apart.folder);
+    if (!apart_confine(&apart, &side, !local->probe->round && !local->question->metric, error))
+        return false;
+    environment_set(arena, &side.environment, "PWD", folder);
+    environment_set(arena, &side.environment, "TMPDIR", local->here.supervisor->scratch);
+    /* A probe is not the result of the job that bisects. */
+    environment_set(arena, &side.environment, "GITHUB_ACTIONS", NULL);
+    if (!run_test(
+            local,
+            &(struct command){command_line(arena, local).items, &side.environment, folder, true},
+            run, error))
+        return false;
+    const char *stray = apart_find_stray(&apart, &side);
+    local->probe->stray = stray ? arena_string(local->arena, stray) : NULL;
+    return true;
 }
 
 static bool try_once(struct arena *arena, const struct local_prober *local, struct matrix_run *run,
@@ -138,7 +169,7 @@ static bool try_once(struct arena *arena, const struct local_prober *local, stru
     if (!folder)
         matrix_run_add_loss(run, "", NULL, NULL, CELL_MACHINE, arena_string(arena, error->message),
                             NULL);
-    if (folder && !run_test(arena, local, folder, run, error))
+    if (folder && !run_apart(local, folder, run, error))
         return false;
     return !local->here.supervisor->loop.stop_requests || github_interrupted(error);
 }

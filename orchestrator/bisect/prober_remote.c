@@ -36,7 +36,7 @@ static bool send_anew(const struct remote_prober *remote, struct sent_probe *sen
         array_push(arena, &request.fields, *field);
     array_push(arena, &request.fields,
                arena_format(arena, CONTRACT_INPUT_COMMIT "=%s", sent->probe->commit));
-    request.tests = remote->question->tests;
+    request.tests = question_tests(arena, remote->question, sent->probe);
     request.options = question_options(arena, remote->question, sent->probe);
 
     struct order order;

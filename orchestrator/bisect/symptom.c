@@ -8,59 +8,70 @@ static bool is_of(const struct probe *probe, const char *commit)
 }
 
 /* Over all probes of that commit. */
-static struct counts counts_at(const struct probes *probes, const char *commit, const char *id)
+static struct probe_test sum_at(const struct probes *probes, const char *commit, const char *id)
 {
-    struct counts sum = {0};
+    struct probe_test sum = {id};
     array_each (probe, probes) {
         const struct probe_test *test = is_of(*probe, commit) ? probe_find_test(*probe, id) : NULL;
-        if (test)
-            sum = counts_sum(sum, test->counts);
+        sum.counts = test ? counts_sum(sum.counts, test->counts) : sum.counts;
+        sum.unstarted |= test && test->unstarted;
     }
     return sum;
 }
 
-static bool has_test(const struct symptom *symptom, size_t among_first, const char *id)
+static bool has_problem(const struct probes *probes, const char *commit)
 {
-    for (size_t i = 0; i < among_first; i++)
-        if (text_equal(symptom->tests.items[i].id, id))
+    array_each (probe, probes)
+        if (is_of(*probe, commit) && (*probe)->problem)
             return true;
     return false;
 }
 
-struct symptom symptom_find(struct arena *arena, const struct probes *probes, const char *good,
-                            const char *bad, bool any_test)
+static struct strings failures_at(struct arena *arena, const struct probes *probes,
+                                  const char *commit)
 {
-    struct symptom all = {0}, new = {0};
+    struct strings ids = {0};
     array_each (probe, probes) {
-        if (!is_of(*probe, bad))
-            continue;
-        size_t known = all.tests.count;
-        new.whole_cell |= any_test && (*probe)->problem;
-        array_each (test, &(*probe)->tests) {
-            if (!test->counts.failures || has_test(&all, known, test->id))
-                continue;
-            struct counts before = counts_at(probes, good, test->id);
-            struct symptom_test failing = {test->id, test->unstarted, !counts_total(before)};
-            array_push(arena, &all.tests, failing);
-            if (before.failures && !before.passes)
-                array_push(arena, &new.old_failures, test->id);
-            else
-                array_push(arena, &new.tests, failing);
-        }
+        bool is_first = !ids.count;
+        array_each (test, &(*probe)->tests)
+            if (test->counts.failures && is_of(*probe, commit) &&
+                (is_first || text_index(test->id, ids.items) < 0))
+                array_push(arena, &ids, test->id);
     }
-    new.whole_cell &= !new.tests.count;
-    return new.tests.count || new.whole_cell ? new : all;
+    return ids;
+}
+
+/* A test that plainly broke says more than one that is flaky, and that more than an old failure. */
+struct symptom symptom_find(struct arena *arena, const struct question *question,
+                            const struct probes *probes)
+{
+    if (question->metric)
+        return (struct symptom){.slowdown = slowdown_find(arena, question, probes)};
+    struct symptom_tests plain = {0}, flaky = {0}, old = {0};
+    struct strings ids = failures_at(arena, probes, question->bad);
+    array_each (id, &ids) {
+        struct probe_test good = sum_at(probes, question->good, *id);
+        struct probe_test bad = sum_at(probes, question->bad, *id);
+        array_push(arena,
+                   good.counts.failures && !good.counts.passes ? &old
+                   : good.counts.failures || bad.counts.passes ? &flaky
+                                                               : &plain,
+                   {*id, bad.unstarted && !good.unstarted, !counts_total(good.counts)});
+    }
+    struct symptom symptom = {plain.count ? plain : flaky};
+    symptom.whole_cell = !plain.count && !question->tests.count &&
+                         has_problem(probes, question->bad) && !has_problem(probes, question->good);
+    if (!symptom.tests.count && !symptom.whole_cell)
+        return (struct symptom){old};
+    array_each (test, &old)
+        array_push(arena, &symptom.old_failures, test->id);
+    return symptom;
 }
 
 /* What cannot be repeated within a probe, such as a build, is taken not to be flaky. */
 static struct reading failed_for_good(const struct probe *probe, const char *reason)
 {
     return (struct reading){{.failures = probe->attempts}, reason};
-}
-
-static const char *failure_of(struct arena *arena, const struct probe_test *test)
-{
-    return arena_format(arena, "%s: %s", test->id, test->message ?: "failed");
 }
 
 /* None if no test has passed: then nothing says that the commit is in working order. */
@@ -71,7 +82,7 @@ static struct reading read_without_test(struct arena *arena, const struct probe 
             return (struct reading){{.passes = probe->attempts}};
     return (struct reading){.reason = probe->problem
                                           ?: probe->tests.count
-                                             ? failure_of(arena, probe->tests.items)
+                                             ? probe_test_failure(arena, probe->tests.items)
                                              : "no test ran"};
 }
 
@@ -79,7 +90,7 @@ static const char *explain_absence(struct arena *arena, const struct probe *prob
 {
     array_each (test, &probe->tests)
         if (test->unstarted)
-            return failure_of(arena, test);
+            return probe_test_failure(arena, test);
     return probe->problem ?: arena_format(arena, "%s did not run", id);
 }
 
@@ -101,7 +112,7 @@ static struct reading read_test(struct arena *arena, const struct symptom_test *
         return read_without_test(arena, probe);
     if (!test)
         return (struct reading){.reason = explain_absence(arena, probe, wanted->id)};
-    const char *reason = test->counts.failures ? failure_of(arena, test) : NULL;
+    const char *reason = test->counts.failures ? probe_test_failure(arena, test) : NULL;
     if (test->unstarted)
         return wanted->unstarted ? failed_for_good(probe, reason)
                                  : (struct reading){.reason = reason};
@@ -113,7 +124,7 @@ static struct reading read_any_test(struct arena *arena, const struct probe *pro
 {
     array_each (test, &probe->tests)
         if (test->counts.failures && !test->unstarted)
-            return (struct reading){test->counts, failure_of(arena, test)};
+            return (struct reading){test->counts, probe_test_failure(arena, test)};
     return read_without_test(arena, probe);
 }
 
@@ -128,6 +139,8 @@ struct reading symptom_read(struct arena *arena, const struct symptom *symptom,
 {
     if (probe->state != PROBE_ENDED)
         return (struct reading){.reason = probe->problem};
+    if (symptom->slowdown)
+        return slowdown_read(arena, symptom->slowdown, probe);
     if (symptom->whole_cell && probe->problem)
         return failed_for_good(probe, probe->problem);
     if (symptom->whole_cell)

@@ -205,9 +205,10 @@ void change_suggest_repeat(struct report *report, struct finding *finding)
 }
 
 /* It runs where the cell ran. Of another tool's results, git can only be told the ends. */
-static const char *bisect_command(const struct report *report, const struct link *link,
+static const char *bisect_command(const struct report *report, const struct finding *finding,
                                   const struct square *square, const char *good, const char *bad)
 {
+    const struct link *link = &finding->link;
     struct arena *arena = report->arena;
     struct archive *archive = report->timeline.archive;
     if (!square->any || square->any->foreign)
@@ -216,6 +217,7 @@ static const char *bisect_command(const struct report *report, const struct link
         {"--config", report->config},
         {"--cell", namesakes_argument(arena, &archive->namesakes, square->any)},
         {"--tests", link->test == WHOLE_CELL ? NULL : archive->tests.items[link->test]},
+        {"--metric", value_get_text(finding->data, "metric", NULL)},
     };
     SCOPED_BUFFER(line);
     buffer_format(&line, "gridci bisect%s --good %.12s --bad %.12s",
@@ -235,7 +237,7 @@ void change_suggest_bisect(struct report *report, const struct change *change,
         value_get_number(finding->data, "commit-count", 2) < 2)
         return;
     const struct square *square = nearest_result(finding->link.track, change->after, 1);
-    const char *command = bisect_command(report, &finding->link, square, good, bad);
+    const char *command = bisect_command(report, finding, square, good, bad);
     value_put_text(report->arena, finding->data, "bisect", command);
     finding_say(report, finding, (struct fact){"bisect", command, true});
 }

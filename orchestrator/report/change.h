@@ -36,7 +36,8 @@ void change_describe(struct report *report, const struct change *change, struct 
 /* The command that runs the square's cell; NULL if gridci did not. */
 const char *change_test_command(const struct report *report, const struct square *square);
 
-/* Adds the command that finds the commit which broke the linked test, if there are several. */
+/* Adds the command that finds the commit which broke the linked test or its metric, if there are
+ * several. */
 void change_suggest_bisect(struct report *report, const struct change *change,
                            struct finding *finding);
 

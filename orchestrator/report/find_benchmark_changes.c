@@ -148,6 +148,8 @@ static void judge(struct report *report, struct series *series, struct section *
                                       finding->title, step.at - step.from);
     }
     change_describe(report, &change, finding);
+    if (section == sections[REGRESSIONS] && !timeline->base_branch)
+        change_suggest_bisect(report, &change, finding);
 }
 
 /* The first run after its last point in which its test passed without it, or NO_RUN. */

@@ -89,10 +89,19 @@ static void trace_as(const struct apart *apart, struct side *side, const char *n
 static void begin(const struct apart *apart, struct side *side, const char *name, const char *own,
                   const char *other)
 {
-    environment_set(side->parent->arena, &side->environment, "GRIDCI_OWN_ROOT", own);
-    environment_set(side->parent->arena, &side->environment, "GRIDCI_OTHER_ROOT", other);
+    struct arena *arena = side->parent->arena;
+    environment_set(arena, &side->environment, "GRIDCI_OWN_ROOT", own);
+    /* Within a bisection there is a third checkout, the user's. */
+    environment_set(arena, &side->environment, "GRIDCI_OTHER_ROOTS",
+                    lead(arena, other, environment_get(&side->environment, "GRIDCI_OTHER_ROOTS")));
     offer_python_part(apart, side);
     trace_as(apart, side, name);
+}
+
+static bool write_python_part(struct arena *arena, const struct apart *apart, struct error *error)
+{
+    return file_write(path_join(arena, apart->folder, "sitecustomize.py"), python_part,
+                      sizeof python_part - 1, error);
 }
 
 bool apart_begin_trace(struct apart *apart, struct side *old, struct side *new, struct error *error)
@@ -102,8 +111,7 @@ bool apart_begin_trace(struct apart *apart, struct side *old, struct side *new, 
         return false;
     begin(apart, old, "old", apart->roots.old, apart->roots.new);
     begin(apart, new, "new", apart->roots.new, apart->roots.old);
-    return file_write(path_join(run->arena, apart->folder, "sitecustomize.py"), python_part,
-                      sizeof python_part - 1, error);
+    return write_python_part(run->arena, apart, error);
 }
 
 static int compare_paths(const void *a, const void *b)
@@ -221,4 +229,26 @@ bool apart_end_trace(struct apart *apart, struct side *old, struct side *new, st
             return refuse(error, *path, "which is an installed copy of the project's");
     }
     return true;
+}
+
+bool apart_confine(struct apart *apart, struct side *old, bool traced, struct error *error)
+{
+    old->parent->environment = old->environment;
+    apart_before_old(apart, old);
+    begin(apart, old, traced ? "old" : NULL, apart->roots.old, apart->roots.new);
+    clock_gettime(CLOCK_REALTIME, &apart->parted);
+    return file_make_folders(apart->folder, error) &&
+           write_python_part(old->parent->arena, apart, error);
+}
+
+const char *apart_find_stray(const struct apart *apart, const struct side *old)
+{
+    struct arena *arena = old->parent->arena;
+    struct strings paths = read_trace(arena, apart, old, "old.*");
+    array_each (path, &paths)
+        if (is_of_checkout(arena, *path, apart->roots.new) ||
+            (is_installed_copy(arena, *path, old->cell, apart->roots.old) &&
+             !path_is_within(*path, apart->roots.old) && !was_written_since(*path, apart->parted)))
+            return *path;
+    return NULL;
 }

@@ -24,3 +24,11 @@ bool apart_begin_trace(struct apart *apart, struct side *old, struct side *new,
 
 /* Once both have run. That they share a file of the project's is a usage error. */
 bool apart_end_trace(struct apart *apart, struct side *old, struct side *new, struct error *error);
+
+/*
+ * For a bisection, whose old side is a whole gridci that is to start with the side's environment.
+ * The caller names `folder`. If it was traced, a stray is a file of the project's that it ran, and
+ * that is not its own; NULL if there is none.
+ */
+bool apart_confine(struct apart *apart, struct side *old, bool traced, struct error *error);
+const char *apart_find_stray(const struct apart *apart, const struct side *old);

@@ -12,16 +12,18 @@ from importlib.machinery import ModuleSpec, PathFinder
 from importlib.util import spec_from_file_location
 from typing import Any
 
-OWN, OTHER = os.environ.get("GRIDCI_OWN_ROOT"), os.environ.get("GRIDCI_OTHER_ROOT")
+OWN = os.environ.get("GRIDCI_OWN_ROOT")
+OTHERS = [root for root in os.environ.get("GRIDCI_OTHER_ROOTS", "").split(":") if root]
 TRACE = os.environ.get("GRIDCI_TRACE")
 
 
 def own(path: str) -> str:
     """The same file of this side, if it has one. An environment is no part of a checkout."""
     real = os.path.realpath(path)
-    if not f"{real}/".startswith(f"{OTHER}/") or "/site-packages" in real:
+    other = next((root for root in OTHERS if f"{real}/".startswith(f"{root}/")), None)
+    if not other or "/site-packages" in real:
         return path
-    moved = f"{OWN}{real[len(OTHER or '') :]}"
+    moved = f"{OWN}{real[len(other) :]}"
     return moved if os.path.exists(moved) else path
 
 
@@ -52,6 +54,6 @@ def make_way() -> None:
 
 
 make_way()
-if OWN and OTHER:
+if OWN and OTHERS:
     sys.path[:] = map(own, sys.path)
     sys.meta_path.insert(0, OwnCode())

@@ -217,7 +217,6 @@ def test_a_pytest_command_skips_commits_whose_tests_do_not_load(commits, project
     assert answer["first-bad"] == commits[3]
 
 
-@pytest.mark.skip
 def test_an_editable_install_of_the_checkout_does_not_stand_in_for_each_commit(
     commits, project, outside
 ):
@@ -230,16 +229,21 @@ def test_an_editable_install_of_the_checkout_does_not_stand_in_for_each_commit(
     assert answer["first-bad"] == commits[7]
 
 
-@pytest.mark.skip
-def test_an_installed_copy_is_named_and_the_code_not_cleared(commits, outside):
+def test_an_installed_copy_is_named_and_the_code_not_cleared(commits, project, outside):
     commits.add(9, python_files)
     site = outside / "lib/python3/site-packages"
     (site / "mathy").mkdir(parents=True)
     (site / "mathy/__init__.py").write_text("ANSWER = 5")
-    answer = bisect(
-        commits, "--device", "cpu", "--", *PYTEST, good=6, status=2, env={"PYTHONPATH": site}
-    )
-    assert f"{site}/mathy/__init__.py" in answer["text"] and "not the cause" not in answer["text"]
+    words = "bisect", "--local", "--json", "--good", commits[6], "--", *PYTEST
+    message = project.refuses(*words, env={"PYTHONPATH": site})
+    assert f"{site}/mathy/__init__.py" in message and "not the cause" not in message
+
+
+def test_a_file_that_git_lacks_does_not_clear_the_code(commits, project):
+    commits.plant(2, culprit=2, setup=[{"run": ". ./untracked"}])
+    project.write("untracked", "")
+    answer = bisect(commits, status=1)
+    assert answer["outcome"] == "end-skipped" and "git does not track" in answer["text"]
 
 
 def test_a_kernel_that_does_not_compile_is_skipped(commits, project):
