@@ -13,7 +13,7 @@
 enum device_cause {
     CAUSE_OTHER,
     CAUSE_ABSENT,        /* this machine has no such device, as opposed to a broken one */
-    CAUSE_FAULT,         /* a kernel did something illegal; the process is of no more use */
+    CAUSE_FAULT,         /* a kernel did something illegal; the context is poisoned */
     CAUSE_OUT_OF_MEMORY, /* of the device */
     CAUSE_UNSUPPORTED,   /* the kernel may be right, but this back end cannot run it */
     CAUSE_BUSY,          /* another process has the device to itself */
@@ -43,20 +43,20 @@ typedef uint64_t device_address;
 struct backend {
     enum device_kind kind;
 
-    /* Whether `device: auto` should try it, found out at no cost. NULL means always. */
+    /* A cheap test of whether `device: auto` should try it. NULL means always. */
     bool (*is_likely)(void);
 
     /* Finding none is an error with CAUSE_ABSENT. */
     bool (*discover)(struct arena *arena, struct inventory *inventory, struct error *error);
 
     /*
-     * Hides all but the `chosen` from a child. They are among those that `environment` shows, and
-     * it never comes to show one that it hid. May be NULL.
+     * Hides all but the `chosen` devices from a child. They are among those that `environment`
+     * shows, and no hidden device becomes visible. May be NULL.
      */
     void (*restrict_to)(struct arena *arena, struct environment *environment,
                         const struct devices *chosen);
 
-    /* The same in the spelling that tests would have met without gridci, if that is another. */
+    /* Like restrict_to, but in the form that tests expect, such as numbers. May be NULL. */
     void (*show_to_tests)(struct arena *arena, struct environment *environment,
                           const struct devices *chosen);
 
@@ -73,12 +73,12 @@ const struct backend *backend_find(enum device_kind kind);
 extern const char *const backend_masks[];
 
 /*
- * Masks do not nest: a child's "0" is the machine's first device, whatever its parent saw. This
- * gives what a mask with commas, which may be NULL, calls the device that it shows at `index`.
+ * Masks do not nest: a child's "0" is the machine's first device, whatever its parent saw. Returns
+ * the entry of a comma-separated mask (may be NULL) for the visible device at `index`.
  */
 const char *backend_mask_entry(struct arena *arena, const char *mask, int index);
 
-/* The same for each of the `chosen`: the mask that shows only them. */
+/* Returns the mask that shows only the `chosen` devices. */
 const char *backend_narrow_mask(struct arena *arena, const char *mask,
                                 const struct devices *chosen);
 

@@ -92,9 +92,9 @@ struct executor {
     bool has_launchers, has_variables;
 
     /*
-     * These two need no call to `open`. `identify` adds all but the source that decides what
-     * `compile` makes, and names the compiler. `compile` prints its diagnostics, and may use the
-     * folder `scratch`.
+     * These two need no call to `open`. `identify` hashes everything but the source that affects
+     * the output, and returns the compiler's name. `compile` prints its diagnostics, and may use
+     * the folder `scratch`.
      */
     const char *(*identify)(struct arena *arena, const struct kernel_source *source,
                             struct hash *hash, struct error *error);
@@ -109,7 +109,7 @@ struct executor {
     bool (*allocate)(size_t size, bool fence, struct region *region, struct error *error);
     void (*release)(const struct region *region);
 
-    /* These three take effect in order, but perhaps not before `finish`, nor fail before then. */
+    /* These three run in order, but may complete, or fail, only in `finish`. */
     bool (*upload)(device_address to, const void *from, size_t size, struct error *error);
     bool (*download)(void *to, device_address from, size_t size, struct error *error);
     /* Launches that share a device and a stream run in order; all others, side by side. */

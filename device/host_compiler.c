@@ -44,7 +44,7 @@ bool host_compiler_command(struct arena *arena, enum language language, struct s
                          is_c ? "C" : "C++", command->items[0]);
     command->items[0] = path;
 
-    /* A slip within one of our macros would otherwise come with pages of their insides. */
+    /* An error inside one of our macros would otherwise print pages of their expansion. */
     const char *name = strrchr(real, '/');
     if (strstr(name, "clang"))
         array_push(arena, command, "-fmacro-backtrace-limit=1");

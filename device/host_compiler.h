@@ -30,5 +30,5 @@ void host_compiler_hash_file(const char *path, struct hash *hash);
 bool host_compiler_run(struct arena *arena, const struct strings *command, const char **log,
                        struct error *error);
 
-/* The first line of a log that tells of an error, or else its first. */
+/* The first error line of a log, or else its first line. */
 const char *host_compiler_first_error(struct arena *arena, const char *log);

@@ -17,12 +17,12 @@ struct includes {
     bool incomplete;                        /* an #include has a macro for its name */
 };
 
-/* CPATH and its kin. Ends with NULL. */
+/* CPATH and similar variables. Ends with NULL. */
 extern const char *const includes_variables[];
 
 /*
  * Finds each header that `path` and the `forced` headers may include from their own folders, from
- * `folders` or from CPATH and its kin. Conditions and comments are ignored, which can only add
+ * `folders` or from includes_variables. Conditions and comments are ignored, which can only add
  * files.
  */
 bool includes_find(struct arena *arena, const char *path, const struct strings *forced,

@@ -46,5 +46,5 @@ const char *source_find_flag(const struct kernel_source *source, const char *pat
 
 void source_hash_headers(struct hash *hash, const struct embedded_file *headers);
 
-/* Whether a header is NVIDIA's, MPI's or PyTorch's: right to use, but only `cuda` has it. */
+/* Whether a header is NVIDIA's, MPI's or PyTorch's: valid, but available only on `cuda`. */
 bool source_is_toolkit_header(const char *name);

@@ -83,8 +83,9 @@ struct strings sysfs_pci_devices(struct arena *arena, uint16_t vendor)
     struct strings found = {0};
     struct strings all = sysfs_list(arena, SYSFS_PCI);
     array_each (bus, &all) {
-        uint64_t maker;
-        if (sysfs_number(sysfs_pci_folder(arena, *bus), "vendor", &maker) && maker == vendor)
+        uint64_t vendor_id;
+        if (sysfs_number(sysfs_pci_folder(arena, *bus), "vendor", &vendor_id) &&
+            vendor_id == vendor)
             array_push(arena, &found, *bus);
     }
     return found;

@@ -8,28 +8,28 @@
 #include "guards/poison.h"
 #include "guards/report.h"
 
-static struct block *decline(enum guard_gap why)
+static struct block *leave_unguarded(enum guard_gap why)
 {
     report_unguarded(why);
     return NULL;
 }
 
-static struct block *allocate(struct heap *heap, size_t size, struct order order)
+static struct block *allocate(struct heap *heap, size_t size, struct stream_order order)
 {
     if (!heap)
-        return decline(GAP_UNSUPPORTED);
-    poison_heed(heap);
+        return leave_unguarded(GAP_UNSUPPORTED);
+    poison_report(heap);
     if (order.pool && order.pool != heap->pool)
-        return decline(GAP_OTHER_KIND);
-    if (size < heap->page && heap->unused_bytes > heap->allowance)
-        return decline(GAP_TOO_MANY);
+        return leave_unguarded(GAP_OTHER_KIND);
+    if (size < heap->page && heap->unused_bytes > heap->waste_limit)
+        return leave_unguarded(GAP_TOO_MANY);
     void *stream = order.in_stream ? order.stream : heap->stream;
-    struct block *block = size < SIZE_MAX / 2 ? block_take(heap, size, stream) : NULL;
+    struct block *block = size < SIZE_MAX / 2 ? block_acquire(heap, size, stream) : NULL;
     if (!block)
-        return decline(GAP_NO_MEMORY);
+        return leave_unguarded(GAP_NO_MEMORY);
     if (poison_fill(block, size, ++last_block, stream) ||
         (!order.in_stream && driver.synchronize_stream(stream)) || !heap_add(block)) {
-        block_give_back(block, stream);
+        block_release(block, stream);
         return NULL; /* the driver will say what is wrong */
     }
     block->is_stream_ordered = order.in_stream;
@@ -42,14 +42,14 @@ static struct block *allocate(struct heap *heap, size_t size, struct order order
     return block;
 }
 
-bool allocator_take(device_address *address, size_t size, struct order order)
+bool allocator_allocate(device_address *address, size_t size, struct stream_order order)
 {
     void *context;
     if (guard_mode == GUARDS_OFF || !address || !size ||
         driver.stream_context(order.stream, &context))
         return false;
     if (order.in_stream && stream_is_capturing(order.stream))
-        return decline(GAP_GRAPH);
+        return leave_unguarded(GAP_GRAPH);
     if (driver.push_context(context))
         return false;
     heap_lock();
@@ -61,8 +61,8 @@ bool allocator_take(device_address *address, size_t size, struct order order)
     return block;
 }
 
-/* Out of reach of other threads from then on. */
-static struct block *withdraw(device_address address)
+/* Removes the block from the index, so that no other thread can find it. */
+static struct block *remove_block(device_address address)
 {
     heap_lock();
     struct block *block = heap_find(address);
@@ -83,17 +83,17 @@ static void release(struct block *block, void *stream, bool waits)
     if (guards_are_tracing())
         history_update(block, NULL, stream);
     poison_check(block, stream);
-    block_give_back(block, stream);
+    block_release(block, stream);
     if (waits && !driver.synchronize_stream(stream))
-        blocks_trim(heap, heap->allowance);
-    poison_heed(heap);
+        blocks_trim(heap, heap->waste_limit);
+    poison_report(heap);
     heap_unlock();
 }
 
 /* Our kernel and events can go only to a stream of the block's own context. */
-bool allocator_release(device_address address, struct order order, cuda_result *result)
+bool allocator_release(device_address address, struct stream_order order, cuda_result *result)
 {
-    struct block *block = withdraw(address);
+    struct block *block = remove_block(address);
     if (!block)
         return false;
     *result = CUDA_OK;

@@ -65,29 +65,29 @@ static struct block *create(struct heap *heap, size_t mapped)
     return NULL;
 }
 
-static void take_spare(struct block *block)
+static void remove_cached(struct block *block)
 {
-    TAILQ_REMOVE(&block->heap->spare, block, link);
-    block->heap->spare_bytes -= block->mapped;
+    TAILQ_REMOVE(&block->heap->cached, block, link);
+    block->heap->cached_bytes -= block->mapped;
 }
 
 void blocks_trim(struct heap *heap, size_t kept)
 {
-    for (struct block *oldest = TAILQ_LAST(&heap->spare, blocks), *next; oldest; oldest = next) {
-        if (heap->spare_bytes <= kept ||
+    for (struct block *oldest = TAILQ_LAST(&heap->cached, blocks), *next; oldest; oldest = next) {
+        if (heap->cached_bytes <= kept ||
             (kept ? driver.query_event : driver.synchronize_event)(oldest->event))
             return;
         next = TAILQ_PREV(oldest, blocks, link);
-        take_spare(oldest);
+        remove_cached(oldest);
         block_destroy(oldest);
     }
 }
 
-/* One that another stream still uses would make the two wait for each other. */
-static struct block *find_spare(struct heap *heap, size_t mapped, size_t exact_size, void *stream)
+/* Skips blocks that another stream still uses, as reusing one would serialise the streams. */
+static struct block *find_cached(struct heap *heap, size_t mapped, size_t exact_size, void *stream)
 {
     struct block *block;
-    TAILQ_FOREACH (block, &heap->spare, link)
+    TAILQ_FOREACH (block, &heap->cached, link)
         if (block->mapped >= mapped && block->mapped <= mapped + mapped / 4 &&
             (!exact_size || block->size == exact_size) &&
             (block->stream == stream || !driver.query_event(block->event)))
@@ -98,21 +98,21 @@ static struct block *find_spare(struct heap *heap, size_t mapped, size_t exact_s
 static struct block *find_or_create(struct heap *heap, size_t mapped, size_t size, void *stream)
 {
     struct block *block =
-        guard_mode == GUARDS_UNPOISONED ? find_spare(heap, mapped, size, stream) : NULL;
-    if (block || (block = find_spare(heap, mapped, 0, stream))) {
-        take_spare(block);
+        guard_mode == GUARDS_UNPOISONED ? find_cached(heap, mapped, size, stream) : NULL;
+    if (block || (block = find_cached(heap, mapped, 0, stream))) {
+        remove_cached(block);
         /* One handle may stand for several streams, in turn or in different threads. */
         driver.wait_for_event(stream, block->event, 0);
         return block;
     }
-    blocks_trim(heap, heap->allowance);
+    blocks_trim(heap, heap->waste_limit);
     if ((block = create(heap, mapped)))
         return block;
     blocks_trim(heap, 0);
     return create(heap, mapped);
 }
 
-struct block *block_take(struct heap *heap, size_t size, void *stream)
+struct block *block_acquire(struct heap *heap, size_t size, void *stream)
 {
     size_t padding = guard_mode == GUARDS_PADDED ? heap->page : 0;
     size_t room = round_up(size, BLOCK_ALIGNMENT) + padding;
@@ -125,13 +125,13 @@ struct block *block_take(struct heap *heap, size_t size, void *stream)
     return block;
 }
 
-void block_give_back(struct block *block, void *stream)
+void block_release(struct block *block, void *stream)
 {
     struct heap *heap = block->heap;
     driver.record_event(block->event, stream);
     block->stream = stream;
     heap->unused_bytes -= block->mapped - block->size;
-    heap->spare_bytes += block->mapped;
+    heap->cached_bytes += block->mapped;
     TAILQ_REMOVE(&heap->live, block, link);
-    TAILQ_INSERT_HEAD(&heap->spare, block, link);
+    TAILQ_INSERT_HEAD(&heap->cached, block, link);
 }

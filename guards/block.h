@@ -23,9 +23,9 @@ struct block {
     size_t size;
     uint64_t serial; /* from 1, in the order of allocation */
     bool is_stream_ordered;
-    struct history *history; /* while tracing; see trace.h */
+    struct history *history; /* while tracing; see history.h */
 
-    /* Of a spare one: the stream that it was freed in, and an event that follows its last use. */
+    /* For a cached block: the stream that it was freed in, and an event after its last use. */
     void *stream, *event;
     TAILQ_ENTRY(block) link;
 };
@@ -36,12 +36,12 @@ struct heap {
     void *context;
     unsigned long long id; /* another after a reset, though the handle is the same */
     int device;
-    size_t page;      /* 0 if this context cannot be guarded */
-    size_t allowance; /* for the unused parts of blocks, and again for spare blocks */
-    void *stream;     /* of our own */
+    size_t page;        /* 0 if this context cannot be guarded */
+    size_t waste_limit; /* for unused parts of blocks, and again for cached blocks */
+    void *stream;       /* of our own */
 
-    struct blocks live, spare; /* the latest first */
-    size_t unused_bytes, spare_bytes;
+    struct blocks live, cached; /* the latest first */
+    size_t unused_bytes, cached_bytes;
 
     void *pool;          /* the default one, whose statistics count what it would have held */
     uint64_t used, peak; /* of stream-ordered blocks */
@@ -53,13 +53,13 @@ struct heap {
 
 /* These need the heap's context to be current. */
 
-/* A spare block that `stream` may use from now on, or else a new one; NULL if memory is short. */
-struct block *block_take(struct heap *heap, size_t size, void *stream);
+/* A cached block that `stream` may use from now on, or else a new one; NULL if memory is short. */
+struct block *block_acquire(struct heap *heap, size_t size, void *stream);
 
-/* Makes it spare, once the work that is now in `stream` has been done. */
-void block_give_back(struct block *block, void *stream);
+/* Caches the block, for reuse once the work that is now in `stream` has finished. */
+void block_release(struct block *block, void *stream);
 
-/* Returns spare blocks to the driver until they come to `kept` bytes, or to those in use still. */
+/* Unmaps cached blocks until at most `kept` bytes remain, or the oldest is still in use. */
 void blocks_trim(struct heap *heap, size_t kept);
 
 /* Unmaps and frees one that is in no list. Nothing may be using it. */

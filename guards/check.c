@@ -36,13 +36,13 @@ cuda_result check_live(uint64_t last_serial, cuda_result waited)
     if (heap && !TAILQ_EMPTY(&heap->live)) {
         struct block *block;
         TAILQ_FOREACH (block, &heap->live, link)
-            if (guards_are_tracing() && poison_is_in(block, last_serial))
+            if (guards_are_tracing() && poison_is_filled(block, last_serial))
                 history_update(block, NULL, heap->stream);
         poison_check_live(heap, last_serial);
         driver.synchronize_stream(heap->stream);
     }
     if (heap)
-        poison_heed(heap);
+        poison_report(heap);
     heap_unlock();
     return waited;
 }
@@ -52,7 +52,7 @@ cuda_result check_stream(cuda_result waited)
     heap_lock();
     for (const struct heap *heap = heaps; heap; heap = heap->next)
         if (heap->page && !check_fault(waited) && !heap_has_ended(heap))
-            poison_heed(heap);
+            poison_report(heap);
     heap_unlock();
     return waited;
 }

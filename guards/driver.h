@@ -79,7 +79,7 @@ struct cuda_launch {
     X(kernel_parameter, "cuKernelGetParamInfo", NULL, void *kernel, size_t index, size_t *offset,  \
       size_t *size)
 
-/* One that the driver is too old for only fails. */
+/* A function that the driver lacks returns CUDA_ERROR_NOT_SUPPORTED. */
 extern struct real_driver {
     CUDA_FUNCTIONS(CUDA_MEMBER)
     CUDA_OPTIONAL_FUNCTIONS(CUDA_MEMBER)

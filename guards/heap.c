@@ -6,7 +6,7 @@
 
 #include "guards/poison.h"
 
-enum { DEVICE_PER_ALLOWANCE = 32 };
+enum { WASTE_LIMIT_DIVISOR = 32 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static int capture_mode; /* of the thread that has the lock */
@@ -63,10 +63,10 @@ void heap_remove(struct block *block)
     tdelete(block, &live_blocks, compare_ranges);
 }
 
-/* A context's end takes its events along, but not what was mapped in it. */
-static void forget(struct heap *heap)
+/* Destroying a context frees its events, but not its mappings. */
+static void discard_blocks(struct heap *heap)
 {
-    TAILQ_CONCAT(&heap->live, &heap->spare, link);
+    TAILQ_CONCAT(&heap->live, &heap->cached, link);
     for (struct block *block; (block = TAILQ_FIRST(&heap->live));) {
         TAILQ_REMOVE(&heap->live, block, link);
         heap_remove(block);
@@ -87,7 +87,7 @@ static void set_up(struct heap *heap)
     struct cuda_allocation kind = {CUDA_ALLOCATION_PINNED, .location.type = CUDA_LOCATION_DEVICE};
     size_t page, memory;
     TAILQ_INIT(&heap->live);
-    TAILQ_INIT(&heap->spare);
+    TAILQ_INIT(&heap->cached);
     if (driver.context_device(&kind.location.device) ||
         driver.granularity(&page, &kind, CUDA_GRANULARITY_MINIMUM) ||
         driver.device_memory(&memory, kind.location.device) ||
@@ -95,7 +95,7 @@ static void set_up(struct heap *heap)
         return;
     heap->device = kind.location.device;
     heap->page = page;
-    heap->allowance = memory / DEVICE_PER_ALLOWANCE;
+    heap->waste_limit = memory / WASTE_LIMIT_DIVISOR;
     driver.default_pool(&heap->pool, heap->device);
 }
 
@@ -112,7 +112,7 @@ struct heap *heap_of(void *context, bool creates)
     if (!creates)
         return NULL;
     if (heap) {
-        forget(heap);
+        discard_blocks(heap);
         *heap = (struct heap){context, id, .next = heap->next};
     } else if ((heap = malloc(sizeof *heap))) {
         *heap = (struct heap){context, id, .next = heaps};

@@ -10,15 +10,15 @@ void heap_unlock(void);
 extern struct heap *heaps;
 extern uint64_t last_block; /* its serial number */
 
-/* Of the current context; NULL if that cannot be guarded, or has no heap and is not to get one. */
+/* The current context's heap. NULL if it cannot be guarded, or has none and `creates` is false. */
 struct heap *heap_of(void *context, bool creates);
 
-/* The block in the program's hands that holds the address, or ends at it. */
+/* The live block that holds the address, or ends at it. */
 struct block *heap_find(device_address address);
 bool heap_add(struct block *block);
 void heap_remove(struct block *block);
 
-/* These do not. */
+/* These need no lock. */
 bool heap_has_ended(const struct heap *heap);
 bool stream_is_capturing(void *stream);
 void context_pop(void);

@@ -4,15 +4,15 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
-#include "guards/place.h"
+#include "guards/call_site.h"
 #include "guards/poison.h"
 #include "guards/report.h"
 
-/* The second is for a block that has been written whole, where only a NaN could be news. */
+/* The second limit is for fully written blocks, which are scanned only for new NaNs. */
 enum { LARGEST_SCANNED = 64 << 20, LARGEST_RESCANNED = 1 << 20 };
 
 struct history {
-    struct place place;
+    struct call_site site;
     size_t unwritten; /* bytes that were poison still, at the last look */
     size_t nans;
     char writer[NAME_SIZE]; /* the last kernel to make them fewer; or "" */
@@ -23,15 +23,15 @@ void history_begin(struct block *block)
     if (!block->history && !(block->history = malloc(sizeof *block->history)))
         abort();
     *block->history = (struct history){.unwritten = block->size};
-    place_take(&block->history->place);
+    call_site_capture(&block->history->site);
 }
 
 const char *history_describe(const struct block *block)
 {
-    static char text[PLACE_SIZE + 64];
-    const char *place = place_text(&block->history->place);
+    static char text[CALL_SITE_SIZE + 64];
+    const char *site = call_site_text(&block->history->site);
     snprintf(text, sizeof text, "an allocation of %zu bytes%s%s", block->size,
-             *place ? " made at " : "", place);
+             *site ? " made at " : "", site);
     return text;
 }
 

@@ -1,4 +1,4 @@
-/* In a slow try: what has happened to a block, as far as copies of it show. These need the lock. */
+/* In a traced rerun: a block's history, found by copying it to the host. These need the lock. */
 #pragma once
 
 #include "guards/block.h"
@@ -11,5 +11,8 @@ void history_begin(struct block *block);
 /* Such as "an allocation of 4000 bytes made at test_add.py:12". It lasts until the next call. */
 const char *history_describe(const struct block *block);
 
-/* Reports what is amiss with it, after `kernel` has been given it, or with NULL at any time. */
+/*
+ * Reports overwrites and unwritten bytes, after `kernel` has used the block or, with NULL, at any
+ * time.
+ */
 void history_update(struct block *block, const char *kernel, void *stream);

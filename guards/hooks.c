@@ -20,8 +20,9 @@ static void *per_thread(void *stream)
 
 HOOK cuMemAlloc_v2(device_address *address, size_t size)
 {
-    return allocator_take(address, size, (struct order){0}) ? CUDA_OK
-                                                            : driver.allocate(address, size);
+    return allocator_allocate(address, size, (struct stream_order){0})
+               ? CUDA_OK
+               : driver.allocate(address, size);
 }
 
 HOOK cuMemAllocPitch_v2(device_address *address, size_t *pitch, size_t width, size_t height,
@@ -29,7 +30,7 @@ HOOK cuMemAllocPitch_v2(device_address *address, size_t *pitch, size_t width, si
 {
     size_t row = (width + PITCH_ALIGNMENT - 1) / PITCH_ALIGNMENT * PITCH_ALIGNMENT, size;
     if (!pitch || __builtin_mul_overflow(row, height, &size) ||
-        !allocator_take(address, size, (struct order){0}))
+        !allocator_allocate(address, size, (struct stream_order){0}))
         return driver.allocate_pitched(address, pitch, width, height, element);
     *pitch = row;
     return CUDA_OK;
@@ -38,13 +39,13 @@ HOOK cuMemAllocPitch_v2(device_address *address, size_t *pitch, size_t width, si
 HOOK cuMemFree_v2(device_address address)
 {
     cuda_result result;
-    return allocator_release(address, (struct order){0}, &result) ? result
-                                                                  : driver.release(address);
+    return allocator_release(address, (struct stream_order){0}, &result) ? result
+                                                                         : driver.release(address);
 }
 
 HOOK cuMemAllocAsync(device_address *address, size_t size, void *stream)
 {
-    return allocator_take(address, size, (struct order){true, stream})
+    return allocator_allocate(address, size, (struct stream_order){true, stream})
                ? CUDA_OK
                : driver.allocate_async(address, size, stream);
 }
@@ -56,7 +57,7 @@ HOOK cuMemAllocAsync_ptsz(device_address *address, size_t size, void *stream)
 
 HOOK cuMemAllocFromPoolAsync(device_address *address, size_t size, void *pool, void *stream)
 {
-    return pool && allocator_take(address, size, (struct order){true, stream, pool})
+    return pool && allocator_allocate(address, size, (struct stream_order){true, stream, pool})
                ? CUDA_OK
                : driver.allocate_from_pool(address, size, pool, stream);
 }
@@ -69,7 +70,7 @@ HOOK cuMemAllocFromPoolAsync_ptsz(device_address *address, size_t size, void *po
 HOOK cuMemFreeAsync(device_address address, void *stream)
 {
     cuda_result result;
-    return allocator_release(address, (struct order){true, stream}, &result)
+    return allocator_release(address, (struct stream_order){true, stream}, &result)
                ? result
                : driver.release_async(address, stream);
 }

@@ -80,7 +80,7 @@ void poison_check_live(const struct heap *heap, uint64_t last_serial)
     struct checks checks = {0};
     const struct block *block;
     TAILQ_FOREACH (block, &heap->live, link) {
-        if (poison_is_in(block, last_serial))
+        if (poison_is_filled(block, last_serial))
             add(&checks, block);
         if (checks.count == SPANS_IN_A_LAUNCH)
             launch(heap, &checks, heap->stream);
@@ -88,7 +88,7 @@ void poison_check_live(const struct heap *heap, uint64_t last_serial)
     launch(heap, &checks, heap->stream);
 }
 
-void poison_heed(const struct heap *heap)
+void poison_report(const struct heap *heap)
 {
     uint64_t tag = *heap->overwrite;
     if (tag)

@@ -12,8 +12,8 @@ static inline uint16_t poison_of(const struct block *block)
     return (uint16_t)(0xFFF0 + block->serial % 15);
 }
 
-/* Whether it has been filled for sure, when all that came before `last_serial` has been done. */
-static inline bool poison_is_in(const struct block *block, uint64_t last_serial)
+/* Whether the block's fill has certainly finished, given that work up to `last_serial` has. */
+static inline bool poison_is_filled(const struct block *block, uint64_t last_serial)
 {
     return !block->is_stream_ordered || block->serial <= last_serial;
 }
@@ -39,4 +39,4 @@ void poison_check(const struct block *block, void *stream);
 void poison_check_live(const struct heap *heap, uint64_t last_serial);
 
 /* Reports what the checks that have ended found, if anything. */
-void poison_heed(const struct heap *heap);
+void poison_report(const struct heap *heap);

@@ -32,6 +32,6 @@ void pool_trim(void *pool)
     heap_lock();
     struct heap *heap = heap_of(context, false);
     if (heap && heap->pool == pool)
-        blocks_trim(heap, heap->allowance);
+        blocks_trim(heap, heap->waste_limit);
     heap_unlock();
 }

@@ -1,7 +1,7 @@
 /*
- * The guards are a library that stands in for libcuda.so.1 in a test's process, and passes all but
- * allocations on to the real driver. Being found by that name, it also serves programs whose CUDA
- * runtime is linked statically. This is what it shares with gridci; it links nothing else of ours.
+ * The guards are a library that replaces libcuda.so.1 in a test's process, and forwards all but
+ * allocations to the real driver. Because it is found by that name, it also works for programs that
+ * link the CUDA runtime statically. This header is all that it shares with gridci.
  */
 #pragma once
 
@@ -18,8 +18,7 @@
 enum guard_mode {
     GUARDS_OFF,
     GUARDS_ON,
-    /* The rest are for trying a failed test again. sitecustomize.py knows the last two by number.
-     */
+    /* The rest are for rerunning a failed test. sitecustomize.py has the last two's numbers. */
     GUARDS_UNPOISONED, /* memory holds zeros or its last owner's data, as in a pool */
     GUARDS_TRACED,     /* it waits for each kernel, and knows where each allocation was made */
     GUARDS_PADDED,     /* likewise, with a page of poison in place of the unmapped one */
@@ -45,7 +44,6 @@ struct guard_report {
     int32_t finder;   /* the first process to have a finding; it is set after the next two */
     int32_t is_fault; /* the device refused an address, rather than poison being overwritten */
     char finding[GUARDS_TEXT_SIZE];
-    char clue[GUARDS_TEXT_SIZE]; /* the first sign of unwritten memory in use, which may be harmless
-                                  */
+    char clue[GUARDS_TEXT_SIZE]; /* the first sign that unwritten memory was used */
     uint64_t guarded, unguarded[GUARD_GAPS];
 };

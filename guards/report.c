@@ -14,7 +14,7 @@ enum guard_mode guard_mode;
 static char folder[PATH_MAX / 2];
 static struct guard_report unshared, *shared = &unshared;
 
-/* At once, before a test changes the environment. */
+/* Runs at load time, before a test can change the environment. */
 __attribute__((constructor)) static void read_variables(void)
 {
     guard_mode = (enum guard_mode)strtol(getenv(GUARDS_MODE_VARIABLE) ?: "0", NULL, 10);

@@ -1,4 +1,4 @@
-/* What gridci has asked of the guards, and what they tell it. */
+/* The mode that gridci asked for, and the reports back to it. */
 #pragma once
 
 #include "guards/driver.h"
@@ -6,7 +6,7 @@
 
 extern enum guard_mode guard_mode;
 
-/* Whether this is one of the slow tries, which look at each kernel's work. */
+/* Whether this is a traced rerun, which checks each kernel's work. */
 static inline bool guards_are_tracing(void)
 {
     return guard_mode == GUARDS_TRACED || guard_mode == GUARDS_PADDED;
@@ -21,7 +21,7 @@ void report_unguarded(enum guard_gap why);
 /* Only the first is kept. */
 void report_clue(const char *format, ...) PRINTF_LIKE(1);
 
-/* Ends the process, which is how gridci knows whose finding it is. */
+/* Ends the process, so that gridci blames the test that is running. */
 _Noreturn void report_overwrite(const char *format, ...) PRINTF_LIKE(1);
 
 /* Likewise, unless the process is Python, which raises the error itself and can then unwind. */

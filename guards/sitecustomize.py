@@ -31,15 +31,15 @@ class CupyWithoutPool:
         return spec
 
 
-def offer_stacks() -> None:
-    """For guards/place.c, which sends the signal and reads the file."""
+def register_stack_dump() -> None:
+    """For guards/call_site.c, which sends the signal and reads the file."""
     path = f"{os.environ['GRIDCI_GUARDS_FOLDER']}/stack.{os.getpid()}"
     file = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_APPEND)
     faulthandler.register(signal.SIGRTMAX - 3, file, all_threads=False)
 
 
-def make_way() -> None:
-    """For the module of the same name that this one hides, if there is one."""
+def import_shadowed_module() -> None:
+    """Runs the sitecustomize module that this one hides, if there is one."""
     sys.path[:] = [folder for folder in sys.path if folder != os.path.dirname(__file__)]
     if PathFinder.find_spec(__name__):
         del sys.modules[__name__]
@@ -48,5 +48,5 @@ def make_way() -> None:
 
 sys.meta_path.insert(0, CupyWithoutPool())
 if os.environ.get("GRIDCI_GUARDS_MODE") in TRACING_MODES:
-    offer_stacks()
-make_way()
+    register_stack_dump()
+import_shadowed_module()

@@ -1,4 +1,4 @@
-/* In a slow try, waits for each kernel and looks at the blocks that it was given. */
+/* In a traced rerun, waits for each kernel and checks the blocks that it was given. */
 #pragma once
 
 #include "guards/history.h"
@@ -13,6 +13,6 @@ struct trace {
     int count;
 };
 
-/* These stand around a launch. Once the kernel has faulted, the driver tells nothing about it. */
+/* These bracket a launch. After a fault, the driver no longer reports a kernel's name. */
 void trace_begin(struct trace *trace, void *function, void **arguments, void *stream);
 cuda_result trace_end(const struct trace *trace, cuda_result launched);

@@ -7,8 +7,8 @@ struct gridci_index {
     unsigned x, y, z;
 };
 
-/* What the lanes of a warp brought to a meeting. */
-struct gridci_meeting {
+/* The values that the lanes of a warp exchange. */
+struct gridci_warp_values {
     unsigned present;
     unsigned long long values[GRIDCI_WARP_SIZE];
 };
@@ -19,14 +19,14 @@ enum gridci_stop { GRIDCI_STOP_FAULT, GRIDCI_STOP_REFUSED, GRIDCI_STOP_UNSUPPORT
 struct gridci_machine {
     struct gridci_index thread, block, block_size, grid_size;
     unsigned lane;
-    unsigned laps; /* of `while` loops, in this launch */
-    void *shared;  /* the dynamic shared memory, whose place is always the same for one thread */
+    unsigned iterations; /* of `while` loops, in this launch */
+    void *shared;        /* the dynamic shared memory; its address is fixed for a host thread */
 
     /* Waits for the whole block; returns how many of its threads gave a true predicate. */
     unsigned (*barrier)(int predicate, const char *file, int line);
-    /* Waits for the lanes in `mask`. An empty mask meets whichever lanes can come. */
-    const struct gridci_meeting *(*meet)(unsigned mask, unsigned long long value);
-    /* Lets the other threads of the block run, as one that waits on them must. */
+    /* Waits for the lanes in `mask`. An empty mask takes whichever lanes arrive. */
+    const struct gridci_warp_values *(*warp_sync)(unsigned mask, unsigned long long value);
+    /* Lets the block's other threads run. A thread that spins must call it. */
     void (*yield)(void);
     /* Ends the launch, unless the address is of a local variable, which a GPU has in registers. */
     void (*misaligned)(const void *address);

@@ -78,7 +78,7 @@ static bool load(const char *path, struct kernel *kernels, size_t count, struct 
     return true;
 }
 
-/* Caches are left as they are: the time of an imitation says little about a GPU's in any case. */
+/* Caches are not flushed, as an emulated kernel's time says little about a GPU's anyway. */
 static bool time_launches(const struct launches *launches, double *seconds, struct error *error)
 {
     double started = clock_now();

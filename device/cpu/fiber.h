@@ -4,7 +4,7 @@
 #include <stdbool.h>
 
 /* swapcontext makes a system call, which would be most of the cost of a barrier. */
-#if defined(__x86_64__) && !defined(FIBER_PORTABLE)
+#if defined(__x86_64__)
 struct fiber_context {
     void *stack_pointer;
 };

@@ -11,11 +11,11 @@
 enum { MOST_THREADS = 1024, MOST_WARPS = MOST_THREADS / GRIDCI_WARP_SIZE };
 
 struct thread {
-    enum { READY, AT_BARRIER, AT_MEETING, DONE } state;
+    enum { READY, AT_BARRIER, AT_WARP_SYNC, DONE } state;
     struct fiber *fiber;
     struct gridci_index index;
-    unsigned mask; /* of the meeting that it is at */
-    struct gridci_meeting meeting;
+    unsigned mask; /* of the warp operation that it waits in */
+    struct gridci_warp_values exchange;
 };
 
 struct warp {
@@ -27,7 +27,7 @@ struct warp {
 struct block {
     const struct launch *launch;
     struct gridci_machine *machine;
-    bool (*give_way)(void);
+    bool (*yield_stream)(void);
     struct error *error;
     bool failed;
     bool spinning; /* a thread has yielded, perhaps to wait for another stream */
@@ -44,7 +44,7 @@ struct block {
     } barrier;
 };
 
-/* Kernels and signal handlers call back with no argument to find the running one by. */
+/* Global, because callbacks from kernels and signal handlers get no context argument. */
 static struct block block_of_stream[MOST_STREAMS], *block = block_of_stream;
 
 static void yield(void)
@@ -106,7 +106,7 @@ static void catch_faults(void)
         sigaction(*number, &action, NULL);
 }
 
-/* As on a GPU, a thread that has returned counts as having come. */
+/* As on a GPU, a thread that has returned counts as having arrived. */
 static void try_barrier(void)
 {
     if (!block->barrier.waiting || block->barrier.waiting + block->done < block->size)
@@ -141,59 +141,58 @@ static unsigned barrier(int predicate, const char *file, int line)
     return block->barrier.result;
 }
 
-/* Holds the meeting of `mask` in a warp if every living lane that it names has come. */
-static bool try_meeting(size_t number, unsigned mask)
+/* Completes a warp operation if every live lane in `mask` has arrived. */
+static bool try_warp_sync(size_t number, unsigned mask)
 {
     struct warp *warp = &block->warps[number];
     struct thread *lanes = &block->threads[number * GRIDCI_WARP_SIZE];
     if (mask & warp->alive & ~warp->waiting)
         return false;
-    struct gridci_meeting meeting = {0};
+    struct gridci_warp_values exchange = {0};
     for (unsigned lane = 0; lane < GRIDCI_WARP_SIZE; lane++) {
         if (warp->waiting >> lane & 1 && lanes[lane].mask == mask) {
-            meeting.present |= 1U << lane;
-            meeting.values[lane] = warp->offered[lane];
+            exchange.present |= 1U << lane;
+            exchange.values[lane] = warp->offered[lane];
         }
     }
-    if (mask & warp->alive & ~meeting.present)
+    if (mask & warp->alive & ~exchange.present)
         return false;
 
-    warp->waiting &= ~meeting.present;
+    warp->waiting &= ~exchange.present;
     for (unsigned lane = 0; lane < GRIDCI_WARP_SIZE; lane++) {
-        if (meeting.present >> lane & 1) {
-            lanes[lane].meeting = meeting;
+        if (exchange.present >> lane & 1) {
+            lanes[lane].exchange = exchange;
             lanes[lane].state = READY;
         }
     }
     return true;
 }
 
-static const struct gridci_meeting *meet(unsigned mask, unsigned long long value)
+static const struct gridci_warp_values *warp_sync(unsigned mask, unsigned long long value)
 {
     struct thread *thread = block->running;
     size_t number = (size_t)(thread - block->threads) / GRIDCI_WARP_SIZE;
     unsigned lane = block->machine->lane;
     if (mask && !(mask >> lane & 1))
         stop(GRIDCI_STOP_FAULT, "a warp operation whose mask leaves out its own lane");
-    thread->state = AT_MEETING;
+    thread->state = AT_WARP_SYNC;
     thread->mask = mask;
     block->warps[number].waiting |= 1U << lane;
     block->warps[number].offered[lane] = value;
     if (mask)
-        try_meeting(number, mask);
+        try_warp_sync(number, mask);
     yield();
-    return &thread->meeting;
+    return &thread->exchange;
 }
 
-/* When no thread can run: the meetings that waited on lanes which have since returned, or on none.
- */
-static bool hold_late_meetings(void)
+/* When no thread can run: completes the warp operations whose missing lanes have returned. */
+static bool finish_stalled_warp_syncs(void)
 {
-    bool held = false;
+    bool finished = false;
     for (unsigned i = 0; i < block->size; i++)
-        if (block->threads[i].state == AT_MEETING)
-            held |= try_meeting(i / GRIDCI_WARP_SIZE, block->threads[i].mask);
-    return held;
+        if (block->threads[i].state == AT_WARP_SYNC)
+            finished |= try_warp_sync(i / GRIDCI_WARP_SIZE, block->threads[i].mask);
+    return finished;
 }
 
 static void thread_main(void)
@@ -224,7 +223,7 @@ static bool resume(unsigned number)
     return !block->failed;
 }
 
-static bool refuse_deadlock(void)
+static bool report_deadlock(void)
 {
     struct gridci_index where = block->machine->block;
     return device_error(
@@ -233,8 +232,7 @@ static bool refuse_deadlock(void)
         where.x, where.y, where.z);
 }
 
-/* Odd orders run backwards, and each pair starts elsewhere, so that a race comes out differently.
- */
+/* Odd orders run backwards, and each pair starts at another thread, to expose races. */
 static unsigned thread_in_turn(unsigned turn)
 {
     enum { STRIDE = 37 };
@@ -247,11 +245,11 @@ static bool let_other_streams_run(void)
 {
     struct block *own = block;
     struct gridci_machine registers = *own->machine;
-    bool goes_on = own->give_way();
+    bool can_continue = own->yield_stream();
     block = own;
     *own->machine = registers;
     own->spinning = false;
-    return goes_on;
+    return can_continue;
 }
 
 static bool run_block(void)
@@ -274,9 +272,9 @@ static bool run_block(void)
             if (!resume(i))
                 return false;
         }
-        if (!moved && !hold_late_meetings())
-            return refuse_deadlock();
-        if (block->spinning && block->give_way && !let_other_streams_run())
+        if (!moved && !finish_stalled_warp_syncs())
+            return report_deadlock();
+        if (block->spinning && block->yield_stream && !let_other_streams_run())
             return false;
     }
     return true;
@@ -305,11 +303,11 @@ static bool check_shape(const struct launch *launch, struct error *error)
                         GRIDCI_MOST_SHARED);
 }
 
-bool grid_launch(const struct launch *launch, bool (*give_way)(void), struct error *error)
+bool grid_launch(const struct launch *launch, bool (*yield_stream)(void), struct error *error)
 {
     void *shared =
         check_shape(launch, error)
-            ? shared_memory_resize(give_way ? launch->stream + 1 : 0, launch->shared, error)
+            ? shared_memory_resize(yield_stream ? launch->stream + 1 : 0, launch->shared, error)
             : NULL;
     if (!shared)
         return false;
@@ -324,12 +322,12 @@ bool grid_launch(const struct launch *launch, bool (*give_way)(void), struct err
         .shared = shared,
         .misaligned = misaligned,
         .barrier = barrier,
-        .meet = meet,
+        .warp_sync = warp_sync,
         .yield = spin,
         .stop = stop,
     };
     block->launch = launch;
-    block->give_way = give_way;
+    block->yield_stream = yield_stream;
     block->error = error;
     block->failed = false;
     block->size = size[0] * size[1] * size[2];

@@ -5,7 +5,8 @@
 
 /*
  * The kernel's `module` is its `struct gridci_machine`, and its `function` takes the arguments.
- * `give_way`, unless it is NULL, is called when a thread may be waiting for another launch, which
- * may then run on another stream. If it returns false the launch fails, and leaves `error` alone.
+ * `yield_stream`, unless it is NULL, is called when a thread may be waiting for another launch,
+ * which may then run on another stream. If it returns false the launch fails, and leaves `error`
+ * alone.
  */
-bool grid_launch(const struct launch *launch, bool (*give_way)(void), struct error *error);
+bool grid_launch(const struct launch *launch, bool (*yield_stream)(void), struct error *error);

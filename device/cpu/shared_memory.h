@@ -3,5 +3,5 @@
 
 #include "base/error.h"
 
-/* Each `slot`, from 0 to MOST_STREAMS, has one address for good. NULL on failure. */
+/* Each `slot`, from 0 to MOST_STREAMS, always has the same address. NULL on failure. */
 void *shared_memory_resize(int slot, unsigned size, struct error *error);

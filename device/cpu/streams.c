@@ -33,7 +33,7 @@ static void await_turn(int stream)
         pthread_cond_wait(&streams.turn_passed, &streams.lock);
 }
 
-static bool give_way(void)
+static bool yield_stream(void)
 {
     int stream = streams.turn;
     pass_turn();
@@ -48,7 +48,7 @@ static void *run_stream(void *its_busy_flag)
     await_turn(stream);
     array_each (launch, streams.launches)
         if (launch->stream == stream && !streams.failed)
-            streams.failed = !grid_launch(launch, give_way, streams.error);
+            streams.failed = !grid_launch(launch, yield_stream, streams.error);
     streams.busy[stream] = false;
     pass_turn();
     pthread_mutex_unlock(&streams.lock);

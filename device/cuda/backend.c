@@ -6,7 +6,7 @@
 #include "device/cuda/driver.h"
 
 /* As CUDA_VISIBLE_DEVICES and NVML want it. Only its name tells a MIG instance from a card. */
-static const char *spell_uuid(struct arena *arena, const char *name, const unsigned char uuid[16])
+static const char *format_uuid(struct arena *arena, const char *name, const unsigned char uuid[16])
 {
     SCOPED_BUFFER(text);
     buffer_add_text(&text, strstr(name, " MIG ") ? "MIG" : "GPU");
@@ -46,7 +46,7 @@ static bool describe(struct arena *arena, int index, struct devices *devices, st
         .index = index,
         .vendor = "nvidia",
         .name = arena_string(arena, name),
-        .uuid = spell_uuid(arena, name, uuid),
+        .uuid = format_uuid(arena, name, uuid),
         .bus = find_bus(arena, handle),
         .architecture = arena_format(arena, "sm_%d%d", major, minor),
         .memory = memory,
@@ -84,7 +84,7 @@ static void restrict_to(struct arena *arena, struct environment *environment,
     environment_set(arena, environment, "CUDA_VISIBLE_DEVICES", buffer_text(&list));
 }
 
-/* Tests read the mask as numbers. MIG instances have none, but those of a mask that names them. */
+/* Tests expect numbers in the mask. MIG instances have none, so they keep their UUIDs. */
 static void show_to_tests(struct arena *arena, struct environment *environment,
                           const struct devices *chosen)
 {

@@ -9,11 +9,11 @@ struct cuda_driver cuda;
     {symbol, offsetof(struct cuda_driver, member), older, true},
 static const struct symbol symbols[] = {CUDA_FUNCTIONS(SYMBOL) CUDA_OPTIONAL_FUNCTIONS(OPTIONAL)};
 
-/* A code that is not listed is taken for the machine's fault. */
-static const struct meaning {
+/* Errors that the code under test causes. Any other is the machine's fault. */
+static const struct error_code {
     cuda_result code;
     enum device_cause cause;
-} codes_of_the_code[] = {
+} user_errors[] = {
     {1, CAUSE_OTHER},         /* CUDA_ERROR_INVALID_VALUE */
     {2, CAUSE_OUT_OF_MEMORY}, /* CUDA_ERROR_OUT_OF_MEMORY */
     {200, CAUSE_OTHER},       /* CUDA_ERROR_INVALID_IMAGE */
@@ -67,9 +67,9 @@ bool cuda_check(cuda_result result, const char *doing, struct error *error)
         error_set(error, STATUS_MACHINE, "%s: %s (%s, %d)", doing, text, name, result);
     else
         error_set(error, STATUS_MACHINE, "%s: CUDA error %d", doing, result);
-    for (size_t i = 0; i < COUNT_OF(codes_of_the_code); i++)
-        if (codes_of_the_code[i].code == result)
-            device_error(error, codes_of_the_code[i].cause, "%s", error->message);
+    for (size_t i = 0; i < COUNT_OF(user_errors); i++)
+        if (user_errors[i].code == result)
+            device_error(error, user_errors[i].cause, "%s", error->message);
     return false;
 }
 

@@ -8,16 +8,16 @@
 
 struct cuda_devices cuda_devices;
 
-/* A pair that cannot reach each other is left so; a kernel that tries then faults. */
-static void join_peers(const struct cuda_device *newcomer)
+/* Failures are ignored: a kernel that uses an unreachable peer's memory faults. */
+static void enable_peer_access(const struct cuda_device *added)
 {
     for (const struct cuda_device *peer = cuda_devices.all; peer < cuda_devices.all + MOST_DEVICES;
          peer++) {
-        if (!peer->context || peer == newcomer)
+        if (!peer->context || peer == added)
             continue;
         cuda.set_context(peer->context);
-        cuda.enable_peer(newcomer->context, 0);
-        cuda.set_context(newcomer->context);
+        cuda.enable_peer(added->context, 0);
+        cuda.set_context(added->context);
         cuda.enable_peer(peer->context, 0);
     }
 }
@@ -37,13 +37,15 @@ static bool open_device(int index, struct error *error)
             return false;
         device->context = context;
         cuda_devices.opened++;
-        join_peers(device);
+        enable_peer_access(device);
     }
     cuda_devices.current = device;
     return cuda_check(cuda.set_context(device->context), doing, error);
 }
 
-/* All that might wait for a running kernel is done before any starts: that one may be waiting. */
+/*
+ * Calls that may block on a running kernel come before any launch, as a kernel may spin on another.
+ */
 static bool prepare(const struct launch *launch, bool overlap, struct error *error)
 {
     if (!open_device(launch->device, error))
@@ -116,8 +118,7 @@ static cuda_result join_streams(const struct cuda_device *device)
     return result != CUDA_OK ? result : cuda.hold_context(device->context, device->events[2]);
 }
 
-/* The wipe also keeps the device busy while the launch is sent, so that its latency is not timed.
- */
+/* The cache flush also keeps the device busy during the launch, which hides its latency. */
 static bool time_launches(const struct launches *launches, double *seconds, struct error *error)
 {
     const char *doing = "timing the kernel";

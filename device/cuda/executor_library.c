@@ -9,7 +9,7 @@
 
 typedef int entry_function(void **arguments, void *result);
 
-/* The runtime's codes for a driver that is too old or in disorder, and for broken hardware. */
+/* The runtime's codes for an old or misconfigured driver, and for broken hardware. */
 static const int machine_codes[] = {3,   34,  35,  36,  46,  100, 214, 220,
                                     221, 222, 223, 802, 803, 804, 999};
 

@@ -126,7 +126,7 @@ bool cuda_queue_upload(device_address to, const void *from, size_t size, struct 
            cuda_check(cuda.upload_async(to, memcpy(place, from, size), size, NULL), doing, error);
 }
 
-/* A download follows a launch, and so is where a kernel's fault may first be heard of. */
+/* A download follows a launch, so it may be the first call to report a kernel's fault. */
 bool cuda_queue_download(void *to, device_address from, size_t size, struct error *error)
 {
     const char *doing = "the kernel failed";

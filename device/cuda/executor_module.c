@@ -42,14 +42,14 @@ static bool load_image(struct arena *arena, const struct image *image, void **mo
     if (*image->origin || (result != INVALID_IMAGE && result != NO_BINARY &&
                            result != INVALID_PTX && result != PTX_TOO_NEW))
         return false;
-    /* The compiler has taken this source for this device, so the two do not fit each other. */
+    /* The compiler accepted this source for this device, so the driver is older than it. */
     error->status = STATUS_MACHINE;
     return error_wrap(error, "this driver cannot run what the compiler makes; update it, or set "
                              "CUDA_HOME to an older toolkit");
 }
 
 /* Of a kernel that was not compiled here, only the parameters' sizes can be known. */
-static bool ask_signature(struct kernel *kernel, struct error *error)
+static bool query_signature(struct kernel *kernel, struct error *error)
 {
     if (!cuda.parameter)
         return error_set(error, STATUS_MACHINE,
@@ -102,7 +102,7 @@ static bool find_entry(struct arena *arena, const struct image *image, size_t in
                      ? find_variable(image, name, kernel, doing, error)
                      : cuda_check(cuda.get_function(&kernel->function, kernel->module, name), doing,
                                   error) &&
-                           (!*image->origin || ask_signature(kernel, error));
+                           (!*image->origin || query_signature(kernel, error));
     return found && (*image->origin || read_signature(arena, index, kernel, error));
 }
 

@@ -1,11 +1,11 @@
-/* The health check's hold on a `cuda` device: the driver alone, and PTX that it compiles. */
+/* The health check's kernels on `cuda`. They are PTX, so they need only the driver. */
 #include "device/test_kernels/interface.h"
 
 #include "device/cuda/driver.h"
 
 enum { BLOCKS_PER_MULTIPROCESSOR = 8, OLDEST_WITH_MMA = 75 };
 
-static const char rig_ptx[] = {
+static const char kernels_ptx[] = {
 #include "device/cuda/test_kernels.ptx.bytes"
 };
 static const char tensor_ptx[] = {
@@ -88,9 +88,9 @@ static bool download(void *to, device_address from, size_t size, struct error *e
 
 static bool find_kernel(enum test_kernel kernel, void **function, struct error *error)
 {
-    static void *rig_module, *tensor_module;
-    void **module = kernel == TEST_KERNEL_TENSOR ? &tensor_module : &rig_module;
-    const char *ptx = kernel == TEST_KERNEL_TENSOR ? tensor_ptx : rig_ptx;
+    static void *kernels_module, *tensor_module;
+    void **module = kernel == TEST_KERNEL_TENSOR ? &tensor_module : &kernels_module;
+    const char *ptx = kernel == TEST_KERNEL_TENSOR ? tensor_ptx : kernels_ptx;
     cuda_result result = *module ? CUDA_OK : cuda.load_module(module, ptx);
     if (result == CUDA_NO_JIT_COMPILER || result == CUDA_JIT_DISABLED)
         return device_error(error, CAUSE_UNSUPPORTED,
@@ -119,24 +119,25 @@ static bool copy_through_peer(device_address to, device_address from, size_t siz
 {
     const char *doing = "copying between devices";
     int peer, reachable = 0;
-    void *far_context;
-    device_address far;
+    void *peer_context;
+    device_address on_peer;
     if (!cuda_check(cuda.device(&peer, 1), doing, error))
         return false;
     /* The probe of that device has it open. */
     if (attribute_of(peer, CUDA_ATTRIBUTE_COMPUTE_MODE) == CUDA_MODE_EXCLUSIVE)
         return device_error(error, CAUSE_UNSUPPORTED,
                             "the next device's compute mode is exclusive");
-    bool copied = cuda_check(cuda.can_reach_peer(&reachable, handle, peer), doing, error) &&
-                  cuda_check(cuda.retain_context(&far_context, peer), doing, error) &&
-                  cuda_check(cuda.set_context(far_context), doing, error) &&
-                  allocate(&far, size, error) &&
-                  (!reachable || cuda_check(cuda.enable_peer(context, 0), doing, error)) &&
-                  cuda_check(cuda.set_context(context), doing, error) &&
-                  (!reachable || cuda_check(cuda.enable_peer(far_context, 0), doing, error)) &&
-                  cuda_check(cuda.copy_peer(far, far_context, from, context, size), doing, error) &&
-                  cuda_check(cuda.copy_peer(to, context, far, far_context, size), doing, error) &&
-                  cuda_check(cuda.synchronize(), doing, error);
+    bool copied =
+        cuda_check(cuda.can_reach_peer(&reachable, handle, peer), doing, error) &&
+        cuda_check(cuda.retain_context(&peer_context, peer), doing, error) &&
+        cuda_check(cuda.set_context(peer_context), doing, error) &&
+        allocate(&on_peer, size, error) &&
+        (!reachable || cuda_check(cuda.enable_peer(context, 0), doing, error)) &&
+        cuda_check(cuda.set_context(context), doing, error) &&
+        (!reachable || cuda_check(cuda.enable_peer(peer_context, 0), doing, error)) &&
+        cuda_check(cuda.copy_peer(on_peer, peer_context, from, context, size), doing, error) &&
+        cuda_check(cuda.copy_peer(to, context, on_peer, peer_context, size), doing, error) &&
+        cuda_check(cuda.synchronize(), doing, error);
     *direct = reachable;
     return copied;
 }

@@ -14,11 +14,11 @@ struct hiprtc_api hiprtc;
 static const struct symbol hip_symbols[] = {HIP_FUNCTIONS(HIP_SYMBOL)};
 static const struct symbol hiprtc_symbols[] = {HIPRTC_FUNCTIONS(HIPRTC_SYMBOL)};
 
-/* A code that is not listed is taken for the machine's fault. */
-static const struct meaning {
+/* Errors that the code under test causes. Any other is the machine's fault. */
+static const struct error_code {
     hip_result code;
     enum device_cause cause;
-} codes_of_the_code[] = {
+} user_errors[] = {
     {1, CAUSE_OTHER},         /* hipErrorInvalidValue */
     {2, CAUSE_OUT_OF_MEMORY}, /* hipErrorOutOfMemory */
     {9, CAUSE_OTHER},         /* hipErrorInvalidConfiguration */
@@ -37,9 +37,9 @@ bool hip_check(hip_result result, const char *doing, struct error *error)
     if (result == HIP_OK)
         return true;
     error_set(error, STATUS_MACHINE, "%s: %s (%d)", doing, hip.error_name(result), result);
-    for (size_t i = 0; i < COUNT_OF(codes_of_the_code); i++)
-        if (codes_of_the_code[i].code == result)
-            device_error(error, codes_of_the_code[i].cause, "%s", error->message);
+    for (size_t i = 0; i < COUNT_OF(user_errors); i++)
+        if (user_errors[i].code == result)
+            device_error(error, user_errors[i].cause, "%s", error->message);
     return false;
 }
 

@@ -63,7 +63,10 @@ static bool discover(struct arena *arena, struct inventory *inventory, struct er
     return true;
 }
 
-/* HIP's mask counts among what ROCr's leaves. The choice goes in ROCr's, which binds all tools. */
+/*
+ * HIP's mask indexes the devices that ROCr's leaves. The choice goes in ROCr's, which all tools
+ * obey.
+ */
 static void restrict_to(struct arena *arena, struct environment *environment,
                         const struct devices *chosen)
 {

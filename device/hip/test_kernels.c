@@ -1,4 +1,4 @@
-/* The health check's hold on a `hip` device. hiprtc compiles the kernels for the current one. */
+/* The health check's kernels on `hip`, compiled by hiprtc for the current device. */
 #include "device/test_kernels/interface.h"
 
 #include "device/hip/api.h"

@@ -1,4 +1,4 @@
-/* The health check's hold on a `metal` device. An address is a buffer that the host can read. */
+/* The health check's kernels on `metal`. An address is a buffer that the host can read. */
 #include "device/test_kernels/interface.h"
 
 #include "device/metal/api.h"

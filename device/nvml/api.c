@@ -8,11 +8,11 @@ struct nvml_api nvml;
 #define SYMBOL(member, symbol, older, ...) {symbol, offsetof(struct nvml_api, member), older, true},
 static const struct symbol symbols[] = {NVML_FUNCTIONS(SYMBOL)};
 
-static const struct meaning {
+static const struct error_code {
     nvml_result code;
     const char *text;
     bool is_hardware_fault;
-} meanings[] = {
+} error_codes[] = {
     {NVML_UNSUPPORTED, "this device does not report it"},
     {NVML_NO_PERMISSION, "this user may not read it"},
     {NVML_NOT_FOUND, "NVML does not list the device"},
@@ -27,22 +27,22 @@ static const struct meaning {
     {NVML_WRONG_VERSION, "the library and the kernel module differ in version"},
 };
 
-static struct meaning meaning_of(nvml_result result)
+static struct error_code find_error_code(nvml_result result)
 {
-    for (size_t i = 0; i < COUNT_OF(meanings); i++)
-        if (meanings[i].code == result)
-            return meanings[i];
-    return (struct meaning){result, "the query failed"};
+    for (size_t i = 0; i < COUNT_OF(error_codes); i++)
+        if (error_codes[i].code == result)
+            return error_codes[i];
+    return (struct error_code){result, "the query failed"};
 }
 
 const char *nvml_describe(struct arena *arena, nvml_result result)
 {
-    return arena_format(arena, "%s (NVML error %d)", meaning_of(result).text, result);
+    return arena_format(arena, "%s (NVML error %d)", find_error_code(result).text, result);
 }
 
 bool nvml_is_hardware_fault(nvml_result result)
 {
-    return meaning_of(result).is_hardware_fault;
+    return find_error_code(result).is_hardware_fault;
 }
 
 nvml_result nvml_start(void)

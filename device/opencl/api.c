@@ -13,12 +13,12 @@ struct opencl_api opencl;
 #define SYMBOL(member, symbol, ...) {symbol, offsetof(struct opencl_api, member)},
 static const struct symbol symbols[] = {OPENCL_FUNCTIONS(SYMBOL)};
 
-/* A code that is not listed is taken for the machine's fault. */
-static const struct meaning {
+/* Errors that the code under test causes. Any other is the machine's fault. */
+static const struct error_code {
     opencl_result code;
     const char *name;
     enum device_cause cause;
-} codes_of_the_code[] = {
+} user_errors[] = {
     {-4, "CL_MEM_OBJECT_ALLOCATION_FAILURE", CAUSE_OUT_OF_MEMORY},
     {-5, "CL_OUT_OF_RESOURCES", CAUSE_FAULT}, /* how most drivers report an illegal address */
     {-11, "CL_BUILD_PROGRAM_FAILURE", CAUSE_OTHER},
@@ -42,42 +42,42 @@ bool opencl_check(opencl_result result, const char *doing, struct error *error)
 {
     if (result == OPENCL_OK)
         return true;
-    for (const struct meaning *meaning = codes_of_the_code;
-         meaning < codes_of_the_code + COUNT_OF(codes_of_the_code); meaning++)
-        if (meaning->code == result)
-            return device_error(error, meaning->cause, "%s: %s (%d)", doing, meaning->name, result);
+    for (const struct error_code *known = user_errors; known < user_errors + COUNT_OF(user_errors);
+         known++)
+        if (known->code == result)
+            return device_error(error, known->cause, "%s: %s (%d)", doing, known->name, result);
     return error_set(error, STATUS_MACHINE, "%s: OpenCL error %d", doing, result);
 }
 
-static const char *ask_text(struct arena *arena, opencl_result (*ask)(void *, OPENCL_ANSWER),
-                            void *handle, uint32_t what)
+static const char *query_text(struct arena *arena, opencl_result (*query)(void *, OPENCL_INFO),
+                              void *handle, uint32_t what)
 {
     size_t size = 0;
-    ask(handle, what, 0, NULL, &size);
+    query(handle, what, 0, NULL, &size);
     char *text = arena_allocate(arena, size + 1);
-    ask(handle, what, size, text, NULL);
+    query(handle, what, size, text, NULL);
     return text;
 }
 
 const char *opencl_device_text(struct arena *arena, void *device, uint32_t what)
 {
-    return ask_text(arena, opencl.ask_device, device, what);
+    return query_text(arena, opencl.device_info, device, what);
 }
 
 const char *opencl_platform_name(struct arena *arena, void *device)
 {
     void *platform = NULL;
-    opencl.ask_device(device, OPENCL_DEVICE_PLATFORM, sizeof platform, &platform, NULL);
-    return ask_text(arena, opencl.ask_platform, platform, OPENCL_PLATFORM_NAME);
+    opencl.device_info(device, OPENCL_DEVICE_PLATFORM, sizeof platform, &platform, NULL);
+    return query_text(arena, opencl.platform_info, platform, OPENCL_PLATFORM_NAME);
 }
 
 const char *opencl_build_log(struct arena *arena, const struct opencl_session *session,
                              void *program)
 {
     size_t size = 0;
-    opencl.ask_build(program, session->device, OPENCL_PROGRAM_BUILD_LOG, 0, NULL, &size);
+    opencl.build_info(program, session->device, OPENCL_PROGRAM_BUILD_LOG, 0, NULL, &size);
     char *text = arena_allocate(arena, size + 1);
-    opencl.ask_build(program, session->device, OPENCL_PROGRAM_BUILD_LOG, size, text, NULL);
+    opencl.build_info(program, session->device, OPENCL_PROGRAM_BUILD_LOG, size, text, NULL);
     return text;
 }
 
@@ -95,9 +95,10 @@ static struct opencl_devices find(struct arena *arena, uint64_t types, uint32_t 
         if (opencl.devices(platforms[i], types, MOST_DEVICES, devices, &count) != OPENCL_OK)
             continue;
         for (uint32_t k = 0; k < MIN(count, MOST_DEVICES); k++) {
-            uint32_t maker = 0;
-            opencl.ask_device(devices[k], OPENCL_DEVICE_VENDOR_ID, sizeof maker, &maker, NULL);
-            if (!vendor || maker == vendor)
+            uint32_t vendor_id = 0;
+            opencl.device_info(devices[k], OPENCL_DEVICE_VENDOR_ID, sizeof vendor_id, &vendor_id,
+                               NULL);
+            if (!vendor || vendor_id == vendor)
                 array_push(arena, &found, devices[k]);
         }
     }

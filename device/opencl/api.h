@@ -50,19 +50,19 @@ struct opencl_bus {
     uint32_t domain, bus, device, function;
 };
 
-/* How each of OpenCL's questions ends. */
-#define OPENCL_ANSWER uint32_t what, size_t size, void *answer, size_t *length
-/* And each of its commands. */
+/* The last parameters of every clGet*Info function. */
+#define OPENCL_INFO uint32_t what, size_t size, void *answer, size_t *length
+/* The last parameters of every clEnqueue* function. */
 #define OPENCL_EVENTS uint32_t wait_count, void *const *wait_for, void **event
 
 /* Member, symbol, result, parameters. Every handle is a `void *`. */
 #define OPENCL_FUNCTIONS(X)                                                                        \
     X(platforms, "clGetPlatformIDs", opencl_result, uint32_t room, void **platforms,               \
       uint32_t *count)                                                                             \
-    X(ask_platform, "clGetPlatformInfo", opencl_result, void *platform, OPENCL_ANSWER)             \
+    X(platform_info, "clGetPlatformInfo", opencl_result, void *platform, OPENCL_INFO)              \
     X(devices, "clGetDeviceIDs", opencl_result, void *platform, uint64_t types, uint32_t room,     \
       void **devices, uint32_t *count)                                                             \
-    X(ask_device, "clGetDeviceInfo", opencl_result, void *device, OPENCL_ANSWER)                   \
+    X(device_info, "clGetDeviceInfo", opencl_result, void *device, OPENCL_INFO)                    \
     X(create_context, "clCreateContext", void *, const intptr_t *properties, uint32_t count,       \
       void *const *devices, void *callback, void *owner, opencl_result *result)                    \
     X(create_queue, "clCreateCommandQueue", void *, void *context, void *device,                   \
@@ -87,22 +87,22 @@ struct opencl_bus {
       opencl_result *each, opencl_result *result)                                                  \
     X(build, "clBuildProgram", opencl_result, void *program, uint32_t count, void *const *devices, \
       const char *options, void *callback, void *owner)                                            \
-    X(ask_program, "clGetProgramInfo", opencl_result, void *program, OPENCL_ANSWER)                \
-    X(ask_build, "clGetProgramBuildInfo", opencl_result, void *program, void *device,              \
-      OPENCL_ANSWER)                                                                               \
+    X(program_info, "clGetProgramInfo", opencl_result, void *program, OPENCL_INFO)                 \
+    X(build_info, "clGetProgramBuildInfo", opencl_result, void *program, void *device,             \
+      OPENCL_INFO)                                                                                 \
     X(release_program, "clReleaseProgram", opencl_result, void *program)                           \
     X(create_kernel, "clCreateKernel", void *, void *program, const char *name,                    \
       opencl_result *result)                                                                       \
     X(release_kernel, "clReleaseKernel", opencl_result, void *kernel)                              \
-    X(ask_kernel, "clGetKernelInfo", opencl_result, void *kernel, OPENCL_ANSWER)                   \
-    X(ask_argument, "clGetKernelArgInfo", opencl_result, void *kernel, uint32_t index,             \
-      OPENCL_ANSWER)                                                                               \
+    X(kernel_info, "clGetKernelInfo", opencl_result, void *kernel, OPENCL_INFO)                    \
+    X(argument_info, "clGetKernelArgInfo", opencl_result, void *kernel, uint32_t index,            \
+      OPENCL_INFO)                                                                                 \
     X(set_argument, "clSetKernelArg", opencl_result, void *kernel, uint32_t index, size_t size,    \
       const void *value)                                                                           \
     X(launch, "clEnqueueNDRangeKernel", opencl_result, void *queue, void *kernel,                  \
       uint32_t dimensions, const size_t *offset, const size_t *global, const size_t *local,        \
       OPENCL_EVENTS)                                                                               \
-    X(ask_timing, "clGetEventProfilingInfo", opencl_result, void *event, OPENCL_ANSWER)            \
+    X(event_timing, "clGetEventProfilingInfo", opencl_result, void *event, OPENCL_INFO)            \
     X(release_event, "clReleaseEvent", opencl_result, void *event)
 
 #define OPENCL_MEMBER(member, symbol, result, ...) result (*member)(__VA_ARGS__);

@@ -12,7 +12,7 @@ static const char *find_vendor(void *handle)
         const char *name;
     } vendors[] = {{0x1002, "amd"}, {0x1022, "amd"}, {0x10DE, "nvidia"}, {0x8086, "intel"}};
     uint32_t id = 0;
-    opencl.ask_device(handle, OPENCL_DEVICE_VENDOR_ID, sizeof id, &id, NULL);
+    opencl.device_info(handle, OPENCL_DEVICE_VENDOR_ID, sizeof id, &id, NULL);
     for (size_t i = 0; i < COUNT_OF(vendors); i++)
         if (vendors[i].id == id)
             return vendors[i].name;
@@ -22,7 +22,7 @@ static const char *find_vendor(void *handle)
 static const char *find_bus(struct arena *arena, void *handle)
 {
     struct opencl_bus bus;
-    if (opencl.ask_device(handle, OPENCL_DEVICE_BUS, sizeof bus, &bus, NULL) != OPENCL_OK)
+    if (opencl.device_info(handle, OPENCL_DEVICE_BUS, sizeof bus, &bus, NULL) != OPENCL_OK)
         return NULL;
     return arena_format(arena, "%04x:%02x:%02x.%x", bus.domain, bus.bus, bus.device, bus.function);
 }
@@ -49,8 +49,8 @@ static bool list(struct arena *arena, enum device_kind kind, struct inventory *i
             .bus = find_bus(arena, *handle),
             .architecture = find_architecture(arena, *handle),
         };
-        opencl.ask_device(*handle, OPENCL_DEVICE_MEMORY, sizeof device.memory, &device.memory,
-                          NULL);
+        opencl.device_info(*handle, OPENCL_DEVICE_MEMORY, sizeof device.memory, &device.memory,
+                           NULL);
         array_push(arena, &inventory->devices, device);
         if (!device.index)
             inventory->driver =
@@ -101,7 +101,7 @@ static void restrict_xpu(struct arena *arena, struct environment *environment,
                     backend_narrow_mask(arena, text_join(arena, &entries, ","), chosen));
 }
 
-/* OpenCL is an interface and no accelerator, so a project has to ask for it. */
+/* OpenCL may be only a CPU driver, so `auto` never chooses it. */
 static bool never(void)
 {
     return false;

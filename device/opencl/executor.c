@@ -178,8 +178,8 @@ static double span_of(const struct handles *events)
     array_each (event, events) {
         uint64_t started = 0;
         uint64_t ended = 0;
-        opencl.ask_timing(*event, OPENCL_COMMAND_STARTED, sizeof started, &started, NULL);
-        opencl.ask_timing(*event, OPENCL_COMMAND_ENDED, sizeof ended, &ended, NULL);
+        opencl.event_timing(*event, OPENCL_COMMAND_STARTED, sizeof started, &started, NULL);
+        opencl.event_timing(*event, OPENCL_COMMAND_ENDED, sizeof ended, &ended, NULL);
         opencl.release_event(*event);
         first = MIN(first, started);
         last = MAX(last, ended);
@@ -225,8 +225,8 @@ static bool time_launches(const struct launches *launches, double *seconds, stru
     opencl_result result = OPENCL_OK;
     if (!current->cache_wipe) {
         uint64_t largest = CACHE_WIPE_SIZE;
-        opencl.ask_device(session->device, OPENCL_DEVICE_LARGEST_BUFFER, sizeof largest, &largest,
-                          NULL);
+        opencl.device_info(session->device, OPENCL_DEVICE_LARGEST_BUFFER, sizeof largest, &largest,
+                           NULL);
         current->cache_wipe_size = MIN(largest, CACHE_WIPE_SIZE) & -sizeof zero;
         current->cache_wipe = opencl.create_buffer(session->context, OPENCL_READ_WRITE,
                                                    current->cache_wipe_size, NULL, &result);

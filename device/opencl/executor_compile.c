@@ -40,11 +40,11 @@ static bool describe_parameter(void *kernel, uint32_t index, struct gridci_param
 {
     uint32_t space;
     char type[256] = "";
-    if (!opencl_check(opencl.ask_argument(kernel, index, OPENCL_ARGUMENT_ADDRESS_SPACE,
-                                          sizeof space, &space, NULL),
+    if (!opencl_check(opencl.argument_info(kernel, index, OPENCL_ARGUMENT_ADDRESS_SPACE,
+                                           sizeof space, &space, NULL),
                       "asking about a kernel's parameters", error))
         return false;
-    opencl.ask_argument(kernel, index, OPENCL_ARGUMENT_TYPE_NAME, sizeof type - 1, type, NULL);
+    opencl.argument_info(kernel, index, OPENCL_ARGUMENT_TYPE_NAME, sizeof type - 1, type, NULL);
     type[strcspn(type, "* ")] = '\0';
 
     *parameter = (struct gridci_parameter){.is_pointer = space != OPENCL_SPACE_PRIVATE};
@@ -68,8 +68,8 @@ static bool describe_kernel(void *program, struct image_kernel *described, struc
         return opencl_check(result, described->name, error);
     }
     struct gridci_signature *signature = &described->signature;
-    opencl.ask_kernel(kernel, OPENCL_KERNEL_ARGUMENT_COUNT, sizeof signature->count,
-                      &signature->count, NULL);
+    opencl.kernel_info(kernel, OPENCL_KERNEL_ARGUMENT_COUNT, sizeof signature->count,
+                       &signature->count, NULL);
     bool known = signature->count <= GRIDCI_MOST_PARAMETERS ||
                  error_set(error, STATUS_FAILED, "a kernel may have at most %d parameters",
                            GRIDCI_MOST_PARAMETERS);
@@ -90,14 +90,14 @@ static bool write_image(struct arena *arena, void *program, const struct kernel_
             return false;
         array_push(arena, &image.kernels, kernel);
     }
-    if (!opencl_check(opencl.ask_program(program, OPENCL_PROGRAM_BINARY_SIZES, sizeof image.size,
-                                         &image.size, NULL),
+    if (!opencl_check(opencl.program_info(program, OPENCL_PROGRAM_BINARY_SIZES, sizeof image.size,
+                                          &image.size, NULL),
                       doing, error))
         return false;
     char *bytes = arena_allocate(arena, image.size);
     if (!opencl_check(
-            opencl.ask_program(program, OPENCL_PROGRAM_BINARIES, sizeof bytes, &bytes, NULL), doing,
-            error))
+            opencl.program_info(program, OPENCL_PROGRAM_BINARIES, sizeof bytes, &bytes, NULL),
+            doing, error))
         return false;
     image.bytes = bytes;
     image_write(&image, output);
@@ -106,7 +106,7 @@ static bool write_image(struct arena *arena, void *program, const struct kernel_
 
 static const char *make_options(struct arena *arena, const struct kernel_source *source)
 {
-    /* A driver's own cache may not notice a changed header, so no two builds look alike to it. */
+    /* A driver's own cache may miss a changed header, so each build gets a unique macro. */
     const char *options = arena_format(arena, "-cl-kernel-arg-info -DGRIDCI_BUILD=%llu",
                                        (unsigned long long)os_random());
     array_each (folder, &source->include) {

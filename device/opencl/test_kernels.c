@@ -1,4 +1,4 @@
-/* The health check's hold on an `opencl` or `xpu` device. An address is a buffer's handle. */
+/* The health check's kernels on `opencl` and `xpu`. An address is a buffer's handle. */
 #include "device/test_kernels/interface.h"
 
 #include "device/opencl/api.h"
@@ -19,7 +19,7 @@ static bool open_test_kernels(enum device_kind kind, struct test_kernel_facts *f
     if (!opencl_open(kind, 0, &session, error))
         return false;
     uint32_t units = 1;
-    opencl.ask_device(session.device, OPENCL_DEVICE_UNITS, sizeof units, &units, NULL);
+    opencl.device_info(session.device, OPENCL_DEVICE_UNITS, sizeof units, &units, NULL);
     *facts = (struct test_kernel_facts){.blocks = units * BLOCKS_PER_UNIT};
 
     opencl_result result;

@@ -31,7 +31,7 @@ struct test_kernel_arguments {
             &(arguments).step                                                                      \
     }
 
-/* What an open device says of itself. Zero stands for what it does not say. */
+/* An open device's properties. Zero means unknown. */
 struct test_kernel_facts {
     unsigned multiprocessors; /* only if kernels can tell which one they are on */
     unsigned blocks;          /* enough to fill it */

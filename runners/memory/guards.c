@@ -10,7 +10,7 @@
 
 #define DRIVER "libcuda.so.1"
 
-/* Linux's only. */
+/* Empty except on Linux. */
 static const char library[] = {
 #include "libguards.so.bytes"
 };

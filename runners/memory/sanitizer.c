@@ -51,7 +51,7 @@ static struct sanitizer_finding classify(struct arena *arena, const char *line, 
     };
     static const char *const refusals[] = {"Error: Device not supported", "Internal Sanitizer",
                                            "Error: Failed to initialize", NULL};
-    /* A test may print a banner of its own, but hardly one that goes on in the tool's manner. */
+    /* A test may print a similar banner, so a finding must also have the tool's second line. */
     bool goes_on = next && text_starts_with(next, LINE_START " ");
     bool is_refusal = starts_with_any(line, refusals);
     if (!is_refusal && !(goes_on && starts_with_any(line, findings)))

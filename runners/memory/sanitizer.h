@@ -11,14 +11,13 @@ enum { SANITIZER_FOUND_STATUS = 86 };
 const char *sanitizer_find(struct arena *arena, const struct environment *environment,
                            const char *folder);
 
-/* The command line that runs `arguments` under the tool.
- */
+/* The command line that runs `arguments` under the tool. */
 struct strings sanitizer_wrap(struct arena *arena, const char *path, const char *tool,
                               const char *const *arguments);
 
 struct sanitizer_finding {
     const char *text; /* its first line, and the next if that has its place; or NULL */
-    bool is_refusal;  /* the tool could not do its work on this machine */
+    bool is_refusal;  /* the tool does not work on this machine */
 };
 
 /* The first in the output. */

@@ -47,13 +47,13 @@ static int reply(const void *value, size_t value_size, size_t size, void *answer
     return OPENCL_OK;
 }
 
-int clGetPlatformInfo(void *platform, OPENCL_ANSWER)
+int clGetPlatformInfo(void *platform, OPENCL_INFO)
 {
     (void)platform;
     return what == OPENCL_PLATFORM_NAME ? reply("Intel", 6, size, answer, length) : BAD_VALUE;
 }
 
-int clGetDeviceInfo(void *handle, OPENCL_ANSWER)
+int clGetDeviceInfo(void *handle, OPENCL_INFO)
 {
     int device = *(int *)handle;
     char name[TEXT_SIZE] = "";

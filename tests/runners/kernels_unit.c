@@ -68,9 +68,10 @@ UNIT(rewriting_for_the_cpu_keeps_lines)
     SCOPED_BUFFER(text);
     rewrite_for_cpu("extern thread_local int s\n[\n][4]; asm(\n\")\"); while (a == 1);", "/own",
                     &text);
-    assert_string_equal(buffer_text(&text),
-                        "static thread_local   int  (&s )[][4] = gridci::dynamic_shared()\n\n; "
-                        "gridci::unsupported(\"inline PTX\")\n; while (gridci::lap(), a == 1);");
+    assert_string_equal(
+        buffer_text(&text),
+        "static thread_local   int  (&s )[][4] = gridci::dynamic_shared()\n\n; "
+        "gridci::unsupported(\"inline PTX\")\n; while (gridci::loop_iteration(), a == 1);");
 }
 
 int main(void)

@@ -9,9 +9,9 @@
 #include "device/host_compiler.h"
 #include "device/source.h"
 
-#define IMITATED_ARCHITECTURE "sm_90" /* as the prelude has it */
+#define EMULATED_ARCHITECTURE "sm_90" /* as the prelude has it */
 
-/* As on macOS without asking: a missing function is an error, and none of its own is replaced. */
+/* These give macOS's defaults: undefined symbols are errors, and its own are not interposed. */
 #ifdef __linux__
 #define LINK_OPTIONS "-shared -Wl,--no-undefined,-Bsymbolic"
 #else
@@ -85,13 +85,12 @@ struct translation {
     const char *scratch;
     const char *own_folder; /* of our headers */
     struct buffer preprocessed;
-    const char *log;    /* of the latest step */
-    const char *excuse; /* for the latest failure, if it is not the source's fault */
-    enum { NVCC_UNASKED, NVCC_ABSENT, NVCC_ACCEPTS, NVCC_REFUSES } nvcc;
+    const char *log;         /* of the latest step */
+    const char *unsupported; /* the feature that explains the latest failure, or NULL */
+    enum { NVCC_NOT_RUN, NVCC_ABSENT, NVCC_ACCEPTS, NVCC_REJECTS } nvcc;
 };
 
-/* Adds `options` and `more`, and has the compiler turn one file of the scratch folder into another.
- */
+/* Compiles one file of the scratch folder into another, with `options` and `more`. */
 static bool run_compiler(struct translation *unit, const char *options, const struct strings *more,
                          const char *input, const char *output, struct error *error)
 {
@@ -147,14 +146,14 @@ static bool check_kernels(struct translation *unit, const struct pruned *code, s
         const struct value *is_kernel = value_get(code->functions, name);
         if (entry->kind != GRIDCI_KERNEL || !is_kernel || is_kernel->boolean)
             continue;
-        unit->nvcc = NVCC_REFUSES; /* or else the driver does */
+        unit->nvcc = NVCC_REJECTS; /* or the driver would */
         unit->log = arena_format(unit->arena, "GC_KERNEL: error: %s is not __global__\n", name);
         return error_set(error, STATUS_FAILED, "%s", unit->log);
     }
     return true;
 }
 
-/* The prelude has the one function that the checks of alignment call, so no library is linked. */
+/* The prelude defines the handler that the alignment checks call, so UBSan is not linked. */
 static bool compile_part(struct translation *unit, enum prune_roots roots, struct compiled *output,
                          struct error *error)
 {
@@ -168,15 +167,15 @@ static bool compile_part(struct translation *unit, enum prune_roots roots, struc
     if (!file_write(path_join(arena, unit->scratch, "unit.ii"), rewritten.bytes, rewritten.length,
                     error))
         return false;
-    unit->excuse = NULL;
+    unit->unsupported = NULL;
     if (!check_kernels(unit, &code, error))
         return false;
     if (!run_compiler(unit, "-c -fsanitize=alignment", &none, "unit.ii", "unit.o", error)) {
-        unit->excuse = unsupported_find(arena, &code, unit->log);
+        unit->unsupported = unsupported_find(arena, &code, unit->log);
         return false;
     }
     if (!run_compiler(unit, LINK_OPTIONS, &none, "unit.o", "unit.so", error)) {
-        unit->excuse =
+        unit->unsupported =
             unit->source->libraries.count ? "functions from the suite's libraries" : NULL;
         return false;
     }
@@ -185,37 +184,37 @@ static bool compile_part(struct translation *unit, enum prune_roots roots, struc
 }
 
 /* Only nvcc knows for certain whether a source is right. */
-static int ask_nvcc(struct translation *unit)
+static int check_with_nvcc(struct translation *unit)
 {
-    if (unit->nvcc != NVCC_UNASKED)
+    if (unit->nvcc != NVCC_NOT_RUN)
         return unit->nvcc;
     struct kernel_source source = *unit->source;
     struct compiled output = {unit->arena};
     struct error error;
     const char *log;
-    source.architecture = IMITATED_ARCHITECTURE;
+    source.architecture = EMULATED_ARCHITECTURE;
     bool accepts =
         nvcc_compile(&source, path_join(unit->arena, unit->scratch, "nvcc"), &output, &log, &error);
     buffer_release(&output.bytes);
     return unit->nvcc = accepts                         ? NVCC_ACCEPTS
-                        : error.status == STATUS_FAILED ? NVCC_REFUSES
+                        : error.status == STATUS_FAILED ? NVCC_REJECTS
                                                         : NVCC_ABSENT;
 }
 
-/* Kernels that the tests do not name may need more than `cpu` has, which should cost them nothing.
- */
-static bool compile_what_it_can(struct translation *unit, struct compiled *output,
-                                struct error *error)
+/* If a kernel that no test names is unsupported on `cpu`, tries again without it. */
+static bool compile_supported_part(struct translation *unit, struct compiled *output,
+                                   struct error *error)
 {
     if (!preprocess(unit, output, error))
         return false;
     if (compile_part(unit, PRUNE_TO_DEVICE_CODE, output, error))
         return true;
-    return error->status == STATUS_FAILED && (unit->excuse || ask_nvcc(unit) != NVCC_REFUSES) &&
+    return error->status == STATUS_FAILED &&
+           (unit->unsupported || check_with_nvcc(unit) != NVCC_REJECTS) &&
            compile_part(unit, PRUNE_TO_ENTRIES, output, error);
 }
 
-static const char *ask_version(struct arena *arena)
+static const char *compiler_version(struct arena *arena)
 {
     struct strings command = {0};
     struct error ignored;
@@ -233,18 +232,18 @@ bool cpu_compile(const struct kernel_source *source, const char *scratch, struct
     struct arena *arena = output->arena;
     struct translation unit = {arena, source, scratch, path_join(arena, scratch, "include"),
                                .log = ""};
-    bool compiled = compile_what_it_can(&unit, output, error);
+    bool compiled = compile_supported_part(&unit, output, error);
     buffer_release(&unit.preprocessed);
     fputs(unit.log, stdout);
     if (compiled) {
-        output->compiler = ask_version(arena);
+        output->compiler = compiler_version(arena);
         return true;
     }
     if (error->status != STATUS_FAILED)
         return false;
-    if (unit.excuse)
-        return device_error(error, CAUSE_UNSUPPORTED, "cpu cannot run %s", unit.excuse);
-    return ask_nvcc(&unit) == NVCC_ACCEPTS &&
+    if (unit.unsupported)
+        return device_error(error, CAUSE_UNSUPPORTED, "cpu cannot run %s", unit.unsupported);
+    return check_with_nvcc(&unit) == NVCC_ACCEPTS &&
            device_error(error, CAUSE_UNSUPPORTED, "cpu cannot compile what nvcc can: %s",
                         host_compiler_first_error(arena, unit.log));
 }

@@ -9,12 +9,12 @@ struct declaration {
     const char *start, *end;
     struct strings names;
     bool is_function;
-    bool is_operator;  /* which is used without its name */
-    bool is_on_device; /* it says so, or one of its members does */
+    bool is_operator;  /* so it is used without its name */
+    bool is_on_device; /* it or a member is __device__ or the like */
     bool is_kernel;
     bool is_constexpr;
     bool is_broken; /* its brackets do not match */
 };
 
-/* Reads the one that starts at a token of a namespace. */
+/* Reads the declaration that starts at a token in namespace scope. */
 struct declaration declaration_read(struct arena *arena, const char *start);

@@ -19,9 +19,9 @@ struct same {
 };
 
 template <class T>
-const gridci_meeting &meet(unsigned mask, T value)
+const gridci_warp_values &warp_sync(unsigned mask, T value)
 {
-    return *gridci_machine.meet(mask, bits_as<unsigned long long>(value));
+    return *gridci_machine.warp_sync(mask, bits_as<unsigned long long>(value));
 }
 
 // `source` counts from the start of this lane's group of `width`; outside it, a lane keeps its own.
@@ -30,7 +30,7 @@ T shuffle(unsigned mask, T value, int source, int width, bool may_look_back = fa
 {
     int lane = gridci_machine.lane, first = lane & -width;
     bool within = source < width && (source >= 0 || may_look_back);
-    return bits_as<T>(meet(mask, value).values[within ? first + source : lane]);
+    return bits_as<T>(warp_sync(mask, value).values[within ? first + source : lane]);
 }
 
 inline int lane_within(int width)
@@ -38,12 +38,12 @@ inline int lane_within(int width)
     return gridci_machine.lane & (width - 1);
 }
 
-inline unsigned lanes_with(const gridci_meeting &meeting, unsigned long long value)
+inline unsigned lanes_with(const gridci_warp_values &exchange, unsigned long long value)
 {
     unsigned lanes = 0;
     for (int lane = 0; lane < warpSize; lane++)
-        lanes |= unsigned(meeting.values[lane] == value) << lane;
-    return lanes & meeting.present;
+        lanes |= unsigned(exchange.values[lane] == value) << lane;
+    return lanes & exchange.present;
 }
 
 // A GPU saturates where C++ leaves the result undefined.
@@ -74,7 +74,7 @@ inline int __syncthreads_and(int p, GRIDCI_CALLER)
 }
 inline void __syncwarp(unsigned mask = ~0U)
 {
-    gridci::meet(mask, 0);
+    gridci::warp_sync(mask, 0);
 }
 inline void __threadfence()
 {
@@ -140,12 +140,12 @@ T __shfl_xor_sync(unsigned mask, T value, int bits, int width = warpSize)
 template <class T>
 unsigned __match_any_sync(unsigned mask, T value)
 {
-    return gridci::lanes_with(gridci::meet(mask, value),
+    return gridci::lanes_with(gridci::warp_sync(mask, value),
                               gridci::bits_as<unsigned long long>(value));
 }
 inline unsigned __ballot_sync(unsigned mask, int p)
 {
-    return gridci::lanes_with(gridci::meet(mask, p != 0), 1);
+    return gridci::lanes_with(gridci::warp_sync(mask, p != 0), 1);
 }
 inline int __any_sync(unsigned mask, int p)
 {
@@ -164,10 +164,10 @@ inline unsigned __activemask(int line = __builtin_LINE())
     template <class T>                                                                             \
     T name(unsigned mask, T a)                                                                     \
     {                                                                                              \
-        const gridci_meeting &meeting = gridci::meet(mask, a);                                     \
+        const gridci_warp_values &exchange = gridci::warp_sync(mask, a);                           \
         for (unsigned lane = 0; lane < warpSize; lane++) {                                         \
-            T b = gridci::bits_as<T>(meeting.values[lane]);                                        \
-            if (meeting.present >> lane & 1 && lane != gridci_machine.lane)                        \
+            T b = gridci::bits_as<T>(exchange.values[lane]);                                       \
+            if (exchange.present >> lane & 1 && lane != gridci_machine.lane)                       \
                 a = combined;                                                                      \
         }                                                                                          \
         return a;                                                                                  \
@@ -179,7 +179,7 @@ GRIDCI_REDUCE(__reduce_and_sync, a &b)
 GRIDCI_REDUCE(__reduce_or_sync, a | b)
 GRIDCI_REDUCE(__reduce_xor_sync, a ^ b)
 
-// Atomics. One that changes nothing may be a thread spinning, so the others get a turn.
+// Atomics. One that changes nothing may be in a spin loop, so it yields.
 #define GRIDCI_ATOMIC_AS(name, updated, ...)                                                       \
     template <class T>                                                                             \
     T name(T *address, ##__VA_ARGS__, typename gridci::same<T>::type value)                        \
@@ -461,7 +461,7 @@ inline unsigned __brev(unsigned x)
 #define CUDART_INF double(INFINITY)
 #define CUDART_PI M_PI
 
-// Right on a GPU and not imitated here. They compile, and a test that reaches one is skipped.
+// Valid on a GPU but not emulated. They compile, and a test that reaches one is skipped.
 #define GRIDCI_UNSUPPORTED(type, name)                                                             \
     template <class... A>                                                                          \
     type name(A...)                                                                                \

@@ -4,7 +4,7 @@
 // No kernel can call C++17's special functions, and parsing them is a third of a small compile.
 #define _GLIBCXX_BITS_SPECFUN_H 1
 
-// What nvcc includes unasked. The C library's `index` would clash with a kernel's helper.
+// What nvcc includes implicitly. The C library's `index` would clash with a kernel's helper.
 #define index c_library_index
 #include <ctype.h>
 #include <float.h>
@@ -148,10 +148,10 @@ namespace gridci
     stop(GRIDCI_STOP_UNSUPPORTED, what);
 }
 
-// Before each lap of a `while`, which may be waiting for another thread to write.
-constexpr void lap()
+// Called in each iteration of a `while`, which may be waiting for another thread to write.
+constexpr void loop_iteration()
 {
-    if (!__builtin_is_constant_evaluated() && ++gridci_machine.laps % 4096 == 0)
+    if (!__builtin_is_constant_evaluated() && ++gridci_machine.iterations % 4096 == 0)
         gridci_machine.yield();
 }
 

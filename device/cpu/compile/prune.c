@@ -48,7 +48,7 @@ static bool is_computed_variable(const struct declaration *declaration)
     return calls;
 }
 
-/* Under NVRTC a function needs no __device__, so only what one does can rule it out. */
+/* Under NVRTC a function needs no __device__, so only its body shows it to be host code. */
 static bool is_host_only(const struct declaration *declaration)
 {
     const char *start = declaration->start;
@@ -97,7 +97,7 @@ static bool is_needed(const struct declaration *declaration, enum prune_roots ro
         (declaration->is_on_device && roots == PRUNE_TO_DEVICE_CODE) ||
         (token_equals(start, "using") && token_equals(token_next(start), "namespace")))
         return true;
-    /* Many a host function has the name of some kernel's variable. */
+    /* A host function often has the same name as some kernel's variable. */
     bool needs_call = declaration->is_function && !declaration->is_on_device &&
                       !declaration->is_constexpr && !token_is_any(start, "typedef const");
     array_each (name, &declaration->names) {
@@ -108,8 +108,8 @@ static bool is_needed(const struct declaration *declaration, enum prune_roots ro
     return false;
 }
 
-static void take_words(struct arena *arena, const struct declaration *declaration,
-                       struct pruned *pruned)
+static void collect_words(struct arena *arena, const struct declaration *declaration,
+                          struct pruned *pruned)
 {
     bool is_about_namespace = false; /* as in `using namespace cub;` */
     for (const char *token = declaration->start; token < declaration->end;
@@ -153,7 +153,7 @@ struct pruned prune(struct arena *arena, const char *source, const char *own_fol
                 !is_needed(&part->declaration, roots, pruned.words))
                 continue;
             grew = part->kept = true;
-            take_words(arena, &part->declaration, &pruned);
+            collect_words(arena, &part->declaration, &pruned);
             note_function(arena, &part->declaration, pruned.functions);
         }
     }

@@ -12,7 +12,7 @@ enum prune_roots {
     PRUNE_TO_ENTRIES,
 };
 
-/* What the code that was kept has in it. */
+/* A summary of the code that was kept. */
 struct pruned {
     struct value *words;     /* from each to whether it is called; a namespace ends in "::" */
     struct value *functions; /* from each name to whether a kernel has it */

@@ -28,7 +28,7 @@ static const char *find_mark(const char *token, const char *marks)
     return token;
 }
 
-/* Each of these returns the end of what it replaced, or NULL if `start` is not its business. */
+/* Each rule returns the end of what it replaced, or NULL if it does not apply at `start`. */
 static const char *rewrite_asm(struct rewriter *rewriter, const char *start)
 {
     if (!token_is_any(start, "asm __asm__ __asm"))
@@ -59,7 +59,7 @@ static const char *rewrite_while(struct rewriter *rewriter, const char *start)
         if (*token == '{' || (*token == '=' && !strchr("=!<>", token[-1]) && token[1] != '='))
             return NULL;
     buffer_add(rewriter->output, start, (size_t)(open + 1 - start));
-    buffer_add_text(rewriter->output, "gridci::lap(), ");
+    buffer_add_text(rewriter->output, "gridci::loop_iteration(), ");
     return open + 1;
 }
 

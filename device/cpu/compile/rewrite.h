@@ -1,10 +1,10 @@
-/* What no macro can turn from CUDA C into C++. */
+/* The steps from CUDA C to C++ that macros cannot do. */
 #pragma once
 
 #include "base/buffer.h"
 
 /*
- * Copies preprocessed source, keeping its lines. __global__ and its kin are dropped. In the user's
+ * Copies preprocessed source, keeping its lines. __global__ and the like are dropped. In the user's
  * files, which are those outside the system's folders and `own_folder`:
  * - an `asm` statement with instructions becomes a call that skips the test if it is ever reached;
  * - a `while` loop lets other threads run now and then, as it may be waiting for one;

@@ -90,8 +90,7 @@ bool token_is_any(const char *text, const char *words)
     return false;
 }
 
-/* As in `# 12 "file" 1 3`: the flag 1 enters a file, 2 returns to one, and 3 is for the system's.
- */
+/* In `# 12 "file" 1 3`, flag 1 enters a file, 2 returns to one, and 3 marks a system header. */
 void token_follow_marker(const char *token, const char *own_folder, bool *is_users)
 {
     const char *end = token_end(token);

@@ -11,7 +11,7 @@
 /* A line marker or pragma is one token, as is any byte that is in no word, number or string. */
 const char *token_end(const char *text);
 
-/* The one after it, passing over blanks, markers and pragmas. */
+/* The next token, skipping blanks, line markers and pragmas. */
 const char *token_next(const char *text);
 
 bool token_is_word(const char *text);
@@ -21,7 +21,7 @@ bool token_is_any(const char *text, const char *blank_separated_words);
 /* The bracket that closes this one; NULL if it opens none, or is never closed. */
 const char *token_closing(const char *token);
 
-/* Stands in for the text that was dropped, so that later lines keep their numbers. */
+/* Adds the newlines and markers of dropped text, so that later lines keep their numbers. */
 void token_keep_lines(const char *start, const char *end, struct buffer *output);
 
 /* At a marker, notes whether what follows is the user's: not the system's, nor in `own_folder`. */

@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 
-/* A pattern may also match what is imitated, as that is never missed; but no likely slip. */
+/* Patterns may match emulated names, which are never undeclared, but no likely typo. */
 static const char patterns[] =
     /* Conversions, and arithmetic in each direction of rounding. */
     "__*_rn __*_rz __*_ru __*_rd __double2??int __hiloint2double "
@@ -37,7 +37,7 @@ static const char *const libraries[] = {"cooperative_groups",
                                         "c10",
                                         "at"};
 
-static bool misses_a_name(const char *message)
+static bool is_undeclared_name(const char *message)
 {
     static const char *const phrases[] = {
         "' was not declared",    "' has not been declared", "' does not name a type",
@@ -69,13 +69,12 @@ const char *unsupported_find(struct arena *arena, const struct pruned *code, con
     if (code->launches)
         return "a launch from a kernel, or from a class that one uses";
 
-    /* gcc's first word on a parameter of an unknown type is that the function is "declared void".
-     */
+    /* For a parameter of an unknown type, gcc first says that the function is "declared void". */
     const char *first = strstr(messages, " error: ");
     if (first && text_starts_with(first, " error: variable or field "))
         first = strstr(first + 1, " error: ");
     const char *message = first ? arena_copy(arena, first, strcspn(first, "\n")) : "";
-    if (!misses_a_name(message))
+    if (!is_undeclared_name(message))
         return NULL;
     const char *quoted = strchr(message, '\'') + 1;
     const char *name = arena_copy(arena, quoted, strcspn(quoted, "'"));

@@ -1,7 +1,7 @@
-/* What CUDA has and its imitation on the CPU does not: to use that is no mistake. */
+/* CUDA features that the CPU emulation lacks. A test that uses one is skipped, not failed. */
 #pragma once
 
 #include "device/cpu/compile/prune.h"
 
-/* What of that explains gcc's or clang's English messages about the code, or NULL. */
+/* The feature that explains gcc's or clang's English messages about the code, or NULL. */
 const char *unsupported_find(struct arena *arena, const struct pruned *code, const char *messages);

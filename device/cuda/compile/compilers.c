@@ -28,7 +28,7 @@ const char *cuda_identify(struct arena *arena, const struct kernel_source *sourc
     }
     if (!is_source)
         return "the CUDA driver";
-    nvrtc_hash(hash); /* which may stand in for nvcc */
+    nvrtc_hash(hash); /* the fallback if nvcc fails */
     return is_for_nvcc(arena, source) ? nvcc_identify(arena, hash, error)
                                       : nvrtc_identify(arena, hash, error);
 }
@@ -46,9 +46,9 @@ static bool copy_image(const struct kernel_source *source, struct compiled *outp
     return true;
 }
 
-/* For a source that was written for NVRTC, as one is whose functions lack __device__. */
+/* For a source written for NVRTC, such as one whose functions lack __device__. */
 static bool fall_back(const struct kernel_source *source, const char *scratch,
-                      struct compiled *output, const char *refusal)
+                      struct compiled *output, const char *nvcc_error)
 {
     struct hash unused = hash_start();
     struct error ignored;
@@ -59,7 +59,7 @@ static bool fall_back(const struct kernel_source *source, const char *scratch,
     if (!name || !nvrtc_compile(source, scratch, output, &log, &ignored))
         return false;
     output->note = arena_format(output->arena, "%s was compiled by %s, as %s could not: %s",
-                                path_for_people(source->path), name, output->compiler, refusal);
+                                path_for_people(source->path), name, output->compiler, nvcc_error);
     output->compiler = name;
     output->inputs = (struct strings){0};
     return true;

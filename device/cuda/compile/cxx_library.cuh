@@ -1,4 +1,4 @@
-// Stands in for <type_traits>, <limits> and their kin under NVRTC, by way of the toolkit's own.
+// Provides <type_traits>, <limits> and the like under NVRTC, from the toolkit's libcu++.
 #pragma once
 
 #include <cuda/std/limits>

@@ -25,7 +25,7 @@ static const struct embedded_file headers[] = {
 };
 
 /* NULL if it does not run. */
-static const char *ask(struct arena *arena, const char *option, struct error *error)
+static const char *run_nvcc(struct arena *arena, const char *option, struct error *error)
 {
     const char *program = toolkit_find_nvcc(arena);
     const char *answer;
@@ -44,9 +44,9 @@ static const char *ask(struct arena *arena, const char *option, struct error *er
 }
 
 /* From "Cuda compilation tools, release 13.0, V13.0.88". */
-static const char *ask_name(struct arena *arena, struct error *error)
+static const char *nvcc_version(struct arena *arena, struct error *error)
 {
-    const char *answer = ask(arena, "--version", error);
+    const char *answer = run_nvcc(arena, "--version", error);
     if (!answer)
         return NULL;
     const char *version = strstr(answer, ", V") ? strstr(answer, ", V") + strlen(", V") : "0";
@@ -56,19 +56,19 @@ static const char *ask_name(struct arena *arena, struct error *error)
 static bool find_target(struct arena *arena, const char *architecture, struct target *target,
                         struct error *error)
 {
-    struct abilities abilities = {ask_name(arena, error)};
-    const char *list = abilities.name ? ask(arena, "--list-gpu-arch", error) : NULL;
+    struct compiler_info info = {nvcc_version(arena, error)};
+    const char *list = info.name ? run_nvcc(arena, "--list-gpu-arch", error) : NULL;
     if (!list)
         return false;
-    abilities.major = (int)strtol(abilities.name + strlen("nvcc"), NULL, 10);
+    info.major = (int)strtol(info.name + strlen("nvcc"), NULL, 10);
     while ((list = strchr(list, '_')))
-        array_push(arena, &abilities.architectures, (int)strtol(++list, NULL, 10));
-    return target_choose(arena, &abilities, architecture, target, error);
+        array_push(arena, &info.architectures, (int)strtol(++list, NULL, 10));
+    return target_choose(arena, &info, architecture, target, error);
 }
 
 const char *nvcc_identify(struct arena *arena, struct hash *hash, struct error *error)
 {
-    const char *name = ask_name(arena, error);
+    const char *name = nvcc_version(arena, error);
     if (!name)
         return NULL;
     hash_add_text(hash, name);
@@ -103,7 +103,7 @@ static bool compile_unit(struct nvcc_run *run, const char *options, const char *
     struct arena *arena = run->arena;
     const char *rule = path_join(arena, run->scratch, "unit.d");
     struct strings command = nvcc_run_command(run, options);
-    array_push(arena, &command, "--expt-relaxed-constexpr"); /* for std::min and its kin */
+    array_push(arena, &command, "--expt-relaxed-constexpr"); /* for std::min and the like */
     if (!source_find_flag(run->source, "-std* --std*"))
         array_push(arena, &command, "-std=c++17");
     if (!source_find_flag(run->source, "-G --device-debug"))
@@ -135,7 +135,7 @@ static bool make_library(struct nvcc_run *run, const struct target *target, stru
  * Reads an entry's name for the driver from ".global .u64 gridci_entry_0 = generic(NAME);". That
  * line is made a comment, so that the module is as it would have been without it.
  */
-static const char *take_name(struct arena *arena, char *ptx, size_t index)
+static const char *extract_entry_name(struct arena *arena, char *ptx, size_t index)
 {
     char *line = strstr(ptx, arena_format(arena, " gridci_entry_%zu = ", index));
     if (!line)
@@ -160,7 +160,7 @@ static bool make_image(struct nvcc_run *run, const struct target *target, struct
         return false;
     struct image image = {.origin = ""};
     array_each (entry, &run->source->entries) {
-        const char *name = take_name(arena, ptx.bytes, image.kernels.count);
+        const char *name = extract_entry_name(arena, ptx.bytes, image.kernels.count);
         if (!name)
             return error_set(error, STATUS_FAILED, "%s is not on the device", entry->name);
         array_push(arena, &image.kernels, {name, {entry->kind}});
@@ -181,7 +181,7 @@ static bool make_image(struct nvcc_run *run, const struct target *target, struct
     return true;
 }
 
-/* After a failure. A host compiler that is missing or too new for nvcc fails every source. */
+/* Called after a failure. If even an empty file fails, the host compiler is missing or too new. */
 static void blame_machine(struct nvcc_run *run, struct error *error)
 {
     const char *host =

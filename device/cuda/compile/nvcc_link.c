@@ -15,13 +15,13 @@
 
 static const char exports[] = "{ global: gridci_*; local: *; };\n";
 
-/* These are linked where they are needed, without a word from the suite. */
+/* These are linked as needed, without the suite having to list them. */
 static const char *const usual_libraries[] = {"cuda",  "cublas",   "cublasLt", "curand",
                                               "cufft", "cusparse", "cusolver"};
 
 /* Without the quotes, nvcc would split the path at commas, and its shell at blanks. */
-static void tell_linker(const struct nvcc_run *run, struct strings *command, const char *option,
-                        const char *path)
+static void add_linker_option(const struct nvcc_run *run, struct strings *command,
+                              const char *option, const char *path)
 {
     array_push(run->arena, command, "-Xlinker");
     array_push(run->arena, command,
@@ -57,19 +57,19 @@ static void add_usual(const struct nvcc_run *run, struct strings *command,
             glob_paths(arena, *folder, arena_format(arena, patterns[i], name), false, &files);
         if (!files.count)
             continue;
-        tell_linker(run, command, "", path_join(arena, *folder, files.items[0]));
+        add_linker_option(run, command, "", path_join(arena, *folder, files.items[0]));
         return;
     }
 }
 
-/* For a toolkit that has no stub of it, as pip's has not. */
+/* For a toolkit that has no stub of the driver, such as pip's. */
 static void add_driver(const struct nvcc_run *run, struct strings *command)
 {
     struct error ignored;
     void *driver = library_open((const char *const[]){"libcuda.so.1", NULL}, &ignored);
     void *function = driver ? dlsym(driver, "cuInit") : NULL;
     if (function)
-        tell_linker(run, command, "", library_path(function));
+        add_linker_option(run, command, "", library_path(function));
 }
 
 static void add_toolkit(const struct nvcc_run *run, struct strings *command)
@@ -77,7 +77,7 @@ static void add_toolkit(const struct nvcc_run *run, struct strings *command)
     struct strings folders = find_toolkit_libraries(run);
     host_compiler_add_each(run->arena, command, "-L", &folders);
     array_each (folder, &folders)
-        tell_linker(run, command, "-rpath=", *folder);
+        add_linker_option(run, command, "-rpath=", *folder);
     for (size_t i = 0; i < COUNT_OF(usual_libraries); i++)
         add_usual(run, command, &folders, usual_libraries[i]);
     add_driver(run, command);
@@ -88,7 +88,7 @@ static void add_suites_libraries(const struct nvcc_run *run, struct strings *com
     struct arena *arena = run->arena;
     array_each (flag, &run->source->flags)
         if (text_starts_with(*flag, "-L") && ((*flag)[2] || flag[1]))
-            tell_linker(run, command, "-rpath=", (*flag)[2] ? *flag + 2 : flag[1]);
+            add_linker_option(run, command, "-rpath=", (*flag)[2] ? *flag + 2 : flag[1]);
     array_each (library, &run->source->libraries) {
         if (!file_exists(*library) || file_is_folder(*library)) {
             array_push(arena, command, arena_format(arena, "-l%s", *library));
@@ -98,13 +98,13 @@ static void add_suites_libraries(const struct nvcc_run *run, struct strings *com
             array_push(arena, command, path_absolute(arena, *library));
             continue;
         }
-        tell_linker(run, command, "", *library);
-        tell_linker(run, command, "-rpath=", path_folder(arena, *library));
+        add_linker_option(run, command, "", *library);
+        add_linker_option(run, command, "-rpath=", path_folder(arena, *library));
     }
 }
 
 /* The linker has named each file that it read. Shared libraries are read again at every run. */
-static void take_trace(struct nvcc_run *run, struct compiled *output)
+static void read_link_trace(struct nvcc_run *run, struct compiled *output)
 {
     SCOPED_BUFFER(rest);
     struct strings lines = text_split(run->arena, run->log, "\n");
@@ -127,12 +127,12 @@ bool nvcc_run_link(struct nvcc_run *run, const char *options, const char *object
     struct strings command = nvcc_run_command(run, options);
     host_compiler_add(arena, &command,
                       "-shared -Xlinker --gc-sections,--as-needed,-z,defs,--trace");
-    tell_linker(run, &command, "--version-script=", script);
+    add_linker_option(run, &command, "--version-script=", script);
     array_push(arena, &command, path_join(arena, run->scratch, object));
     add_suites_libraries(run, &command);
     add_toolkit(run, &command);
     bool linked = file_write(script, exports, strlen(exports), error) &&
                   nvcc_run_step(run, &command, NULL, "unit.so", error);
-    take_trace(run, output);
+    read_link_trace(run, output);
     return linked && nvcc_run_read(run, "unit.so", &output->bytes, error);
 }

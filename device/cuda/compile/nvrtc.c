@@ -119,15 +119,14 @@ static bool find_target(struct arena *arena, const char *architecture, struct ta
 {
     int count = 0;
     nvrtc.count_architectures(&count);
-    struct abilities abilities = {name_with_version(arena),
-                                  nvrtc.major,
-                                  {arena_new_array(arena, int, count + 1), (size_t)count}};
-    nvrtc.architectures(abilities.architectures.items);
-    return target_choose(arena, &abilities, architecture, target, error);
+    struct compiler_info info = {name_with_version(arena),
+                                 nvrtc.major,
+                                 {arena_new_array(arena, int, count + 1), (size_t)count}};
+    nvrtc.architectures(info.architectures.items);
+    return target_choose(arena, &info, architecture, target, error);
 }
 
-/* Given from memory, our headers would also hide those that the toolkit's include from beside them.
- */
+/* Our headers are on disk: from memory they would also hide the toolkit's own relative includes. */
 static struct strings make_options(struct arena *arena, const struct kernel_source *source,
                                    const struct target *target, const char *own_headers)
 {
@@ -149,7 +148,7 @@ static struct strings make_options(struct arena *arena, const struct kernel_sour
     return options;
 }
 
-/* NVRTC stumbles over a byte-order mark, so a file with one is given from memory, without it. */
+/* NVRTC rejects a byte-order mark, so a file with one is passed from memory, without it. */
 static void replace_marked_files(struct arena *arena, struct compilation *compilation)
 {
     static const char mark[] = "\xEF\xBB\xBF";

@@ -5,8 +5,8 @@
 /* From Hopper and CUDA 12 on, the "a" target has the instructions that only this very chip has. */
 enum { FIRST_SPECIFIC_ARCHITECTURE = 90, FIRST_SPECIFIC_MAJOR = 12 };
 
-bool target_choose(struct arena *arena, const struct abilities *compiler, const char *architecture,
-                   struct target *target, struct error *error)
+bool target_choose(struct arena *arena, const struct compiler_info *compiler,
+                   const char *architecture, struct target *target, struct error *error)
 {
     long wanted = strtol(architecture + strcspn(architecture, "0123456789"), NULL, 10);
     int best = 0;

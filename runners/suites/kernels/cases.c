@@ -7,7 +7,7 @@
 #include "base/text.h"
 #include "runners/suites/kernels/element.h"
 
-/* Constructors take no argument to say which file they belong to. */
+/* Global, because the constructors that register tests take no argument. */
 static struct {
     struct arena *arena;
     struct test_file *file;
@@ -64,7 +64,7 @@ size_t cases_count(const struct gc_test_ *test, struct error *error)
                              test->name, CASES_LIMIT);
         for (size_t i = 0; clause->kind == gc_type_clause_ && i < clause->count; i++)
             if (!element_of(((const gc_type *)clause->values)[i]))
-                return error_set(error, STATUS_FAILED, "%s: a value of %s is no gc_type",
+                return error_set(error, STATUS_FAILED, "%s: a value of %s is not a gc_type",
                                  test->name, clause->name);
     }
     return count;
@@ -138,8 +138,7 @@ struct test_case cases_select(struct arena *arena, const struct gc_test_ *test, 
     return test_case;
 }
 
-/* Returns the length of the "NAME=VALUE" that `text` starts with, or 0 if it is not the clause's.
- */
+/* The length of the clause's "NAME=VALUE" that `text` starts with, or 0. */
 static size_t match_value(const char *text, const struct gc_clause_ *clause, size_t *index)
 {
     SCOPED_ARENA(scratch);
@@ -152,7 +151,7 @@ static size_t match_value(const char *text, const struct gc_clause_ *clause, siz
     return 0;
 }
 
-/* Gives the case the first of the values in `*text`, and steps over that. */
+/* Applies the first "NAME=VALUE" of `*text` to the case's number, and advances `*text`. */
 static bool replace_value(const struct gc_test_ *test, const char **text, size_t *number)
 {
     struct error none; /* the test has been counted before */

@@ -15,7 +15,7 @@ struct test_file {
 bool cases_load(struct arena *arena, const char *library, struct test_file *file,
                 struct error *error);
 
-/* How many cases the test has; 0, with an error, if its clauses are unsound. */
+/* How many cases the test has; 0, with an error, if its clauses are invalid. */
 size_t cases_count(const struct gc_test_ *test, struct error *error);
 
 /* Whether the clause names something in a source: a kernel, a launcher or a variable. */
@@ -31,8 +31,8 @@ struct test_case {
     const char **labels; /* those as the name has them, or NULL */
 };
 
-/* The case with that number, the last clause turning fastest. */
+/* The case with that number. The last clause varies fastest. */
 struct test_case cases_select(struct arena *arena, const struct gc_test_ *test, size_t number);
 
-/* Changes a case's number to its baseline's. One that has none keeps its own. */
+/* Changes a case's number to its baseline's. Without a baseline it is unchanged. */
 bool cases_find_baseline(const struct gc_test_ *test, size_t *number, struct error *error);

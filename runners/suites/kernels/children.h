@@ -30,7 +30,8 @@ bool kernels_compile_main(const char *const *arguments, struct error *error);
  *   requests  {library, test, number, kernels: [{binary, count, index}], baseline: {number,
  *             kernels}, folder, architecture, seed, guards, relaunches, devices, sanitized}
  *             or a next case: {number, folder}, the rest being as before
- *   messages  {started}, but not for a next case, then {outcome, message, file, line, provisional,
- * damaged}. After one that is provisional, the worker sends another or ends.
+ *   messages  {started}, but not for a next case,
+ *             then {outcome, message, file, line, provisional, damaged}
+ * After a provisional outcome, the worker sends another or exits.
  */
 bool kernels_work_main(const char *const *arguments, struct error *error);

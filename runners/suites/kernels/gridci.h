@@ -396,7 +396,7 @@ static inline gc_argument gc_from_real_(double number, const char *spelling)
         gc_body_##name(0 GC_EACH_(GC_PASS_, __VA_ARGS__));                                         \
     }                                                                                              \
     static const struct gc_clause_ gc_clauses_##name[] = {GC_EACH_(GC_DESCRIBE_, __VA_ARGS__){0}}; \
-    __attribute__((constructor)) static void gc_enrol_##name(void)                                 \
+    __attribute__((constructor)) static void gc_add_test_##name(void)                              \
     {                                                                                              \
         static const struct gc_test_ test = {#name, __FILE__, __LINE__, gc_clauses_##name,         \
                                              gc_enter_##name};                                     \

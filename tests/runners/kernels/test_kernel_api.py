@@ -132,7 +132,7 @@ def test_a_bad_seed_is_refused(project, kernels):
         ("GC_TEST(t, GC_PARAM(int, n, 1, 1)) {}", "two cases are named bad_test.c::t[n=1]"),
         ("GC_TEST(t, GC_RANGE(n, 2, 1)) {}", "t: n has no values"),
         ("GC_TEST(t, GC_RANGE(n, 1, 2000), GC_RANGE(m, 1, 2000)) {}", "more than the limit"),
-        ("GC_TEST(t, GC_TYPE(T, 99)) {}", "a value of T is no gc_type"),
+        ("GC_TEST(t, GC_TYPE(T, 99)) {}", "a value of T is not a gc_type"),
         ('GC_TEST(t, GC_RANGE(n, 10, 11), GC_BENCHMARK("n=1")) {}', "no case of t has n=1;"),
         ("void gone(void);\nGC_TEST(t) { gone(); }", "undefined symbol: gone"),
     ],

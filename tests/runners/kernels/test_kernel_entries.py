@@ -20,7 +20,7 @@ def test_a_variable_is_set_only_until_its_case_ends(kernels, device):
         "too_large": "weights is given 20 bytes, but holds 16",
         "wrong_type": "weights is given a buffer of f16, but holds f32",
         "number_for_array": "weights is an array, which takes a buffer",
-        "kernel_for_variable": "this is no GC_VARIABLE",
+        "kernel_for_variable": "this is not a GC_VARIABLE",
     }.items(),
 )
 def test_a_value_that_does_not_fit_is_refused(sample, device, case, words):

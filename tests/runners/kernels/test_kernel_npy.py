@@ -45,8 +45,8 @@ FILES = {
     "deep": (npy("<f4", (1,) * 9, SIX[:4]), "it has more than 8 dimensions"),
     "cut": (npy("<f4", (6,), SIX)[:20], "it ends within its header"),
     "future": (npy("<f4", (6,), SIX, version=4), "its format is version 4"),
-    "archive": (b"PK\3\4" + bytes(20), "it is no .npy file, but an archive"),
-    "lfs_pointer": (b"version 1\noid sha256:00\n", "it is no .npy file"),
+    "archive": (b"PK\3\4" + bytes(20), "it is not a .npy file, but an archive"),
+    "lfs_pointer": (b"version 1\noid sha256:00\n", "it is not a .npy file"),
 }
 
 

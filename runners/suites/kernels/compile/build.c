@@ -10,7 +10,9 @@
 #include "runners/engine/shell.h"
 #include "runners/suites/kernels/compile/cache.h"
 
-/* These can be too many to read, and the compiler names them; but a new one may hide an old. */
+/*
+ * System headers are too many to read, so only their paths are hashed: a new one may hide an old.
+ */
 static void hash_system_headers(const struct kernel_source *source, struct hash *hash)
 {
     SCOPED_ARENA(scratch);
@@ -37,7 +39,7 @@ static const char *make_key(struct build *build, struct error *error)
     return cache_key(&build->arena, hash, &source->includes);
 }
 
-/* For two causes that a compiler's own words do not make plain; otherwise "". */
+/* Advice for two causes that a compiler's messages do not make clear; otherwise "". */
 static const char *advice_on(struct build *build, const char *compiler)
 {
     array_each (file, &build->source.includes.files) {
@@ -53,7 +55,7 @@ static const char *advice_on(struct build *build, const char *compiler)
                : "";
 }
 
-/* Where the source is to blame, the compiler's own words are in the output already. */
+/* If the source is at fault, the compiler's messages are already in the output. */
 static bool compile_and_store(struct build *build, const char *key, struct compiled *output,
                               struct error *error)
 {
@@ -91,7 +93,7 @@ const char *build_produce(struct build *build, const char *compiler, struct erro
     value_put_text(&build->arena, message, "binary", binary);
     value_put_text(&build->arena, message, "compiler", output.compiler);
     value_put_text(&build->arena, message, "note", output.note);
-    value_put_number(&build->arena, message, "fresh", fresh);
+    value_put_flag(&build->arena, message, "fresh", fresh);
     message_send(message);
     return binary;
 }

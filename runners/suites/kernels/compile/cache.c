@@ -23,14 +23,14 @@ const char *cache_key(struct arena *arena, struct hash hash, const struct includ
     return hash_finish_hex(&hash, arena);
 }
 
-/* An entry starts with this. With the key in it, not even another entry's bytes will pass. */
-static void make_seal(const char *key, const char *bytes, size_t length,
-                      unsigned char seal[HASH_SIZE])
+/* An entry starts with this checksum. It covers the key, so a renamed entry fails too. */
+static void make_checksum(const char *key, const char *bytes, size_t length,
+                          unsigned char checksum[HASH_SIZE])
 {
     struct hash hash = hash_start();
     hash_add_text(&hash, key);
     hash_add(&hash, bytes, length);
-    hash_finish(&hash, seal);
+    hash_finish(&hash, checksum);
 }
 
 #ifdef __APPLE__
@@ -66,20 +66,19 @@ static const char *take_field(const char **place)
     return field;
 }
 
-/* After the seal: the compiler, the note, a path, stamp and digest for each input, "", the bytes.
- */
+/* After the checksum: compiler, note, (path, stamp, digest) for each input, "", the bytes. */
 bool cache_fetch(const char *folder, const char *key, struct compiled *compiled)
 {
     SCOPED_ARENA(scratch);
     SCOPED_BUFFER(entry);
     struct error ignored;
-    unsigned char seal[HASH_SIZE];
+    unsigned char checksum[HASH_SIZE];
     const char *path = path_join(&scratch, folder, key);
     if (!file_read(path, LARGEST_FILE, &entry, &ignored) || entry.length < HASH_SIZE)
         return false;
     const char *place = entry.bytes + HASH_SIZE;
-    make_seal(key, place, entry.length - HASH_SIZE, seal);
-    if (memcmp(seal, entry.bytes, HASH_SIZE) != 0)
+    make_checksum(key, place, entry.length - HASH_SIZE, checksum);
+    if (memcmp(checksum, entry.bytes, HASH_SIZE) != 0)
         return false;
 
     const char *compiler = take_field(&place);
@@ -115,8 +114,8 @@ void cache_store(const char *folder, const char *key, const struct compiled *com
 {
     SCOPED_ARENA(scratch);
     SCOPED_BUFFER(entry);
-    unsigned char seal[HASH_SIZE] = {0};
-    buffer_add(&entry, seal, sizeof seal);
+    unsigned char checksum[HASH_SIZE] = {0};
+    buffer_add(&entry, checksum, sizeof checksum);
     add_field(&entry, compiled->compiler);
     add_field(&entry, compiled->note ? compiled->note : "");
     array_each (input, &compiled->inputs)
@@ -124,7 +123,8 @@ void cache_store(const char *folder, const char *key, const struct compiled *com
             return;
     add_field(&entry, "");
     buffer_add(&entry, buffer_text(&compiled->bytes), compiled->bytes.length);
-    make_seal(key, entry.bytes + HASH_SIZE, entry.length - HASH_SIZE, (unsigned char *)entry.bytes);
+    make_checksum(key, entry.bytes + HASH_SIZE, entry.length - HASH_SIZE,
+                  (unsigned char *)entry.bytes);
 
     struct error ignored;
     if (file_make_folders(folder, &ignored))
@@ -144,7 +144,7 @@ static int latest_first(const void *a, const void *b)
     return (of_a < of_b) - (of_a > of_b);
 }
 
-/* An entry, or the draft of one that a killed run has left. The folder may hold other things. */
+/* An entry, or a temporary file that a killed run left. The folder may hold other things. */
 static bool is_ours(const char *name)
 {
     size_t digits = strspn(name, "0123456789abcdef");

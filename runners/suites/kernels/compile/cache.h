@@ -1,7 +1,7 @@
 /*
- * Compiled files, kept under a key that depends on all that went into them. Runs may share the
- * folder: an entry appears in one step, is checked when it is read, and is then not needed again.
- * The files that only the compiler could tell of are listed in the entry, and are checked too.
+ * Compiled files, stored under a hash of their inputs. Runs may share the folder: an entry is
+ * written atomically, verified when read, and copied before use. Inputs that only the compiler
+ * reports are listed in the entry, and are verified too.
  */
 #pragma once
 
@@ -15,7 +15,7 @@ const char *cache_key(struct arena *arena, struct hash hash, const struct includ
 /* False if the entry is missing or damaged, or one of its inputs has changed. */
 bool cache_fetch(const char *folder, const char *key, struct compiled *compiled);
 
-/* Keeps nothing if an input has changed since the compile `started`, or the folder is unfit. */
+/* Stores nothing if an input has changed since the compile `started`, or the write fails. */
 void cache_store(const char *folder, const char *key, const struct compiled *compiled,
                  struct timespec started);
 

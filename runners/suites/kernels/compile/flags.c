@@ -59,7 +59,7 @@ void flags_add_values(struct arena *arena, const struct strings *flags, const ch
         add_list(arena, value_of(flags, i, short_name) ?: value_of(flags, i, long_name), values);
 }
 
-/* Libraries can be large, and the linker names them. */
+/* Libraries are skipped: they can be large, and the linker reports them as inputs. */
 void flags_hash(const struct strings *flags, struct hash *hash)
 {
     SCOPED_ARENA(scratch);

@@ -69,7 +69,7 @@ static void send_test(const struct gc_test_ *test)
     value_put_number(&arena, message, "line", test->line);
     value_put(&arena, message, "architectures", architectures);
     value_put_number(&arena, message, "devices", devices ? *(const int *)devices->values : 0);
-    value_put_number(&arena, message, "timed", !!cases_find_clause(test, gc_benchmark_clause_));
+    value_put_flag(&arena, message, "timed", cases_find_clause(test, gc_benchmark_clause_));
     message_send(message);
 }
 

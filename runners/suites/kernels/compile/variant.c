@@ -76,7 +76,9 @@ static void add_cuda_preamble(const struct bindings *bindings, struct buffer *te
     }
 }
 
-/* Here a type is a macro, so that OpenCL reports what it stands for. Bits replace one it lacks. */
+/*
+ * In OpenCL a type is a macro, so that its real name is reported. A missing type becomes unsigned.
+ */
 static void add_opencl_preamble(const struct bindings *bindings, struct buffer *text)
 {
     array_each (binding, bindings) {

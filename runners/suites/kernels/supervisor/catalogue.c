@@ -8,14 +8,14 @@
 #include "runners/suites/kernels/architecture.h"
 #include "runners/suites/kernels/children.h"
 
-static const char *hear_binary(struct suite_run *suite, const struct value *message)
+static const char *read_binary(struct suite_run *suite, const struct value *message)
 {
     struct catalogue *catalogue = suite->state;
-    catalogue->cache_has_grown |= value_get_number(message, "fresh", 0) != 0;
+    catalogue->cache_has_grown |= value_get_flag(message, "fresh");
     return arena_string(suite->arena, value_get_text(message, "binary", ""));
 }
 
-static void hear_test(struct arena *arena, struct source_file *file, const struct value *message)
+static void read_test(struct arena *arena, struct source_file *file, const struct value *message)
 {
     struct kernel_test *test = arena_new(arena, struct kernel_test);
     *test = (struct kernel_test){
@@ -24,7 +24,7 @@ static void hear_test(struct arena *arena, struct source_file *file, const struc
         .line = (int)value_get_number(message, "line", 0),
         .architectures = value_get_strings(arena, message, "architectures"),
         .devices = (int)value_get_number(message, "devices", 0),
-        .timed = value_get_number(message, "timed", 0) != 0,
+        .timed = value_get_flag(message, "timed"),
         .first_case = file->cases.count,
     };
     array_push(arena, &file->tests, test);
@@ -37,7 +37,7 @@ static struct kernel_uses *keep_kernels(struct arena *arena, const struct value 
     return kernels;
 }
 
-static void hear_case(struct arena *arena, struct source_file *file, const struct value *message)
+static void read_case(struct arena *arena, struct source_file *file, const struct value *message)
 {
     const struct kernel_test *test = file->tests.items[file->tests.count - 1];
     const struct value *kernels = value_get(message, "kernels");
@@ -53,15 +53,15 @@ static void hear_case(struct arena *arena, struct source_file *file, const struc
     array_push(arena, &file->cases, kernel_case);
 }
 
-static void hear_file(struct helper *helper, const struct value *message)
+static void on_file_message(struct helper *helper, const struct value *message)
 {
     struct source_file *file = helper->owner;
     if (value_get(message, "case"))
-        hear_case(helper->suite->arena, file, message);
+        read_case(helper->suite->arena, file, message);
     else if (value_get(message, "line"))
-        hear_test(helper->suite->arena, file, message);
+        read_test(helper->suite->arena, file, message);
     else
-        file->library = hear_binary(helper->suite, message);
+        file->library = read_binary(helper->suite, message);
 }
 
 void catalogue_list(struct suite_run *suite)
@@ -73,8 +73,8 @@ void catalogue_list(struct suite_run *suite)
         struct value *request = value_copy(arena, catalogue->common);
         value_put_text(arena, request, "file", *path);
         struct source_file *file = arena_new(arena, struct source_file);
-        file->helper =
-            (struct helper){*path, file, .own_command = KERNELS_LIST_COMMAND, request, hear_file};
+        file->helper = (struct helper){*path, file, .own_command = KERNELS_LIST_COMMAND, request,
+                                       on_file_message};
         array_push(arena, &catalogue->files, &file->helper);
     }
     helpers_run(suite, &catalogue->files);
@@ -89,12 +89,12 @@ static const char *add_once(struct arena *arena, struct strings *texts, const ch
     return texts->items[texts->count - 1];
 }
 
-static void hear_module(struct helper *helper, const struct value *message)
+static void on_module_message(struct helper *helper, const struct value *message)
 {
     struct module *module = helper->owner;
     struct suite_run *suite = helper->suite;
     struct catalogue *catalogue = suite->state;
-    module->binary = hear_binary(suite, message);
+    module->binary = read_binary(suite, message);
     add_once(suite->arena, &catalogue->compilers, value_get_text(message, "compiler", NULL));
     const char *note =
         add_once(suite->arena, &catalogue->notes, value_get_text(message, "note", NULL));
@@ -119,7 +119,7 @@ static struct module *find_module(struct suite_run *suite, const struct value *d
     module->request = value_copy(arena, catalogue->common);
     module->described = value_list(arena);
     module->helper = (struct helper){path, module, .own_command = KERNELS_COMPILE_COMMAND,
-                                     module->request, hear_module};
+                                     module->request, on_module_message};
     value_put(arena, module->request, "entries", module->described);
     value_put_text(arena, module->request, "path", path);
     value_put_text(arena, module->request, "preamble", preamble);
@@ -234,7 +234,7 @@ static void add_file(struct suite_run *suite, struct source_file *file)
         add_case(suite, kernel_case);
 }
 
-/* The compile that went worst, as a failure must not hide behind a skip; NULL if all passed. */
+/* The worst compile, so that a skip cannot hide a failure; NULL if all passed. */
 static const struct attempt *worst_compile(const struct kernel_uses *kernels)
 {
     const struct attempt *worst = NULL;

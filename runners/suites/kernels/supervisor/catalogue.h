@@ -61,7 +61,7 @@ struct catalogue {
 
     struct value *common; /* what every request to compile has */
     struct helpers files, modules;
-    struct strings compilers, notes; /* that the modules have told of, each once */
+    struct strings compilers, notes; /* that the modules reported, each once */
     struct value *module_index; /* from what a module's kernels share to its place in `modules` */
 };
 

@@ -26,9 +26,9 @@ struct progress {
         const char *folder;
         bool is_next_case;
     }) sent;
-    struct strings spare_folders; /* a new one would be a third of a small case's cost */
-    size_t ended;                 /* of those */
-    struct ending held;           /* the provisional one of the case that it is in */
+    struct strings empty_folders; /* for reuse: making one is a third of a small case's time */
+    size_t ended;                 /* how many of `sent` have ended */
+    struct ending held;           /* the current case's provisional ending */
     bool holds;
     double since; /* when that case started */
 };
@@ -90,7 +90,7 @@ static struct value *common_request(struct arena *arena, const struct suite *giv
     return request;
 }
 
-/* Opening a GPU takes as long as many a compile, so a worker does that from the start. */
+/* Opening a GPU takes as long as a compile, so a worker starts on it at once. */
 static const struct health *open_devices(struct suite_run *suite, struct catalogue *catalogue)
 {
     if (suite->only_listing || suite->sanitized)
@@ -172,9 +172,8 @@ static struct value *describe_case(struct arena *arena, const struct kernel_case
 }
 
 /*
- * Whether a job is sent as the next case of the one before it in its worker's queue. The worker has
- * nothing to load for it, so it starts as that one ends, which saves a small case two messages'
- * cost.
+ * Whether a job can be sent as the next case of the one before it. The worker has nothing to load
+ * for it and starts it at once, which saves two messages.
  */
 static bool is_next_case(const struct job *before, const struct job *job)
 {
@@ -215,16 +214,15 @@ static const struct value *describe_request(struct arena *arena, const struct se
         value_put_number(arena, map, "relaunches", settings->relaunches);
     if (kernel_case->test->devices > 1)
         value_put_number(arena, map, "devices", kernel_case->test->devices);
-    if (sent->job->suite->sanitized)
-        value_put(arena, map, "sanitized", value_boolean(true));
+    value_put_flag(arena, map, "sanitized", job->suite->sanitized);
     return map;
 }
 
 /* Each case gets an empty folder of its own. */
 static const char *take_folder(struct worker *worker, struct error *error)
 {
-    struct strings *spare = &((struct progress *)worker->state)->spare_folders;
-    return spare->count ? spare->items[--spare->count]
+    struct strings *empty = &((struct progress *)worker->state)->empty_folders;
+    return empty->count ? empty->items[--empty->count]
                         : suite_make_folder(worker->suite, &worker->arena, error);
 }
 
@@ -258,7 +256,7 @@ static void end_case(struct worker *worker, struct ending ending)
     workers_note_case(&catalogue->workers, job, progress->since ? now - progress->since : 0);
     progress->since = now;
     if (suite_folder_is_untouched(folder))
-        array_push(&worker->arena, &progress->spare_folders, folder);
+        array_push(&worker->arena, &progress->empty_folders, folder);
     else
         suite_remove_folder(worker->suite, folder);
     progress->holds = progress->holds && worker_current_job(worker);
@@ -298,7 +296,7 @@ static void hear(struct worker *worker, const struct value *message)
 static void judge(struct worker *worker, const struct process_end *end, struct ending *ending)
 {
     const struct progress *progress = worker->state;
-    array_each (folder, &progress->spare_folders)
+    array_each (folder, &progress->empty_folders)
         suite_remove_folder(worker->suite, *folder);
     if (!progress->holds)
         return;
@@ -315,7 +313,7 @@ static void finish(struct suite_run *suite)
         cache_trim(catalogue->cache, catalogue->cache_size);
 }
 
-/* Nothing else could be done with C files, unless one is an executable script. */
+/* C files can only be kernel tests, unless one is an executable script. */
 static bool from_command(struct arena *arena, const struct strings *words, bool insisted,
                          struct suite *suite)
 {

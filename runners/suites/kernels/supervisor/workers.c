@@ -3,7 +3,7 @@
 /* The least that a case must take, and that each worker must have left to do, in seconds. */
 #define SLOW_CASE 0.005
 #define WORK_PER_WORKER 1.0
-/* The first cases map memory and load code, so they alone prove nothing. */
+/* The first cases map memory and load code, so their times alone are misleading. */
 #define LEAST_SEEN 0.25
 
 static bool can_share(const struct job *job)

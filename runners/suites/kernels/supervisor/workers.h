@@ -1,7 +1,7 @@
 /*
- * How many workers `auto` means on a GPU. Processes take turns on one, and each turn costs more
- * than a small case does. So a suite starts with one for each device, and gets more once its cases
- * have shown themselves slow, as they are when their references take long to compute.
+ * How many workers `auto` means on a GPU. Processes are time-sliced there, and a switch costs more
+ * than a small case. So a suite starts with one worker a device, and gets more if its cases turn
+ * out slow, as they are when their references take long to compute.
  */
 #pragma once
 
@@ -14,7 +14,7 @@ struct workers {
     double seconds;     /* that those took */
 };
 
-/* Once the jobs have been added. It leaves a suite that has asked for a number alone. */
+/* Call it once the jobs have been added. It does nothing if the suite has set a number. */
 void workers_begin(struct workers *workers, struct suite_run *suite, size_t devices);
 
 void workers_note_case(struct workers *workers, const struct job *job, double seconds);

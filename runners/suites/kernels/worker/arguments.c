@@ -8,7 +8,7 @@ static enum gridci_kind kind_of(const struct call *call)
     return call->launch.kernel->signature.kind;
 }
 
-static _Noreturn void refuse(const struct call *call, const char *given, const char *wanted)
+static _Noreturn void fail_argument(const struct call *call, const char *given, const char *wanted)
 {
     if (kind_of(call) == GRIDCI_VARIABLE)
         session_fail(call->site, "%s is given %s, but takes %s", call->name, given, wanted);
@@ -51,21 +51,22 @@ bool arguments_agree(const struct gridci_parameter *parameter, const struct elem
 static void pass_pointer(const struct call *call, const gc_argument *argument,
                          const struct gridci_parameter *parameter, device_address *slot)
 {
-    bool may_be_one = parameter->type_class == GRIDCI_UNTYPED && parameter->size == sizeof *slot;
-    if (!parameter->is_pointer && !may_be_one)
-        refuse(call, "a pointer", arguments_describe(parameter));
+    bool may_be_pointer =
+        parameter->type_class == GRIDCI_UNTYPED && parameter->size == sizeof *slot;
+    if (!parameter->is_pointer && !may_be_pointer)
+        fail_argument(call, "a pointer", arguments_describe(parameter));
     if (argument->bytes_ && kind_of(call) != GRIDCI_LAUNCHER)
-        refuse(call, "the host's memory", "a buffer");
+        fail_argument(call, "the host's memory", "a buffer");
     *slot = (uintptr_t)argument->bytes_;
     if (!argument->buffer_)
         return;
 
     struct device_buffer *buffer = session_buffer(call->site, argument->buffer_);
     if (argument->kind_ == gc_buffer_argument_ && !arguments_agree(parameter, buffer->element))
-        refuse(call, arena_format(&session.arena, "a buffer of %s", buffer->element->name),
-               arguments_describe(parameter));
+        fail_argument(call, arena_format(&session.arena, "a buffer of %s", buffer->element->name),
+                      arguments_describe(parameter));
     if (argument->integer_ < 0 || argument->integer_ > buffer->seen.count)
-        refuse(call, "outside its buffer", "a pointer into one");
+        fail_argument(call, "outside its buffer", "a pointer into one");
     buffer->name = strchr(argument->spelling_, '(')
                        ? arena_format(&session.arena, "argument %zu", call->number)
                        : argument->spelling_;
@@ -74,7 +75,7 @@ static void pass_pointer(const struct call *call, const gc_argument *argument,
         *slot = batch_expose(call->site, buffer) + offset;
         return;
     }
-    batch_involve(call->site, buffer, call->launch.device);
+    batch_add_buffer(call->site, buffer, call->launch.device);
     array_push(&session.arena, &session.queued.pointers, {slot, buffer, offset});
 }
 
@@ -98,7 +99,7 @@ static void pass_number(const struct call *call, const gc_argument *argument,
             ? element_find(is_real ? GRIDCI_FLOAT : GRIDCI_SIGNED, parameter->size)
             : element_of_parameter(parameter);
     if (parameter->is_pointer || (!element && parameter->type_class != GRIDCI_BOOLEAN))
-        refuse(call, "a number", arguments_describe(parameter));
+        fail_argument(call, "a number", arguments_describe(parameter));
     if (!element) {
         *(bool *)slot = real != 0;
         return;
@@ -113,7 +114,7 @@ static void pass_number(const struct call *call, const gc_argument *argument,
     bool whole = real == floor(real) && fabs(real) <= 0x1p64;
     __int128 integer = is_real && whole ? (__int128)real : argument->integer_;
     if (!whole || integer < -limit / 2 || integer >= limit)
-        refuse(call, arena_format(&session.arena, "%.17g", real), element->name);
+        fail_argument(call, arena_format(&session.arena, "%.17g", real), element->name);
     memcpy(slot, &integer, element->size); /* every GPU's host is little-endian */
 }
 
@@ -125,8 +126,8 @@ static void pass(struct call *call, const gc_argument *argument, size_t index)
         argument->kind_ == gc_bytes_argument_ || (is_descriptor && !parameter->is_pointer);
     size_t size = parameter->is_pointer ? sizeof(device_address) : parameter->size;
     if (is_bytes && (parameter->is_pointer || (size && argument->integer_ != size)))
-        refuse(call, arena_format(&session.arena, "%d bytes", (int)argument->integer_),
-               arguments_describe(parameter));
+        fail_argument(call, arena_format(&session.arena, "%d bytes", (int)argument->integer_),
+                      arguments_describe(parameter));
     size = is_bytes ? (size_t)argument->integer_ : size;
 
     char *slot = session_allocate_aligned(size);
@@ -150,11 +151,11 @@ static bool is_option(const gc_argument *argument)
 void arguments_pass(struct call *call, const gc_argument *arguments)
 {
     const struct gridci_signature *signature = &call->launch.kernel->signature;
-    size_t takers[GRIDCI_MOST_PARAMETERS]; /* the parameters that take an argument */
+    size_t positions[GRIDCI_MOST_PARAMETERS]; /* the parameters that take an argument */
     size_t wanted = 0;
     for (size_t i = 0; i < signature->count; i++)
         if (signature->parameters[i].type_class != GRIDCI_LOCAL)
-            takers[wanted++] = i;
+            positions[wanted++] = i;
     size_t given = 0;
     for (const gc_argument *argument = arguments; argument->kind_; argument++)
         given += !is_option(argument);
@@ -166,5 +167,5 @@ void arguments_pass(struct call *call, const gc_argument *arguments)
     call->launch.sizes = arena_new_array(&session.arena, size_t, signature->count);
     for (const gc_argument *argument = arguments; call->number < wanted; argument++)
         if (!is_option(argument))
-            pass(call, argument, takers[call->number++]);
+            pass(call, argument, positions[call->number++]);
 }

@@ -1,14 +1,14 @@
-/* From a test's arguments to the bytes that parameters take. A misfit ends the case. */
+/* Converts a test's arguments to the bytes of the parameters. A mismatch fails the case. */
 #pragma once
 
 #include "runners/suites/kernels/worker/session.h"
 
-/* A launch, or the setting of a variable, which is as a launch with one parameter. */
+/* A launch, or a gc_set, which is treated as a launch with one parameter. */
 struct call {
     struct call_site site;
     const char *name; /* of the entry's clause */
     struct launch launch;
-    size_t number; /* of the argument at hand, from 1 */
+    size_t number; /* of the current argument, from 1 */
 };
 
 /* Fills in the launch's `arguments` and `sizes`. Options among the arguments are passed over. */

@@ -11,11 +11,11 @@ static void place(struct call_site site, struct device_buffer *buffer, int devic
         session_end_with(site, buffer->name, &error);
 }
 
-void batch_involve(struct call_site site, struct device_buffer *buffer, int device)
+void batch_add_buffer(struct call_site site, struct device_buffer *buffer, int device)
 {
     place(site, buffer, device);
-    array_each (involved, &session.queued.buffers)
-        if (*involved == buffer)
+    array_each (added, &session.queued.buffers)
+        if (*added == buffer)
             return;
     array_push(&session.arena, &session.queued.buffers, buffer);
 }
@@ -65,13 +65,13 @@ bool batch_run(const struct batch *batch, struct error *error)
     return !executor->finish || executor->finish(error);
 }
 
-const char *batch_find_breach(const struct batch *batch)
+const char *batch_find_violation(const struct batch *batch)
 {
     array_each (buffer, &batch->buffers) {
-        const char *breach =
-            is_fetched(*buffer) ? guards_find_breach(*buffer, (*buffer)->fetched) : NULL;
-        if (breach)
-            return breach;
+        const char *violation =
+            is_fetched(*buffer) ? guards_find_violation(*buffer, (*buffer)->fetched) : NULL;
+        if (violation)
+            return violation;
     }
     return NULL;
 }
@@ -81,10 +81,10 @@ static void run_or_end(const struct batch *batch)
     struct error error;
     if (!batch_run(batch, &error))
         session_end_with(batch->site, batch->kernels, &error);
-    const char *breach = batch_find_breach(batch);
-    session.damaged = breach != NULL;
-    if (breach)
-        session_fail(batch->site, "%s %s", batch->kernels, breach);
+    const char *violation = batch_find_violation(batch);
+    session.damaged = violation != NULL;
+    if (violation)
+        session_fail(batch->site, "%s %s", batch->kernels, violation);
 }
 
 static void check_same(const struct batch *batch, const struct device_buffer *buffer,
@@ -129,7 +129,7 @@ static void relaunch(const struct batch *batch)
     }
 }
 
-/* An output is written before it is read, but what these others hold can change a kernel's work. */
+/* Saves what a benchmark must restore before each run. Outputs are never read, so need nothing. */
 static void keep_initial(struct device_buffer *buffer)
 {
     if (!buffer->initial && (buffer->role == gc_inout_role_ || buffer->role == gc_zeros_role_))
@@ -143,7 +143,7 @@ void gc_wait_(const char *file, int line)
         session_fail(site, "there is no gc_queue to wait for");
     array_each (buffer, &session.buffers)
         if ((*buffer)->exposed)
-            batch_involve(site, *buffer, 0);
+            batch_add_buffer(site, *buffer, 0);
     struct batch batch = session.queued;
     batch.site = site;
     batch.kernels = text_join(&session.arena, &batch.names, " or ");
@@ -155,7 +155,7 @@ void gc_wait_(const char *file, int line)
         if (session.options.timed)
             keep_initial(*buffer);
     }
-    if (session.batches.count == session.options.suspect_batch)
+    if (session.batches.count == session.options.faulted_batch)
         explain_batch(&batch);
     run_or_end(&batch);
     if (session.options.relaunches)

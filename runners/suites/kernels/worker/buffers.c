@@ -69,7 +69,7 @@ static double next_random(uint64_t *state)
     return (double)(int64_t)((bits ^ bits >> 31) >> 11) * 0x1p-53;
 }
 
-static void randomise(struct device_buffer *buffer, double low, double high)
+static void fill_random(struct device_buffer *buffer, double low, double high)
 {
     double *values = buffer->seen.values;
     for (size_t i = 0; i < buffer->seen.count; i++)
@@ -83,7 +83,7 @@ static void randomise(struct device_buffer *buffer, double low, double high)
 
 gc_buffer *gc_random_(const char *file, int line, gc_buffer *seen, double low, double high)
 {
-    randomise(session_buffer((struct call_site){file, line}, seen), low, high);
+    fill_random(session_buffer((struct call_site){file, line}, seen), low, high);
     return seen;
 }
 
@@ -107,7 +107,7 @@ static struct device_buffer *make_buffer(struct call_site site, enum gc_role_ ro
 {
     struct arena *arena = &session.arena;
     if (!element_of(seen.type))
-        session_fail(site, "a buffer takes a gc_type first, and %d is none", (int)seen.type);
+        session_fail(site, "a buffer takes a gc_type first, and %d is not one", (int)seen.type);
     seen.count = count_elements(site, &seen);
     seen.values = arena_new_array(arena, double, seen.count);
     seen.expected = arena_new_array(arena, double, seen.count);
@@ -147,7 +147,7 @@ gc_buffer *gc_buffer_(const char *file, int line, enum gc_role_ role, gc_type ty
         decode(buffer);
     } else if (role != gc_zeros_role_) {
         double high = element_is_integer(element) ? INTEGER_RANGE : 1;
-        randomise(buffer, element->type_class == GRIDCI_UNSIGNED ? 0 : -high, high);
+        fill_random(buffer, element->type_class == GRIDCI_UNSIGNED ? 0 : -high, high);
     }
     return &buffer->seen;
 }

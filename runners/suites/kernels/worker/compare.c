@@ -27,7 +27,7 @@ static const char *shape_text(const gc_buffer *seen)
     return buffer_keep(&text, &session.arena);
 }
 
-/* A flat reference is as good as any, but a transposed one would only seem to mismatch. */
+/* A flat reference is accepted, but one of another shape, as if transposed, is an error. */
 static void check_reference(const struct comparison *comparison)
 {
     const gc_buffer *own = &comparison->buffer->seen;
@@ -68,7 +68,7 @@ static void check_expectations(const struct comparison *comparison)
 }
 
 /* An integer that a double may have rounded is taken from the bytes. */
-static const char *spell(const struct device_buffer *buffer, size_t index, double value)
+static const char *format_value(const struct device_buffer *buffer, size_t index, double value)
 {
     const struct element *element = buffer->element;
     if (!element_is_integer(element) || element->size < sizeof value || fabs(value) < 0x1p53)
@@ -83,8 +83,8 @@ static const char *describe(const struct comparison *comparison, size_t index, d
     const struct device_buffer *buffer = comparison->buffer;
     return arena_format(
         &session.arena, "%s is %s and not %s", buffer_element_name(buffer, index),
-        spell(buffer, index, buffer->seen.values[index]),
-        spell(comparison->by_bytes ? comparison->reference : buffer, index, expected));
+        format_value(buffer, index, buffer->seen.values[index]),
+        format_value(comparison->by_bytes ? comparison->reference : buffer, index, expected));
 }
 
 static void note_mismatch(struct comparison *comparison, size_t index, double expected)
@@ -110,7 +110,7 @@ static void note_mismatch(struct comparison *comparison, size_t index, double ex
     }
 }
 
-/* Against what a perfect kernel would have stored. An integer that does not fit never matches. */
+/* Rounds `expected` to the buffer's type first. An integer that does not fit never matches. */
 static void compare_chunk(struct comparison *comparison, size_t start, size_t count)
 {
     const struct element *element = comparison->buffer->element;

@@ -36,7 +36,7 @@ void explain_fault(const struct value *request)
     if (!batch || !has_fence(batch))
         return;
     struct value *again = value_copy(arena, request);
-    value_put_number(arena, again, "suspect-batch", (double)session.batches.count);
+    value_put_number(arena, again, "faulted-batch", (double)session.batches.count);
     const char *command[] = {os_program(), KERNELS_WORK_COMMAND,
                              device_kind_names[session.options.executor->kind],
                              json_text(arena, again), NULL};
@@ -55,7 +55,7 @@ static const char *find_overread(const struct batch *batch)
     array_each (suspect, &batch->buffers) {
         if ((*suspect)->exposed)
             continue;
-        guards_tighten(*suspect);
+        guards_move_to_fence(*suspect);
         array_each (buffer, &batch->buffers)
             (*buffer)->sent = false;
         struct error error;
@@ -73,8 +73,8 @@ void explain_batch(const struct batch *batch)
     struct error error;
     if (!batch_run(batch, &error))
         _exit(STATUS_FAILED); /* the fault is not near the end of any buffer */
-    const char *finding = batch_find_breach(batch);
+    const char *finding = batch_find_violation(batch);
     finding = finding ? finding : find_overread(batch);
-    bool told = finding && file_write(finding_path(), finding, strlen(finding), &error);
-    _exit(told ? STATUS_PASSED : STATUS_FAILED);
+    bool written = finding && file_write(finding_path(), finding, strlen(finding), &error);
+    _exit(written ? STATUS_PASSED : STATUS_FAILED);
 }

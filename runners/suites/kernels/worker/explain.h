@@ -1,7 +1,7 @@
 /*
- * Naming a fault. A GPU says only that some address was illegal, and is of no more use to that
- * process. So a second process runs the case again with a wide canary after each buffer, which
- * shows a write; failing that, it puts the fences back one by one until a read hits one.
+ * Explaining a fault. A GPU reports only that some address was illegal, and the context is then
+ * poisoned. So a second process reruns the case with a wide canary after each buffer, which shows a
+ * write. If there is none, it restores the fences one by one until a read hits one.
  */
 #pragma once
 

@@ -15,7 +15,7 @@ enum {
 
 static size_t margin_after(void)
 {
-    return session.options.suspect_batch ? WIDE_MARGIN : MARGIN;
+    return session.options.faulted_batch ? WIDE_MARGIN : MARGIN;
 }
 
 char *guards_new_copy(const struct device_buffer *buffer)
@@ -24,10 +24,10 @@ char *guards_new_copy(const struct device_buffer *buffer)
 }
 
 /*
- * An input's canary is a NaN in its type, so that reading it spoils the result. The others differ
- * from that, and from each other, so that copying one canary over another shows.
+ * An input's canary is a NaN in its type, so that reading it poisons the result. Other canaries
+ * differ from it and from each other, so that copying one over another shows.
  */
-static void paint(const struct device_buffer *buffer, char *canary, size_t size)
+static void fill_canary(const struct device_buffer *buffer, char *canary, size_t size)
 {
     uint16_t pattern = buffer->element->size == 1 ? 0x7F7F : 0x7FFB;
     if (buffer->role != gc_input_role_)
@@ -38,7 +38,7 @@ static void paint(const struct device_buffer *buffer, char *canary, size_t size)
         canary[size - 1] = (char)pattern;
 }
 
-void guards_tighten(struct device_buffer *buffer)
+void guards_move_to_fence(struct device_buffer *buffer)
 {
     const struct region *region = &buffer->region;
     size_t alignment =
@@ -51,16 +51,16 @@ void guards_tighten(struct device_buffer *buffer)
 bool guards_place(struct device_buffer *buffer, int device, struct error *error)
 {
     const struct session_options *options = &session.options;
-    bool guarded = options->guards && !options->bare;
+    bool guarded = options->guards && !options->sanitized;
     buffer->device = device;
     buffer->before = guarded ? MARGIN : 0;
     buffer->after = guarded ? margin_after() : 0;
     size_t size = MAX(buffer->before + buffer->size + buffer->after, 1);
-    if (!regions_lend(options->executor, device, size, guarded, &buffer->region, error))
+    if (!regions_acquire(options->executor, device, size, guarded, &buffer->region, error))
         return false;
     buffer->address = buffer->region.address + buffer->before;
-    if (buffer->region.fenced && !options->suspect_batch)
-        guards_tighten(buffer);
+    if (buffer->region.fenced && !options->faulted_batch)
+        guards_move_to_fence(buffer);
     return true;
 }
 
@@ -72,8 +72,8 @@ static size_t span_of(const struct device_buffer *buffer)
 bool guards_send(const struct device_buffer *buffer, char *copy, struct error *error)
 {
     const struct executor *executor = session.options.executor;
-    paint(buffer, copy - buffer->before, buffer->before);
-    paint(buffer, copy + buffer->size, buffer->after);
+    fill_canary(buffer, copy - buffer->before, buffer->before);
+    fill_canary(buffer, copy + buffer->size, buffer->after);
     return !span_of(buffer) || (executor->open(buffer->device, error) &&
                                 executor->upload(buffer->address - buffer->before,
                                                  copy - buffer->before, span_of(buffer), error));
@@ -88,7 +88,7 @@ bool guards_fetch(const struct device_buffer *buffer, char *copy, struct error *
                                span_of(buffer), error));
 }
 
-/* The elements that a copy does not have as they were sent, counted from the buffer's start. */
+/* The elements of a copy that differ from what was sent, indexed from the buffer's start. */
 struct damage {
     size_t count;
     ptrdiff_t first, last;
@@ -110,7 +110,7 @@ static struct damage find_damage(const struct device_buffer *buffer, const char 
     return damage;
 }
 
-const char *guards_find_breach(const struct device_buffer *buffer, const char *copy)
+const char *guards_find_violation(const struct device_buffer *buffer, const char *copy)
 {
     struct arena *arena = &session.arena;
     const char *name = buffer->name;

@@ -17,11 +17,11 @@ char *guards_new_copy(const struct device_buffer *buffer);
 bool guards_place(struct device_buffer *buffer, int device, struct error *error);
 
 /* Moves a placed buffer up against its fence. */
-void guards_tighten(struct device_buffer *buffer);
+void guards_move_to_fence(struct device_buffer *buffer);
 
 /* As the executor's, these are complete only after its `finish`. */
 bool guards_send(const struct device_buffer *buffer, char *copy, struct error *error);
 bool guards_fetch(const struct device_buffer *buffer, char *copy, struct error *error);
 
 /* What a fetched copy shows that the kernel did wrong, such as "changes its input x"; or NULL. */
-const char *guards_find_breach(const struct device_buffer *buffer, const char *copy);
+const char *guards_find_violation(const struct device_buffer *buffer, const char *copy);

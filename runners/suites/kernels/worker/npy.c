@@ -105,7 +105,7 @@ static const char *read_header(struct arena *arena, const char *file, size_t len
 {
     if (length < LENGTH_AT || memcmp(file, magic, VERSION_AT) != 0) {
         bool is_archive = length >= 2 && memcmp(file, "PK", 2) == 0;
-        error_set(error, STATUS_FAILED, "it is no .npy file%s",
+        error_set(error, STATUS_FAILED, "it is not a .npy file%s",
                   is_archive ? ", but an archive; save one array with numpy.save" : "");
         return NULL;
     }

@@ -3,9 +3,9 @@
 
 #include "device/executor.h"
 
-/* Lends at least `size` bytes on that device, with a fence after them if that is wanted. */
-bool regions_lend(const struct executor *executor, int device, size_t size, bool fence,
-                  struct region *region, struct error *error);
+/* Gets at least `size` bytes on that device, with a fence after them if that is wanted. */
+bool regions_acquire(const struct executor *executor, int device, size_t size, bool fence,
+                     struct region *region, struct error *error);
 
-/* Ends all loans. */
-void regions_take_back(const struct executor *executor);
+/* Returns every region to the pool. */
+void regions_release_all(const struct executor *executor);

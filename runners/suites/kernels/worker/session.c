@@ -78,7 +78,7 @@ const struct kernel *session_entry(struct call_site site, const char *name, enum
         if (name && text_equal(bound->variable, name) &&
             bound->on_device[device]->signature.kind == kind)
             return bound->on_device[device];
-    session_fail(site, "this is no %s of the running test", clauses[kind]);
+    session_fail(site, "this is not a %s of the running test", clauses[kind]);
 }
 
 void *session_allocate_aligned(size_t size)
@@ -92,7 +92,7 @@ struct device_buffer *session_buffer(struct call_site site, const gc_buffer *see
     array_each (buffer, &session.buffers)
         if (&(*buffer)->seen == seen)
             return *buffer;
-    session_fail(site, "this is no buffer of the running case");
+    session_fail(site, "this is not a buffer of the running case");
 }
 
 void session_run(const struct gc_test_ *test, const char *name, const void *const *values)
@@ -109,14 +109,14 @@ void session_run(const struct gc_test_ *test, const char *name, const void *cons
         session_fail(session.queued.site, "no gc_wait follows this gc_queue, so it never ran");
     if (!session.checked)
         session_fail(site, "the case checked nothing: it reached no gc_check or gc_assert");
-    if (session.options.timed && !session.options.bare)
+    if (session.options.timed && !session.options.sanitized)
         benchmark_run(site);
 }
 
 void session_clear(void)
 {
     variables_restore();
-    regions_take_back(session.options.executor);
+    regions_release_all(session.options.executor);
     arena_release(&session.arena);
     session = (struct session){0};
 }

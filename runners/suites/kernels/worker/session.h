@@ -41,14 +41,14 @@ struct session_options {
     const char *architecture;
     uint64_t seed;
     bool guards;
-    bool bare; /* buffers have no margins or fences, as a sanitizer knows their ends better */
+    bool sanitized; /* so buffers have no margins or fences: the tool knows their ends */
     int relaunches;
     int devices;
     bool timed;
-    size_t suspect_batch; /* from 1: the one whose fault this process is to explain; or 0 */
+    size_t faulted_batch; /* from 1, if this process is to explain a fault; or 0 */
 };
 
-/* The functions of gridci.h take no argument to find this by, so there is just one. */
+/* Global, because the functions of gridci.h take no context argument. */
 extern struct session {
     struct session_options options;
     struct arena arena; /* released after each case */

@@ -7,7 +7,7 @@ static bool finish(const struct executor *executor, struct error *error)
     return !executor->finish || executor->finish(error);
 }
 
-static struct changed_variable *remember(const struct call *call)
+static struct changed_variable *save_original(const struct call *call)
 {
     const struct executor *executor = session.options.executor;
     const struct kernel *variable = call->launch.kernel;
@@ -72,7 +72,7 @@ void gc_set_(const char *file, int line, gc_variable variable, const gc_argument
     if (session.queued.launches.count)
         session_fail(call.site, "gc_set comes before gc_queue, or after gc_wait");
     struct device_buffer *buffer = buffer_for(&call, arguments);
-    struct changed_variable *changed = remember(&call);
+    struct changed_variable *changed = save_original(&call);
     if (changed->buffer) {
         changed->buffer->address = 0;
         changed->buffer->initial = NULL;

@@ -36,55 +36,56 @@ struct timing {
 };
 
 /* What stays from case to case. */
-struct bench {
+struct worker_state {
     const struct executor *executor;
     struct arena arena;
     struct ARRAY_OF(struct loaded) loaded;
     struct ARRAY_OF(struct timing) timings;
 };
 
-static const struct loaded *find_loaded(const struct bench *bench, const char *path, int device)
+static const struct loaded *find_loaded(const struct worker_state *state, const char *path,
+                                        int device)
 {
-    for (size_t i = bench->loaded.count; i--;)
-        if (bench->loaded.items[i].device == device &&
-            text_equal(bench->loaded.items[i].path, path))
-            return &bench->loaded.items[i];
+    for (size_t i = state->loaded.count; i--;)
+        if (state->loaded.items[i].device == device &&
+            text_equal(state->loaded.items[i].path, path))
+            return &state->loaded.items[i];
     return NULL;
 }
 
-static const struct gc_test_ *load_test(struct bench *bench, const struct value *request,
+static const struct gc_test_ *load_test(struct worker_state *state, const struct value *request,
                                         struct error *error)
 {
     const char *path = value_get_text(request, "library", "");
-    const struct loaded *known = find_loaded(bench, path, 0);
-    struct loaded library = known ? *known : (struct loaded){arena_string(&bench->arena, path)};
-    if (!known && !cases_load(&bench->arena, path, &library.file, error))
+    const struct loaded *known = find_loaded(state, path, 0);
+    struct loaded library = known ? *known : (struct loaded){arena_string(&state->arena, path)};
+    if (!known && !cases_load(&state->arena, path, &library.file, error))
         return NULL;
     if (!known)
-        array_push(&bench->arena, &bench->loaded, library);
+        array_push(&state->arena, &state->loaded, library);
     return library.file.tests.items[(size_t)value_get_number(request, "test", 0)];
 }
 
-static const struct kernel *load_kernel(struct bench *bench, const struct value *where, int device,
-                                        struct error *error)
+static const struct kernel *load_kernel(struct worker_state *state, const struct value *where,
+                                        int device, struct error *error)
 {
     const char *path = value_get_text(where, "binary", "");
     size_t count = (size_t)value_get_number(where, "count", 0);
     size_t index = (size_t)value_get_number(where, "index", 0);
-    const struct loaded *known = find_loaded(bench, path, device);
+    const struct loaded *known = find_loaded(state, path, device);
     if (known)
         return &known->kernels[index];
 
-    struct loaded module = {arena_string(&bench->arena, path), device,
-                            .kernels = arena_new_array(&bench->arena, struct kernel, count)};
-    if (!bench->executor->open(device, error) ||
-        !bench->executor->load(path, module.kernels, count, error))
+    struct loaded module = {arena_string(&state->arena, path), device,
+                            .kernels = arena_new_array(&state->arena, struct kernel, count)};
+    if (!state->executor->open(device, error) ||
+        !state->executor->load(path, module.kernels, count, error))
         return NULL;
-    array_push(&bench->arena, &bench->loaded, module);
+    array_push(&state->arena, &state->loaded, module);
     return &module.kernels[index];
 }
 
-static bool bind_kernels(struct bench *bench, const struct gc_test_ *test,
+static bool bind_kernels(struct worker_state *state, const struct gc_test_ *test,
                          const struct value *kernels, struct error *error)
 {
     for (const struct gc_clause_ *clause = test->clauses; clause->kind; clause++) {
@@ -93,7 +94,7 @@ static bool bind_kernels(struct bench *bench, const struct gc_test_ *test,
         const struct value *where = kernels->items.items[session.kernels.count];
         struct bound_kernel bound = {clause->name};
         for (int device = 0; device < session.options.devices; device++)
-            if (!(bound.on_device[device] = load_kernel(bench, where, device, error)))
+            if (!(bound.on_device[device] = load_kernel(state, where, device, error)))
                 return false;
         array_push(&session.arena, &session.kernels, bound);
     }
@@ -107,8 +108,8 @@ static void put_variable(char entry[static ENTRY_SIZE], const char *name, const 
     putenv(entry);
 }
 
-/* A baseline that is timed for another case's sake hands in no metrics. */
-static void direct_files(const struct value *request, bool with_metrics)
+/* A baseline that is timed only for another case reports no metrics. */
+static void set_file_variables(const struct value *request, bool with_metrics)
 {
     static char entries[3][ENTRY_SIZE];
     const char *folder = value_get_text(request, "folder", "");
@@ -119,72 +120,71 @@ static void direct_files(const struct value *request, bool with_metrics)
 }
 
 /* `which` has the number and the kernels: it is the request, or its baseline. */
-static const struct gc_test_ *prepare(struct bench *bench, const struct value *request,
+static const struct gc_test_ *prepare(struct worker_state *state, const struct value *request,
                                       const struct value *which, struct error *error)
 {
-    const struct gc_test_ *test = load_test(bench, request, error);
+    const struct gc_test_ *test = load_test(state, request, error);
     if (!test)
         return NULL;
     session.options = (struct session_options){
-        .executor = bench->executor,
+        .executor = state->executor,
         .architecture = value_get_text(request, "architecture", ""),
         .seed = (uint64_t)value_get_number(request, "seed", 0),
         .guards = value_get_number(request, "guards", 1) != 0,
-        .bare = value_get(request, "sanitized") != NULL,
+        .sanitized = value_get_flag(request, "sanitized"),
         .relaunches = (int)value_get_number(request, "relaunches", 0),
         .devices = (int)value_get_number(request, "devices", 1),
         .timed = cases_find_clause(test, gc_benchmark_clause_) != NULL,
-        .suspect_batch = (size_t)value_get_number(request, "suspect-batch", 0),
+        .faulted_batch = (size_t)value_get_number(request, "faulted-batch", 0),
     };
-    direct_files(request, which == request);
-    return bind_kernels(bench, test, value_get(which, "kernels"), error) ? test : NULL;
+    set_file_variables(request, which == request);
+    return bind_kernels(state, test, value_get(which, "kernels"), error) ? test : NULL;
 }
 
-static void run(struct bench *bench, const struct gc_test_ *test, const struct value *which)
+static void run(struct worker_state *state, const struct gc_test_ *test, const struct value *which)
 {
     size_t number = (size_t)value_get_number(which, "number", 0);
     struct test_case test_case = cases_select(&session.arena, test, number);
     session_run(test, test_case.name, test_case.values);
     if (session.seconds > 0)
-        array_push(&bench->arena, &bench->timings, {test, number, session.seconds});
+        array_push(&state->arena, &state->timings, {test, number, session.seconds});
 }
 
-static bool is_sound(void)
+static bool is_undamaged(void)
 {
     return outcome_is_plain(session.outcome) && !session.damaged;
 }
 
 /* 0 if this worker has not timed it. */
-static double seconds_of(const struct bench *bench, const struct gc_test_ *test,
+static double seconds_of(const struct worker_state *state, const struct gc_test_ *test,
                          const struct value *which)
 {
-    array_each (timing, &bench->timings)
+    array_each (timing, &state->timings)
         if (timing->test == test && (double)timing->number == value_get_number(which, "number", 0))
             return timing->seconds;
     return 0;
 }
 
 /*
- * Times are compared only if one process took both, so a baseline that ran elsewhere, or was not
- * chosen, runs now. Its failure is for its own case to report, and is false if it damages the
- * worker.
+ * Times are compared only within one process, so a baseline that this worker has not timed runs
+ * now. Its own case reports any failure. Returns false if it damages the worker.
  */
-static bool compare_with_baseline(struct bench *bench, const struct gc_test_ *test,
+static bool compare_with_baseline(struct worker_state *state, const struct gc_test_ *test,
                                   const struct value *request)
 {
     const struct value *baseline = value_get(request, "baseline");
     double seconds = session.seconds;
     struct error error;
-    if (seconds_of(bench, test, baseline) == 0) {
+    if (seconds_of(state, test, baseline) == 0) {
         session_clear();
-        if (!prepare(bench, request, baseline, &error))
+        if (!prepare(state, request, baseline, &error))
             return false;
-        run(bench, test, baseline);
+        run(state, test, baseline);
     }
-    direct_files(request, true);
-    if (seconds_of(bench, test, baseline) > 0)
-        benchmark_write_speed_up(seconds, seconds_of(bench, test, baseline), &error);
-    return is_sound();
+    set_file_variables(request, true);
+    if (seconds_of(state, test, baseline) > 0)
+        benchmark_write_speed_up(seconds, seconds_of(state, test, baseline), &error);
+    return is_undamaged();
 }
 
 /* A provisional outcome stands unless another follows, whatever becomes of this process. */
@@ -197,16 +197,16 @@ static void report(bool provisional)
     if (session.failed_at.file)
         value_put_number(&session.arena, message, "line", session.failed_at.line);
     value_put_flag(&session.arena, message, "provisional", provisional);
-    value_put_flag(&session.arena, message, "damaged", !is_sound());
+    value_put_flag(&session.arena, message, "damaged", !is_undamaged());
     message_send(message);
 }
 
 /* False when the worker is to exit, as it must after a failure that has damaged it. */
-static bool serve(struct bench *bench, const struct value *request, bool is_next_case)
+static bool serve(struct worker_state *state, const struct value *request, bool is_next_case)
 {
     /* Loading may compile, as it does PTX, so it comes before the case's own deadline starts. */
     struct error error;
-    const struct gc_test_ *test = prepare(bench, request, request, &error);
+    const struct gc_test_ *test = prepare(state, request, request, &error);
     if (!test) {
         session.outcome = outcome_of_error(&error);
         session.message = error.message;
@@ -220,25 +220,25 @@ static bool serve(struct bench *bench, const struct value *request, bool is_next
         message_send(started);
     }
 
-    run(bench, test, request);
+    run(state, test, request);
     if (session.outcome == OUTCOME_PASSED && session.seconds > 0 &&
         value_get(request, "baseline")) {
         report(true);
-        session.damaged = !compare_with_baseline(bench, test, request);
+        session.damaged = !compare_with_baseline(state, test, request);
         session.outcome = OUTCOME_PASSED;
         session.message = session.failed_at.file = NULL;
         report(false);
-        return is_sound();
+        return is_undamaged();
     }
     if (session.outcome == OUTCOME_DEVICE_FAULT) {
         report(true);
         explain_fault(request);
     }
-    report(session.options.bare);
-    return is_sound() && !session.options.bare;
+    report(session.options.sanitized);
+    return is_undamaged() && !session.options.sanitized;
 }
 
-/* Handing each case's memory back, and asking again, would double a small one's cost. */
+/* Returning memory to the system after each case would double a small case's time. */
 static void keep_freed_memory(void)
 {
 #ifdef __GLIBC__
@@ -247,10 +247,10 @@ static void keep_freed_memory(void)
 #endif
 }
 
-static void serve_all(struct bench *bench)
+static void serve_all(struct worker_state *state)
 {
     SCOPED_ARENA(whole_arena);
-    const struct value *whole = &value_null; /* the last request that was whole */
+    const struct value *whole = &value_null; /* the last full request */
     keep_freed_memory();
     for (;;) {
         SCOPED_ARENA(arena);
@@ -260,34 +260,34 @@ static void serve_all(struct bench *bench)
         bool is_next_case = !value_get(received, "library");
         struct value *request = value_copy(&arena, is_next_case ? whole : received);
         value_put_all(&arena, request, received);
-        if (!serve(bench, request, is_next_case))
+        if (!serve(state, request, is_next_case))
             return;
         session_clear();
         if (!is_next_case) {
-            struct arena outworn = whole_arena;
+            struct arena previous = whole_arena;
             whole_arena = arena;
-            arena = outworn;
+            arena = previous;
             whole = received;
         }
     }
 }
 
 /* The first process has printed all that the case prints. */
-static bool run_suspect(struct bench *bench, const char *text, struct error *error)
+static bool rerun_to_explain(struct worker_state *state, const char *text, struct error *error)
 {
-    SCOPED_DESCRIPTOR(nowhere) = open("/dev/null", O_WRONLY | O_CLOEXEC);
-    dup2(nowhere, STDOUT_FILENO);
-    dup2(nowhere, STDERR_FILENO);
+    SCOPED_DESCRIPTOR(null_device) = open("/dev/null", O_WRONLY | O_CLOEXEC);
+    dup2(null_device, STDOUT_FILENO);
+    dup2(null_device, STDERR_FILENO);
     const struct value *request =
-        json_parse(&bench->arena, text, strlen(text), (struct position){0}, error);
-    const struct gc_test_ *test = request ? prepare(bench, request, request, error) : NULL;
+        json_parse(&state->arena, text, strlen(text), (struct position){0}, error);
+    const struct gc_test_ *test = request ? prepare(state, request, request, error) : NULL;
     if (test)
-        run(bench, test, request);
-    return error_set(error, STATUS_FAILED, "the case took another course this time");
+        run(state, test, request);
+    return error_set(error, STATUS_FAILED, "the case did not reach the same launch this time");
 }
 
 /* Another run's health check takes all of a device's memory for a moment. */
-static bool open_patiently(const struct executor *executor, struct error *error)
+static bool open_with_retries(const struct executor *executor, struct error *error)
 {
     enum { MOST_TRIES = 20, PAUSE_MICROSECONDS = 100000 };
     for (int tries = 1; !executor->open(0, error); tries++) {
@@ -300,14 +300,14 @@ static bool open_patiently(const struct executor *executor, struct error *error)
 
 bool kernels_work_main(const char *const *arguments, struct error *error)
 {
-    static struct bench bench;
-    if (!(bench.executor = executor_named(arguments[0], error)))
+    static struct worker_state state;
+    if (!(state.executor = executor_named(arguments[0], error)))
         return false;
     if (arguments[1])
-        return run_suspect(&bench, arguments[1], error);
-    if (open_patiently(bench.executor, error))
-        serve_all(&bench);
-    else if (message_receive(&bench.arena))
+        return rerun_to_explain(&state, arguments[1], error);
+    if (open_with_retries(state.executor, error))
+        serve_all(&state);
+    else if (message_receive(&state.arena))
         helper_report(OUTCOME_MACHINE, error->message);
     return true;
 }

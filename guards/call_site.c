@@ -1,4 +1,4 @@
-#include "guards/place.h"
+#include "guards/call_site.h"
 
 #include <dlfcn.h>
 #include <execinfo.h>
@@ -25,7 +25,7 @@ static bool has_any(const char *text, const char *const *parts)
     return *parts;
 }
 
-static const char *from_here(const char *path)
+static const char *relative_path(const char *path)
 {
     char here[PATH_MAX];
     size_t length = getcwd(here, sizeof here) ? strlen(here) : 0;
@@ -34,7 +34,7 @@ static const char *from_here(const char *path)
 }
 
 /* The innermost frame that is not in an installed package. */
-static void read_python_stack(FILE *stack, struct place *place)
+static void read_python_stack(FILE *stack, struct call_site *site)
 {
     static const char *const installed[] = {"-packages/", "/lib/python", "\"<", NULL};
     for (char line[PATH_MAX]; fgets(line, sizeof line, stack);) {
@@ -43,32 +43,32 @@ static void read_python_stack(FILE *stack, struct place *place)
             continue;
         bool is_users = !has_any(line, installed);
         *end = '\0';
-        if (is_users || !*place->text)
-            snprintf(place->text, sizeof place->text, "%.280s:%ld",
-                     from_here(line + strlen(FRAME_START)),
+        if (is_users || !*site->text)
+            snprintf(site->text, sizeof site->text, "%.280s:%ld",
+                     relative_path(line + strlen(FRAME_START)),
                      strtol(end + strlen("\", line "), NULL, 10));
         if (is_users)
             return;
     }
 }
 
-void place_take(struct place *place)
+void call_site_capture(struct call_site *site)
 {
     char name[32], path[PATH_MAX];
     snprintf(name, sizeof name, "stack.%d", getpid());
     report_path(path, sizeof path, name);
     FILE *stack = truncate(path, 0) == 0 ? fopen(path, "re") : NULL;
     if (!stack) {
-        place->frame_count = backtrace(place->frames, PLACE_FRAMES);
+        site->frame_count = backtrace(site->frames, CALL_SITE_FRAMES);
         return;
     }
     raise(STACK_SIGNAL);
-    read_python_stack(stack, place);
+    read_python_stack(stack, site);
     fclose(stack);
 }
 
 /* Asks addr2line, which is wherever nvcc is, for the function and the line of a return address. */
-static bool name_frame(void *frame, char function[PLACE_SIZE], char line[PLACE_SIZE])
+static bool name_frame(void *frame, char function[CALL_SITE_SIZE], char line[CALL_SITE_SIZE])
 {
     Dl_info info;
     struct link_map *object;
@@ -99,23 +99,23 @@ static bool name_frame(void *frame, char function[PLACE_SIZE], char line[PLACE_S
 }
 
 /* A static runtime's frames are the program's, and come before that of cudaMalloc or its like. */
-const char *place_text(struct place *place)
+const char *call_site_text(struct call_site *site)
 {
     static const char *const libraries[] = {
         "??", "cudart", "cudaMalloc", "thrust::", "cub::", "std::allocator", NULL};
-    char function[PLACE_SIZE], line[PLACE_SIZE];
-    for (int i = 0; i < place->frame_count; i++) {
-        if (!name_frame(place->frames[i], function, line))
+    char function[CALL_SITE_SIZE], line[CALL_SITE_SIZE];
+    for (int i = 0; i < site->frame_count; i++) {
+        if (!name_frame(site->frames[i], function, line))
             continue;
         char *note = strstr(line, " (discriminator");
         if (note)
             *note = '\0';
         if (strstr(function, "cudaMalloc"))
-            *place->text = '\0';
-        else if (!*place->text && !has_any(function, libraries))
-            snprintf(place->text, sizeof place->text, "%s",
-                     strchr(line, '?') ? function : from_here(line));
+            *site->text = '\0';
+        else if (!*site->text && !has_any(function, libraries))
+            snprintf(site->text, sizeof site->text, "%s",
+                     strchr(line, '?') ? function : relative_path(line));
     }
-    place->frame_count = 0;
-    return place->text;
+    site->frame_count = 0;
+    return site->text;
 }
