@@ -36,7 +36,7 @@ SOURCES := $(filter-out guards/% base/os_linux.c base/os_darwin.c,\
 LIBRARY := $(call objects_of,$(filter-out cli/%,$(SOURCES)))
 RUNNER := $(call objects_of,$(filter-out cli/% orchestrator/%,$(SOURCES)) \
     $(addprefix cli/,main.c options.c command.c complete.c help.c manual.c reference.c health.c build.c \
-        test.c exec.c container.c request.c typed_suite.c gridci_runner.c))
+        test.c exec.c attached.c container.c request.c typed_suite.c gridci_runner.c))
 FULL := $(call objects_of,$(filter-out cli/gridci_runner.c,$(SOURCES)))
 
 BASE_LIBS := -lyaml -ljansson -lexpat

@@ -61,12 +61,26 @@ bool command_refuse_unfailed(struct invocation *invocation, struct error *error)
         "--failed-in: none of the chosen cells failed in that run; these did:", &names, error);
 }
 
+static bool has_cell(struct arena *arena, const struct project *project, struct failed_cell *failed)
+{
+    array_each (cell, &project->cells)
+        if (failures_find(arena, &(struct failures){{failed, 1}}, cell->matrix, NULL))
+            return true;
+    return false;
+}
+
 bool command_choose_failed(struct invocation *invocation, struct project *project,
                            struct error *error)
 {
     struct arena *arena = invocation->arena;
     if (!invocation->failures.cells.count)
         return true;
+    array_each (failed, &invocation->failures.cells)
+        if (!invocation->options.only.count && !has_cell(arena, project, failed))
+            return error_set(error, STATUS_USAGE,
+                             "--failed-in: the project no longer has the cell '%.200s', which "
+                             "failed; --only or --cell chooses among the others",
+                             failed->name);
     array_each (cell, &project->cells)
         if (!failures_find(arena, &invocation->failures, cell->matrix,
                            cell_shard_text(arena, cell)))
@@ -129,8 +143,12 @@ const char *command_to_repeat(struct invocation *invocation, const struct projec
     if (invocation->is_contained)
         array_push(arena, &words, "--container");
     options_add_word(arena, &words, "--config", options->config);
-    options_add_word(arena, &words, "--cell",
-                     project ? choose_argument(arena, project, cell) : NULL);
+    /* Without --cell, a command would run outside the project. */
+    if (project)
+        options_add_word(arena, &words, "--cell",
+                         choose_argument(arena, project, cell)
+                             ?: options->after_dashes.count ? cell->name
+                                                            : NULL);
     options_add_word(arena, &words, "--as", options->as);
     options_add_word(arena, &words, "--ref", options->ref);
     array_each (assignment, &options->set)

@@ -12,6 +12,7 @@
 #include "base/path.h"
 #include "base/process/spawn.h"
 #include "base/text.h"
+#include "cli/attached.h"
 #include "cli/request.h"
 #include "matrix/expr/field.h"
 #include "matrix/project/choose.h"
@@ -136,17 +137,26 @@ static bool prepare(struct launch *launch, struct error *error)
     return add_arguments(launch, error);
 }
 
-bool container_become(struct invocation *invocation, const struct project *project,
-                      const struct cell *cell, unsigned command, struct error *error)
+bool container_run(struct invocation *invocation, const struct project *project,
+                   const struct cell *cell, unsigned command, struct error *error)
 {
     const char *out = invocation->options.out;
     struct launch launch = {
         invocation, project, cell, command, out ? path_absolute(invocation->arena, out) : NULL,
         true};
-    if (!prepare(&launch, error))
+    struct loop loop;
+    struct attached engine;
+    pid_t id;
+    if (!prepare(&launch, error) || !loop_open(&loop, error) ||
+        !spawn_attached(&(struct command){launch.words.items, &launch.environment}, &id, error))
         return false;
-    execv(launch.words.items[0], (char *const *)launch.words.items);
-    return error_system(error, "cannot run %s", launch.words.items[0]);
+    attached_watch(&loop, &engine, id, true);
+    attached_wait(&loop, &engine);
+    invocation->status = engine.status;
+    /* docker's own failures are 125 to 127. */
+    bool is_ours = engine.status <= STATUS_MACHINE || engine.status > STATUS_SIGNAL;
+    return is_ours || command == FOR_EXEC ||
+           error_set(error, STATUS_MACHINE, "the container of '%s' did not start", cell->name);
 }
 
 const struct command *container_command(struct invocation *invocation,

@@ -11,9 +11,9 @@
 /* How gridci-runner is started there: this, the user's name for gridci, the checkout, a command. */
 #define CONTAINED_COMMAND "_contained"
 
-/* Replaces this process with `test` or `exec` in the container. It returns only on failure. */
-bool container_become(struct invocation *invocation, const struct project *project,
-                      const struct cell *cell, unsigned command, struct error *error);
+/* Runs `test` or `exec` in the container, and sets the exit status. */
+bool container_run(struct invocation *invocation, const struct project *project,
+                   const struct cell *cell, unsigned command, struct error *error);
 
 /* The same for `test` into the folder `out`, as a command that the caller starts. */
 const struct command *container_command(struct invocation *invocation,

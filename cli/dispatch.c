@@ -61,6 +61,7 @@ static bool start(struct following *following, struct error *error)
     struct follower *follower = &following->follower;
     struct order_request request = {following->folder, options->workflow, options->ref,
                                     options->inputs, options->tests};
+    request.changes_shards = settings_given(&options->settings, SETTING_SHARDS);
     bool choosing = options->only.count || options->changed || options->failed_in ||
                     settings_given(&options->settings, SETTING_ENABLED);
     if (choosing && !choose_cell_ids(invocation, &request.cells, error))

@@ -4,12 +4,12 @@
  */
 #include <poll.h>
 #include <signal.h>
-#include <sys/wait.h>
 
 #include "base/file.h"
 #include "base/os.h"
 #include "base/process/spawn.h"
 #include "base/text.h"
+#include "cli/attached.h"
 #include "cli/container.h"
 #include "cli/test.h"
 #include "cli/typed_suite.h"
@@ -56,45 +56,15 @@ static _Noreturn void set_up(struct invocation *invocation, const struct cell *c
     _exit((int)error.status);
 }
 
-struct process {
-    struct exit_watch watch;
-    bool ended;
-    int status;
-};
-
-static void note_exit(void *owner, int wait_status)
-{
-    struct process *process = owner;
-    process->ended = true;
-    process->status =
-        WIFEXITED(wait_status) ? WEXITSTATUS(wait_status) : STATUS_SIGNAL + WTERMSIG(wait_status);
-}
-
-static void watch_process(struct loop *loop, struct process *process, pid_t id)
-{
-    *process = (struct process){{id, note_exit, process}};
-    loop_watch_exit(loop, &process->watch);
-}
-
-/* One that is `attached` gets the keyboard's signals from the terminal itself. */
-static void step(struct loop *loop, const struct process *process, bool attached)
-{
-    loop_step(loop);
-    int number = loop->stop_signal;
-    if (number && !process->ended && !(attached && (number == SIGINT || number == SIGQUIT)))
-        kill(process->watch.process, number);
-    loop->stop_signal = 0;
-}
-
 /* False if set-up ended without them. */
-static bool receive(struct arena *arena, struct loop *loop, const struct process *child, int input,
+static bool receive(struct arena *arena, struct loop *loop, const struct attached *child, int input,
                     struct environment *environment)
 {
     bool ready = false;
     struct watch watch = {input, POLLIN, wake, &ready};
     loop_watch(loop, &watch);
     while (!ready)
-        step(loop, child, false);
+        attached_step(loop, child);
     loop_unwatch(&watch);
     SCOPED_BUFFER(entry);
     for (char byte; read(input, &byte, 1) == 1;) {
@@ -114,22 +84,22 @@ static bool run_attached(struct invocation *invocation, pid_t id, struct link li
                          struct error *error)
 {
     struct loop loop;
-    struct process child, command = {.ended = true};
+    struct attached child, command = {.ended = true};
     struct environment environment = {0};
     if (!loop_open(&loop, error))
         return false;
-    watch_process(&loop, &child, id);
-    raise(SIGCHLD); /* should it have ended before the loop was there */
+    attached_watch(&loop, &child, id, false);
     bool ready = receive(invocation->arena, &loop, &child, link.variables, &environment);
     struct command words = {invocation->options.after_dashes.items, &environment, NULL, true};
     bool started = ready && spawn_attached(&words, &id, error);
     if (started)
-        watch_process(&loop, &command, id);
-    while (!command.ended)
-        step(&loop, &command, true);
+        attached_watch(&loop, &command, id, true);
+    attached_wait(&loop, &command);
     close(link.release);
-    while (!child.ended)
-        step(&loop, &child, false);
+    attached_wait(&loop, &child);
+    /* A shell ends its loop only if Ctrl-C has killed the program, and not if that has exited. */
+    if (command.interrupted && !invocation->is_contained && signal(SIGINT, SIG_DFL) != SIG_ERR)
+        raise(SIGINT);
     invocation->status = command.status ?: child.status;
     if (ready && !started)
         error->status = STATUS_USAGE;
@@ -146,7 +116,7 @@ static bool run(struct invocation *invocation, struct error *error)
     if (!chosen)
         return false;
     if (invocation->options.container)
-        return container_become(invocation, &project, chosen, FOR_EXEC, error);
+        return container_run(invocation, &project, chosen, FOR_EXEC, error);
     struct cell cell = *chosen;
     invocation->terminal = terminal_open(STDERR_FILENO);
     int variables[2], release[2];

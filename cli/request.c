@@ -62,6 +62,10 @@ static bool take_failures(struct invocation *invocation, struct options *options
         return true;
     if (!options_parse(arena, FOR_RECORDING, words->items, options, error))
         return error_wrap(error, "--failed-in: that run's options");
+    if (options->after_dashes.count && !invocation->options.after_dashes.count)
+        return error_set(error, STATUS_USAGE,
+                         "--failed-in: that run tested a command. If you trust it, add: -- %s",
+                         text_shell_join(arena, &options->after_dashes));
     options->operands = options->after_dashes = (struct strings){0};
     struct terminal terminal = terminal_open(STDERR_FILENO);
     terminal_print(&terminal, STYLE_DIM, "As in that run: %s\n", text_shell_join(arena, words));

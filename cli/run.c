@@ -1,4 +1,5 @@
 /* gridci run */
+#include "base/os.h"
 #include "cli/choosing.h"
 #include "cli/container.h"
 #include "cli/test.h"
@@ -12,6 +13,8 @@ static bool add_cell(struct invocation *invocation, const struct project *projec
     if (!run_options_from(invocation, project, cell, &local.options, error))
         return false;
     local.options.one_of_several = true;
+    local.options.drawn_seed =
+        cells->count ? cells->items->options.drawn_seed : (int)(os_random() % LARGEST_SEED) + 1;
     local.options.out =
         command_results_folder(invocation, project, cell, invocation->options.out, error);
     if (!local.options.out || (invocation->options.container && cell->placement.container &&
@@ -87,6 +90,9 @@ static bool run(struct invocation *invocation, struct error *error)
     local_collect(&cells, &matrix_run);
     int signal = supervisor.loop.stop_signal;
     invocation->status = signal ? STATUS_SIGNAL + signal : (int)matrix_run_status(&matrix_run);
+    array_each (local, &cells)
+        if (options->failed_in && !local->ran && invocation->status == STATUS_PASSED)
+            invocation->status = STATUS_MACHINE; /* its failures were not repeated */
     return report(invocation, &project, &cells, &matrix_run, error);
 }
 

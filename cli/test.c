@@ -70,8 +70,18 @@ bool run_options_from(struct invocation *invocation, const struct project *proje
                                                    text_shell_join(arena, &options->after_dashes))
                                     : "",
     };
+    if (options->sent && has_command) {
+        array_push(arena, &run_options->words, "--");
+        array_each (word, &options->after_dashes)
+            array_push(arena, &run_options->words, *word);
+    }
     if (invocation->failures.cells.count && !run_options->failures)
         return command_refuse_unfailed(invocation, error);
+    if (run_options->failures && run_options->failures->seed == SEEDS_DIFFER && !options->seed)
+        return error_set(error, STATUS_USAGE,
+                         "--failed-in: the shards of '%s' had different seeds; name one, as in "
+                         "--shard 1/%d, or use gridci run",
+                         cell->name, cell->settings.shards);
     return test_read_repeats(invocation, run_options, error);
 }
 
@@ -80,7 +90,7 @@ static bool needs_project(const struct options *options)
 {
     return !options->after_dashes.count || options->config || options->cell ||
            options->only.count || options->event || options->ref || options->inputs.count ||
-           options->set.count || options->built || options->container;
+           options->set.count || options->built;
 }
 
 static bool apply_shard(struct arena *arena, const char *text, struct cell *cell,
@@ -137,12 +147,14 @@ static bool plan_run(struct invocation *invocation, struct cell *cell,
     const struct cell *chosen = project ? command_load_cell(invocation, project, error) : NULL;
     if (project && !chosen)
         return false;
-    if (options->container)
-        return container_become(invocation, project, chosen, FOR_TEST, error);
     *cell = project ? *chosen : cell_without_project(arena, &options->settings);
-    if ((options->after_dashes.count && !typed_suite_put(invocation, cell, error)) ||
+    if (options->name)
+        rename_cell(arena, cell, options->name);
+    if ((options->shard && !apply_shard(arena, options->shard, cell, error)) ||
+        (options->after_dashes.count && !typed_suite_put(invocation, cell, error)) ||
         !run_options_from(invocation, project, cell, run_options, error))
         return false;
+    run_options->repeat_before = command_to_repeat(invocation, project, chosen);
     /* A dispatch gives its tests to every cell, and its last job sees to it that some ran. */
     run_options->one_of_several =
         project && project->cells.count > 1 && environment_is_github_actions() &&
@@ -154,10 +166,6 @@ static bool plan_run(struct invocation *invocation, struct cell *cell,
         cell->build = NULL;
         cell->settings.against = NULL;
     }
-    if (options->name)
-        rename_cell(arena, cell, options->name);
-    if (options->shard && !apply_shard(arena, options->shard, cell, error))
-        return false;
     run_options->out = options->out
                            ? options->out
                            : command_results_folder(invocation, project, cell, NULL, error);
@@ -196,6 +204,13 @@ static bool print_list(struct invocation *invocation, const struct cell_result *
     return true;
 }
 
+static bool run_in_container(struct invocation *invocation, struct error *error)
+{
+    struct project project;
+    const struct cell *cell = command_load_cell(invocation, &project, error);
+    return cell && container_run(invocation, &project, cell, FOR_TEST, error);
+}
+
 static bool run(struct invocation *invocation, struct error *error)
 {
     struct arena *arena = invocation->arena;
@@ -204,6 +219,8 @@ static bool run(struct invocation *invocation, struct error *error)
     struct run_options run_options = {0};
     struct supervisor supervisor;
     struct cell_result result;
+    if (options->container)
+        return run_in_container(invocation, error);
     if (options->list)
         invocation->terminal = terminal_open(STDERR_FILENO);
     if (!plan_run(invocation, &cell, &run_options, error) ||

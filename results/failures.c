@@ -63,6 +63,8 @@ const struct failed_cell *failures_find(struct arena *arena, const struct failur
             found = arena_new(arena, struct failed_cell);
             *found = (struct failed_cell){cell->name, shard, cell->matrix, .seed = cell->seed};
         }
+        if (found->seed != cell->seed)
+            found->seed = SEEDS_DIFFER;
         whole |= !cell->tests.count;
         array_each (id, &cell->tests)
             array_push(arena, &found->tests, *id);

@@ -3,6 +3,8 @@
 
 #include "results/run.h"
 
+enum { SEEDS_DIFFER = -1 }; /* between the shards that failures_find has put together */
+
 struct failed_cell {
     const char *name;
     const char *shard;          /* or NULL */

@@ -116,6 +116,11 @@ bool order_prepare(struct github *github, struct arena *arena, const struct orde
     };
     if (!source_read(github, arena, &source, terminal, error))
         return false;
+    const struct value *cells = value_get(value_get(source.workflow->root, "jobs"), CELLS_JOB);
+    if (request->changes_shards &&
+        value_get(value_get(value_get(cells, "strategy"), "matrix"), "include"))
+        return error_set(error, STATUS_USAGE,
+                         "--shards cannot change the cells of a --static workflow");
     *order = (struct order){source.name, source.ref, source.commit};
     if (!choose_inputs(arena, request, source.workflow, inputs, order, error))
         return false;

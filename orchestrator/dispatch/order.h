@@ -12,6 +12,7 @@ struct order_request {
     struct strings tests;
     struct strings cells; /* their ids; none for all */
     const char *options;  /* for the cells, as JSON; NULL or "" for none */
+    bool changes_shards;
 };
 
 struct order {

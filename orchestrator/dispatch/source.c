@@ -48,7 +48,10 @@ const char *source_commit_of(struct github *github, struct arena *arena, const c
     };
     const struct value *commits = github_send(github, &call, error);
     const struct value *newest = commits && commits->items.count ? commits->items.items[0] : NULL;
-    return commits || is_withheld(error) ? value_get_text(newest, "sha", "") : NULL;
+    return commits || is_withheld(error) || error->cause == 409 /* it is empty */ ? value_get_text(
+                                                                                        newest,
+                                                                                        "sha", "")
+                                                                                  : NULL;
 }
 
 /* Where the ref was when the checkout last fetched or pushed it, or NULL. */

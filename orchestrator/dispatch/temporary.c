@@ -12,6 +12,7 @@
 #include "base/text.h"
 #include "matrix/workflow/workflow.h"
 #include "orchestrator/dispatch/send.h"
+#include "orchestrator/dispatch/source.h"
 #include "orchestrator/git/snapshot.h"
 #include "orchestrator/github/listing.h"
 #include "runners/output/folder.h"
@@ -33,20 +34,24 @@ static void list(struct view *view, enum style style, const char *heading,
         view_say(view, STYLE_DIM, "    and %zu more, which -v lists", paths->count - most);
 }
 
-static void describe(struct arena *arena, struct view *view, const struct snapshot *snapshot)
+static void describe(struct arena *arena, struct view *view, const struct snapshot *snapshot,
+                     const char *parent)
 {
     if (!snapshot->changes.count)
-        view_say(view, STYLE_PLAIN, "The working tree is the same as %.7s", snapshot->parent);
+        view_say(view, STYLE_PLAIN, "The working tree is the same as %.7s", parent);
     list(view, STYLE_PLAIN,
-         snapshot->parent ? arena_format(arena, "Sending these changes to %.7s:", snapshot->parent)
-                          : "Sending these files:",
+         parent ? arena_format(arena, "Sending these changes to %.7s:", parent)
+                : "Sending these files:",
          &snapshot->changes, SIZE_MAX);
     list(view, STYLE_YELLOW,
          "Leaving out what is untracked; --add PATH sends it:", &snapshot->untracked,
          MOST_PATHS_LISTED);
-    list(view, STYLE_YELLOW,
-         "Leaving out the edits within these submodules:", &snapshot->submodules,
+    list(view, STYLE_YELLOW, "Leaving out the changes to these ignored files:", &snapshot->ignored,
          MOST_PATHS_LISTED);
+    list(view, STYLE_YELLOW,
+         "Leaving out edits within submodules, or that git is told to overlook; --add FILE sends "
+         "the latter:",
+         &snapshot->hidden, MOST_PATHS_LISTED);
 }
 
 /* A commit's message holds back only the events of a push. */
@@ -115,6 +120,16 @@ static bool record_push(struct arena *arena, const struct temporary_branch *bran
     return file_write(path_join(arena, branch->record, PUSHED_FILE), text, strlen(text), error);
 }
 
+/* The remote may have another address by now, or have dropped a branch, so the server is asked. */
+static bool choose_parent(struct github *github, struct arena *arena, const char *remote,
+                          struct snapshot_request *request, struct error *error)
+{
+    const char *parent = snapshot_find_parent(arena, request->root, remote, error);
+    const char *there = parent && *parent ? source_commit_of(github, arena, parent, error) : parent;
+    request->parent = there && *there && text_equal(there, parent) ? parent : NULL;
+    return there;
+}
+
 bool temporary_push(struct follower *follower, struct temporary_branch *branch,
                     const struct strings *added, bool consent, struct error *error)
 {
@@ -134,9 +149,10 @@ bool temporary_push(struct follower *follower, struct temporary_branch *branch,
     branch->name = arena_format(arena, TEMPORARY_BRANCH "%s", id);
 
     struct snapshot snapshot;
-    struct snapshot_request request = {root, branch->remote, branch->record, *added,
+    struct snapshot_request request = {root, NULL, branch->record, *added,
                                        workflows_on(arena, root, "create")};
-    if (!snapshot_take(arena, &request, &snapshot, error))
+    if (!choose_parent(github, arena, branch->remote, &request, error) ||
+        !snapshot_take(arena, &request, &snapshot, error))
         return false;
     struct strings on_delete = workflows_on(arena, root, "delete");
     list(&follower->view, STYLE_YELLOW,
@@ -144,7 +160,7 @@ bool temporary_push(struct follower *follower, struct temporary_branch *branch,
     list(&follower->view, STYLE_YELLOW,
          "The default branch's copies of these will run when the branch is deleted:", &on_delete,
          SIZE_MAX);
-    describe(arena, &follower->view, &snapshot);
+    describe(arena, &follower->view, &snapshot, request.parent);
     return may_publish(follower, consent, error) &&
            record_push(arena, branch, github->site.repository, error) &&
            snapshot_push(folder, branch->remote, snapshot.commit, branch->name, error);
@@ -190,6 +206,9 @@ static bool remove_branch(struct follower *follower, const struct temporary_bran
         if (send_cancel(github, github_number(*run, "id"), "cancel", &error))
             view_say(&follower->view, STYLE_DIM, "Cancelled run %" PRId64,
                      github_number(*run, "id"));
+        else
+            view_say(&follower->view, STYLE_YELLOW, "Run %" PRId64 " goes on: %s",
+                     github_number(*run, "id"), error.message);
     if (snapshot_delete_branch(branch->project_folder, branch->remote, branch->name, &error))
         return true;
     view_say(&follower->view, STYLE_YELLOW,

@@ -114,26 +114,82 @@ static bool copy_index(struct git *git, const char *copy, struct error *error)
            (utimensat(AT_FDCWD, copy, times, 0) == 0 || error_system(error, "%s", copy));
 }
 
+static const char *literal(const struct git *git, const char *path)
+{
+    return arena_format(git->arena, ":(literal)%s", path);
+}
+
+/* From now on git sees the edits that --assume-unchanged or --skip-worktree hid. */
+static bool uncover_edits(const struct git *git, struct error *error)
+{
+    struct strings entries = {0}; /* "TAG PATH" */
+    if (!git_run(git, WORDS("ls-files", "-z", "-v"), 0, &entries, error))
+        return false;
+    array_each (entry, &entries) {
+        const char *path = *entry + strlen("H ");
+        if (**entry != 'H' && file_exists(path_join(git->arena, git->folder, path)) &&
+            !(git_run(git, WORDS("update-index", "--no-assume-unchanged", "--", path), 0, NULL,
+                      error) &&
+              git_run(git, WORDS("update-index", "--no-skip-worktree", "--", path), 0, NULL,
+                      error)))
+            return false;
+    }
+    return true;
+}
+
+static bool add_named(const struct git *git, const char *path, struct error *error)
+{
+    const char *exact = literal(git, path_absolute(git->arena, path));
+    if (!file_exists(path))
+        return error_set(error, STATUS_USAGE, "--add: there is no file or folder '%s'", path);
+    return git_run(git, WORDS("-c", "advice.addIgnoredFile=false", "add", "--", exact), 0, NULL,
+                   error) ||
+           error_set(error, STATUS_USAGE,
+                     "--add: '%s' is ignored or outside the repository, and is never sent", path);
+}
+
+/* A file can be both tracked and ignored. It stays as the remote has it. */
+static bool withhold_ignored(const struct git *git, const char *parent, struct strings *withheld,
+                             struct error *error)
+{
+    struct strings ignored = {0}, changed = {0};
+    const char *base =
+        parent ?: git_line(git, WORDS("hash-object", "-t", "tree", "/dev/null"), error);
+    if (!base ||
+        !git_run(git, WORDS("ls-files", "-z", "--cached", "--ignored", "--exclude-standard"), 0,
+                 &ignored, error) ||
+        !git_run(git, WORDS("diff-index", "-z", "--cached", "--name-only", base), 0, &changed,
+                 error))
+        return false;
+    array_each (path, &ignored) {
+        if (text_index(*path, changed.items) < 0)
+            continue;
+        array_push(git->arena, withheld, *path);
+        if (!git_run(git, WORDS("reset", "--quiet", base, "--", literal(git, *path)), 0, NULL,
+                     error))
+            return false;
+    }
+    return true;
+}
+
+/* People hide edits from git to keep them private, so those are sent only if they are named. */
 static bool choose_files(const struct git *git, const struct snapshot_request *request,
                          struct snapshot *snapshot, struct error *error)
 {
-    if (!git_run(git, WORDS("add", "--update"), 0, NULL, error))
+    if (!git_run(git, WORDS("add", "--update"), 0, NULL, error) || !uncover_edits(git, error))
         return false;
-    array_each (path, &request->added) {
-        const char *exact =
-            arena_format(git->arena, ":(literal)%s", path_absolute(git->arena, *path));
-        if (!file_exists(*path))
-            return error_set(error, STATUS_USAGE, "--add: there is no file or folder '%s'", *path);
-        if (!git_run(git, WORDS("-c", "advice.addIgnoredFile=false", "add", "--", exact), 0, NULL,
-                     error))
-            return error_set(error, STATUS_USAGE,
-                             "--add: '%s' is ignored or outside the repository, and is never sent",
-                             *path);
-    }
+    array_each (path, &request->added)
+        if (!add_named(git, *path, error))
+            return false;
     if (!git_run(git,
                  WORDS("ls-files", "-z", "--others", "--exclude-standard", "--directory",
                        "--no-empty-directory"),
-                 0, &snapshot->untracked, error))
+                 0, &snapshot->untracked, error) ||
+        !git_run(
+            git,
+            WORDS("diff", "-z", "--name-only", "--no-relative", "--ignore-submodules=untracked"), 0,
+            &snapshot->hidden, error) ||
+        !withhold_ignored(git, request->parent, &snapshot->ignored, error))
         return false;
     array_each (path, &request->removed)
         if (!git_run(git, WORDS("update-index", "--force-remove", "--", *path), 0, NULL, error))
@@ -142,23 +198,23 @@ static bool choose_files(const struct git *git, const struct snapshot_request *r
 }
 
 /* rev-list ends with the commits at which it stopped, each after a dash. */
-static bool find_parent(const struct git *git, const char *remote, struct snapshot *snapshot,
-                        struct error *error)
+const char *snapshot_find_parent(struct arena *arena, const char *root, const char *remote,
+                                 struct error *error)
 {
+    struct git git = git_in(arena, root);
     struct strings unpushed = {0};
-    const char *head = git_line(git, WORDS("rev-parse", "--verify", "HEAD"), error);
-    const char *pushed = arena_format(git->arena, "--remotes=%s", remote);
-    if (!head || !git_run(git, WORDS("rev-list", "--boundary", head, "--not", pushed), '\n',
+    const char *head = git_line(&git, WORDS("rev-parse", "--verify", "HEAD"), error);
+    const char *pushed = arena_format(arena, "--remotes=%s", remote);
+    if (!head || !git_run(&git, WORDS("rev-list", "--boundary", head, "--not", pushed), '\n',
                           &unpushed, error))
-        return false;
-    snapshot->parent = unpushed.count ? NULL : head;
+        return NULL;
     array_each (line, &unpushed)
-        if (**line == '-' && !snapshot->parent)
-            snapshot->parent = *line + 1;
-    return true;
+        if (**line == '-')
+            return *line + 1;
+    return unpushed.count ? "" : head;
 }
 
-static bool describe(const struct git *git, struct snapshot *snapshot, struct error *error)
+static bool list_changes(const struct git *git, struct snapshot *snapshot, struct error *error)
 {
     struct strings changes = {0};
     if (!git_run(git,
@@ -169,8 +225,7 @@ static bool describe(const struct git *git, struct snapshot *snapshot, struct er
     for (size_t i = 0; i + 1 < changes.count; i += 2)
         array_push(git->arena, &snapshot->changes,
                    arena_format(git->arena, "%s %s", changes.items[i], changes.items[i + 1]));
-    return git_run(git, WORDS("diff-files", "-z", "--name-only", "--ignore-submodules=untracked"),
-                   0, &snapshot->submodules, error);
+    return true;
 }
 
 /* It needs no identity of the user's, and publishes none. */
@@ -198,9 +253,8 @@ bool snapshot_take(struct arena *arena, const struct snapshot_request *request,
     const char *index = path_absolute(arena, path_join(arena, request->scratch, "index"));
     *snapshot = (struct snapshot){0};
     return copy_index(&git, index, error) && choose_files(&git, request, snapshot, error) &&
-           find_parent(&git, request->remote, snapshot, error) &&
-           (snapshot->commit = commit_tree(&git, snapshot->parent, error)) &&
-           describe(&git, snapshot, error);
+           (snapshot->commit = commit_tree(&git, request->parent, error)) &&
+           list_changes(&git, snapshot, error);
 }
 
 /* The user's pre-push hook runs, as it may upload large files or look for secrets. */

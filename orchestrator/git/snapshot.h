@@ -10,15 +10,12 @@
 
 struct snapshot {
     const char *commit;
+    struct strings changes; /* since its parent, as "M path" */
 
-    /*
-     * Its parent is the newest ancestor of HEAD that the remote has, so that no commit in between
-     * is sent, nor a file that one of them held. It is NULL if there is none.
-     */
-    const char *parent;
-    struct strings changes;    /* since then, as "M path" */
-    struct strings untracked;  /* and left out; a folder's name ends in a slash */
-    struct strings submodules; /* whose edits are left out */
+    /* What is left out. */
+    struct strings untracked; /* a folder's name ends in a slash */
+    struct strings ignored;   /* though tracked, and edited */
+    struct strings hidden;    /* edits within submodules, and those that git is told to overlook */
 };
 
 const char *snapshot_find_root(struct arena *arena, const char *folder, struct error *error);
@@ -27,8 +24,16 @@ const char *snapshot_find_root(struct arena *arena, const char *folder, struct e
 const char *snapshot_find_remote(struct arena *arena, const char *folder, const char *repository,
                                  struct error *error);
 
+/*
+ * The newest ancestor of HEAD that the remote had at the last fetch or push; "" if there is none.
+ * With that as its parent a snapshot brings no commit in between, nor a file that one of them held.
+ */
+const char *snapshot_find_parent(struct arena *arena, const char *root, const char *remote,
+                                 struct error *error);
+
 struct snapshot_request {
-    const char *root, *remote;
+    const char *root;
+    const char *parent;     /* or NULL */
     const char *scratch;    /* a folder */
     struct strings added;   /* besides the tracked files, unless git ignores them */
     struct strings removed; /* from those; these are spelled from the root */

@@ -185,21 +185,41 @@ const char *change_test_command(const struct report *report, const struct square
                         text_shell_quote(arena, cell));
 }
 
-/* A run on GitHub has its seeds and options there, and the history has not. */
+/* The history keeps no seed or command, so these are known only of a run that was just read. */
+static const struct cell_result *result_as_read(const struct report *report,
+                                                const struct link *link)
+{
+    const struct cell_result *stored = link->track->squares[link->run].any;
+    if (!report->given || link->run != report->timeline.last)
+        return stored;
+    array_each (result, &report->given->results)
+        if ((*result)->digest && stored->digest && text_equal((*result)->digest, stored->digest))
+            return *result;
+    return stored;
+}
+
 void change_suggest_repeat(struct report *report, struct finding *finding)
 {
     struct arena *arena = report->arena;
     const struct link *link = &finding->link;
     const char *key = report->timeline.runs.items[link->run]->origin.key;
-    const char *command = change_test_command(report, &link->track->squares[link->run]);
-    if (!command)
+    const char *start = change_test_command(report, &link->track->squares[link->run]);
+    if (!start)
         return;
+    const struct cell_result *result = result_as_read(report, link);
+    SCOPED_BUFFER(line);
+    buffer_add_text(&line, start);
     if (key)
-        command = arena_format(arena, "%s --failed-in %s", command, text_shell_quote(arena, key));
+        buffer_format(&line, " --failed-in %s", text_shell_quote(arena, key));
+    else if (result->seed)
+        buffer_format(&line, " --seed %d", result->seed);
     if (link->test != WHOLE_CELL)
-        command = arena_format(
-            arena, "%s --tests %s", command,
-            text_shell_quote(arena, report->timeline.archive->tests.items[link->test]));
+        buffer_format(&line, " --tests %s",
+                      text_shell_quote(arena, report->timeline.archive->tests.items[link->test]));
+    int first = key ? text_index("--", result->options.items) : 0;
+    for (size_t i = (size_t)first; first >= 0 && i < result->options.count; i++)
+        buffer_join(&line, " ", text_shell_quote(arena, result->options.items[i]));
+    const char *command = buffer_keep(&line, arena);
     value_put_text(arena, finding->data, "repeat", command);
     finding_say(report, finding, (struct fact){"repeat", command, true});
 }

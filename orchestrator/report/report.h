@@ -65,7 +65,7 @@ struct report {
     const struct checkout *checkout; /* while it is made; NULL outside a repository */
     const char *config;              /* for commands, or NULL */
     const struct project *project;   /* or NULL */
-    const struct matrix_run *given;  /* as in its request */
+    const struct matrix_run *given;  /* as in the request */
 
     enum status status;
     const char *problem; /* of the run as a whole, or NULL */

@@ -51,12 +51,28 @@ static void note_expired_overrides(struct run *run)
                      override->until);
 }
 
+/* A failure that was renamed, or that skips itself here, has not been shown to be fixed. */
+static void check_repeated(struct run *run)
+{
+    struct strings missed = selection_unrepeated(run);
+    if (!missed.count || run_is_over(run))
+        return;
+    const char *message = arena_format(
+        run->arena, "--failed-in: %zu of that run's failures did not run here, such as %s",
+        missed.count, missed.items[0]);
+    if (cell_result_decide(run->result) == CELL_PASSED)
+        run_add_problem(run, (struct problem){BLAME_CODE, message, .wrong_call = true});
+    else
+        run_note(run, "%s", message);
+}
+
 bool gates_check_cell(struct run *run)
 {
     const struct cell_result *result = run->result;
     note_expired_overrides(run);
     check_policy(run, TEST_SKIPPED, "skips");
     check_policy(run, TEST_FLAKY, "flaky");
+    check_repeated(run);
     if (!run->cell->lacks_suites)
         check_count(run, NULL, run->cell->settings.min_tests, result->elsewhere);
     if (run_is_over(run) || result->problems.count || tally_has_tested(&result->tally))

@@ -3,7 +3,7 @@
 
 #include "runners/output/state.h"
 
-/* Saves those of the run's that `before` lacks, except for secrets. A failure is ignored. */
+/* Saves those of the run's that `before` lacks, of secrets only the names. A failure is ignored. */
 void remembered_save(struct run *run, const struct environment *before);
 
 void remembered_restore(struct run *run);

@@ -62,6 +62,14 @@ static const char *find_runner(struct arena *arena)
     return variable("RUNNER_NAME", arena_string(arena, host));
 }
 
+/* The shards of a run on GitHub take the same one, so that the whole cell can repeat them all. */
+static int draw_seed(const struct cell *cell)
+{
+    uint64_t run = strtoull(variable("GITHUB_RUN_ID", "0"), NULL, 10);
+    int seed = (int)((cell->shard && run ? run * SHARED_SEEDS : os_random()) % LARGEST_SEED) + 1;
+    return cell->shard ? seed - seed % SHARED_SEEDS + 1 : seed;
+}
+
 static int choose_seed(const struct run *run)
 {
     SCOPED_ARENA(scratch);
@@ -69,12 +77,10 @@ static int choose_seed(const struct run *run)
     struct cell_results last = {0};
     if (options->failed)
         results_read(&scratch, options->out, &last, &(struct error){0});
-    int given = options->seed
-                    ?: options->failures ? options->failures->seed
-                   : last.count          ? last.items[0]->seed
-                                         : 0;
-    int drawn = (int)(os_random() % LARGEST_SEED) + 1;
-    return given ?: run->cell->shard ? drawn - drawn % SHARED_SEEDS + 1 : drawn;
+    int earlier = last.count          ? last.items[0]->seed
+                  : options->failures ? options->failures->seed
+                                      : 0;
+    return options->seed ?: earlier ?: options->drawn_seed ?: draw_seed(run->cell);
 }
 
 static struct cell_result describe_start(struct run *run, int seed)
@@ -150,6 +156,11 @@ static bool run_tests(struct run *run, struct step_processes *processes)
     reach(run, STAGE_GATES);
     selection_note_unmatched(run);
     bool untested = !listing && gates_check_cell(run);
+    if (run->options->keep_going && run->uses_seed)
+        run_note(
+            run,
+            "every round had --seed %d; a failure that depends on the seed needs runs with others",
+            run->result->seed);
     advice_give(run);
 
     loop_cancel_timer(&run->deadline);

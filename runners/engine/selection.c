@@ -114,6 +114,24 @@ bool selection_wants(const struct run *run, const char *id)
            (!options->sequence || text_index(id, run->selection->sequence.items) >= 0);
 }
 
+struct strings selection_unrepeated(const struct run *run)
+{
+    struct strings missed = {0};
+    if (!run->options->failures)
+        return missed;
+    array_each (id, &run->selection->failed) {
+        bool ran = !selection_wants(run, *id);
+        for (size_t i = 0; i < run->result->tests.count && !ran; i++) {
+            const struct test *test = run->result->tests.items[i];
+            ran = (test->status != TEST_SKIPPED || test->details.expected_failure) &&
+                  is_within(&(struct strings){id, 1}, test->id);
+        }
+        if (!ran)
+            array_push(run->arena, &missed, *id);
+    }
+    return missed;
+}
+
 /* Whether one of them agrees with `prefix` up to its first `wildcards`; true if there are none. */
 static bool any_agrees(const struct strings *patterns, const char *wildcards, const char *prefix)
 {

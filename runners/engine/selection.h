@@ -24,3 +24,6 @@ void selection_keep_shard(struct suite_run *suite);
 
 /* Adds the suite's unsettled jobs, each with its estimate, in their order or that of --sequence. */
 void selection_order(struct arena *arena, struct suite_run *suite, struct jobs *jobs);
+
+/* The failures that --failed-in was to repeat, and for which no test has run. */
+struct strings selection_unrepeated(const struct run *run);

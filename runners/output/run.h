@@ -27,6 +27,7 @@ struct run_options {
     int repeat;           /* how often each test must pass; 0 is once */
     bool keep_going;      /* run it that often whether or not it passes */
     int seed;             /* 0 draws one */
+    int drawn_seed;       /* or 0; otherwise it has been drawn already, for several cells */
     bool list;            /* list the tests and run none, leaving `out` as it is */
     bool fail_fast;
     bool no_setup;

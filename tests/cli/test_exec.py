@@ -103,7 +103,7 @@ def test_no_setup_reuses_what_set_up_exported_except_secrets(cells, project):
     cells(setup=[{"run": SETUP + '; echo "HF_TOKEN=hf_0123456789" >>"$GITHUB_ENV"'}])
     assert "has not run here" in project.test("--cell", "f16", "--no-setup", status=1).output
     project.test("--cell", "f16")
-    project.test("--cell", "f16", "--no-setup")
+    assert "the secret HF_TOKEN" in project.test("--cell", "f16", "--no-setup").output
     project.gridci("run", "--no-setup", status=1)
     process = project.gridci("exec", "--cell", "f16", "--no-setup", "--", *SHOW)
     assert process.stdout == "f16 from-setup active\n"
@@ -155,6 +155,14 @@ def test_a_cell_checks_what_it_is_sent(cells, project, sent, words):
     assert words in project.refuses("test", "--cell", "f16", "--options", json.dumps(sent))
 
 
+def test_the_command_that_repeats_a_command_keeps_to_the_project(project):
+    project.configure({"a": "true"})
+    assert (
+        "test --cell test --tests run -- false"
+        in project.test("--cell", "test", "--", "false", status=1).output
+    )
+
+
 def test_every_job_takes_what_is_sent(cells, project):
     sent = json.dumps({"arguments": ["--shards", "2", "--timeout", "1ms", "--", "true"]})
     assert len(project.json("plan", "--options", sent)["jobs"][0]["cells"]) == 4
@@ -204,4 +212,18 @@ def test_run_takes_each_cells_own_image_and_no_earlier_result(cells, project, do
     assert len(docker()) == 1
     process = project.gridci("run", "--container", env={"WANTED": "absent"}, status=3)
     assert "Unable to find image" in process.stdout and "left no result" in process.stdout
+    project.gridci("test", "--cell", "f16", "--container", env={"WANTED": "absent"}, status=3)
     assert "has no container" in project.refuses("test", "--cell", "f32", "--container")
+
+
+def test_what_root_makes_in_the_checkout_goes_to_its_owner(
+    cells, project, docker, tmp_path_factory
+):
+    if os.geteuid():
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("needs root, as a container has")
+    outside = tmp_path_factory.mktemp("outside")
+    cells({"make": f"mkdir build; touch build/a.o; ln -s {outside} link"}, container=CONTAINER)
+    os.chown(project.folder, 1234, 1234)
+    project.test("--cell", "f16", "--container")
+    owners = {(project / name).lstat().st_uid for name in ("build/a.o", "link", "out/result.json")}
+    assert owners == {1234} and outside.stat().st_uid == 0

@@ -31,6 +31,8 @@ def repository(github, request):
 @route("GET", REPO + "/commits")
 def commits(github, request):
     sha = github.branches.get(request.query.get("sha", "main").removeprefix("refs/heads/"))
+    if not sha and github.has_commit(request.query.get("sha", "")):
+        sha = request.query["sha"]
     if not sha:
         return refusal(404, "Not Found")
     nobody = {"author": None, "committer": None}

@@ -141,6 +141,12 @@ class FakeGitHub:
         subprocess.run(["git", "init", "--quiet", "--bare", self.bare], check=True)
         return self.bare
 
+    def has_commit(self, name):
+        command = ["git", "cat-file", "-e", name + "^{commit}"]
+        return (
+            self.bare and not subprocess.run(command, cwd=self.bare, capture_output=True).returncode
+        )
+
     def read_branches(self):
         command = ["git", "for-each-ref", "--format=%(refname:strip=2) %(objectname)", "refs/heads"]
         lines = subprocess.check_output(command, cwd=self.bare, text=True).splitlines()

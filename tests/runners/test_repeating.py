@@ -1,6 +1,7 @@
 """--repeat N --keep-going, seeds, and --failed-in on a results folder."""
 
 import shlex
+import subprocess
 import sys
 
 import pytest
@@ -103,6 +104,55 @@ def test_each_shard_repeats_its_own_failures(project):
     (folder,) = [path.parent for path in (project / "again").glob("*/result.json")]
     assert Run(folder).statuses == {"c": "failed"}
     assert project.test("--failed-in", "first", status=1).statuses == {"c": "failed"}
+
+
+@pytest.mark.parametrize(
+    "suites", [{"a": "true", "renamed": "false"}, {"a": "true", "b": "exit 77"}]
+)
+def test_a_failure_that_did_not_run_again_is_not_green(project, suites):
+    project.configure({"a": "false", "b": "false"})
+    project.gridci("test", "--out", "first", status=1)
+    project.configure(suites)
+    assert "did not run here, such as b" in project.test("--failed-in", "first", status=2).output
+    project.test("--failed-in", "first", "--tests", "a")
+
+
+def test_a_failed_cell_that_is_gone_is_named(project):
+    project.configure({"a": "false"}, matrix={"n": [1, 2]})
+    project.gridci("run", "--out", "first", status=1)
+    project.configure({"a": "true"}, matrix={"n": [1]})
+    assert "no longer has the cell 'test (2)'" in project.refuses("run", "--failed-in", "first")
+    project.gridci("run", "--failed-in", "first", "--only", "n=1")
+
+
+@pytest.mark.parametrize("together", [True, False])
+def test_shards_are_repeated_as_one_cell_only_if_they_had_one_seed(project, together):
+    project.configure({"a": "false", "b": "false"})
+    for shard in 1, 2:
+        run = {"GITHUB_RUN_ID": "7" if together else str(shard)}
+        project.gridci("test", "--shard", f"{shard}/2", "--out", f"all/{shard}", status=1, env=run)
+    process = project.gridci("test", "--failed-in", "all", status=1 if together else 2)
+    assert ("had different seeds" in process.stderr) != together
+    assert project.test("--failed-in", "all", "--shard", "2/2", status=1).statuses == {
+        "b": "failed"
+    }
+
+
+def test_a_googletest_case_that_ends_its_process_in_a_later_round_has_failed(project, need):
+    source = """
+        #include <fstream>
+        #include <gtest/gtest.h>
+        TEST(A, Dies) {
+            std::ofstream count("count", std::ios::app);
+            long n = (count << 'x' << std::flush).tellp();
+            if (n == 2) abort();
+            if (n == 5) exit(0);
+        }
+    """
+    build = [need("c++"), project.write("a.cc", source), "-lgtest_main", "-lgtest", "-pthread"]
+    subprocess.run(build, cwd=project.folder, check=True)
+    run = project.test("--repeat", "8", "--keep-going", "--", "./a.out", status=1)
+    assert rate(run, "gtest::A.Dies") == (2, 8) and run.problems == []
 
 
 def test_after_failed_the_report_still_knows_where_it_passes(project):

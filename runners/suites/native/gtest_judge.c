@@ -176,8 +176,11 @@ void gtest_judge(struct batch *batch, const struct process_end *end, struct atte
     const struct gtest_part *parts = report ? read_parts(&scratch, batch, report) : NULL;
 
     bool counts = !end->damaged && attempt->outcome != OUTCOME_INTERRUPTED;
+    /* Each round writes a report, so that of a process which ended early is the last round's. */
+    const struct gtest_progress *progress = batch->state;
+    bool is_stale = worker->rounds > 1 && progress->has_markers && worker_first_job(worker);
     if (counts && worker->feeding == FEED_BATCH)
-        judge_batch(batch, end, parts, attempt);
+        judge_batch(batch, end, is_stale ? NULL : parts, attempt);
     else if (counts && outcome_is_plain(attempt->outcome) && parts)
         judge_alone(batch, end, parts, attempt);
     else if (counts && outcome_is_plain(attempt->outcome))

@@ -122,7 +122,7 @@ def red_run(matrix, project):
         enabled=False,
     )
     project.script("add", tests["unit::add"])
-    options = ["--repeat", "2", "--", "touch", "planted"]
+    options = ["--repeat", "2"]
     matrix.cells["b200"] = leaves("failed", seed=77, options=options)
     return matrix.start().finish()
 
@@ -132,7 +132,6 @@ def test_failed_in_repeats_a_runs_failures_here(user, red_run, project):
     assert run.statuses == {"unit::add": "passed"} and run.result["seed"] == 77
     project.gridci("run", "--failed-in", red_run.to_json()["html_url"], "--repeat", "1")
     assert (project / "ran").read_text().split() == ["b200"] * 3
-    assert not (project / "planted").exists()
     message = project.refuses("test", "--cell", "a100", "--failed-in", red_run.id)
     assert "these did:\n  b200" in message
 
@@ -144,6 +143,17 @@ def test_failed_in_repeats_them_on_the_runners(user, red_run, matrix):
     assert sent["arguments"] == ["--repeat", "2"]
     assert [(cell["tests"], cell["seed"]) for cell in sent["failures"]] == [(["unit::add"], 77)]
     assert "the code failed no cell" in user.fails("dispatch", "--failed-in", user.runs[-1].id)
+
+
+def test_a_command_in_a_runs_results_is_shown_and_never_run(user, red_run, matrix, project):
+    matrix.cells["b200"] = leaves("failed", options=["--", "touch", "planted"])
+    run = matrix.start().finish()
+    assert "If you trust it, add: -- touch planted" in project.refuses(
+        "test", "--failed-in", run.id
+    )
+    assert not (project / "planted").exists()
+    (failure,) = user.watch(run, status=1).document["new-failures"]
+    assert failure["repeat"].endswith(" -- touch planted")
 
 
 def test_too_many_failures_to_send_become_their_files(user, red_run, matrix):

@@ -92,6 +92,38 @@ def test_a_file_that_only_an_unpushed_commit_had_is_not_sent(desk, user, project
     assert desk.there("tag") == ""
 
 
+def test_a_commit_that_only_seems_to_be_pushed_is_not_sent(desk, user, project):
+    project.write("password.txt", "committed by mistake")
+    desk.commit()
+    (project / "password.txt").unlink()
+    desk.commit()
+    user.git("update-ref", "refs/remotes/origin/gone", "HEAD")
+    assert "Sending these files:" in user.dispatch("--worktree").text
+    assert not desk.remote_has("committed by mistake") and "kernel.cu" in desk.seen[0]
+
+
+@pytest.mark.parametrize("flag", ["--assume-unchanged", "--skip-worktree"])
+def test_an_edit_that_git_overlooks_is_named_and_sent_only_with_add(desk, user, project, flag):
+    user.git("update-index", flag, "kernel.cu")
+    project.write("kernel.cu", "private")
+    assert "sends the latter:\n    kernel.cu\n" in user.dispatch("--worktree").text
+    assert not desk.remote_has("private")
+    assert "overlook" not in user.dispatch("--worktree", "--add", "kernel.cu").text
+    assert desk.seen[1]["kernel.cu"] == "private"
+
+
+def test_an_ignored_file_is_not_sent_though_it_is_tracked(desk, user, project):
+    project.write("sample.key", "published")
+    user.git("add", "--force", "sample.key")
+    desk.commit()
+    user.git("push", "-q")
+    for name in "sample.key", "new.key":
+        project.write(name, "ignored text")
+    user.git("add", "--force", "new.key")
+    assert "ignored files:\n    new.key\n    sample.key\n" in user.dispatch("--worktree").text
+    assert not desk.remote_has("ignored text") and desk.seen[0]["sample.key"] == "published"
+
+
 def test_add_takes_paths_from_the_current_folder_and_never_an_ignored_file(desk, user, project):
     project.write("new/a *.cu", "named")
     project.write("new/a b.cu", "not named")
