@@ -41,13 +41,6 @@ void unicode_add(struct buffer *buffer, uint32_t character)
         buffer_add_byte(buffer, (char)(0x80 | (character >> 6 * following & 0x3F)));
 }
 
-uint32_t unicode_from_surrogates(uint32_t high, uint32_t low)
-{
-    if (high >> 10 != 0x36 || low >> 10 != 0x37)
-        return 0;
-    return 0x10000 + ((high & 0x3FF) << 10 | (low & 0x3FF));
-}
-
 void unicode_add_valid(struct buffer *buffer, const char *bytes, size_t length)
 {
     for (const char *end = bytes + length; bytes < end;)

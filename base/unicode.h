@@ -15,9 +15,6 @@ enum { UNICODE_REPLACEMENT = 0xFFFD };
 uint32_t unicode_next(const char **cursor, const char *end);
 void unicode_add(struct buffer *buffer, uint32_t character);
 
-/* The character that two UTF-16 units stand for, or 0 if they are not a surrogate pair. */
-uint32_t unicode_from_surrogates(uint32_t high, uint32_t low);
-
 /* Adds bytes as valid UTF-8. */
 void unicode_add_valid(struct buffer *buffer, const char *bytes, size_t length);
 

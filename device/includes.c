@@ -3,6 +3,7 @@
 #include <limits.h>
 #include <stdlib.h>
 
+#include "base/encoding.h"
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
@@ -35,9 +36,9 @@ static void add_file(struct scan *scan, const char *folder, const char *spelling
 
 static bool starts_its_line(const char *text, const char *mark)
 {
-    while (mark > text && strchr(" \t\xEF\xBB\xBF", mark[-1]))
+    while (mark > text && strchr(" \t", mark[-1]))
         mark--;
-    return mark == text || strchr("\r\n", mark[-1]);
+    return mark == encoding_skip_mark(text) || strchr("\r\n", mark[-1]);
 }
 
 /* Every place where the header exists counts, not only the first. */

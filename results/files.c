@@ -4,7 +4,7 @@
 #include <strings.h>
 #include <sys/stat.h>
 
-#include "base/data/document.h"
+#include "base/encoding.h"
 #include "base/file.h"
 #include "base/glob.h"
 #include "base/hash.h"
@@ -141,15 +141,6 @@ static void complete(struct arena *arena, const struct buffer *text, struct cell
         result->reason = result->problems.items[0].message;
 }
 
-/* JSON that an editor has saved may start with a byte-order mark, and be UTF-16. */
-static bool decode(const char *path, struct buffer *text, struct error *error)
-{
-    if (isascii(*buffer_text(text)))
-        return true;
-    buffer_truncate(text, 0);
-    return document_read_text(path, text, error);
-}
-
 bool results_read_file(struct arena *arena, const struct result_file *file,
                        struct cell_results *results, struct error *error)
 {
@@ -165,8 +156,7 @@ bool results_read_file(struct arena *arena, const struct result_file *file,
     if (has_extension(file->path, ".json") || has_extension(file->path, ".jsonl")) {
         read = has_extension(file->path, ".json") ? format_read_result : format_read_journal;
         result->folder = path_folder(arena, file->path);
-        if (!decode(file->path, &text, error))
-            return false;
+        encoding_decode(&text, NULL);
     } else {
         junit_name_by_place(arena, file, result);
     }

@@ -2,14 +2,12 @@
 #include "results/formats.h"
 
 #include <ctype.h>
-#include <iconv.h>
 #include <stdlib.h>
 #include <strings.h>
 
+#include "base/encoding.h"
 #include "base/text.h"
 #include "base/unicode.h"
-
-#define UTF8_MARK "\xEF\xBB\xBF"
 
 /* The length of the "<?xml ... ?>" at the start of `text`, with any space before it; or 0. */
 static size_t declaration_length(const char *text)
@@ -19,43 +17,14 @@ static size_t declaration_length(const char *text)
     return end ? (size_t)(end - text) + strlen("?>") : 0;
 }
 
-/* An editor that saves in another encoding leaves the declaration as it was, so that counts last.
- */
-static const char *encoding_of(struct arena *arena, const struct buffer *bytes)
+/* The encoding that the declaration names, unless that is a form of Unicode; otherwise NULL. */
+static const char *declared_encoding(struct arena *arena, const char *text)
 {
-    const char *text = buffer_text(bytes);
-    if (bytes->length >= 2 && (text_starts_with(text, "\xFF\xFE") || !text[1]))
-        return "UTF-16LE";
-    if (bytes->length >= 2 && (text_starts_with(text, "\xFE\xFF") || !text[0]))
-        return "UTF-16BE";
     struct strings words =
         text_split(arena, arena_copy(arena, text, declaration_length(text)), " \t\r\n=\"'");
     int key = text_index("encoding", words.items);
     const char *name = key < 0 ? NULL : words.items[key + 1];
     return name && strncasecmp(name, "utf", strlen("utf")) != 0 ? name : NULL;
-}
-
-static bool convert(const char *encoding, const struct buffer *bytes, struct buffer *text)
-{
-    iconv_t converter = iconv_open("UTF-8", encoding);
-    if ((intptr_t)converter == -1)
-        return false;
-    char *input = bytes->bytes;
-    for (size_t left = bytes->length; left;) {
-        char piece[4096];
-        char *output = piece;
-        size_t room = sizeof piece;
-        size_t before = left;
-        iconv(converter, &input, &left, &output, &room);
-        buffer_add(text, piece, sizeof piece - room);
-        if (left == before) {
-            unicode_add(text, UNICODE_REPLACEMENT);
-            input++;
-            left--;
-        }
-    }
-    iconv_close(converter);
-    return true;
 }
 
 static bool is_forbidden(unsigned long character)
@@ -103,15 +72,14 @@ bool junit_decode(const struct buffer *bytes, const char *path, struct buffer *t
                   struct error *error)
 {
     SCOPED_ARENA(scratch);
-    SCOPED_BUFFER(converted);
-    const char *encoding = encoding_of(&scratch, bytes);
-    if (encoding && !convert(encoding, bytes, &converted))
+    SCOPED_BUFFER(decoded);
+    buffer_add(&decoded, bytes->bytes, bytes->length);
+    const char *encoding = declared_encoding(&scratch, buffer_text(bytes));
+    if (!encoding_decode(&decoded, encoding))
         return error_at(error, (struct position){path, 1, 1}, "unknown encoding '%.100s'",
-                        encoding);
-    const struct buffer *source = encoding ? &converted : bytes;
-    const char *start = buffer_text(source);
-    const char *end = start + source->length;
-    start += text_starts_with(start, UTF8_MARK) ? strlen(UTF8_MARK) : 0;
+                        encoding ?: "UTF-16");
+    const char *start = buffer_text(&decoded);
+    const char *end = start + decoded.length;
     /* Blanks in its place keep the positions in errors right. */
     for (size_t left = declaration_length(start); left--; start++)
         buffer_add_byte(text, *start == '\n' ? '\n' : ' ');

@@ -2,158 +2,86 @@
 
 #include <stdlib.h>
 
-#include "base/data/json.h"
 #include "base/data/yaml.h"
+#include "base/encoding.h"
 #include "base/file.h"
 #include "base/text.h"
 #include "base/unicode.h"
 
-enum { BYTE_ORDER_MARK = 0xFEFF };
+enum { SIZE_LIMIT = 2 << 20 };
 
-static struct position position_at_end(const char *name, const struct buffer *text)
+/* Refuses a NUL or invalid UTF-8, and says where it is. */
+static bool decode(struct buffer *text, const char *name, struct error *error)
 {
+    encoding_decode(text, NULL);
     struct position at = {name, 1, 1};
     for (const char *cursor = buffer_text(text), *end = cursor + text->length; cursor < end;) {
-        bool newline = unicode_next(&cursor, end) == '\n';
-        at.line += newline;
-        at.column = newline ? 1 : at.column + 1;
+        const char *start = cursor;
+        uint32_t character = unicode_next(&cursor, end);
+        if (!character || (character == UNICODE_REPLACEMENT && cursor == start + 1))
+            return error_at(error, at, "this is not UTF-8 or UTF-16 text; save the file as UTF-8");
+        at.line += character == '\n';
+        at.column = character == '\n' ? 1 : at.column + 1;
     }
-    return at;
+    return true;
 }
 
-static uint32_t utf16_unit(const unsigned char *bytes, bool big_endian)
-{
-    return (uint32_t)(bytes[!big_endian] << 8 | bytes[big_endian]);
-}
-
-static bool decode_utf16(const unsigned char *bytes, size_t length, bool big_endian,
-                         struct buffer *text)
-{
-    for (size_t i = 0; i + 1 < length; i += 2) {
-        uint32_t unit = utf16_unit(bytes + i, big_endian);
-        uint32_t next = i + 3 < length ? utf16_unit(bytes + i + 2, big_endian) : 0;
-        uint32_t pair = unicode_from_surrogates(unit, next);
-        if (!pair && (!unit || unit >> 11 == 0x1B))
-            return false;
-        if (i || unit != BYTE_ORDER_MARK)
-            unicode_add(text, pair ? pair : unit);
-        i += pair ? 2 : 0;
-    }
-    return length % 2 == 0;
-}
-
-static bool decode_utf8(const char *bytes, size_t length, struct buffer *text)
-{
-    const char *end = bytes + length;
-    const char *valid = bytes;
-    while (valid < end) {
-        const char *next = valid;
-        uint32_t character = unicode_next(&next, end);
-        if (!character || (character == UNICODE_REPLACEMENT && next == valid + 1))
-            break;
-        if (valid == end - length && character == BYTE_ORDER_MARK)
-            bytes = next;
-        valid = next;
-    }
-    buffer_add(text, bytes, (size_t)(valid - bytes));
-    return valid == end;
-}
-
-/* Without a mark, UTF-16 shows by the zero byte in its first character, which is ASCII. */
-static bool decode(const char *bytes, size_t length, struct buffer *text)
-{
-    const unsigned char *start = (const unsigned char *)bytes;
-    for (int big_endian = 0; length >= 2 && big_endian <= 1; big_endian++) {
-        uint32_t first = utf16_unit(start, big_endian);
-        if (first == BYTE_ORDER_MARK || (first && first < 0x80))
-            return decode_utf16(start, length, big_endian, text);
-    }
-    return decode_utf8(bytes, length, text);
-}
-
+/* The UTF-16 unit of the escape "\uXXXX" at `text`, or 0. */
 static uint32_t escaped_unit(const char *text)
 {
-    if (!text_starts_with(text, "\\u"))
+    if (!text_starts_with(text, "\\u") || strspn(text + 2, "0123456789abcdefABCDEF") < 4)
         return 0;
     char digits[5] = {0};
     return (uint32_t)strtoul(memcpy(digits, text + 2, 4), NULL, 16);
 }
 
-/* Respells the two things in valid JSON that libyaml commonly refuses, moving no later token. */
-static void respell_json(const char *json, struct buffer *yaml)
+/*
+ * JSON escapes an emoji as two surrogates, which libyaml refuses. This gives it YAML's shorter
+ * escape, and pads after the string so that later columns stay right.
+ */
+static void join_surrogates(const char *json, struct buffer *yaml)
 {
-    int padding = 0;
-    while (*json) {
+    for (int padding = 0; *json;) {
         uint32_t high = escaped_unit(json);
-        uint32_t pair = high ? unicode_from_surrogates(high, escaped_unit(json + 6)) : 0;
-        if (pair) {
-            buffer_format(yaml, "\\U%08X", pair);
+        uint32_t low = high >> 10 == 0x36 ? escaped_unit(json + 6) : 0;
+        if (low >> 10 == 0x37) {
+            buffer_format(yaml, "\\U%08X", 0x10000 + ((high & 0x3FF) << 10 | (low & 0x3FF)));
             json += 12;
             padding += 2;
-        } else if (*json == '\\') {
-            buffer_add(yaml, json, 2);
-            json += 2;
-        } else if (*json == '"') {
-            buffer_format(yaml, "\"%*s", padding, "");
-            json++;
-            padding = 0;
-        } else {
-            buffer_add_byte(yaml, (char)(*json == '\t' ? ' ' : *json));
-            json++;
+            continue;
         }
+        size_t length = *json == '\\' && json[1] ? 2 : 1;
+        buffer_add(yaml, json, length);
+        for (; *json == '"' && padding; padding--)
+            buffer_add_byte(yaml, ' ');
+        json += length;
     }
 }
 
-static const struct value *parse_text(struct arena *arena, const struct buffer *text,
-                                      const char *name, struct error *error)
+static const struct value *parse(struct arena *arena, const char *text, const char *name,
+                                 struct error *error)
 {
-    const char *source = buffer_text(text);
-    char first = source[strspn(source, " \t\r\n")];
-    bool must_be_json = text_ends_with(name, ".json");
-    const struct value *json = NULL;
-    if (must_be_json || first == '{' || first == '[')
-        json = json_parse(arena, source, text->length, (struct position){.file = name}, error);
-
-    /* As YAML, a comment in a JSON list would silently become a part of the next item. */
-    if (must_be_json && !json) {
-        if (strstr(error->message, "near '/'") || strstr(error->message, "near '#'"))
-            error_set(error, STATUS_USAGE, "%s; JSON has no comments", error->message);
-        else if (strstr(error->message, "near ']'") || strstr(error->message, "near '}'"))
-            error_set(error, STATUS_USAGE, "%s; is there a comma before it?", error->message);
-        return NULL;
-    }
-
-    bool syntax;
-    if (!json)
-        return yaml_parse(arena, source, text->length, name, &syntax, error);
+    char first = text[strspn(text, " \t\r\n")];
+    if (first != '{' && first != '[')
+        return yaml_parse(arena, text, name, error);
     SCOPED_BUFFER(yaml);
-    respell_json(source, &yaml);
-    const struct value *placed = yaml_parse(arena, yaml.bytes, yaml.length, name, &syntax, error);
-    return syntax ? json : placed;
-}
-
-static bool decode_or_refuse(const char *bytes, size_t length, const char *name,
-                             struct buffer *text, struct error *error)
-{
-    return decode(bytes, length, text) ||
-           error_at(error, position_at_end(name, text),
-                    "this is not UTF-8 or UTF-16 text; save the file as UTF-8");
+    join_surrogates(text, &yaml);
+    return yaml_parse(arena, buffer_text(&yaml), name, error);
 }
 
 const struct value *document_parse(struct arena *arena, const char *bytes, size_t length,
                                    const char *name, struct error *error)
 {
     SCOPED_BUFFER(text);
-    return decode_or_refuse(bytes, length, name, &text, error)
-               ? parse_text(arena, &text, name, error)
-               : NULL;
+    buffer_add(&text, bytes, length);
+    return decode(&text, name, error) ? parse(arena, buffer_text(&text), name, error) : NULL;
 }
 
 bool document_read_text(const char *path, struct buffer *text, struct error *error)
 {
-    SCOPED_BUFFER(bytes);
-    if (file_read(path, DOCUMENT_SIZE_LIMIT, &bytes, error))
-        return decode_or_refuse(buffer_text(&bytes), bytes.length, path, text, error);
+    if (file_read(path, SIZE_LIMIT, text, error) && decode(text, path, error))
+        return true;
+    buffer_truncate(text, 0);
     error->status = STATUS_USAGE;
     return false;
 }
@@ -161,5 +89,6 @@ bool document_read_text(const char *path, struct buffer *text, struct error *err
 const struct value *document_load(struct arena *arena, const char *path, struct error *error)
 {
     SCOPED_BUFFER(text);
-    return document_read_text(path, &text, error) ? parse_text(arena, &text, path, error) : NULL;
+    return document_read_text(path, &text, error) ? parse(arena, buffer_text(&text), path, error)
+                                                  : NULL;
 }

@@ -9,6 +9,9 @@
 
 #define TAG_PREFIX "tag:yaml.org,2002:"
 
+/* An alias counts as all that it stands for. */
+enum { DEPTH_LIMIT = 50, NODE_LIMIT = 50000, TEXT_LIMIT = 10 << 20 };
+
 /* What a node would cost with every alias in it written out. */
 struct extent {
     size_t nodes;
@@ -26,12 +29,11 @@ struct reader {
     struct arena *arena;
     const char *file;
     const char *source;
-    size_t length;
+    bool is_json;
     yaml_parser_t parser;
     yaml_event_t event;
     struct ARRAY_OF(struct anchor) anchors;
     struct extent total;
-    bool *syntax;
     struct error *error;
 };
 
@@ -40,10 +42,20 @@ static struct position position_of(const struct reader *reader, yaml_mark_t mark
     return (struct position){reader->file, (int)mark.line + 1, (int)mark.column + 1};
 }
 
+/* A likely cause of a syntax error that libyaml's message does not name, or "". */
+static const char *syntax_hint(const struct reader *reader)
+{
+    if (strstr(reader->source, ":\u00A0") || strstr(reader->source, "\n\u00A0"))
+        return "; the file has no-break spaces where it needs plain ones";
+    if (text_starts_with(reader->source, "```"))
+        return "; remove the Markdown fence";
+    bool has_comment = strstr(reader->source, "// ") || strstr(reader->source, "/* ");
+    return reader->is_json && has_comment ? "; JSON has no comments" : "";
+}
+
 static bool refuse_syntax(struct reader *reader)
 {
     const yaml_parser_t *parser = &reader->parser;
-    *reader->syntax = true;
     if (parser->error == YAML_MEMORY_ERROR)
         out_of_memory();
 
@@ -56,15 +68,12 @@ static bool refuse_syntax(struct reader *reader)
     struct position at = position_of(reader, mark);
     if (parser->error == YAML_SCANNER_ERROR && *parser->buffer.pointer == '\t')
         return error_at(reader->error, at, "a tab; YAML is indented with spaces");
-    if (memmem(reader->source, reader->length, ":\u00A0", strlen(":\u00A0")) ||
-        memmem(reader->source, reader->length, "\n\u00A0", strlen("\n\u00A0")))
-        return error_at(reader->error, at,
-                        "invalid YAML: %s; the file has no-break spaces where it needs plain ones",
-                        parser->problem);
-    if (!parser->context)
-        return error_at(reader->error, at, "invalid YAML: %s", parser->problem);
-    return error_at(reader->error, at, "invalid YAML: %s %s from line %zu", parser->problem,
-                    parser->context, parser->context_mark.line + 1);
+    const char *context = parser->context
+                              ? arena_format(reader->arena, " %s from line %zu", parser->context,
+                                             parser->context_mark.line + 1)
+                              : "";
+    return error_at(reader->error, at, "invalid %s: %s%s%s", reader->is_json ? "JSON" : "YAML",
+                    parser->problem, context, syntax_hint(reader));
 }
 
 static bool advance(struct reader *reader)
@@ -74,20 +83,20 @@ static bool advance(struct reader *reader)
 }
 
 /* Counts something `depth` levels down against the limits. */
-static bool charge(struct reader *reader, struct extent extent, int depth)
+static bool count_extent(struct reader *reader, struct extent extent, int depth)
 {
     struct position at = position_of(reader, reader->event.start_mark);
     reader->total.nodes += extent.nodes;
     reader->total.text += extent.text;
     reader->total.depth = MAX(reader->total.depth, depth + extent.depth);
-    if (reader->total.depth > YAML_DEPTH_LIMIT)
-        return error_at(reader->error, at, "nested deeper than the limit of %d", YAML_DEPTH_LIMIT);
-    if (reader->total.nodes > YAML_NODE_LIMIT)
+    if (reader->total.depth > DEPTH_LIMIT)
+        return error_at(reader->error, at, "nested deeper than the limit of %d", DEPTH_LIMIT);
+    if (reader->total.nodes > NODE_LIMIT)
         return error_at(reader->error, at, "more than the limit of %d values, aliases included",
-                        YAML_NODE_LIMIT);
-    if (reader->total.text > YAML_TEXT_LIMIT)
+                        NODE_LIMIT);
+    if (reader->total.text > TEXT_LIMIT)
         return error_at(reader->error, at, "more than the limit of %d MiB, aliases included",
-                        YAML_TEXT_LIMIT >> 20);
+                        TEXT_LIMIT >> 20);
     return true;
 }
 
@@ -146,13 +155,21 @@ static bool read_scalar(struct reader *reader, struct value *value)
     value->text = arena_copy(reader->arena, scalar->value, scalar->length);
     if (strlen(value->text) != scalar->length)
         return error_at(reader->error, value->at, "text cannot hold a NUL character");
-    if (!charge(reader, (struct extent){.text = scalar->length}, 0))
+    if (!count_extent(reader, (struct extent){.text = scalar->length}, 0))
         return false;
 
     bool plain = scalar->style == YAML_PLAIN_SCALAR_STYLE;
     if (scalar->tag)
         return apply_tag(value, (const char *)scalar->tag, plain, reader->error);
-    return !plain || infer_type(value, reader->error);
+    if (!plain)
+        return true;
+    if (!infer_type(value, reader->error))
+        return false;
+    if (reader->is_json && (value->type == VALUE_STRING || !*value->text))
+        return error_at(reader->error, value->at, "invalid JSON: expected a value, not '%.60s'%s",
+                        value->text,
+                        *value->text == '/' ? "; JSON has no comments" : syntax_hint(reader));
+    return true;
 }
 
 static const struct value *read_node(struct reader *reader, int depth);
@@ -208,7 +225,7 @@ static const struct value *read_alias(struct reader *reader, int depth)
     for (size_t i = reader->anchors.count; i--;) {
         const struct anchor *anchor = &reader->anchors.items[i];
         if (text_equal(anchor->name, name))
-            return charge(reader, anchor->extent, depth) ? anchor->value : NULL;
+            return count_extent(reader, anchor->extent, depth) ? anchor->value : NULL;
     }
     error_at(reader->error, position_of(reader, reader->event.start_mark),
              "no anchor &%s ends before this alias; text that starts with '*' needs quotes", name);
@@ -238,7 +255,7 @@ static const struct value *read_node(struct reader *reader, int depth)
     struct value *value = arena_new(reader->arena, struct value);
     value->at = position_of(reader, reader->event.start_mark);
     reader->total.depth = depth;
-    if (!charge(reader, (struct extent){.nodes = 1}, depth) ||
+    if (!count_extent(reader, (struct extent){.nodes = 1}, depth) ||
         (type == YAML_SCALAR_EVENT && !read_scalar(reader, value)) ||
         (type == YAML_SEQUENCE_START_EVENT && !read_list(reader, value, depth)) ||
         (type == YAML_MAPPING_START_EVENT && !read_map(reader, value, depth)))
@@ -272,15 +289,14 @@ static const struct value *read_stream(struct reader *reader)
     return NULL;
 }
 
-const struct value *yaml_parse(struct arena *arena, const char *text, size_t length,
-                               const char *file, bool *syntax, struct error *error)
+const struct value *yaml_parse(struct arena *arena, const char *text, const char *file,
+                               struct error *error)
 {
-    struct reader reader = {arena, file, text, length, .syntax = syntax, .error = error};
-    *syntax = false;
+    struct reader reader = {arena, file, text, text_ends_with(file, ".json"), .error = error};
     if (!yaml_parser_initialize(&reader.parser))
         out_of_memory();
     yaml_parser_set_encoding(&reader.parser, YAML_UTF8_ENCODING);
-    yaml_parser_set_input_string(&reader.parser, (const unsigned char *)text, length);
+    yaml_parser_set_input_string(&reader.parser, (const unsigned char *)text, strlen(text));
     const struct value *root = read_stream(&reader);
     yaml_event_delete(&reader.event);
     yaml_parser_delete(&reader.parser);

@@ -14,8 +14,7 @@ static yaml_scalar_style_t style_of_string(const char *text)
     if (strchr(text, '\n'))
         return YAML_LITERAL_SCALAR_STYLE;
     SCOPED_ARENA(scratch);
-    const struct value *bare =
-        yaml_parse(&scratch, text, strlen(text), "", &(bool){0}, &(struct error){0});
+    const struct value *bare = yaml_parse(&scratch, text, "", &(struct error){0});
     return bare && bare->type == VALUE_STRING ? YAML_PLAIN_SCALAR_STYLE
                                               : YAML_DOUBLE_QUOTED_SCALAR_STYLE;
 }

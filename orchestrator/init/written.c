@@ -51,8 +51,7 @@ static const char *after(const char *line, const char *prefix)
 static const char *source_in(struct arena *arena, const char *line)
 {
     const char *text = after(line, SOURCE);
-    const struct value *value =
-        text ? yaml_parse(arena, text, strlen(text), "", &(bool){0}, &(struct error){0}) : NULL;
+    const struct value *value = text ? yaml_parse(arena, text, "", &(struct error){0}) : NULL;
     return value && value->type == VALUE_STRING && strchr(value->text, '@') ? value->text : NULL;
 }
 

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "base/data/json.h"
+#include "base/encoding.h"
 #include "base/file.h"
 #include "base/text.h"
 #include "results/formats.h"
@@ -62,9 +63,8 @@ bool timings_from_file(struct arena *arena, const char *path, struct timings *ti
         error->status = STATUS_USAGE;
         return false;
     }
-    size_t mark = text_starts_with(buffer_text(&text), "\xEF\xBB\xBF") ? 3 : 0;
-    const struct value *root =
-        json_parse(&scratch, buffer_text(&text) + mark, text.length - mark, at, error);
+    encoding_decode(&text, NULL);
+    const struct value *root = json_parse(&scratch, buffer_text(&text), text.length, at, error);
     if (!root)
         return false;
     const struct value *tests = value_get(root, "tests");

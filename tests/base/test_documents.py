@@ -68,6 +68,19 @@ def test_json_with_tabs_and_surrogate_escapes_keeps_its_positions(project):
     assert "m.json:2:32: the axis 'gpu' must be a list" in project.refuses("plan", "m.json")
 
 
+@pytest.mark.parametrize("layout", [{}, {"indent": "\t"}, {"separators": (",", ":")}])
+@pytest.mark.parametrize("ensure_ascii", [True, False])
+def test_json_gives_what_python_wrote(project, layout, ensure_ascii):
+    texts = ["🚀é", "\\ud83d\\ude80", 'a: "b" # c', "http://a/* b", "x" * 2000, "\t\b\f", "null"]
+    value = {"a:b": [-1.5e-7, 3, None, True, {}, []], "texts": texts, "": 0}
+    text = json.dumps({"v": value}, ensure_ascii=ensure_ascii, **layout)
+    assert load(project, text, "m.json") == value
+
+
+def test_a_trailing_comma_in_json_changes_nothing(project):
+    assert load(project, '{"v": [1,\n],}', "m.json") == [1]
+
+
 @pytest.mark.parametrize(
     "name, content, message",
     [
@@ -83,7 +96,14 @@ def test_json_with_tabs_and_surrogate_escapes_keeps_its_positions(project):
         ("a.yml", "[a]: 1\n", "a key must be text"),
         ("a.yml", 'v: "\\0"\n', "NUL"),
         ("a.yml", "a: 1\nv: café\n".encode("latin-1"), "a.yml:2:7: this is not UTF-8"),
-        ("a.json", '{"v": [1,\n]}', "is there a comma before it?"),
+        ("a.json", '{"v": [h100]}', "a.json:1:8: invalid JSON: expected a value, not 'h100'"),
+        ("a.json", '{"v": }', "invalid JSON: expected a value"),
+        ("a.json", '{"v": ["a" "b"]}', "a.json:1:12: invalid JSON"),
+        ("a.json", '{"v": "\\ud83d"}', "invalid Unicode character"),
+        ("a.json", '```json\n{"v": 1}\n```', "remove the Markdown fence"),
+        ("a.json", '{"v": "a" // one\n}', "JSON has no comments"),
+        ("a.json", '//one\n{"v": 1}', "JSON has no comments"),
+        ("a.json", '{"v": 1}'.encode("utf-32"), "this is not UTF-8"),
         ("a.json", '{"v": [1, // one\n2]}', "JSON has no comments"),
     ],
 )

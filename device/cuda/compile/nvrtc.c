@@ -1,5 +1,6 @@
 #include "device/cuda/compile/nvrtc.h"
 
+#include "base/encoding.h"
 #include "base/file.h"
 #include "base/library.h"
 #include "base/path.h"
@@ -151,16 +152,15 @@ static struct strings make_options(struct arena *arena, const struct kernel_sour
 /* NVRTC rejects a byte-order mark, so a file with one is passed from memory, without it. */
 static void replace_marked_files(struct arena *arena, struct compilation *compilation)
 {
-    static const char mark[] = "\xEF\xBB\xBF";
     struct ARRAY_OF(struct embedded_file) all = {0};
     struct strings names = {0};
     array_each (file, &compilation->source->includes.files) {
-        if (!text_starts_with(file->text, mark) || text_index(file->spelling, names.items) >= 0)
+        const char *text = encoding_skip_mark(file->text);
+        if (text == file->text || text_index(file->spelling, names.items) >= 0)
             continue;
         array_push(arena, &names, file->spelling);
         array_push(arena, &all,
-                   {file->spelling, arena_format(arena, "#line 1 \"%s\"\n%s", file->path,
-                                                 file->text + strlen(mark))});
+                   {file->spelling, arena_format(arena, "#line 1 \"%s\"\n%s", file->path, text)});
         array_push(arena, &compilation->options,
                    arena_format(arena, "-I%s", path_folder(arena, file->path)));
     }

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "base/encoding.h"
 #include "base/file.h"
 #include "base/path.h"
 #include "base/process/message.h"
@@ -43,7 +44,7 @@ static const char *make_key(struct build *build, struct error *error)
 static const char *advice_on(struct build *build, const char *compiler)
 {
     array_each (file, &build->source.includes.files) {
-        if (text_starts_with(file->text, "\xFF\xFE") || text_starts_with(file->text, "\xFE\xFF"))
+        if (encoding_find_utf16(file->text, file->length))
             return arena_format(&build->arena, "; %s is UTF-16, and must be saved as UTF-8",
                                 path_for_people(file->path));
     }
