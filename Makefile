@@ -39,12 +39,12 @@ RUNNER := $(call objects_of,$(filter-out cli/% orchestrator/%,$(SOURCES)) \
         test.c exec.c attached.c container.c request.c typed_suite.c gridci_runner.c))
 FULL := $(call objects_of,$(filter-out cli/gridci_runner.c,$(SOURCES)))
 
-BASE_LIBS := -lyaml -ljansson -lexpat
+BASE_LIBS := -lyaml -ljansson -lexpat -lmd
 SYSTEM_LIBS_darwin := -liconv
 SYSTEM_LIBS := -lm -ldl -pthread $(SYSTEM_LIBS_$(SYSTEM))
 RUNNER_LIBS_linux := -Wl,-Bstatic $(BASE_LIBS) -Wl,-Bdynamic -Wl,--exclude-libs,ALL
 RUNNER_LIBS_darwin := $(BASE_LIBS)
-LIBS := -lsqlite3 -lz $(BASE_LIBS) $(SYSTEM_LIBS)
+LIBS := -lsqlite3 -lz -lresolv $(BASE_LIBS) $(SYSTEM_LIBS)
 LAZY_LIBS := -lgit2 -lcurl -lzip
 
 # See base/embedded.h.

@@ -1,16 +1,14 @@
-/* SHA-256 (FIPS 180-4), written out because the runner program may link nothing but libc. */
+/* SHA-256, through libmd. */
 #pragma once
 
-#include <stdint.h>
+#include <sha2.h>
 
 #include "base/error.h"
 
-enum { HASH_SIZE = 32, HASH_BLOCK_SIZE = 64 };
+enum { HASH_SIZE = SHA256_DIGEST_LENGTH };
 
 struct hash {
-    uint32_t state[8];
-    uint64_t length;
-    unsigned char block[HASH_BLOCK_SIZE];
+    SHA2_CTX context;
 };
 
 struct hash hash_start(void);

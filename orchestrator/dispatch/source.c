@@ -1,10 +1,10 @@
 #include "orchestrator/dispatch/source.h"
 
-#include "base/base64.h"
 #include "base/data/document.h"
 #include "base/file.h"
 #include "base/text.h"
 #include "orchestrator/git/git.h"
+#include "orchestrator/github/base64.h"
 #include "orchestrator/github/listing.h"
 
 #define WORKFLOW_FOLDER ".github/workflows/"
@@ -103,10 +103,10 @@ static const struct value *fetch_from(struct reader *reader, const char *folder,
     };
     if (!github_send(reader->github, &call, error))
         return NULL;
-    SCOPED_BUFFER(text);
-    base64_decode(&text, value_get_text(call.reply, "content", ""));
-    return document_parse(arena, buffer_text(&text), text.length,
-                          arena_format(arena, "%s%s", folder, source->name), error);
+    size_t length;
+    const char *bytes = base64_decode(arena, value_get_text(call.reply, "content", ""), &length);
+    return document_parse(arena, bytes, length, arena_format(arena, "%s%s", folder, source->name),
+                          error);
 }
 
 /* The name may be misspelled, and Gitea has a folder of its own. */

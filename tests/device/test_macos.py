@@ -11,7 +11,7 @@ from harness import ROOT
 pytestmark = pytest.mark.integration
 
 # They are the same on every system, unlike the rest of /usr/include.
-HEADERS = ["yaml.h", "jansson.h", "jansson_config.h", "expat.h", "expat_external.h"]
+HEADERS = ["yaml.h", "jansson.h", "jansson_config.h", "expat.h", "expat_external.h", "sha2.h"]
 
 
 def test_the_runner_lacks_only_its_libraries_on_macos(build, tmp_path):
@@ -39,5 +39,7 @@ def test_the_runner_lacks_only_its_libraries_on_macos(build, tmp_path):
         capture_output=True,
         text=True,
     )
-    errors = re.findall(r"error: (?:undefined symbol: _(yaml_|json_|XML_|iconv))?", process.stderr)
-    assert set(errors) == {"yaml_", "json_", "XML_", "iconv"}, process.stderr
+    errors = re.findall(
+        r"error: (?:undefined symbol: _(yaml_|json_|XML_|SHA256|iconv))?", process.stderr
+    )
+    assert set(errors) == {"yaml_", "json_", "XML_", "SHA256", "iconv"}, process.stderr

@@ -1,12 +1,12 @@
 /* Any bytes, as each file that the agent reads and as a runner's configuration. */
 #include <stdlib.h>
 
-#include "base/base64.h"
 #include "base/file.h"
 #include "base/path.h"
 #include "orchestrator/agent/slot/jit_config.h"
 #include "orchestrator/agent/state/labels.h"
 #include "orchestrator/agent/state/runner_dir.h"
+#include "orchestrator/github/base64.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length);
 
@@ -56,9 +56,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length)
     labels_normalize(&arena, arena_copy(&arena, bytes, length));
 
     const char *encoded = base64_encode(&arena, bytes, length);
-    SCOPED_BUFFER(decoded);
-    base64_decode(&decoded, encoded);
-    if (decoded.length != length || memcmp(buffer_text(&decoded), bytes, length) != 0)
+    size_t decoded_length;
+    const char *decoded = base64_decode(&arena, encoded, &decoded_length);
+    if (decoded_length != length || memcmp(decoded, bytes, length) != 0)
         abort();
     const char *files = arena_format(&arena, "{\".runner\": \"%s\"}", encoded);
     jit_config_without_updates(&arena, encoded);

@@ -1,16 +1,15 @@
 #include "orchestrator/agent/slot/jit_config.h"
 
-#include "base/base64.h"
 #include "base/data/document.h"
 #include "base/data/json.h"
+#include "orchestrator/github/base64.h"
 
 static struct value *decode_map(struct arena *arena, const char *text)
 {
-    SCOPED_BUFFER(bytes);
+    size_t length;
     struct error error;
-    base64_decode(&bytes, text);
-    const struct value *map =
-        document_parse(arena, buffer_text(&bytes), bytes.length, "runner.json", &error);
+    const char *bytes = base64_decode(arena, text, &length);
+    const struct value *map = document_parse(arena, bytes, length, "runner.json", &error);
     return map && map->type == VALUE_MAP ? value_copy(arena, map) : NULL;
 }
 
