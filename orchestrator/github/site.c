@@ -3,7 +3,6 @@
 #include <ctype.h>
 #include <stdlib.h>
 
-#include "base/data/document.h"
 #include "base/process/child.h"
 #include "base/text.h"
 #include "orchestrator/git/git.h"
@@ -11,7 +10,7 @@
 #define PUBLIC_HOST "github.com"
 #define NAME_CHARACTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789._-"
 
-enum { KEYRING_SECONDS = 20 };
+enum { GH_SECONDS = 20 };
 
 static const char *variable(const char *name)
 {
@@ -128,39 +127,25 @@ bool github_require_repository(const struct github_site *site, struct error *err
                      site->unreadable ?: "no git remote here names a repository on GitHub");
 }
 
-static const char *hosts_file(struct arena *arena)
-{
-    if (variable("GH_CONFIG_DIR"))
-        return arena_format(arena, "%s/hosts.yml", variable("GH_CONFIG_DIR"));
-    if (variable("XDG_CONFIG_HOME"))
-        return arena_format(arena, "%s/gh/hosts.yml", variable("XDG_CONFIG_HOME"));
-    return arena_format(arena, "%s/.config/gh/hosts.yml", variable("HOME") ?: "");
-}
-
-/* gh keeps a token in the system's keyring when there is one, and only gh can get it out. */
+/* The token that `gh auth login` stored for the host, or NULL. */
 static const char *ask_gh(struct arena *arena, struct loop *loop, const char *host)
 {
+    /* gh would answer with one of these, even for a host that must not get it. */
+    static const char *const hidden[] = {"GH_TOKEN", "GITHUB_TOKEN", "GH_ENTERPRISE_TOKEN",
+                                         "GITHUB_ENTERPRISE_TOKEN"};
     struct environment environment = environment_inherited(arena);
+    for (size_t i = 0; i < COUNT_OF(hidden); i++)
+        environment_set(arena, &environment, hidden[i], NULL);
     const char *const arguments[] = {"gh", "auth", "token", "--hostname", host, NULL};
     struct child child = {0};
     struct error ignored;
     if (!child_start(loop, &child, &(struct command){arguments, &environment}, &ignored))
         return NULL;
-    child_set_deadline(&child, KEYRING_SECONDS);
+    child_set_deadline(&child, GH_SECONDS);
     child_wait(&child);
     const char *token = child_succeeded(&child) ? capture_last_line(&child.output, arena) : "";
     child_release(&child);
     return *token ? token : NULL;
-}
-
-static const char *token_of_login(struct arena *arena, struct loop *loop, const char *host)
-{
-    /* What is wrong with the file goes unsaid, as the message could quote a token. */
-    struct error ignored;
-    const struct value *login = value_get(document_load(arena, hosts_file(arena), &ignored), host);
-    if (!login)
-        return NULL;
-    return value_get_text(login, "oauth_token", NULL) ?: ask_gh(arena, loop, host);
 }
 
 const char *github_find_token(struct arena *arena, struct loop *loop,
@@ -181,7 +166,7 @@ const char *github_find_token(struct arena *arena, struct loop *loop,
             return variable(names[i]);
 
     *source = "gh's login";
-    const char *token = token_of_login(arena, loop, site->host);
+    const char *token = ask_gh(arena, loop, site->host);
     if (!token)
         error_set(error, STATUS_USAGE, "no token for %s: set %s, or run 'gh auth login -h %s'%s",
                   site->host, general ? "GH_TOKEN" : "GH_HOST and GH_ENTERPRISE_TOKEN", site->host,

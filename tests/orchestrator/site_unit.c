@@ -21,7 +21,7 @@ static int clear_variables(void **state)
     (void)state;
     for (size_t i = 0; i < sizeof names / sizeof *names; i++)
         unsetenv(names[i]);
-    return setenv("GH_CONFIG_DIR", "/nonexistent", 1);
+    return setenv("PATH", "/nonexistent", 1); /* so that no gh is asked */
 }
 
 UNIT(each_way_to_name_a_repository_gives_its_hosts_api)

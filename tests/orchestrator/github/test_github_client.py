@@ -169,21 +169,21 @@ def test_variables_rank_as_in_gh(user, run, variables):
     user.watch(run, env=variables)
 
 
-def test_ghs_login_is_read_from_its_file_or_its_keyring(user, github, run, host):
+def test_without_a_variable_gh_is_asked_for_its_login(user, github, run, host):
     project = user.project
-    project.variables.update(GH_TOKEN="", GH_CONFIG_DIR=project / "gh")
+    project.variables.update(GH_TOKEN="", PATH=project / "bin")
     assert "no token for 127.0.0.1" in user.fails("watch", run.id)
-    project.write("gh/hosts.yml", f"{host}:\r\n  oauth_token: {TOKEN}\r\n".encode("utf-8-sig"))
-    user.watch(run)
-
-    project.write("gh/hosts.yml", f"{host}:\n  user: developer\n")
+    project.script("bin/gh", "echo no oauth token; exit 1")
+    assert "no token for 127.0.0.1" in user.fails("watch", run.id)
     project.script("bin/gh", f'test "$*" = "auth token --hostname {host}" && echo {TOKEN}')
-    user.watch(run, env={"PATH": project / "bin"})
+    user.watch(run, status=0)
 
 
 def test_a_host_that_only_a_remote_names_gets_no_token(user, github, host):
     user.clone("main", remote=f"https://{host}/acme/kernels.git")
+    user.project.script("bin/gh", 'test "$GH_ENTERPRISE_TOKEN" && echo "$GH_ENTERPRISE_TOKEN"')
     variables = {"GITHUB_API_URL": "", "GH_REPO": "", "GH_ENTERPRISE_TOKEN": TOKEN}
+    variables["PATH"] = user.project / "bin"
     assert f"no token for {host}" in user.fails("watch", 1, env=variables)
 
 
