@@ -83,7 +83,7 @@ def test_an_inputs_text_reaches_a_test_as_text_and_the_repeat_line(project):
     project.configure(suites, inputs=INPUTS, env={"KERNELS": "${{ inputs.kernels }}"})
     run = project.test("-f", f"kernels={text}", status=1)
     assert (project / "seen").read_text() == f"{text} small"
-    assert " -f kernels='$(touch" in run.output and "size=" not in run.output
+    assert " -f 'kernels=$(touch" in run.output and "size=" not in run.output
 
 
 @pytest.mark.parametrize(

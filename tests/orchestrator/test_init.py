@@ -87,7 +87,7 @@ def test_a_matrix_may_hold_objects(project):
 
 
 def test_a_matrix_that_cannot_be_used_is_named_with_the_cause(project):
-    project.write(".github/matrix.json", '{"gpu": ["h100",]}')
+    project.write(".github/matrix.json", '{"gpu": ["h100" "b200"]}')
     project.write(".github/workflows/matrix.yml", "{on: push, jobs: {a: {runs-on: x}}}")
     (finding,) = [line for line in init(project)["found"] if "matrix" in line]
     assert "cannot be used: .github/matrix.json:1:17" in finding
