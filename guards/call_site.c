@@ -52,12 +52,19 @@ static void read_python_stack(FILE *stack, struct call_site *site)
     }
 }
 
+/* After an exec, or once a process id is reused, the file is there but the handler is not. */
+static bool has_stack_handler(void)
+{
+    struct sigaction action;
+    return sigaction(STACK_SIGNAL, NULL, &action) == 0 && action.sa_handler != SIG_DFL;
+}
+
 void call_site_capture(struct call_site *site)
 {
     char name[32], path[PATH_MAX];
     snprintf(name, sizeof name, "stack.%d", getpid());
     report_path(path, sizeof path, name);
-    FILE *stack = truncate(path, 0) == 0 ? fopen(path, "re") : NULL;
+    FILE *stack = has_stack_handler() && truncate(path, 0) == 0 ? fopen(path, "re") : NULL;
     if (!stack) {
         site->frame_count = backtrace(site->frames, CALL_SITE_FRAMES);
         return;

@@ -63,6 +63,14 @@ def test_without_guards_every_bug_passes(run_unit):
     assert "guards" not in notes(run)
 
 
+def test_a_program_that_a_python_wrapper_becomes_has_its_bug_named(project, cases):
+    wrapper = [sys.executable, "-c", "import os, sys; os.execv(sys.argv[1], sys.argv[1:])"]
+    command = ["--as", "run", "--", *wrapper, cases / "unit"]
+    run = project.test(*CUDA, "--guards", "on", *command, env={"CASES": "write_slack"}, status=1)
+    (test,) = run.tests
+    assert re.search(BUGS["write_slack"], run.message(test))
+
+
 def test_each_bug_is_named_and_costs_only_its_test(run_unit):
     run = run_unit(" ".join([*BUGS, "fails", "sound"]), "--guards", "on", status=1)
     assert set(run.not_passed) == {f"gtest::Case.{name}" for name in [*BUGS, "fails"]}
