@@ -127,7 +127,9 @@ def test_nvidias_assembler_takes_the_ptx(name, architecture):
     tool = [ROOT / "scripts/tool", "ptxas", "cuda-nvcc-tools"]
     ptxas = subprocess.check_output(tool, text=True).strip()
     source = ROOT / "device/cuda" / name
-    subprocess.run([ptxas, "-arch", architecture, "-o", os.devnull, source], check=True)
+    command = [ptxas, "-arch", architecture, "-o", os.devnull, source]
+    assembled = subprocess.run(command, capture_output=True, text=True)
+    assert assembled.returncode == 0, assembled.stderr
 
 
 def test_the_guards_declarations_agree_with_the_drivers(tmp_path, options):

@@ -26,7 +26,8 @@ def test_a_full_cache_warns_and_explains_only_a_failure_to_write(project, variab
 def test_other_tools_words_for_a_full_cache_count(project, words):
     Machine(project).set(volume_bytes=0)
     project.configure({"a": f"echo '{words}'; false"}, device="cpu")
-    project.test(status=3, env={"HF_HOME": str(project.folder / "a-volume")})
+    run = project.test(status=3, env={"HF_HOME": str(project.folder / "a-volume")})
+    assert "a-volume is full" in run.output
 
 
 def test_a_cache_that_is_turned_off_needs_no_room(project):

@@ -52,7 +52,9 @@ def test_the_cells_own_mask_is_narrowed_too(project):
 def test_a_mask_on_the_command_line_is_not_run_on_the_failed_device(project):
     machine = Nvidia(project, count=2)
     machine[0].set(wrong_answers=1)
-    project.test("--device", "cuda", "--", "env", "CUDA_VISIBLE_DEVICES=0", machine.work, status=3)
+    command = ["env", "CUDA_VISIBLE_DEVICES=0", machine.work]
+    run = project.test("--device", "cuda", "--", *command, status=3)
+    assert set(run.statuses.values()) == {"not-run"}
 
 
 def test_a_later_fault_is_blamed_on_the_right_device(project):

@@ -60,7 +60,7 @@ def test_an_xid_counts_unless_it_is_another_instances(project, instance, status)
     machine = Nvidia(project, **MIG)
     machine.set(xid_instance=instance)
     fail_once(project, machine[0].command(xid=48))
-    project.test(status=status)
+    assert ("Xid 48" in project.test(status=status).output) == (status == 3)
 
 
 @pytest.mark.parametrize("card", [{}, MIG], ids=["whole", "mig"])

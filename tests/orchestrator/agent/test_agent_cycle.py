@@ -120,6 +120,7 @@ def test_a_job_that_arrives_as_its_runner_is_withdrawn_is_not_lost(host):
     host.wait(lambda: job.conclusion == "succeeded")
     host.github.faults.clear()
     host.wait_for(state="drained")
+    assert host.github.runners == {}
 
 
 def test_drain_waits_for_the_job_and_lasts_until_cleared(host):

@@ -76,6 +76,7 @@ def test_an_idle_runners_tmpdir_does_not_grow_old_enough_to_be_cleaned_away(host
     (link,) = host.temporary_links()
     os.utime(link, (0, 0), follow_symlinks=False)
     host.wait(lambda: link.lstat().st_mtime > 0)
+    assert host.temporary_links() == [link]
 
 
 def test_the_runners_own_tmpdir_is_kept(host):

@@ -90,6 +90,7 @@ def test_a_file_saved_during_its_compile_is_not_cached(project, compiles):
     saver = "[ -e saved ] || { touch saved; echo '#define VALUE 2' >deep/inner.h; }"
     project.script("bin/counting-CC", f'{saver}\nexec cc "$@"')
     compiles(status=1)
+    assert not list(project.folder.glob("cache/*"))
     project.write("deep/inner.h", "#define VALUE 1\n")
     compiles(status=0)
 

@@ -41,7 +41,7 @@ def with_flags(project):
 def test_cpu_takes_the_preprocessors_in_every_form(project, with_flags, flags, start):
     project.write("headers/six.h", "#include <cublas_v2.h>\n#define A 2\n#define B 3\n")
     project.write("k.cu", start + "\n__global__ void k(int *y) { *y = A * B; }")
-    with_flags(flags, CUDA_HOME="/nonexistent")
+    assert list(with_flags(flags, CUDA_HOME="/nonexistent").statuses.values()) == ["passed"]
 
 
 def test_ndebug_turns_assertions_off_on_cpu(project, with_flags):
