@@ -75,6 +75,7 @@ struct suite_run {
     int most_failures;            /* after which the run starts nothing more; 0 is no limit */
     size_t least_lead, most_lead; /* how many requests a stream holds, its current one included */
     size_t first_workers; /* the most that its jobs are dealt to, if it starts more by itself */
+    device_set avoided_devices; /* no worker starts on these, unless it needs more than the rest */
     void *state;
 
     struct suite_record *record; /* the engine's own */

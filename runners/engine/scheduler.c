@@ -31,12 +31,20 @@ static bool is_within_limit(const struct schedule *schedule, const struct chunk 
     return !taken || taken + weight <= limit;
 }
 
+static device_set unusable_devices(const struct machine *machine, const struct profile *profile)
+{
+    device_set avoided = profile->suite->avoided_devices;
+    bool needs_them = profile->devices > machine->devices - __builtin_popcountll(avoided);
+    return machine->lost | (needs_them ? 0 : avoided);
+}
+
 /* Whether enough devices have the stated memory for it to be worth waiting for them. */
 static bool can_ever_fit(const struct machine *machine, const struct profile *profile)
 {
     int fitting = 0;
     for (int device = 0; device < machine->devices; device++)
-        fitting += !(machine->lost >> device & 1) && machine->memory[device] >= profile->memory;
+        fitting += !(unusable_devices(machine, profile) >> device & 1) &&
+                   machine->memory[device] >= profile->memory;
     return fitting >= profile->devices;
 }
 
@@ -67,10 +75,10 @@ static int load_if_joined(const struct schedule *schedule, int device,
 static device_set pick_devices(const struct schedule *schedule, const struct profile *profile)
 {
     const struct machine *machine = &schedule->machine;
+    device_set unusable = unusable_devices(machine, profile);
     int loads[MOST_DEVICES];
     for (int device = 0; device < machine->devices; device++)
-        loads[device] =
-            machine->lost >> device & 1 ? -1 : load_if_joined(schedule, device, profile);
+        loads[device] = unusable >> device & 1 ? -1 : load_if_joined(schedule, device, profile);
 
     device_set picked = 0;
     for (int wanted = profile->devices; wanted; wanted--) {
@@ -92,7 +100,8 @@ struct action scheduler_place(const struct schedule *schedule, struct chunk *chu
     const struct profile *profile = chunk->profile;
     if (profile->devices > machine->devices)
         return (struct action){ACTION_TOO_FEW, chunk};
-    if (profile->devices > machine->devices - __builtin_popcountll(machine->lost))
+    if (profile->devices >
+        machine->devices - __builtin_popcountll(unusable_devices(machine, profile)))
         return (struct action){ACTION_LOST, chunk};
     if (!is_within_limit(schedule, chunk, 1))
         return (struct action){ACTION_WAIT};

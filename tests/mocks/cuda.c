@@ -116,7 +116,7 @@ int cuDeviceGetAttribute(int *value, int attribute, int device)
         [CUDA_ATTRIBUTE_COMPUTE_MODE] = state_number(device, "compute_mode", 0),
         [CUDA_ATTRIBUTE_MEMORY_KILOHERTZ] = state_number(device, "memory_kilohertz", 1),
         [CUDA_ATTRIBUTE_MEMORY_BUS_BITS] = 1 << 20,
-        [CUDA_ATTRIBUTE_CAPABILITY_MAJOR] = 9,
+        [CUDA_ATTRIBUTE_CAPABILITY_MAJOR] = state_number(device, "capability_major", 9),
     };
     *value = (int)values[attribute];
     return CUDA_OK;

@@ -163,6 +163,26 @@ def test_a_case_gets_the_devices_that_it_asks_for(project, kernels):
     assert run.statuses["hopper"] == "passed"
 
 
+def test_cases_run_only_on_devices_of_the_architecture_that_they_are_compiled_for(project, kernels):
+    Nvidia(project, count=3)[1].set(capability_major=8)
+    project.write(
+        "mixed_test.c",
+        """
+        #include <gridci.h>
+        #include <stdlib.h>
+        GC_TEST(one, GC_RANGE(n, 1, 30)) { gc_skip("%s", getenv("CUDA_VISIBLE_DEVICES") ?: "0"); }
+        GC_TEST(two, GC_DEVICES(2)) { gc_skip("%s", getenv("CUDA_VISIBLE_DEVICES")); }
+        GC_TEST(three, GC_DEVICES(3)) { gc_assert(true); }
+        GC_TEST(passes) { gc_assert(true); }
+        """,
+    )
+    run = kernels("mixed_test.c", "--workers", "3", device="cuda")
+    assert {run.message(f"one[n={n}]")[0] for n in range(1, 31)} <= {"0", "2"}
+    assert sorted(run.message("two").split(",")) == ["0", "2"]
+    assert run.message("three") == "it needs 3 devices, and cuda has 2 here"
+    assert "compiled for sm_90, so it does not use device 1 (sm_80)" in run.output
+
+
 def test_among_many_quick_cases_each_is_blamed_only_for_itself(project, kernels):
     project.write(
         "many_test.c",

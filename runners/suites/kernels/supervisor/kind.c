@@ -1,6 +1,5 @@
 /* `kernels`: gridci's own kernel tests, as the supervisor sees them. */
 #include <stdlib.h>
-#include <sys/param.h>
 
 #include "base/clock.h"
 #include "base/file.h"
@@ -100,6 +99,30 @@ static const struct health *open_devices(struct suite_run *suite, struct catalog
     return suite_devices_with_worker(suite, catalogue->kind);
 }
 
+/* What a binary is good for. OpenCL's "architecture" is only a version, so there it is a model. */
+static const char *target_of(enum device_kind kind, const struct device *device)
+{
+    return kind == DEVICE_OPENCL || kind == DEVICE_XPU ? device->name : device->architecture;
+}
+
+/* Kernels are compiled for the first device, and would not load on a different one. */
+static void choose_devices(struct suite_run *suite, struct catalogue *catalogue,
+                           const struct devices *devices)
+{
+    const char *wanted = target_of(catalogue->kind, &devices->items[0]);
+    catalogue->architecture = devices->items[0].architecture;
+    array_each (device, devices) {
+        const char *target = target_of(catalogue->kind, device);
+        if (text_equal(target, wanted)) {
+            catalogue->device_count++;
+            continue;
+        }
+        suite->avoided_devices |= (device_set)1 << device->index;
+        suite_note(suite, "suite '%s' is compiled for %s, so it does not use device %d (%s)",
+                   suite->suite->name, wanted, device->index, target);
+    }
+}
+
 /* False if there are none, which has halted the run. */
 static bool find_devices(struct suite_run *suite, struct catalogue *catalogue)
 {
@@ -111,9 +134,7 @@ static bool find_devices(struct suite_run *suite, struct catalogue *catalogue)
         catalogue->architecture = "cpu";
         catalogue->device_count = 1;
     } else if (health && health->devices.count) {
-        const char *architecture = health->devices.items[0].architecture;
-        catalogue->architecture = architecture ? architecture : device_kind_names[health->kind];
-        catalogue->device_count = MIN(health->devices.count, MOST_DEVICES);
+        choose_devices(suite, catalogue, &health->devices);
     }
     return catalogue->device_count != 0;
 }
