@@ -11,6 +11,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "results/formats.h"
+#include "results/metrics/benchmarks.h"
 
 #define BAZEL_RESULT "test.xml"
 #define BAZEL_TRIES "test_attempts"
@@ -54,6 +55,19 @@ static bool holds_our_report(const char *folder)
 {
     return file_has(folder, "report.html", "<title>gridci report</title>") &&
            results_junit_is_of_a_report(folder);
+}
+
+/* Any JSON may lie among results, and need not be sound. */
+static bool holds_benchmarks(struct arena *scratch, const char *folder, const char *name)
+{
+    SCOPED_BUFFER(text);
+    struct error ignored;
+    const char *path = path_join(scratch, folder, name);
+    if (!has_extension(name, ".json") || !has_type(path, S_IFREG) ||
+        !file_read(path, LARGEST_FILE, &text, &ignored))
+        return false;
+    encoding_decode(&text, NULL);
+    return benchmarks_are_in(buffer_text(&text));
 }
 
 static struct result_file *file_in(struct arena *arena, const char *folder, const char *below,
@@ -102,8 +116,9 @@ static void search(struct arena *arena, const char *top, const char *below,
                                                                  : (struct strings){0};
     glob_paths(&scratch, folder, "*", true, &names);
     array_each (name, &names) {
-        if (has_extension(*name, ".xml") && text_index(*name, copies) < 0 &&
-            holds(&scratch, folder, *name)) {
+        if (text_index(*name, copies) < 0 &&
+            (has_extension(*name, ".xml") ? holds(&scratch, folder, *name)
+                                          : holds_benchmarks(&scratch, folder, *name))) {
             struct result_file *file = file_in(arena, folder, below, *name);
             if (text_equal(*name, BAZEL_RESULT))
                 file->earlier_tries = tries;
@@ -141,6 +156,12 @@ static void complete(struct arena *arena, const struct buffer *text, struct cell
         result->reason = result->problems.items[0].message;
 }
 
+/* The values of a cell's matrix can be anything. */
+static bool is_of_a_benchmark_tool(const char *text)
+{
+    return benchmarks_are_in(text) && !strstr(text, "\"verdict\":");
+}
+
 bool results_read_file(struct arena *arena, const struct result_file *file,
                        struct cell_results *results, struct error *error)
 {
@@ -155,11 +176,14 @@ bool results_read_file(struct arena *arena, const struct result_file *file,
     format_reader *read = format_read_junit;
     if (has_extension(file->path, ".json") || has_extension(file->path, ".jsonl")) {
         read = has_extension(file->path, ".json") ? format_read_result : format_read_journal;
-        result->folder = path_folder(arena, file->path);
         encoding_decode(&text, NULL);
-    } else {
-        junit_name_by_place(arena, file, result);
+        if (read == format_read_result && is_of_a_benchmark_tool(buffer_text(&text)))
+            read = format_read_benchmarks;
     }
+    if (read == format_read_junit || read == format_read_benchmarks)
+        junit_name_by_place(arena, file, result);
+    else
+        result->folder = path_folder(arena, file->path);
     error->cause = 0;
     if (!read(arena, &text, file->path, result, error)) {
         struct result_file other = file->otherwise ? *file->otherwise : (struct result_file){0};

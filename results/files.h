@@ -1,4 +1,5 @@
-/* Reading what cells leave behind: result.json, the journal of a killed cell, and JUnit files. */
+/* Reading what cells leave behind: result.json, the journal of a killed cell, JUnit files, and
+ * those of benchmark tools. */
 #pragma once
 
 #include "results/cell.h"
@@ -20,7 +21,7 @@ bool results_read(struct arena *arena, const char *path, struct cell_results *re
 struct result_file {
     const char *path;
     const char *below; /* its path from the folder that was searched; NULL if it was named itself */
-    const char *name;  /* for the cell of a JUnit file; NULL to name it after its place */
+    const char *name;  /* for the cell of another tool's file; NULL to name it after its place */
     const struct result_file *otherwise; /* to read if this turns out to be another tool's */
     struct strings earlier_tries;        /* JUnit files, the latest first */
 };

@@ -10,7 +10,7 @@ enum { FORMAT_UNRELATED = 1 };
 /* Each fills in `result`, leaving its name and start alone if the text does not give them. */
 typedef bool format_reader(struct arena *arena, const struct buffer *text, const char *path,
                            struct cell_result *result, struct error *error);
-format_reader format_read_result, format_read_journal, format_read_junit;
+format_reader format_read_result, format_read_journal, format_read_junit, format_read_benchmarks;
 
 /* Adds the bytes of a JUnit file as UTF-8 that XML allows, without a declaration. */
 bool junit_decode(const struct buffer *bytes, const char *path, struct buffer *text,

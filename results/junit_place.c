@@ -17,7 +17,9 @@ static bool names_a_run(const char *part)
     SCOPED_ARENA(scratch);
     const char *word = arena_copy(&scratch, part, strcspn(part, "-_0123456789"));
     const char *number = part + strlen(word);
-    return moment_parse(part) ||
+    /* As pytest-benchmark saves them: "0001_1a2b3c4_20260102_030405". */
+    bool is_saved = strspn(part, "0123456789") == 4 && *part == '0' && part[4] == '_';
+    return moment_parse(part) || is_saved ||
            (text_index(word, words) >= 0 && !number[strspn(number, "-_0123456789")]);
 }
 
@@ -29,12 +31,15 @@ static bool names_no_cell(const char *part)
     return text_index(part, plain) >= 0 || names_a_run(part);
 }
 
-/* Without ".xml", and without the UUID or hexadecimal number that makes it differ every night. */
+/* Without its extension, and without the UUID or hexadecimal number that makes it differ every
+ * night. */
 static const char *stem_of(struct arena *arena, const char *name)
 {
     const char *dot = strrchr(name, '.');
-    char *stem = arena_copy(
-        arena, name, dot && strcasecmp(dot, ".xml") == 0 ? (size_t)(dot - name) : strlen(name));
+    char *stem = arena_copy(arena, name,
+                            dot && (strcasecmp(dot, ".xml") == 0 || strcasecmp(dot, ".json") == 0)
+                                ? (size_t)(dot - name)
+                                : strlen(name));
     regex_t random;
     regmatch_t match;
     if (regcomp(&random, "[-_.]([0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-9a-f]{12,})$",

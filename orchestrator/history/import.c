@@ -19,8 +19,9 @@ static bool find_files(struct arena *arena, const struct import *import, struct 
         if (!results_find(arena, *path, files, error))
             return false;
         if (files->count == before && !import->needs)
-            return error_set(error, STATUS_USAGE,
-                             "there is no result.json, events.jsonl or JUnit file in '%s'", *path);
+            return error_set(
+                error, STATUS_USAGE,
+                "there is no result.json, events.jsonl, JUnit or benchmark file in '%s'", *path);
     }
     array_each (file, files)
         file->name = import->name;

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "orchestrator/report/change.h"
 #include "orchestrator/report/metrics/steps.h"
+#include "runners/output/comparison.h"
 
 /* That a report names a change where there is only noise, however many metrics it has. */
 static const double false_alarm_chance = 0.02;
@@ -18,30 +19,39 @@ static const struct column stopped_columns[] = {
     {0},
 };
 
-enum outlook { REGRESSIONS, GAINS, UNCONFIRMED, OUTLOOKS };
+static const struct column unjudged_columns[] = {
+    {"test", "test", COLUMN_NAME},     {"metric", "metric", COLUMN_NAME},
+    {"cell", "cell", COLUMN_NAME},     {"before", "before", COLUMN_NUMBER},
+    {"after", "after", COLUMN_NUMBER}, {"unit", "unit", COLUMN_NAME},
+    {"change", "change", COLUMN_TEXT}, {0},
+};
+
+enum outlook { REGRESSIONS, GAINS, UNCONFIRMED, UNJUDGED, OUTLOOKS };
 
 static const struct section descriptions[] = {
     [REGRESSIONS] = {"regressions", "Benchmark regressions", TONE_BAD},
     [GAINS] = {"gains", "Benchmark gains", TONE_GOOD},
     [UNCONFIRMED] = {"unconfirmed-changes", "Benchmark changes that came with a new runner",
                      TONE_WARNING},
+    [UNJUDGED] =
+        {"unjudged",
+         "Metrics, unjudged: too few runs to know their noise; gridci test --against can tell",
+         TONE_PLAIN, unjudged_columns, .long_tail = true},
 };
 
-/* Two runs that were chosen may have no history; then only the metric's own spread can judge. */
-static bool compare_two(const struct timeline *timeline, const struct series *series,
-                        const double *values, double chance, struct step_change *step)
+/* The change between the two runs that were chosen. Its noise is NaN without enough history. */
+static bool step_from_base(const struct timeline *timeline, const struct series *series,
+                           struct step_change *step)
 {
+    const double *values = series->levels;
     size_t count = series->points.count;
     size_t base = series_point_from(series, timeline->base);
-    if (series->points.items[base].run != timeline->base || base == count - 1)
+    if (!timeline->comparing || series->points.items[base].run != timeline->base ||
+        base == count - 1)
         return false;
     *step = (struct step_change){base + 1, values[base], values[count - 1],
                                  steps_noise(values, count), base};
-    if (isnan(step->noise)) {
-        step->noise = series->spread / series->points.items[count - 1].value;
-        count = RUNS_OF_A_SERIES;
-    }
-    return step->noise > 0 && steps_differ(step->after - step->before, step->noise, count, chance);
+    return true;
 }
 
 static const char *test_of(const struct report *report, const struct series *series)
@@ -95,6 +105,23 @@ static void describe(struct report *report, struct finding *finding, const struc
                                    *series->device ? " on " : "", series->device)});
 }
 
+/* A metric's `spread` is that within one process, and says little of the next one. */
+static void add_unjudged(struct report *report, struct section *section,
+                         const struct series *series, const struct step_change *step)
+{
+    struct arena *arena = report->arena;
+    double before = series->points.items[step->from].value, after = series_last(series)->value;
+    struct finding *finding = add_finding(report, section, series, report->timeline.last);
+    value_put_number(arena, finding->data, "before", before);
+    value_put_number(arena, finding->data, "after", after);
+    value_put(arena, finding->data, "change",
+              before ? value_number(arena, number_rounded(after / before - 1)) : &value_null);
+    struct value *row = value_copy(arena, finding->data);
+    value_put_text(arena, row, "change", comparison_percent(arena, after / before));
+    finding->row = row;
+    finding->weight = fabs(step->after - step->before);
+}
+
 /* Where each job's runner has a name of its own, a new name says nothing. */
 static bool came_with_new_runner(const struct series *series, size_t at)
 {
@@ -126,9 +153,16 @@ static void judge(struct report *report, struct series *series, struct section *
                   points[step.at].run > timeline->since;
     bool steps = !drifts && steps_find_latest(values, count, chance, &step) &&
                  points[step.at].run > timeline->since;
-    if (!drifts && !steps &&
-        !(timeline->comparing && compare_two(timeline, series, values, chance, &step)))
-        return;
+    if (!drifts && !steps) {
+        if (!step_from_base(timeline, series, &step))
+            return;
+        if (isnan(step.noise)) {
+            add_unjudged(report, sections[UNJUDGED], series, &step);
+            return;
+        }
+        if (!steps_differ(step.after - step.before, step.noise, count, chance))
+            return;
+    }
 
     struct track *track = timeline->tracks.items[series->track->index];
     struct change change = {points[step.from].run,

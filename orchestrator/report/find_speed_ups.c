@@ -60,7 +60,7 @@ void find_speed_ups(struct report *report)
     const struct timeline *timeline = &report->timeline;
     struct section *speed_ups = section_add(
         report, (struct section){"speed-ups",
-                                 timeline->comparing ? "Speed-up over the base"
+                                 timeline->comparing ? "Speed-up over the base, noise included"
                                                      : "Speed-up over the recent median",
                                  TONE_PLAIN, speed_up_columns});
     array_each (track, &timeline->tracks)

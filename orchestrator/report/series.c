@@ -51,8 +51,7 @@ static void add_sample(struct loading *loading, ptrdiff_t run, const struct cell
         if (run < loading->timeline->recent)
             return;
         array_push(arena, &loading->list,
-                   {loading->track, sample->metric, metric, result->device ?: "",
-                    .spread = sample->spread, .step = NO_RUN});
+                   {loading->track, sample->metric, metric, result->device ?: "", .step = NO_RUN});
         *place = (struct place){loading->list.count, 1};
         loading->earlier[sample->metric] = loading->latest_of_test[metric->test];
         loading->latest_of_test[metric->test] = place->series;

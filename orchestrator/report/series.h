@@ -18,7 +18,6 @@ struct series {
     const struct past_metric *metric;
     const char *device;
     struct ARRAY_OF(struct point) points; /* oldest first; there is at least one */
-    double spread;                        /* of the last point, or NaN */
 
     /* The logarithms of its values, as if one runner had measured all; NULL if one is negative. */
     const double *levels;

@@ -1,10 +1,12 @@
 #include "runners/cell/prepare.h"
 
+#include "base/text.h"
 #include "matrix/project/health_checks.h"
 #include "matrix/project/variables.h"
 #include "runners/cell/remembered.h"
 #include "runners/engine/suite.h"
 #include "runners/engine/visible.h"
+#include "runners/output/metrics.h"
 
 static void require(struct run *run, struct step_processes *processes, enum phase phase,
                     const struct step *step)
@@ -76,9 +78,13 @@ bool prepare_suite(struct run *run, struct step_processes *processes, struct sui
     suite_set_variables(arena, &run->environment, suite->settings.env, run->cell->settings.env);
     if (suite->activate.script && !activate_suite(run, processes, suite))
         return false;
+    /* Each program has a file of its own, so that variable is filled in as it starts. */
+    struct environment known = environment_copy(arena, &run->environment);
+    if (text_equal(suite->kind, "programs"))
+        environment_set(arena, &known, METRICS_VARIABLE, "$" METRICS_VARIABLE);
     if (variables_fill_folder(arena, run->cell, suite->working_directory, &run->environment,
                               &suite->folder, &error) &&
-        variables_fill_suite(arena, suite, &run->environment, &error))
+        variables_fill_suite(arena, suite, &known, &error))
         return true;
     error_at(&error, suite->at, "suite '%s': %s", suite->name, arena_string(arena, error.message));
     run_fail(run, &error);

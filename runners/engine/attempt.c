@@ -171,6 +171,10 @@ static struct test_details details_of(struct job *job, const struct ending *endi
             metrics_read(suite->record->run,
                          ending->metrics ?: path_join(&scratch, worker->folder, METRICS_FILE),
                          job->test->id, ending->attempt.outcome == OUTCOME_PASSED);
+    if (!details.metrics.count && worker->folder && worker->feeding == FEED_ONE)
+        details.metrics = metrics_read(suite->record->run,
+                                       path_join(&scratch, worker->folder, GOOGLE_BENCHMARK_FILE),
+                                       job->test->id, ending->attempt.outcome == OUTCOME_PASSED);
     if (!ending->properties)
         return details;
     struct value *properties = value_map(&scratch);

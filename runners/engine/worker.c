@@ -197,6 +197,9 @@ static bool prepare(struct process *process, struct error *error)
     environment_set(arena, environment, "TEST_TMPDIR", worker->folder);
     environment_set(arena, environment, METRICS_VARIABLE,
                     path_join(arena, worker->folder, METRICS_FILE));
+    if (worker->feeding == FEED_ONE && !environment_get(environment, GOOGLE_BENCHMARK_VARIABLE))
+        environment_set(arena, environment, GOOGLE_BENCHMARK_VARIABLE,
+                        path_join(arena, worker->folder, GOOGLE_BENCHMARK_FILE));
     return true;
 }
 

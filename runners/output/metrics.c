@@ -7,6 +7,9 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "results/json.h"
+#include "results/metrics/benchmarks.h"
+
+enum { LARGEST_FILE = 256 << 20, MOST_ON_A_LINE = 4 };
 
 static bool read_metric(struct arena *arena, const char *line, struct metric *metric)
 {
@@ -47,11 +50,46 @@ void metrics_print(const struct test *test, struct terminal *terminal)
         return;
     terminal_print(terminal, STYLE_DIM, "  measured ");
     terminal_print(terminal, STYLE_PLAIN, "%s", test->id);
+    bool is_long = test->details.metrics.count > MOST_ON_A_LINE;
     array_each (metric, &test->details.metrics)
         terminal_print(terminal, STYLE_PLAIN, "%s %s %s",
-                       metric == test->details.metrics.items ? ":" : ",", metric->name,
-                       metrics_text(&scratch, metric));
+                       is_long                                 ? "\n   "
+                       : metric == test->details.metrics.items ? ":"
+                                                               : ",",
+                       metric->name, metrics_text(&scratch, metric));
     terminal_print(terminal, STYLE_PLAIN, "\n");
+}
+
+/* All are of the one test, so each has its benchmark in its name. Gives what is no tool's. */
+static struct strings take_benchmarks(struct run *run, struct arena *scratch, const char *text,
+                                      const char *id, struct metrics *metrics)
+{
+    struct benchmarks benchmarks = {0};
+    struct strings others = {0};
+    struct error error;
+    if (!benchmarks_read(scratch, text, "its benchmarks' file", &benchmarks, &others, &error))
+        run_note(run, "%s: metrics were left out: %s", id, error.message);
+    array_each (benchmark, &benchmarks.list) {
+        if (benchmark->error)
+            run_note(run, "%s: %s reported an error: %s", id, benchmark->name, benchmark->error);
+        array_each (metric, &benchmark->metrics) {
+            metric->name = arena_format(run->arena, "%s %s", benchmark->name, metric->name);
+            metric->unit = arena_string(run->arena, metric->unit);
+            array_push(run->arena, metrics, *metric);
+        }
+    }
+    return others;
+}
+
+/* A tool may keep every sample, which is far more than anyone would save from an editor. */
+static bool read_text(const char *path, struct buffer *text, struct error *error)
+{
+    if (!file_read(path, LARGEST_FILE, text, error))
+        return false;
+    if (*buffer_text(text) == '{' && benchmarks_are_in(text->bytes))
+        return true;
+    buffer_truncate(text, 0);
+    return document_read_text(path, text, error);
 }
 
 struct metrics metrics_read(struct run *run, const char *path, const char *id, bool keep)
@@ -62,12 +100,16 @@ struct metrics metrics_read(struct run *run, const char *path, const char *id, b
     struct metrics metrics = {0};
     if (!file_exists(path))
         return metrics;
-    if (keep && !document_read_text(path, &text, &error))
+    if (keep && !read_text(path, &text, &error)) {
         run_note(run, "%s: its metrics were left out: %s", id, error.message);
+        buffer_truncate(&text, 0);
+    }
     unlink(path);
 
     size_t refused = 0;
-    struct strings lines = text_split(&scratch, buffer_text(&text), "\r\n");
+    bool is_a_tools = benchmarks_are_in(buffer_text(&text));
+    struct strings lines = is_a_tools ? take_benchmarks(run, &scratch, text.bytes, id, &metrics)
+                                      : text_split(&scratch, buffer_text(&text), "\r\n");
     array_each (line, &lines) {
         struct metric metric;
         if (read_metric(run->arena, *line, &metric))
@@ -75,7 +117,7 @@ struct metrics metrics_read(struct run *run, const char *path, const char *id, b
         else if (*text_trim(&scratch, *line))
             refused++;
     }
-    if (refused)
+    if (refused && !text_ends_with(path, GOOGLE_BENCHMARK_FILE))
         run_note(run,
                  "%s: %zu line%s of its metrics %s left out; each must be like "
                  "{\"name\": \"time\", \"value\": 1.5, \"unit\": \"us\", \"better\": \"lower\"}",

@@ -1,4 +1,5 @@
-/* Measurements that a test hands in, as lines of JSON in a file of its temporary folder. */
+/* Measurements that a test hands in, in a file of its temporary folder: lines of JSON, or what a
+ * benchmark tool writes. */
 #pragma once
 
 #include "runners/output/state.h"
@@ -6,10 +7,14 @@
 #define METRICS_VARIABLE "GRIDCI_METRICS"
 #define METRICS_FILE "metrics.jsonl"
 
+/* Google Benchmark writes there unless an option says otherwise. */
+#define GOOGLE_BENCHMARK_VARIABLE "BENCHMARK_OUT"
+#define GOOGLE_BENCHMARK_FILE "google-benchmark.json"
+
 /* For people: "9590 us +/- 4.2%", "0.0000414 TFLOP/s", "1.28x". */
 const char *metrics_text(struct arena *arena, const struct metric *metric);
 
-/* One line with all of them, if it has any. */
+/* Prints nothing if it has none. */
 void metrics_print(const struct test *test, struct terminal *terminal);
 
 /* Consumes the file of the test `id`, if there is one. Without `keep` it gives nothing. */

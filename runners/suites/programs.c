@@ -1,7 +1,9 @@
 /* `programs`: each executable is one test, named by its path. */
 #include "base/file.h"
 #include "base/path.h"
+#include "base/text.h"
 #include "runners/engine/kind.h"
+#include "runners/output/metrics.h"
 
 static bool list(struct suite_run *suite_run, struct error *error)
 {
@@ -15,6 +17,15 @@ static bool list(struct suite_run *suite_run, struct error *error)
     return true;
 }
 
+/* A word with a blank is a script, whose shell fills it in. */
+static const char *with_metrics_file(struct worker *worker, const char *word)
+{
+    if (!text_ends_with(word, "$" METRICS_VARIABLE) || strchr(word, ' '))
+        return word;
+    return arena_format(&worker->arena, "%.*s%s", (int)(strrchr(word, '$') - word), word,
+                        environment_get(&worker->environment, METRICS_VARIABLE));
+}
+
 static bool start(struct worker *worker, struct error *error)
 {
     struct arena *arena = &worker->arena;
@@ -24,7 +35,7 @@ static bool start(struct worker *worker, struct error *error)
         array_push(arena, &words, *word);
     array_push(arena, &words, path_join(arena, suite->folder, worker_first_job(worker)->name));
     array_each (word, &suite->arguments)
-        array_push(arena, &words, *word);
+        array_push(arena, &words, with_metrics_file(worker, *word));
     return worker_spawn(worker, words.items, NULL, error);
 }
 

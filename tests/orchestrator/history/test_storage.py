@@ -207,7 +207,7 @@ def test_the_folder_of_a_run_is_imported_without_its_merged_junit(history):
     [
         ("--db none.db", "there is no history at none.db"),
         ("--import nowhere", "no file or folder 'nowhere'"),
-        ("--import empty", "no result.json, events.jsonl or JUnit file in 'empty'"),
+        ("--import empty", "no result.json, events.jsonl, JUnit or benchmark file in 'empty'"),
         ("--format htlm", "did you mean 'html'"),
         ("--json --format html", "do not go together"),
         ("--compare 1", "takes two runs"),

@@ -107,14 +107,19 @@ def test_another_model_of_device_is_no_regression(history):
     assert raised(history.report()) == {"changes"}
 
 
-def test_two_runs_are_judged_by_the_spread_and_have_a_geometric_mean(history):
+def test_two_runs_are_shown_unjudged_and_have_a_geometric_mean(history):
     history.series(
         "a",
-        [measured("fast", 8, spread=0.1), measured("vague", 1, "higher", spread=1)],
-        [measured("fast", 1, spread=0.01), measured("vague", 2, "higher", spread=1)],
+        [measured("rate", 1, "higher"), measured("time", 8, spread=0.1)],
+        [measured("rate", 2, "higher"), measured("time", 1, spread=0.01)],
     )
     report = history.report("--compare", "1", "2")
-    assert [entry["test"] for entry in report["gains"]] == ["fast"]
+    text = history.project.gridci("report", "--compare", "1", "2").stdout
+    assert "unjudged" in text and "--against" in text and "-87.5%" in text
+    assert raised(report) == {"unjudged"}
+    assert [
+        [each[key] for key in ("test", "before", "after", "change")] for each in report["unjudged"]
+    ] == [["time", 8, 1, -0.875], ["rate", 1, 2, 1]]
     assert report["speed-ups"] == [{"cell": "a", "device": "H100", "metrics": 2, "speed-up": 4}]
 
 

@@ -98,6 +98,7 @@ class Observer:
         if call.when == "call" and self._spares_fixtures and not reports.is_of_subtest(report):
             self._channel.send("phase", fixtures=True)
         if call.when == "teardown":
+            peers.save_benchmark(case.item, self._metrics)
             case.fault = devices.find_fault()
             excused = case.errors or case.failures() or case.expects_failure()
             if case.fault and report.passed and not excused and not case.is_xfailing:

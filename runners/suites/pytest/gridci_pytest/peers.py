@@ -5,6 +5,7 @@ What pytest offers no public way to do is gathered here.
 
 from __future__ import annotations
 
+import json
 import os
 import sys
 from pathlib import Path
@@ -120,3 +121,15 @@ def save_coverage() -> None:
     if measurement and (measurement.config.parallel or measurement._data_suffix):
         # save() would also search the source tree for files that never ran.
         measurement._collector.flush_data()
+
+
+def save_benchmark(item: pytest.Item, path: str) -> None:
+    """What pytest-benchmark's fixture has measured, as results/metrics/pytest_benchmark.c has it."""
+    fixture = (getattr(item, "funcargs", None) or {}).get("benchmark")
+    if not type(fixture).__module__.startswith("pytest_benchmark."):
+        return
+    stats = getattr(getattr(fixture, "stats", None), "stats", None)
+    if stats:
+        time = {"value": stats.median * 1e6, "spread": stats.iqr * 1e6}
+        with open(path, "a") as file:
+            print(json.dumps({"name": "time", **time, "unit": "us", "better": "lower"}), file=file)
