@@ -27,15 +27,6 @@ double clock_now(void)
     return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
 }
 
-char *clock_timestamp(struct arena *arena)
-{
-    char text[32];
-    struct tm parts;
-    time_t now = time(NULL);
-    strftime(text, sizeof text, "%Y-%m-%dT%H:%M:%SZ", gmtime_r(&now, &parts));
-    return arena_string(arena, text);
-}
-
 /* Steps over a unit and returns its seconds, or 0 if there is none. */
 static double read_unit(const char **cursor)
 {

@@ -8,9 +8,6 @@
 /* Seconds since some fixed moment; never goes back. */
 double clock_now(void);
 
-/* The date and time in UTC, as "2026-01-02T03:04:05Z". */
-char *clock_timestamp(struct arena *arena);
-
 /* Reads "90", "500ms", "2 min", "1.5h" or "1m30s". False unless it is more than zero. */
 bool duration_parse(const char *text, double *seconds);
 

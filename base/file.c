@@ -73,40 +73,41 @@ bool file_read(const char *path, size_t limit, struct buffer *contents, struct e
     return length == 0 || error_system(error, "cannot read %s", path);
 }
 
-bool draft_open(struct draft *draft, const char *path, struct error *error)
+bool tempfile_open(struct tempfile *tempfile, const char *path, struct error *error)
 {
-    *draft = (struct draft){.path = path};
+    *tempfile = (struct tempfile){.path = path};
     /* The random part keeps apart writers in containers, whose process ids may be equal. */
-    if (asprintf(&draft->temporary, "%s.%016llx.tmp", path, (unsigned long long)os_random()) < 0)
+    if (asprintf(&tempfile->temporary, "%s.%016llx.tmp", path, (unsigned long long)os_random()) < 0)
         out_of_memory();
-    draft->stream = fopen(draft->temporary, "wxe");
-    if (draft->stream)
+    tempfile->stream = fopen(tempfile->temporary, "wxe");
+    if (tempfile->stream)
         return true;
     error_system(error, "cannot write %s", path);
-    free(draft->temporary);
+    free(tempfile->temporary);
     return false;
 }
 
-bool draft_commit(struct draft *draft, struct error *error)
+bool tempfile_commit(struct tempfile *tempfile, struct error *error)
 {
-    bool written = !ferror(draft->stream);
-    written = fclose(draft->stream) == 0 && written && rename(draft->temporary, draft->path) == 0;
+    bool written = !ferror(tempfile->stream);
+    written = fclose(tempfile->stream) == 0 && written &&
+              rename(tempfile->temporary, tempfile->path) == 0;
     if (!written) {
-        error_system(error, "cannot write %s", draft->path);
-        unlink(draft->temporary);
+        error_system(error, "cannot write %s", tempfile->path);
+        unlink(tempfile->temporary);
     }
-    free(draft->temporary);
+    free(tempfile->temporary);
     return written;
 }
 
 bool file_write(const char *path, const void *bytes, size_t length, struct error *error)
 {
-    struct draft draft;
-    if (!draft_open(&draft, path, error))
+    struct tempfile tempfile;
+    if (!tempfile_open(&tempfile, path, error))
         return false;
     if (length)
-        fwrite(bytes, 1, length, draft.stream);
-    return draft_commit(&draft, error);
+        fwrite(bytes, 1, length, tempfile.stream);
+    return tempfile_commit(&tempfile, error);
 }
 
 bool file_make_folders(const char *path, struct error *error)

@@ -32,13 +32,13 @@ bool file_read(const char *path, size_t limit, struct buffer *contents, struct e
 bool file_write(const char *path, const void *bytes, size_t length, struct error *error);
 
 /* The same for a file too large to hold in memory: write to `stream`, then commit. */
-struct draft {
+struct tempfile {
     FILE *stream;
     const char *path;
     char *temporary;
 };
-bool draft_open(struct draft *draft, const char *path, struct error *error);
-bool draft_commit(struct draft *draft, struct error *error);
+bool tempfile_open(struct tempfile *tempfile, const char *path, struct error *error);
+bool tempfile_commit(struct tempfile *tempfile, struct error *error);
 
 /* Makes the folder and any that are missing above it. */
 bool file_make_folders(const char *path, struct error *error);

@@ -60,7 +60,7 @@ const char *path_resolve(struct arena *arena, const char *path)
     return realpath(path, resolved) ? arena_string(arena, resolved) : path;
 }
 
-const char *path_for_people(const char *path)
+const char *path_to_display(const char *path)
 {
     char current[PATH_MAX];
     if (!getcwd(current, sizeof current) || !text_starts_with(path, current))

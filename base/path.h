@@ -24,4 +24,4 @@ const char *path_between(struct arena *arena, const char *from, const char *to);
 const char *path_resolve(struct arena *arena, const char *path);
 
 /* An absolute `path` from the current folder if it lies below it; otherwise as it is. */
-const char *path_for_people(const char *path);
+const char *path_to_display(const char *path);

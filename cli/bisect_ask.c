@@ -25,7 +25,7 @@ static bool load_project(struct invocation *invocation, struct asking *asking, s
         return true;
     }
     struct project_options given = command_project_options(invocation);
-    given.occasion.other_inputs = !options->local;
+    given.trigger.ignore_unknown_inputs = !options->local;
     const char *path = command_project_path(invocation, error);
     if (!path || !project_load(arena, path, &given, &asking->project, error) ||
         !choose_only(arena, &asking->project, &options->only, error))
@@ -123,7 +123,7 @@ bool bisect_ask(struct invocation *invocation, struct asking *asking, struct err
     asking->past = (struct past){
         .database =
             options->db
-                ?: path_for_people(path_join(arena, asking->folder, ".gridci/" HISTORY_FILE)),
+                ?: path_to_display(path_join(arena, asking->folder, ".gridci/" HISTORY_FILE)),
         .branch = checkout_branch(asking->checkout),
         .tests = options->tests,
         .metric = options->metric,

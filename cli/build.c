@@ -54,15 +54,15 @@ static bool write_as_cells(struct arena *arena, const struct cell_result *built,
     result.optional = cell->settings.optional;
     result.untested = false;
     result.steps.count = 0;
-    struct draft draft;
+    struct tempfile tempfile;
     array_each (problem, &result.problems)
         if (problem->log && !copy_log(arena, problem->log, built->folder, folder, error))
             return false;
     if (!file_make_folders(folder, error) ||
-        !draft_open(&draft, path_join(arena, folder, FOLDER_RESULT), error))
+        !tempfile_open(&tempfile, path_join(arena, folder, FOLDER_RESULT), error))
         return false;
-    result_json_write(&result, draft.stream);
-    return draft_commit(&draft, error);
+    result_json_write(&result, tempfile.stream);
+    return tempfile_commit(&tempfile, error);
 }
 
 /* The ids of the cells that wait for the build, if --cell is an entry of the plan's that has them.

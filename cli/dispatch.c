@@ -13,8 +13,8 @@ static bool choose_cell_ids(struct invocation *invocation, struct strings *ids, 
     struct project project;
     struct cells cells = {0};
     struct project_options options = command_project_options(invocation);
-    options.occasion.event = "workflow_dispatch";
-    options.occasion.other_inputs = true;
+    options.trigger.event = "workflow_dispatch";
+    options.trigger.ignore_unknown_inputs = true;
     if (!choosing_load_cells(invocation, &options, &project, &cells, error))
         return false;
     array_each (cell, &cells)

@@ -93,7 +93,7 @@ static bool dispatch(struct invocation *invocation, const char *const *words, st
     if (child)
         return (!child->speaks || message_open(error)) && child->run(words + 1, error);
 
-    loop_survive_failed_writes();
+    loop_ignore_write_signals();
     if (text_equal(first, CONTAINED_COMMAND) && words[1] && words[2] && words[3])
         return run_contained(invocation, words + 1, error);
     if (text_equal(first, "--version")) {

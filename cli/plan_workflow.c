@@ -121,12 +121,12 @@ bool plan_workflow(struct invocation *invocation, const struct value *root, stru
 {
     struct arena *arena = invocation->arena;
     const struct options *options = &invocation->options;
-    struct trigger trigger = {options->event, options->ref, options->inputs, options->set,
-                              describe};
+    struct workflow_options given = {
+        {options->event, options->ref, options->inputs, options->set}, options->script, describe};
     struct warnings warnings = {arena};
     struct planned_jobs jobs = {0};
     struct planned_cells cells = {0};
-    bool planned = workflow_plan(arena, root, &trigger, options->script, &jobs, &warnings, error) &&
+    bool planned = workflow_plan(arena, root, &given, &jobs, &warnings, error) &&
                    workflow_select(arena, &jobs, &options->only, options->cell, &cells, error) &&
                    (!options->script || print_script(invocation, &cells, &warnings, error));
     choosing_print_warnings(&warnings);

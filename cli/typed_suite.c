@@ -54,7 +54,7 @@ bool typed_suite_put(struct invocation *invocation, struct cell *cell, struct er
         .folder =
             options->sent ? path_join(arena, cell->folder, options->command_folder ?: ".") : ".",
         .settings = cell->settings,
-        .is_typed = true,
+        .from_command_line = true,
     };
     suite.folder = path_absolute(arena, suite.folder);
     if (!recognise(invocation, &suite, error))

@@ -91,6 +91,6 @@ const char *host_compiler_first_error(struct arena *arena, const char *log)
     struct strings lines = text_split(arena, log, "\n");
     array_each (line, &lines)
         if (strstr(*line, " error: ") || strstr(*line, " error #"))
-            return path_for_people(*line);
+            return path_to_display(*line);
     return lines.count ? lines.items[0] : "";
 }

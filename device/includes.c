@@ -100,7 +100,7 @@ bool includes_find(struct arena *arena, const char *path, const struct strings *
     *includes = (struct includes){0};
     add_file(&scan, ".", path);
     if (!includes->files.count)
-        return error_set(error, STATUS_FAILED, "%s does not exist", path_for_people(path));
+        return error_set(error, STATUS_FAILED, "%s does not exist", path_to_display(path));
     array_each (name, forced)
         add_header(&scan, ".", *name);
     for (size_t i = 0; i < includes->files.count; i++)

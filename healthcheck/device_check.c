@@ -19,14 +19,14 @@ static void send_check(struct device_check *checker, enum check_status status, c
     value_put_flag(checker->arena, message, "transient", transient);
     message_send(message);
     checker->failed |= status == CHECK_FAIL &&
-                       health_checks_policy(checker->policies, checker->check) != CHECK_IS_LENIENT;
+                       health_checks_policy(checker->policies, checker->check) != CHECK_POLICY_WARN;
 }
 
 bool device_check_begin(struct device_check *checker, const char *name)
 {
     checker->check = name;
     checker->began = clock_now();
-    if (health_checks_policy(checker->policies, name) == CHECK_IS_OFF) {
+    if (health_checks_policy(checker->policies, name) == CHECK_POLICY_OFF) {
         send_check(checker, CHECK_NOT_CHECKED, NULL, "", false);
         return false;
     }

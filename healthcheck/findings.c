@@ -19,12 +19,12 @@ void checks_add(struct arena *arena, struct checks *checks, const struct value *
                 struct check check)
 {
     enum check_policy policy = health_checks_policy(policies, check.name);
-    if (policy == CHECK_IS_OFF)
+    if (policy == CHECK_POLICY_OFF)
         check = (struct check){check.name, check.device, CHECK_NOT_CHECKED, "it is set to off",
                                "take it out of health-checks to have it checked"};
-    if (policy == CHECK_IS_STRICT && check.status == CHECK_WARN)
+    if (policy == CHECK_POLICY_FAIL && check.status == CHECK_WARN)
         check.status = CHECK_FAIL;
-    if (policy == CHECK_IS_LENIENT && check.status == CHECK_FAIL)
+    if (policy == CHECK_POLICY_WARN && check.status == CHECK_FAIL)
         check.status = CHECK_WARN;
     array_push(arena, checks, check);
 }

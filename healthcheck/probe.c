@@ -120,7 +120,7 @@ void probe_wait(struct probe *probe)
     struct arena *arena = probe->arena;
     struct child *child = &probe->child;
     while (probe->busy && child->running) {
-        child_heed_stop_requests(child);
+        child_apply_stop_requests(child);
         loop_step(probe->loop);
     }
     if (!probe->busy)
@@ -129,7 +129,7 @@ void probe_wait(struct probe *probe)
     const char *last_line = capture_last_line(&child->output, arena);
     const char *end = child->timed_out ? arena_format(arena, "timed out after %s",
                                                       duration_text(arena, probe->request->timeout))
-                                       : spawn_describe_end(arena, child->wait_status);
+                                       : spawn_describe_exit(arena, child->wait_status);
     /* A probe that hung is not retried, as it would only cost another timeout. */
     report_failure(probe,
                    arena_format(arena, "%s, during '%s'%s%s", end, probe->current_check,

@@ -1,5 +1,5 @@
 /* A benchmark tool's file as a cell, in which each benchmark is a test. */
-#include "base/moment.h"
+#include "base/timestamp.h"
 #include "results/formats.h"
 #include "results/metrics/benchmarks.h"
 
@@ -38,7 +38,7 @@ bool format_read_benchmarks(struct arena *arena, const struct buffer *text, cons
     struct value *versions = value_map(arena);
     value_put_text(arena, versions, benchmarks.tool, benchmarks.version);
     result->versions = versions;
-    result->started = moment_parse(benchmarks.date ?: "") ?: result->started;
+    result->started = timestamp_parse(benchmarks.date ?: "") ?: result->started;
     result->origin.commit = benchmarks.commit;
     result->job.runner = benchmarks.host;
     result->device = benchmarks.device;

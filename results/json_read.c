@@ -1,8 +1,8 @@
 #include <math.h>
 
 #include "base/data/json.h"
-#include "base/moment.h"
 #include "base/text.h"
+#include "base/timestamp.h"
 #include "results/formats.h"
 #include "results/json.h"
 
@@ -10,7 +10,7 @@ enum { LARGEST_COUNT = 1000000000 };
 
 double format_seconds(double seconds)
 {
-    return fmin(fmax(seconds, 0), 365.0 * SECONDS_A_DAY);
+    return fmin(fmax(seconds, 0), 365.0 * SECONDS_PER_DAY);
 }
 
 const char *result_json_get_text(struct arena *arena, const struct value *map, const char *key)
@@ -59,7 +59,7 @@ bool result_json_get_start(struct arena *arena, const struct value *map, const c
     if (!(result->name = result_json_get_text(arena, cell, "name")))
         return error_at(error, at, "its 'cell' has no 'name'");
 
-    result->started = moment_parse(value_get_text(map, "started", "")) ?: result->started;
+    result->started = timestamp_parse(value_get_text(map, "started", "")) ?: result->started;
     result->shard = result_json_get_text(arena, cell, "shard");
     result->matrix = result_json_get_map(arena, cell, "matrix");
     result->partial = value_get_flag(map, "partial");

@@ -1,7 +1,7 @@
 #include <math.h>
 
 #include "base/data/json.h"
-#include "base/moment.h"
+#include "base/timestamp.h"
 #include "results/json.h"
 #include "results/rate.h"
 
@@ -32,7 +32,7 @@ void result_json_put_start(struct arena *arena, struct value *map, const struct 
 
     value_put_number(arena, map, "format", RESULT_FORMAT);
     value_put(arena, map, "cell", cell);
-    value_put_text(arena, map, "started", moment_text(arena, result->started));
+    value_put_text(arena, map, "started", timestamp_text(arena, result->started));
     value_put(arena, map, "commit", value_string(arena, result->origin.commit));
     value_put_text(arena, map, "runner", result->job.runner);
     if (result->origin.key)

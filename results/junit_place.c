@@ -4,9 +4,9 @@
 #include <regex.h>
 #include <strings.h>
 
-#include "base/moment.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "base/timestamp.h"
 
 /* Such as "run-12", "monday" or "2026-01-02". A bare number may be a version or a shard. */
 static bool names_a_run(const char *part)
@@ -19,7 +19,7 @@ static bool names_a_run(const char *part)
     const char *number = part + strlen(word);
     /* As pytest-benchmark saves them: "0001_1a2b3c4_20260102_030405". */
     bool is_saved = strspn(part, "0123456789") == 4 && *part == '0' && part[4] == '_';
-    return moment_parse(part) || is_saved ||
+    return timestamp_parse(part) || is_saved ||
            (text_index(word, words) >= 0 && !number[strspn(number, "-_0123456789")]);
 }
 

@@ -4,8 +4,8 @@
 #include <search.h>
 #include <stdlib.h>
 
-#include "base/moment.h"
 #include "base/text.h"
+#include "base/timestamp.h"
 #include "results/junit_case.h"
 
 struct reading {
@@ -113,7 +113,7 @@ static void check_counts(struct reading *reading, const struct xml_element *suit
 static void read_suite(struct reading *reading, const struct xml_element *suite)
 {
     size_t failures_before = reading->failures;
-    double started = moment_parse(xml_get(suite, "timestamp", ""));
+    double started = timestamp_parse(xml_get(suite, "timestamp", ""));
     if (started && (!reading->started || started < reading->started))
         reading->started = started;
     if (!reading->result->job.runner)

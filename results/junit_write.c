@@ -1,6 +1,6 @@
 #include "base/data/xml.h"
-#include "base/moment.h"
 #include "base/text.h"
+#include "base/timestamp.h"
 #include "results/junit.h"
 #include "results/log.h"
 
@@ -157,7 +157,7 @@ static void write_document(FILE *stream, const struct cell_result *cell,
         count_section(section, &total);
     total.seconds = cell ? cell->job.seconds : total.seconds;
     fputs("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites", stream);
-    write_attribute(stream, "timestamp", cell ? moment_text(&scratch, cell->started) : NULL);
+    write_attribute(stream, "timestamp", cell ? timestamp_text(&scratch, cell->started) : NULL);
     write_counts(stream, cell ? cell_result_title(&scratch, cell) : "gridci", &total);
     array_each (section, sections)
         write_section(stream, section);

@@ -172,7 +172,7 @@ void child_kill(struct child *child)
 }
 
 /* So that a slow compiler, say, is not taken for a hung kernel. */
-static void note_company(struct child *child)
+static void note_still_running(struct child *child)
 {
     SCOPED_ARENA(scratch);
     SCOPED_BUFFER(names);
@@ -181,15 +181,15 @@ static void note_company(struct child *child)
         if (process->group == child->exit.process && process->id != process->group &&
             process->id != child->main_process && !process->ended)
             buffer_join(&names, ", ", process->name);
-    snprintf(child->company, sizeof child->company, "%s", buffer_text(&names));
+    snprintf(child->still_running, sizeof child->still_running, "%s", buffer_text(&names));
 }
 
 static void deadline_passed(void *owner)
 {
     struct child *child = owner;
     child->timed_out = true;
-    if (!*child->company)
-        note_company(child);
+    if (!*child->still_running)
+        note_still_running(child);
     (child->on_deadline ?: child_stop)(child);
 }
 
@@ -199,10 +199,10 @@ void child_set_deadline(struct child *child, double seconds)
         loop_set_timer(child->loop, &child->deadline, seconds);
 }
 
-void child_forget_deadline(struct child *child)
+void child_clear_timeout(struct child *child)
 {
     child->timed_out = false;
-    *child->company = '\0';
+    *child->still_running = '\0';
 }
 
 static const char *message_mark(void)
@@ -275,7 +275,7 @@ void child_end_input(struct child *child)
         write_some(child);
 }
 
-void child_heed_stop_requests(struct child *child)
+void child_apply_stop_requests(struct child *child)
 {
     if (!child->running || !child->loop->stop_requests)
         return;
@@ -287,7 +287,7 @@ void child_heed_stop_requests(struct child *child)
 void child_wait(struct child *child)
 {
     while (child->running) {
-        child_heed_stop_requests(child);
+        child_apply_stop_requests(child);
         loop_step(child->loop);
     }
 }

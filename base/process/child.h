@@ -31,7 +31,7 @@ struct child {
     bool timed_out;      /* the deadline passed */
     bool leaked;         /* it left processes in its group, which were killed */
     int wait_status;
-    char company[200]; /* what else was running in its group when the deadline passed */
+    char still_running[200]; /* what else was running in its group when the deadline passed */
 
     struct loop *loop;
     struct watch reading, writing;
@@ -52,7 +52,7 @@ bool child_start(struct loop *loop, struct child *child, const struct command *c
 void child_set_deadline(struct child *child, double seconds);
 
 /* For one that has come back from a deadline that its on_deadline heard of. */
-void child_forget_deadline(struct child *child);
+void child_clear_timeout(struct child *child);
 
 void child_send(struct child *child, const struct value *request);
 
@@ -72,7 +72,7 @@ void child_kill(struct child *child);
 void child_wait(struct child *child);
 
 /* Applies the loop's stop requests to one child, for owners that run the loop themselves. */
-void child_heed_stop_requests(struct child *child);
+void child_apply_stop_requests(struct child *child);
 
 /* Whether it exited with 0 of its own accord. */
 bool child_succeeded(const struct child *child);

@@ -39,12 +39,12 @@ static bool has_children(void)
     return waitid(P_ALL, 0, &information, WEXITED | WNOHANG | WNOWAIT) == 0;
 }
 
-struct os_processes descendants_present(struct arena *arena)
+struct os_processes descendants_snapshot(struct arena *arena)
 {
     return has_children() ? descendants_list(arena, getpid(), NULL) : (struct os_processes){0};
 }
 
-struct os_processes descendants_end(struct arena *arena, const struct os_processes *spared)
+struct os_processes descendants_kill(struct arena *arena, const struct os_processes *spared)
 {
     struct os_processes ended = {0};
     double give_up = clock_now() + LONGEST_WAIT_SECONDS;
@@ -68,7 +68,7 @@ struct os_processes descendants_end(struct arena *arena, const struct os_process
     return ended;
 }
 
-void descendants_end_marked(const char *entry)
+void descendants_kill_marked(const char *entry)
 {
     SCOPED_ARENA(arena);
     struct os_processes marked = {0};

@@ -8,14 +8,14 @@ struct os_processes descendants_list(struct arena *arena, pid_t root,
                                      const struct os_processes *spared);
 
 /* This process's descendants as they are now, to be spared later. */
-struct os_processes descendants_present(struct arena *arena);
+struct os_processes descendants_snapshot(struct arena *arena);
 
 /*
  * Kills this process's descendants, except the `spared` (may be NULL) and theirs, and waits a
  * bounded time for them to go. Returns those that were found running. It is complete only in a
  * process that adopts orphans.
  */
-struct os_processes descendants_end(struct arena *arena, const struct os_processes *spared);
+struct os_processes descendants_kill(struct arena *arena, const struct os_processes *spared);
 
 /* The same for only those that have this "NAME=value" in their environment, and theirs. */
-void descendants_end_marked(const char *entry);
+void descendants_kill_marked(const char *entry);

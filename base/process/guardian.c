@@ -16,7 +16,7 @@ static _Noreturn void clean_up_and_exit(const char *scratch, const struct os_pro
                                         int status)
 {
     struct arena arena = {0};
-    descendants_end(&arena, spared);
+    descendants_kill(&arena, spared);
     file_remove_tree(scratch);
     _exit(status);
 }
@@ -107,7 +107,7 @@ bool guardian_start(struct arena *arena, struct supervisor *supervisor, struct e
 {
     /* Children from before exec, such as the tee in `gridci test > >(tee log)`, are not ours. */
     signal(SIGCHLD, SIG_DFL);
-    struct os_processes spared = descendants_present(arena);
+    struct os_processes spared = descendants_snapshot(arena);
     sigset_t signals = guarded_signals();
     sigprocmask(SIG_BLOCK, &signals, NULL);
     os_adopt_orphans();

@@ -34,7 +34,7 @@ static void handle(int number, void (*handler)(int))
     sigaction(number, &action, NULL);
 }
 
-void loop_survive_failed_writes(void)
+void loop_ignore_write_signals(void)
 {
     handle(SIGPIPE, disregard_signal);
     handle(SIGXFSZ, disregard_signal);
@@ -50,7 +50,7 @@ static void take_over_signals(void)
     for (const int *number = loop_stop_signals; *number; number++)
         handle(*number, forward_signal);
     handle(SIGCHLD, forward_signal);
-    loop_survive_failed_writes();
+    loop_ignore_write_signals();
 
     sigset_t none;
     sigemptyset(&none);

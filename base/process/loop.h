@@ -75,4 +75,4 @@ void loop_watch_exit(struct loop *loop, struct exit_watch *watch);
 void loop_unwatch_exit(struct exit_watch *watch);
 
 /* Makes a closed pipe or a limit on files' size an error of the write. loop_open does it too. */
-void loop_survive_failed_writes(void);
+void loop_ignore_write_signals(void);

@@ -44,7 +44,7 @@ void pool_run(struct loop *loop, const struct pool_tasks *tasks, int most_at_onc
             while (!place->task && next < tasks->count && !loop->stop_requests)
                 start(loop, place, tasks->items[next++]);
             if (place->task)
-                child_heed_stop_requests(&place->task->child);
+                child_apply_stop_requests(&place->task->child);
             busy = busy || place->task;
         }
         if (!busy)

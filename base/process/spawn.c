@@ -97,7 +97,7 @@ static bool await(const char *name, pid_t process, struct error *error)
             return error_system(error, "cannot wait for %s", name);
     return wait_status == 0 ||
            error_set(error, WIFEXITED(wait_status) ? STATUS_FAILED : STATUS_MACHINE, "%s: %s", name,
-                     spawn_describe_end(&scratch, wait_status));
+                     spawn_describe_exit(&scratch, wait_status));
 }
 
 bool spawn_read(const struct command *command, struct buffer *output, struct error *error)
@@ -142,7 +142,7 @@ const char *spawn_signal_name(int number)
     return number > 0 && (size_t)number < COUNT_OF(names) ? names[number] : NULL;
 }
 
-const char *spawn_describe_end(struct arena *arena, int wait_status)
+const char *spawn_describe_exit(struct arena *arena, int wait_status)
 {
     if (WIFEXITED(wait_status))
         return arena_format(arena, "exit status %d", WEXITSTATUS(wait_status));

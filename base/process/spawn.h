@@ -36,7 +36,7 @@ bool spawn_read(const struct command *command, struct buffer *output, struct err
 bool spawn_tool(const char *const *arguments, struct error *error);
 
 /* Such as "exit status 2" or "killed by SIGSEGV". */
-const char *spawn_describe_end(struct arena *arena, int wait_status);
+const char *spawn_describe_exit(struct arena *arena, int wait_status);
 
 /* Such as "SIGSEGV"; NULL for a number that is no signal that ends a process. */
 const char *spawn_signal_name(int number);

@@ -127,8 +127,8 @@ static unsigned barrier(int predicate, const char *file, int line)
         device_error(
             block->error, CAUSE_OTHER,
             "the threads of block (%u, %u, %u) wait at different barriers, %s:%d and %s:%d",
-            where.x, where.y, where.z, path_for_people(block->barrier.file), block->barrier.line,
-            path_for_people(file), line);
+            where.x, where.y, where.z, path_to_display(block->barrier.file), block->barrier.line,
+            path_to_display(file), line);
         block->failed = true;
     }
     block->running->state = AT_BARRIER;

@@ -30,7 +30,7 @@ static void print_log(struct arena *arena, const char *log, const char *path)
 static bool load_image(struct arena *arena, const struct image *image, void **module,
                        struct error *error)
 {
-    const char *path = *image->origin ? path_for_people(image->origin) : "the kernel";
+    const char *path = *image->origin ? path_to_display(image->origin) : "the kernel";
     char *log = arena_allocate(arena, LOG_SIZE + 1);
     int options[] = {JIT_ERROR_LOG, JIT_ERROR_LOG_SIZE};
     void *values[] = {log, (void *)LOG_SIZE}; /* NOLINT(performance-no-int-to-ptr) */

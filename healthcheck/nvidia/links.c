@@ -82,7 +82,7 @@ static bool takes_a_bridge(const char *name)
 /* A card with no bridge has every link down, which is a fault only if the project needs them. */
 void nvidia_check_nvlink(struct device_check *checker, const struct nvml_device *device)
 {
-    bool needed = health_checks_policy(checker->policies, checker->check) == CHECK_IS_STRICT;
+    bool needed = health_checks_policy(checker->policies, checker->check) == CHECK_POLICY_FAIL;
     unsigned links;
     nvml_result result = nvml_read_field(device->card, NVML_FIELD_LINK_COUNT, &links);
     if (result == NVML_UNSUPPORTED && needed)

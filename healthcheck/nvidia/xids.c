@@ -119,7 +119,7 @@ void nvidia_check_xids(struct device_check *checker, const struct nvml_device *d
         struct xid xid = look_up(nvidia_xid_in(*line, slot));
         if ((xid.source != XID_HARDWARE && xid.source != XID_CONTAINED) ||
             strstr(*line, " Nonfatal ") ||
-            health_checks_policy(checker->policies, name_of(arena, xid.number)) == CHECK_IS_OFF)
+            health_checks_policy(checker->policies, name_of(arena, xid.number)) == CHECK_POLICY_OFF)
             continue;
         const char *entry = arena_format(arena, "Xid %u (%s)", xid.number, xid.meaning);
         if (!strstr(buffer_text(&list), entry))

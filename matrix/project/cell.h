@@ -34,9 +34,9 @@ struct cell_build {
 
 struct suite {
     const char *name;
-    const char *kind;   /* the key that named what to run, such as "programs" */
-    struct position at; /* no file: the project says nothing of it */
-    bool is_typed;      /* after "--", so a shell has filled in its words' variables */
+    const char *kind;       /* the key that named what to run, such as "programs" */
+    struct position at;     /* no file: the project says nothing of it */
+    bool from_command_line; /* after "--", so a shell has filled in its words' variables */
     const char *folder;
     const char *working_directory; /* that gave `folder`, or NULL; see variables.h */
     struct step activate;          /* no script: none */

@@ -112,14 +112,14 @@ static const char *find_workspace(struct arena *arena, const char *own)
 }
 
 static const struct value *make_github(struct arena *arena, const char *folder,
-                                       const struct occasion *occasion, struct error *error)
+                                       const struct trigger *trigger, struct error *error)
 {
     struct value *github = value_map(arena);
-    const char *ref = occasion->ref;
-    value_put_text(arena, github, "event_name", occasion->event ?: "workflow_dispatch");
+    const char *ref = trigger->ref;
+    value_put_text(arena, github, "event_name", trigger->event ?: "workflow_dispatch");
     value_put(arena, github, "event", value_map(arena));
-    if (occasion->event ? !contexts_check_event(occasion->event, error)
-                        : environment_is_github_actions() && !read_job(arena, github, error))
+    if (trigger->event ? !contexts_check_event(trigger->event, error)
+                       : environment_is_github_actions() && !read_job(arena, github, error))
         return NULL;
     if (!value_get(github, "workspace"))
         value_put_text(arena, github, "workspace", find_workspace(arena, folder));
@@ -127,7 +127,7 @@ static const struct value *make_github(struct arena *arena, const char *folder,
         contexts_put_ref(
             arena, github,
             text_starts_with(ref, "refs/") ? ref : arena_format(arena, "refs/heads/%s", ref));
-    return apply_set(arena, github, &occasion->set, error);
+    return apply_set(arena, github, &trigger->set, error);
 }
 
 static bool check_input(struct arena *arena, const struct member *input, struct error *error)
@@ -175,11 +175,11 @@ static bool check_inputs(struct arena *arena, const struct value *declared, stru
 
 /* A dispatch also has the inputs of the workflow itself. */
 static const struct value *make_inputs(struct arena *arena, const struct value *declared,
-                                       const struct value *github, const struct occasion *occasion,
+                                       const struct value *github, const struct trigger *trigger,
                                        struct error *error)
 {
     const struct value *sent = value_get(value_get(github, "event"), "inputs") ?: &value_null;
-    const struct value *fields = inputs_parse(arena, &occasion->inputs, error);
+    const struct value *fields = inputs_parse(arena, &trigger->inputs, error);
     if (!fields || (declared && !check_inputs(arena, declared, error)))
         return NULL;
     struct value *given = value_map(arena);
@@ -189,19 +189,19 @@ static const struct value *make_inputs(struct arena *arena, const struct value *
             value_put(arena, given, input->key, input->value);
     }
     array_each (input, &fields->members)
-        if (value_get(declared, input->key) || !occasion->other_inputs)
+        if (value_get(declared, input->key) || !trigger->ignore_unknown_inputs)
             value_put(arena, given, input->key, input->value);
     return inputs_resolve(arena, &(struct inputs_request){declared, given}, error);
 }
 
 struct value *contexts_make(struct arena *arena, const char *folder, const struct value *declared,
-                            const struct occasion *occasion, struct error *error)
+                            const struct trigger *trigger, struct error *error)
 {
-    const struct value *github = make_github(arena, folder, occasion, error);
+    const struct value *github = make_github(arena, folder, trigger, error);
     const struct value *inputs =
-        github ? make_inputs(arena, field_is_given(declared) ? declared : NULL, github, occasion,
-                             error)
-               : NULL;
+        github
+            ? make_inputs(arena, field_is_given(declared) ? declared : NULL, github, trigger, error)
+            : NULL;
     if (!inputs)
         return NULL;
     struct environment environment = environment_inherited(arena);

@@ -3,12 +3,16 @@
 
 #include "base/data/value.h"
 
-/* What started the run. A zeroed one is the job's event in Actions, and a dispatch elsewhere. */
-struct occasion {
+/*
+ * What started the run. For a project, a zeroed one is the job's event in Actions, and a dispatch
+ * elsewhere. For a workflow it is its only event, if it has just one, on the ref that is checked
+ * out.
+ */
+struct trigger {
     const char *event, *ref;
-    struct strings inputs; /* NAME=VALUE */
-    struct strings set;    /* github.PATH=TEXT or github.PATH=@FILE */
-    bool other_inputs;     /* those that the project does not declare are no mistake */
+    struct strings inputs;      /* NAME=VALUE */
+    struct strings set;         /* PATH=TEXT or PATH=@FILE */
+    bool ignore_unknown_inputs; /* an input that the project does not declare is no error */
 };
 
 /* The keys of `github`; ends with NULL. */
@@ -16,7 +20,7 @@ extern const char *const contexts_github_keys[];
 
 /* `folder` is the project's, and `declared` its `inputs` or NULL. */
 struct value *contexts_make(struct arena *arena, const char *folder, const struct value *declared,
-                            const struct occasion *occasion, struct error *error);
+                            const struct trigger *trigger, struct error *error);
 
 /* Refuses a name of --event that is none of GitHub's events. */
 bool contexts_check_event(const char *name, struct error *error);

@@ -4,7 +4,7 @@
 #include "matrix/expr/template.h"
 
 static const char *const policy_names[] = {
-    [CHECK_IS_STRICT] = "fail", [CHECK_IS_LENIENT] = "warn", [CHECK_IS_OFF] = "off", NULL};
+    [CHECK_POLICY_FAIL] = "fail", [CHECK_POLICY_WARN] = "warn", [CHECK_POLICY_OFF] = "off", NULL};
 
 /* docs/reference/health.md describes them. */
 static const char *const check_names[] = {
@@ -29,7 +29,7 @@ enum check_policy health_checks_policy(const struct value *policies, const char 
     int policy = text_index(value_get_text(policies, name, ""), policy_names);
     if (policy < 0 && is_one_xid(name))
         return health_checks_policy(policies, "xids");
-    return policy < 0 ? CHECK_IS_AS_USUAL : (enum check_policy)policy;
+    return policy < 0 ? CHECK_POLICY_DEFAULT : (enum check_policy)policy;
 }
 
 bool health_checks_validate(struct arena *arena, const struct value *policies,

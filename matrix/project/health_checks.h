@@ -4,10 +4,10 @@
 #include "matrix/project/cell.h"
 
 enum check_policy {
-    CHECK_IS_STRICT,  /* fail: a warning is a failure */
-    CHECK_IS_LENIENT, /* warn: a failure is a warning */
-    CHECK_IS_OFF,
-    CHECK_IS_AS_USUAL,
+    CHECK_POLICY_FAIL, /* fail: a warning is a failure */
+    CHECK_POLICY_WARN, /* warn: a failure is a warning */
+    CHECK_POLICY_OFF,
+    CHECK_POLICY_DEFAULT,
 };
 
 /* `policies` is the setting's map, or NULL. A check such as xid-79 falls back on `xids`. */

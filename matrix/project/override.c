@@ -5,9 +5,9 @@
 #include "base/data/document.h"
 #include "base/file.h"
 #include "base/glob.h"
-#include "base/moment.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "base/timestamp.h"
 #include "matrix/expr/field.h"
 #include "matrix/project/form.h"
 #include "matrix/project/reader.h"
@@ -57,13 +57,13 @@ const struct value *overrides_gather(struct arena *arena, const struct value *ro
 static double start_of_day(const char *date)
 {
     SCOPED_ARENA(scratch);
-    return moment_parse(arena_format(&scratch, "%sT00:00:00Z", date));
+    return timestamp_parse(arena_format(&scratch, "%sT00:00:00Z", date));
 }
 
 static bool read_until(struct reader *reader, const struct value *value, const char **until)
 {
     return field_text(reader->arena, value, "until", until, reader->error) &&
-           (!*until || text_equal(moment_date(reader->arena, start_of_day(*until)), *until) ||
+           (!*until || text_equal(timestamp_date(reader->arena, start_of_day(*until)), *until) ||
             error_at(reader->error, value->at, "until must be a date such as 2027-01-31, not %s",
                      value_describe(reader->arena, value)));
 }
@@ -140,5 +140,5 @@ const struct override *override_skipping(const struct cell *cell, const char *id
 
 bool override_has_expired(const struct override *override, double now)
 {
-    return override->until && now >= start_of_day(override->until) + SECONDS_A_DAY;
+    return override->until && now >= start_of_day(override->until) + SECONDS_PER_DAY;
 }

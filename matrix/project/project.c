@@ -19,7 +19,7 @@ const char *project_find(struct arena *arena)
     for (const char *folder = path_absolute(arena, ".");; folder = path_folder(arena, folder)) {
         for (size_t i = 0; i < COUNT_OF(names); i++)
             if (file_exists(path_join(arena, folder, names[i])))
-                return path_for_people(path_join(arena, folder, names[i]));
+                return path_to_display(path_join(arena, folder, names[i]));
         if (strlen(folder) == 1 || file_exists(path_join(arena, folder, ".git")))
             return NULL;
     }
@@ -91,7 +91,7 @@ static bool open_source(struct arena *arena, struct project *project,
     project->override_files = value_map(arena);
     project->override_files->exact_keys = true;
     return (source->contexts = contexts_make(arena, project->folder, value_get(root, "inputs"),
-                                             &options->occasion, error)) &&
+                                             &options->trigger, error)) &&
            (source->root = overrides_gather(arena, root, project->override_files, error)) &&
            cell_read(arena, source, NULL, &(struct cell){0}, error) &&
            audit_project(arena, source->root, source->contexts, &project->audit, error);

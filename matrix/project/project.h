@@ -13,7 +13,7 @@ enum { PROJECT_CELL_LIMIT = 4096 }; /* with their shards */
 /* What the command line adds to a project file. A zeroed one adds nothing. */
 struct project_options {
     struct settings settings;
-    struct occasion occasion;
+    struct trigger trigger;
     const char *folder; /* that the cells run in, if not the file's own; absolute */
 };
 

@@ -201,7 +201,7 @@ bool variables_fill_suite(struct arena *arena, struct suite *suite,
                           const struct environment *environment, struct error *error)
 {
     bool is_script = text_equal(suite->kind, "run");
-    if (suite->is_typed)
+    if (suite->from_command_line)
         return fill_words(arena, &suite->include, SIZE_MAX, environment, error);
     if (!((is_script || fill_words(arena, &suite->subjects, SIZE_MAX, environment, error)) &&
           fill_words(arena, &suite->arguments, SIZE_MAX, environment, error) &&

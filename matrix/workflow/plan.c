@@ -135,21 +135,22 @@ static void warn_of_unknown_jobs(const struct planner *planner)
     }
 }
 
-bool workflow_plan(struct arena *arena, const struct value *root, const struct trigger *trigger,
-                   bool with_scripts, struct planned_jobs *jobs, struct warnings *warnings,
-                   struct error *error)
+bool workflow_plan(struct arena *arena, const struct value *root,
+                   const struct workflow_options *options, struct planned_jobs *jobs,
+                   struct warnings *warnings, struct error *error)
 {
+    const struct trigger *trigger = &options->trigger;
     const struct workflow *workflow = workflow_read(arena, root, warnings, error);
     const struct value *supplied = workflow ? supplied_read(arena, &trigger->set, error) : NULL;
     const struct value *contexts =
-        supplied ? trigger_contexts(arena, workflow, trigger, supplied, warnings, error) : NULL;
+        supplied ? trigger_contexts(arena, workflow, options, supplied, warnings, error) : NULL;
     if (!contexts)
         return false;
 
     struct planner planner = {
         .arena = arena,
         .supplied = supplied,
-        .with_scripts = with_scripts,
+        .with_scripts = options->with_scripts,
         .guessed_inputs = !trigger->event && !trigger->inputs.count && !trigger->set.count &&
                           value_get(contexts, "inputs")->members.count,
         .names = value_map(arena),

@@ -50,6 +50,6 @@ struct planned_job {
  * An expression that fails is an error in a job that is sure to run. In any other job, and in a
  * step, it gives a warning and an unknown value, as the run may never come to it.
  */
-bool workflow_plan(struct arena *arena, const struct value *root, const struct trigger *trigger,
-                   bool with_scripts, struct planned_jobs *jobs, struct warnings *warnings,
-                   struct error *error);
+bool workflow_plan(struct arena *arena, const struct value *root,
+                   const struct workflow_options *options, struct planned_jobs *jobs,
+                   struct warnings *warnings, struct error *error);

@@ -9,14 +9,13 @@
 #include "matrix/expr/inputs.h"
 #include "matrix/expr/supplied.h"
 #include "matrix/expr/unknown.h"
-#include "matrix/project/contexts.h"
 
 enum { DISPATCH_LENGTH_LIMIT = 65535 };
 
 /* The keys of `github` that come from the repository. Opening one takes longer than a plan. */
 struct source {
     struct arena *arena;
-    const struct trigger *trigger;
+    const struct workflow_options *options;
     const char *folder, *event, *ref, *name;
     struct value *keys; /* NULL until one is asked for */
 };
@@ -29,7 +28,7 @@ static bool is_event(const char *event, const char *name)
 static struct value *describe(const struct source *source)
 {
     struct arena *arena = source->arena;
-    struct repository repository = source->trigger->describe(arena, source->folder, source->ref);
+    struct repository repository = source->options->describe(arena, source->folder, source->ref);
     struct value *keys = value_map(arena);
     const char *name = source->name ? source->name : repository.name;
     value_put_text(arena, keys, "repository", name);
@@ -162,9 +161,10 @@ static struct value *github_context(struct arena *arena, const struct workflow *
 }
 
 struct value *trigger_contexts(struct arena *arena, const struct workflow *workflow,
-                               const struct trigger *trigger, const struct value *supplied,
+                               const struct workflow_options *options, const struct value *supplied,
                                struct warnings *warnings, struct error *error)
 {
+    const struct trigger *trigger = &options->trigger;
     const struct value *told = value_get(supplied, "github");
     const char *named = trigger->event ? trigger->event : value_get_text(told, "event_name", NULL);
     const char *event = named;
@@ -174,7 +174,7 @@ struct value *trigger_contexts(struct arena *arena, const struct workflow *workf
 
     struct source source = {
         .arena = arena,
-        .trigger = trigger,
+        .options = options,
         .folder = path_folder(arena, workflow->root->at.file),
         .event = is_event(event, EVENT_CALL) ? NULL : event, /* the caller's */
         .ref = trigger->ref ? trigger->ref : value_get_text(told, "ref", NULL),

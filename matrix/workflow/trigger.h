@@ -1,6 +1,7 @@
 /* What starts a run, and the contexts that follow from it: github, inputs, vars and secrets. */
 #pragma once
 
+#include "matrix/project/contexts.h"
 #include "matrix/workflow/workflow.h"
 
 /* What a repository says. Each is NULL where it says nothing. */
@@ -10,19 +11,17 @@ struct repository {
     const char *commit; /* that the ref is at */
 };
 
-struct trigger {
-    const char *event;     /* or NULL: the workflow's only event, if it has just one */
-    const char *ref;       /* or NULL: the one checked out */
-    struct strings inputs; /* NAME=VALUE */
-    struct strings set;    /* PATH=TEXT or PATH=@FILE */
+struct workflow_options {
+    struct trigger trigger;
+    bool with_scripts; /* also evaluate each step's script, shell and folder */
 
     /* Describes the repository around `folder`. Called only if an expression needs it. */
     struct repository (*describe)(struct arena *arena, const char *folder, const char *ref);
 };
 
-/* `supplied` is what supplied_read made of `trigger->set`. */
+/* `supplied` is what supplied_read made of the trigger's `set`. */
 struct value *trigger_contexts(struct arena *arena, const struct workflow *workflow,
-                               const struct trigger *trigger, const struct value *supplied,
+                               const struct workflow_options *options, const struct value *supplied,
                                struct warnings *warnings, struct error *error);
 
 /* Refuses a map of strings that GitHub would refuse as the inputs of a dispatch of `workflow`. */

@@ -91,11 +91,11 @@ static void slot_exited(void *owner, int wait_status)
     struct os_processes spared = running_slots(&scratch, service);
     array_each (other, &service->inherited)
         array_push(&scratch, &spared, *other);
-    descendants_end(&scratch, &spared);
+    descendants_kill(&scratch, &spared);
 
     if (wait_status)
         agent_log(service->agent, process->plan->number, STYLE_RED, "its process ended: %s",
-                  spawn_describe_end(&scratch, wait_status));
+                  spawn_describe_exit(&scratch, wait_status));
     restart_later(process);
 }
 
@@ -118,7 +118,7 @@ static bool stop_slots(struct service *service)
 bool agent_run(struct arena *arena, const struct agent *agent, struct error *error)
 {
     umask(S_IWGRP | S_IWOTH);
-    struct service service = {.agent = agent, .inherited = descendants_present(arena)};
+    struct service service = {.agent = agent, .inherited = descendants_snapshot(arena)};
     os_adopt_orphans();
     if (!loop_open(&service.loop, error))
         return false;

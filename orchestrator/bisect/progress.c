@@ -10,13 +10,13 @@
 #include "base/file.h"
 #include "base/glob.h"
 #include "base/hash.h"
-#include "base/moment.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "base/timestamp.h"
 
 #define RECORD_FILE "bisect.json"
 
-enum { FORMAT = 1, NAME_LENGTH = 12, LIFETIME = 7 * SECONDS_A_DAY };
+enum { FORMAT = 1, NAME_LENGTH = 12, LIFETIME = 7 * SECONDS_PER_DAY };
 
 static void remove_old_records(struct arena *arena, const char *root)
 {

@@ -83,5 +83,5 @@ void tell_evidence(const struct bisection *bisection, const struct standing *sta
         SAY(bisection, STYLE_PLAIN, "  %s\n",
             shorten(bisection->arena, standing->reading.reason, LONGEST_REASON));
     if (standing->last && standing->last->results)
-        SAY(bisection, STYLE_DIM, "  %s\n", path_for_people(standing->last->results));
+        SAY(bisection, STYLE_DIM, "  %s\n", path_to_display(standing->last->results));
 }

@@ -5,10 +5,10 @@
 #include "base/data/json.h"
 #include "base/file.h"
 #include "base/glob.h"
-#include "base/moment.h"
 #include "base/os.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "base/timestamp.h"
 #include "orchestrator/github/listing.h"
 
 #define LEDGER_FILE "dispatch.json"
@@ -17,7 +17,7 @@ enum {
     FORMAT = 1,
     NONCE_DIGITS = 12,
     SIZE_LIMIT = 8 << 20,
-    LONGEST_RUN = 35 * SECONDS_A_DAY, /* GitHub's limit */
+    LONGEST_RUN = 35 * SECONDS_PER_DAY, /* GitHub's limit */
 };
 
 static const char *const state_names[] = {"new", "in-doubt", "accepted", NULL};
@@ -131,7 +131,7 @@ static bool is_wanted(const struct ledger *ledger, const struct wanted *wanted, 
         return false;
     if (!wanted->order)
         return first->run == wanted->run || text_equal(first->nonce, wanted->nonce);
-    return !ledger->left && age < SECONDS_A_DAY &&
+    return !ledger->left && age < SECONDS_PER_DAY &&
            text_equal(json_text(ledger->arena, order_to_value(ledger->arena, &ledger->order)),
                       wanted->order);
 }

@@ -111,7 +111,7 @@ static void tell_failed_tests(struct view *view, const struct cell_result *resul
     if (count > MOST_FAILURES_TOLD)
         view_say(view, STYLE_DIM, "    and %zu more", count - MOST_FAILURES_TOLD);
     if (result->folder)
-        view_say(view, STYLE_DIM, "    %s", path_for_people(result->folder));
+        view_say(view, STYLE_DIM, "    %s", path_to_display(result->folder));
 }
 
 static void tell(struct view *view, const struct run_state *state, const struct trial *trial)

@@ -1,6 +1,6 @@
 #include "orchestrator/github/listing.h"
 
-#include "base/moment.h"
+#include "base/timestamp.h"
 
 enum { PAGE_SIZE = 100, MOST_PAGES = 1000, MOST_ATTEMPTS = 1000 };
 
@@ -17,7 +17,7 @@ int github_attempt(const struct value *object)
 
 double github_time(const struct value *object, const char *key)
 {
-    return moment_parse(value_get_text(object, key, ""));
+    return timestamp_parse(value_get_text(object, key, ""));
 }
 
 /* An item that is added while the pages are read pushes another on to the next page. */

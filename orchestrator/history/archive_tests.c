@@ -1,7 +1,7 @@
 /* What the archive has of single tests: attempts, logs, times, skips and metrics. */
 #include "orchestrator/history/archive.h"
 
-#include "base/moment.h"
+#include "base/timestamp.h"
 #include "orchestrator/history/test_facts.h"
 #include "results/json.h"
 
@@ -128,7 +128,7 @@ struct value *archive_timings(struct archive *archive)
     database_each (row, archive->history,
                    "SELECT name, seconds FROM tests WHERE passes > 0"
                    " AND last_pass >= (SELECT max(last_pass) FROM tests) - ? ORDER BY name",
-                   SQL_NUMBER(DAYS_OF_TIMINGS * SECONDS_A_DAY)) {
+                   SQL_NUMBER(DAYS_OF_TIMINGS * SECONDS_PER_DAY)) {
         struct value *test = value_map(arena);
         value_put_text(arena, test, "id", row_text(arena, row, 0));
         value_put_number(arena, test, "seconds", result_json_seconds(row_number(row, 1)));

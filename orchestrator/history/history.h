@@ -1,14 +1,14 @@
 /* Writing the history. Everything here runs within a transaction of the caller's. */
 #pragma once
 
-#include "base/moment.h"
+#include "base/timestamp.h"
 #include "orchestrator/history/database.h"
 #include "results/run.h"
 
 #define HISTORY_FILE "history.db"
 
 /* Results that name no run, and began further apart than this, are of two runs. */
-enum { LONGEST_RUN = SECONDS_A_DAY / 2 };
+enum { LONGEST_RUN = SECONDS_PER_DAY / 2 };
 
 /* Opens or makes it, with its folder. A NULL `path` gives an empty one in memory. */
 bool history_open(struct database *history, const char *path, struct error *error);

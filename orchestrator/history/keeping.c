@@ -6,9 +6,9 @@
 
 #include "base/file.h"
 #include "base/glob.h"
-#include "base/moment.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "base/timestamp.h"
 #include "runners/output/secrets.h"
 
 /* Unlike their statuses, the times of tests are new every night, and would outgrow all else. */
@@ -62,7 +62,7 @@ void keeping_prune_history(struct database *history, const struct keeping *keepi
     database_run(history,
                  "DELETE FROM times WHERE result IN (SELECT results.id FROM runs"
                  " JOIN results ON run = runs.id WHERE runs.started < ?)",
-                 SQL_NUMBER(newest - (int64_t)DAYS_OF_TIMES * SECONDS_A_DAY));
+                 SQL_NUMBER(newest - (int64_t)DAYS_OF_TIMES * SECONDS_PER_DAY));
     if (keeping->unreadable && !has_option(keeping))
         return;
     if (cells_of(keeping)->count && !has_option(keeping))
@@ -75,10 +75,10 @@ void keeping_prune_history(struct database *history, const struct keeping *keepi
                      "DELETE FROM logs WHERE id IN (SELECT log FROM keep_logs"
                      "  JOIN results USING (cell) JOIN attempts ON result = results.id"
                      "  JOIN logs ON logs.id = log WHERE days < ?1 AND written < ?2 - days * ?3)",
-                     SQL_NUMBER(days), SQL_NUMBER(newest), SQL_NUMBER(SECONDS_A_DAY));
+                     SQL_NUMBER(days), SQL_NUMBER(newest), SQL_NUMBER(SECONDS_PER_DAY));
     }
     database_run(history, "DELETE FROM logs WHERE written < ?",
-                 SQL_NUMBER(newest - days * SECONDS_A_DAY));
+                 SQL_NUMBER(newest - days * SECONDS_PER_DAY));
 }
 
 /* Anything else in the folder is the user's, and keeps the folder in being. */
@@ -100,7 +100,7 @@ void keeping_prune_runs(const char *project_folder, const struct keeping *keepin
     if (keeping->unreadable && !has_option(keeping))
         return;
     /* A run that another gridci is still following is less than a day old. */
-    time_t oldest = time(NULL) - (time_t)MAX(longest(keeping), 1) * SECONDS_A_DAY;
+    time_t oldest = time(NULL) - (time_t)MAX(longest(keeping), 1) * SECONDS_PER_DAY;
     const char *runs = path_join(&scratch, project_folder, ".gridci/runs");
     struct strings names = {0};
     glob_paths(&scratch, runs, "[0-9]*", false, &names);

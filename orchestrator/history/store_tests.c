@@ -1,9 +1,9 @@
 /* Writing a result's tests and problems into the history. */
 #include "orchestrator/history/store.h"
 
-#include "base/moment.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "base/timestamp.h"
 #include "base/unicode.h"
 #include "orchestrator/history/test_facts.h"
 #include "results/log.h"
@@ -115,7 +115,7 @@ static void store_time(struct storing *storing, int64_t test, double seconds)
                  " seconds = coalesce(seconds + (?2 - seconds) / min(passes + 1, ?4), ?2)"
                  " WHERE id = ?1 AND last_pass < ?3 + ?5",
                  SQL_NUMBER(test), SQL_NUMBER(seconds), SQL_NUMBER(storing->started),
-                 SQL_NUMBER(PASSES_AVERAGED), SQL_NUMBER(SECONDS_A_DAY));
+                 SQL_NUMBER(PASSES_AVERAGED), SQL_NUMBER(SECONDS_PER_DAY));
 }
 
 static int64_t store_skip_reason(struct storing *storing, const struct test *test)

@@ -101,7 +101,7 @@ static void warn_of_lack(struct warnings *warnings, const struct workflow_file *
                          struct position at, const char *what)
 {
     warn_at(warnings, at, "%s was written without %s; run gridci init --update",
-            path_for_people(file->path), what);
+            path_to_display(file->path), what);
 }
 
 static void check_inputs(const struct value *inputs, const struct workflow_file *file,

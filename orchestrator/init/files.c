@@ -15,7 +15,7 @@ bool files_is_there(const char *path)
 struct init_file *files_add(struct arena *arena, struct init_outcome *outcome, const char *root,
                             const char *name, const char *text)
 {
-    const char *path = path_for_people(path_join(arena, root, name));
+    const char *path = path_to_display(path_join(arena, root, name));
     array_push(arena, &outcome->files,
                {name, path, text, files_is_there(path) ? FILE_KEPT : FILE_NEW});
     return &outcome->files.items[outcome->files.count - 1];

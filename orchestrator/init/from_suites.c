@@ -71,7 +71,7 @@ static bool may_paste(struct importer *importer, const struct test_step *step,
     value_put(arena, root, "env", variables);
     value_put_text(arena, root, "run", step->script.text);
     const struct value *contexts = contexts_make(arena, importer->request->root, NULL,
-                                                 &(struct occasion){.event = "push"}, &error);
+                                                 &(struct trigger){.event = "push"}, &error);
     if (audit_project(arena, root, contexts, &(struct audit){0}, &error))
         return true;
     importer_leave(importer, step->written->at,

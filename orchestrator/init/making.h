@@ -31,7 +31,7 @@ static inline const char *init_quoted(struct arena *arena, const char *text)
 
 static inline const char *init_path(const struct init *init, const char *name)
 {
-    return path_for_people(path_join(init->arena, init->root, name));
+    return path_to_display(path_join(init->arena, init->root, name));
 }
 
 /* Finds the project file, or makes its text; loads it; and fills in the blanks that name it. */

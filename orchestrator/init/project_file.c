@@ -75,7 +75,7 @@ static const char *survey_project(const struct init *init, const char *name)
 
 bool init_add_project(struct init *init, struct project *project, struct error *error)
 {
-    const struct project_options options = {.occasion.event =
+    const struct project_options options = {.trigger.event =
                                                 init->name ? "workflow_dispatch" : "pull_request"};
     struct arena *arena = init->arena;
     const char *name = name_project(init, error);

@@ -52,7 +52,7 @@ static const char *find_matrix(struct survey *survey, const char *folder)
         struct error unfit;
         survey->combinations = (struct combinations){0};
         const struct value *matrix =
-            document_load(arena, path_for_people(path_join(arena, folder, *path)), &unfit);
+            document_load(arena, path_to_display(path_join(arena, folder, *path)), &unfit);
         if (matrix && workflow_is(matrix))
             continue;
         if (matrix && expand_matrix(arena, matrix, &survey->combinations, NULL, &unfit) &&

@@ -5,8 +5,8 @@
 #include <stdlib.h>
 
 #include "base/data/json.h"
-#include "base/moment.h"
 #include "base/text.h"
+#include "base/timestamp.h"
 
 enum { TESTS_NAMED = 3, CELLS_NAMED = 6, SHORT_COMMIT = 9 };
 
@@ -135,7 +135,7 @@ struct value *run_to_value(const struct report *report, ptrdiff_t run)
     const struct matrix_run *that = report->timeline.runs.items[run];
     struct value *map = value_map(arena);
     value_put_number(arena, map, "number", (double)that->number);
-    value_put_text(arena, map, "started", moment_text(arena, that->started));
+    value_put_text(arena, map, "started", timestamp_text(arena, that->started));
     value_put_text(arena, map, "commit", that->origin.commit);
     if (that->origin.commit && that->edited)
         value_put(arena, map, "edited", value_boolean(true));
@@ -147,7 +147,7 @@ struct value *run_to_value(const struct report *report, ptrdiff_t run)
 
 const char *run_date(const struct report *report, ptrdiff_t run)
 {
-    return moment_date(report->arena, report->timeline.runs.items[run]->started);
+    return timestamp_date(report->arena, report->timeline.runs.items[run]->started);
 }
 
 const char *value_words(struct arena *arena, const struct value *value)

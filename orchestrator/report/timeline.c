@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
-#include "base/moment.h"
 #include "base/text.h"
+#include "base/timestamp.h"
 #include "orchestrator/report/lineage.h"
 
 enum { MOST_RUNS = 400, RECENT_RUNS = 30, SHORTEST_COMMIT = 4 };
@@ -164,7 +164,7 @@ static bool is_named(const struct matrix_run *run, enum naming naming, const cha
     const char *names[] = {
         [BY_NUMBER] = arena_format(&scratch, "%zu", run->number),
         [BY_KEY] = run->origin.key,
-        [BY_DATE] = moment_date(&scratch, run->started),
+        [BY_DATE] = timestamp_date(&scratch, run->started),
         [BY_BRANCH] = run->origin.branch,
         [BY_COMMIT] = strlen(word) >= SHORTEST_COMMIT ? run->origin.commit : NULL,
     };
@@ -198,7 +198,7 @@ struct matrix_run *timeline_find_run(struct archive *archive, const char *word, 
     error_set(error, STATUS_USAGE,
               "no run is called '%.200s'; give a number (1 to %zu), a date (%s to %s), an id on "
               "GitHub, a branch, a commit, latest or latest~N",
-              word, runs->count, moment_date(archive->arena, runs->items[0]->started),
-              moment_date(archive->arena, latest->started));
+              word, runs->count, timestamp_date(archive->arena, runs->items[0]->started),
+              timestamp_date(archive->arena, latest->started));
     return NULL;
 }

@@ -21,18 +21,18 @@ struct keeper {
 static bool copy_file(const char *from, const char *to, struct error *error)
 {
     SCOPED_ARENA(scratch);
-    struct draft draft;
+    struct tempfile tempfile;
     if (!file_make_folders(path_folder(&scratch, to), error))
         return false;
     FILE *source = fopen(from, "rbe");
     if (!source)
         return error_system(error, "cannot read %s", from);
-    bool opened = draft_open(&draft, to, error);
+    bool opened = tempfile_open(&tempfile, to, error);
     char block[1 << 16];
     for (size_t length; opened && (length = fread(block, 1, sizeof block, source));)
-        fwrite(block, 1, length, draft.stream);
+        fwrite(block, 1, length, tempfile.stream);
     fclose(source);
-    return opened && draft_commit(&draft, error);
+    return opened && tempfile_commit(&tempfile, error);
 }
 
 /* A path from the project's folder stays as it is, and any other loses its "/" or "../". */

@@ -13,11 +13,11 @@ static void require(struct run *run, struct step_processes *processes, enum phas
 {
     enum check_policy policy =
         phase == PHASE_CHECK ? health_checks_policy(run->cell->settings.health_checks, step->name)
-                             : CHECK_IS_AS_USUAL;
-    if (run_is_over(run) || policy == CHECK_IS_OFF)
+                             : CHECK_POLICY_DEFAULT;
+    if (run_is_over(run) || policy == CHECK_POLICY_OFF)
         return;
     struct problem problem = steps_run(run, processes, phase, step);
-    if (problem.message && policy == CHECK_IS_LENIENT) {
+    if (problem.message && policy == CHECK_POLICY_WARN) {
         run_note(run, "%s, but it is set to warn", problem.message);
     } else if (problem.message) {
         run_add_problem(run, problem);

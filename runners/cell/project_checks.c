@@ -80,7 +80,7 @@ void project_checks_run(struct arena *arena, struct loop *loop, const struct cel
     }
     array_each (step, &cell->checks) {
         if (obstacle || loop->stop_requests ||
-            health_checks_policy(policies, step->name) == CHECK_IS_OFF)
+            health_checks_policy(policies, step->name) == CHECK_POLICY_OFF)
             leave(arena, cell, step, obstacle ? obstacle : "interrupted", health);
         else
             checks_add(arena, &health->checks, policies, try_check(&checks, step));

@@ -187,7 +187,7 @@ static bool run_stages(struct run *run)
         build_provide(run, &processes);
     bool untested = options->only_build || run_tests(run, &processes);
     reach(run, STAGE_END);
-    descendants_end(&scratch, NULL);
+    descendants_kill(&scratch, NULL);
     steps_release(&processes);
     return untested;
 }

@@ -15,7 +15,7 @@ static void end_strays(struct run *run, const struct os_processes *spared)
 {
     SCOPED_ARENA(scratch);
     SCOPED_BUFFER(names);
-    struct os_processes strays = descendants_end(&scratch, spared);
+    struct os_processes strays = descendants_kill(&scratch, spared);
     for (size_t i = 0; i < strays.count && i < 5; i++)
         buffer_join(&names, ", ", strays.items[i].name);
     if (strays.count && !run->loop->stop_requests)
@@ -49,7 +49,7 @@ static size_t run_group(struct run *run, struct step_processes *processes, size_
            suite_kind_of(&suites->items[first + taken])->one_test)
         taken++;
 
-    struct os_processes services = descendants_present(run->arena);
+    struct os_processes services = descendants_snapshot(run->arena);
     struct suite_run *group = arena_new_array(run->arena, struct suite_run, taken);
     size_t count = 0;
     for (size_t i = first; i < first + taken; i++)

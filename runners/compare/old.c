@@ -9,9 +9,9 @@
 #include "base/file.h"
 #include "base/glob.h"
 #include "base/hash.h"
-#include "base/moment.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "base/timestamp.h"
 #include "matrix/project/project.h"
 #include "results/run.h"
 #include "runners/compare/worktree.h"
@@ -47,7 +47,7 @@ static void remove_unused(const char *cache)
         const char *path = path_join(&scratch, cache, *name);
         struct stat status;
         if (stat(path, &status) != 0 ||
-            difftime(time(NULL), status.st_mtime) < DAYS_KEPT * SECONDS_A_DAY)
+            difftime(time(NULL), status.st_mtime) < DAYS_KEPT * SECONDS_PER_DAY)
             continue;
         SCOPED_DESCRIPTOR(lock) = take_lock(path);
         if (lock >= 0 && file_remove_tree(arena_copy(&scratch, path, strlen(path) - strlen(LOCK))))
@@ -168,12 +168,11 @@ static struct cell *cell_of_project(struct arena *arena, const struct roots *roo
 {
     struct project_options options = project->options;
     options.folder = folder;
-    options.occasion.other_inputs = true;
-    options.occasion.set = (struct strings){0};
-    array_each (assignment, &project->options.occasion.set)
-        array_push(arena, &options.occasion.set, *assignment);
-    array_push(arena, &options.occasion.set,
-               arena_format(arena, "github.workspace=%s", roots->old));
+    options.trigger.ignore_unknown_inputs = true;
+    options.trigger.set = (struct strings){0};
+    array_each (assignment, &project->options.trigger.set)
+        array_push(arena, &options.trigger.set, *assignment);
+    array_push(arena, &options.trigger.set, arena_format(arena, "github.workspace=%s", roots->old));
 
     const char *name = strrchr(path_absolute(arena, project->path), '/') + 1;
     return cell_of_file(arena, path_join(arena, folder, name), &options, new)
@@ -227,7 +226,7 @@ bool old_open(struct arena *arena, struct supervisor *supervisor, const struct c
     if (!old->cell)
         return true;
     old->cell->folder = folder;
-    if (cell->suites.count && cell->suites.items[0].is_typed)
+    if (cell->suites.count && cell->suites.items[0].from_command_line)
         put_command(arena, &old->roots, cell->suites.items[0], old->cell);
     old->cell->shard = cell->shard;
     old->cell->settings.shards = cell->settings.shards;

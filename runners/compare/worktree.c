@@ -48,7 +48,7 @@ static bool git_run(const struct git *git, const char *const *words, struct buff
     if (!succeeded)
         error_set(error, STATUS_MACHINE, "git: %s",
                   output->length ? text_trim(arena, output->bytes)
-                                 : spawn_describe_end(arena, child.wait_status));
+                                 : spawn_describe_exit(arena, child.wait_status));
     child_release(&child);
     return succeeded;
 }

@@ -166,7 +166,7 @@ void worker_case_ended(struct worker *worker, const struct ending *given)
     process_end_attempt(process, ending);
     process->overdue = false;
     if (!ending.damaged)
-        child_forget_deadline(&process->child);
+        child_clear_timeout(&process->child);
     process->since = clock_now();
     process_set_idle_deadline(process);
 

@@ -60,7 +60,7 @@ static bool find_failed(struct run *run, struct error *error)
         return true;
     error_set(error, STATUS_USAGE, "--failed: %s in %s",
               timings->count ? "no test failed last time" : "there is no earlier run",
-              path_for_people(run->options->out));
+              path_to_display(run->options->out));
     error->cause = RUN_NOTHING_FAILED;
     return false;
 }

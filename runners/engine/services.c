@@ -120,12 +120,12 @@ void suite_write_junit(struct suite_run *suite, const char *path)
     array_each (job, &suite->jobs)
         array_push(&scratch, &part.tests, (*job)->test);
 
-    struct draft draft;
+    struct tempfile tempfile;
     struct error error;
-    bool opened =
-        file_make_folders(path_folder(&scratch, path), &error) && draft_open(&draft, path, &error);
+    bool opened = file_make_folders(path_folder(&scratch, path), &error) &&
+                  tempfile_open(&tempfile, path, &error);
     if (opened)
-        junit_write_cell(&part, draft.stream);
-    if (!opened || !draft_commit(&draft, &error))
+        junit_write_cell(&part, tempfile.stream);
+    if (!opened || !tempfile_commit(&tempfile, &error))
         suite_fail(suite, &error);
 }

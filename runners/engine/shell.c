@@ -49,8 +49,9 @@ struct attempt shell_timeout(struct arena *arena, const struct child *child, dou
 {
     return (struct attempt){
         OUTCOME_TIMEOUT,
-        .message = arena_format(arena, "timed out after %s%s%s", duration_text(arena, timeout),
-                                *child->company ? "; still running: " : "", child->company)};
+        .message =
+            arena_format(arena, "timed out after %s%s%s", duration_text(arena, timeout),
+                         *child->still_running ? "; still running: " : "", child->still_running)};
 }
 
 struct attempt shell_judge(struct arena *arena, struct child *child, double timeout)
@@ -62,7 +63,7 @@ struct attempt shell_judge(struct arena *arena, struct child *child, double time
     if (child->wait_status == 0)
         return (struct attempt){OUTCOME_PASSED};
 
-    const char *end = spawn_describe_end(arena, child->wait_status);
+    const char *end = spawn_describe_exit(arena, child->wait_status);
     if (!WIFEXITED(child->wait_status))
         return (struct attempt){OUTCOME_CRASHED, .message = end};
     int status = WEXITSTATUS(child->wait_status);

@@ -62,7 +62,7 @@ static struct ending judge_exit(struct process *process)
     bool has_jobs = process->seat.sent.count || process->seat.reserve.count;
     bool early = process->current || (has_jobs && !end->cases);
     if (worker->feeding != FEED_ONE && outcome_is_plain(attempt->outcome)) {
-        const char *how = spawn_describe_end(&worker->arena, child->wait_status);
+        const char *how = spawn_describe_exit(&worker->arena, child->wait_status);
         *attempt = (struct attempt){OUTCOME_FAILED, .message = how};
         if (early)
             attempt->message =
@@ -124,7 +124,7 @@ static void exited(struct child *child)
     bool cut_short = process->end.damaged || child->stopping || !WIFEXITED(status) ||
                      (process->current && process->worker.feeding != FEED_ONE);
     if (cut_short)
-        descendants_end_marked(process->mark);
+        descendants_kill_marked(process->mark);
     leave(process, judge_exit(process));
 }
 
@@ -281,7 +281,7 @@ void workers_heed_run(struct run *run)
     struct seat *seat;
     TAILQ_FOREACH (seat, &run->schedule->seats, link) {
         struct process *process = process_of_seat(seat);
-        child_heed_stop_requests(&process->child);
+        child_apply_stop_requests(&process->child);
         if (process->scene.devices & run->lost)
             child_stop(&process->child);
     }
@@ -315,7 +315,7 @@ void worker_wait(struct worker *worker)
                                                  : worker->suite->settings->compile_timeout);
     while (process->child.running) {
         if (run->loop->stop_requests != earlier_requests || earlier_requests > 1)
-            child_heed_stop_requests(&process->child);
+            child_apply_stop_requests(&process->child);
         loop_step(run->loop);
     }
     workers_clear_gone(run);

@@ -60,7 +60,7 @@ static void show_log(struct run *run, const char *log)
         return;
     if (console->shown > SHOWN_BUDGET) {
         terminal_print(terminal, STYLE_DIM, "    output: %s/%s\n",
-                       path_for_people(run->folder->path), log);
+                       path_to_display(run->folder->path), log);
         return;
     }
     SCOPED_BUFFER(text);
@@ -122,7 +122,7 @@ static void show_predecessors(struct run *run, const struct event *event)
     if (predecessors->sequence)
         show_repeat(
             run, "--sequence",
-            path_join(&scratch, path_for_people(run->folder->path), predecessors->sequence));
+            path_join(&scratch, path_to_display(run->folder->path), predecessors->sequence));
 }
 
 static void show_failure(struct run *run, const struct test *test, const struct attempt *failure)
@@ -242,7 +242,7 @@ static void show_verdict(struct run *run)
                                                  : cell_state_names[result->state]);
     terminal_print(terminal, STYLE_PLAIN, " in %s: %s; results in %s\n",
                    duration_text(&scratch, result->job.seconds), tally_text(&scratch, &tally),
-                   path_for_people(run->folder->path));
+                   path_to_display(run->folder->path));
 }
 
 void console_hear(struct run *run, const struct event *event)

@@ -139,12 +139,12 @@ bool folder_close(struct run *run, struct error *error)
 {
     bool written = true;
     for (size_t i = 0; written && i < COUNT_OF(reports); i++) {
-        struct draft draft;
-        written =
-            draft_open(&draft, path_join(run->arena, run->folder->path, reports[i].name), error);
+        struct tempfile tempfile;
+        written = tempfile_open(&tempfile,
+                                path_join(run->arena, run->folder->path, reports[i].name), error);
         if (written) {
-            reports[i].write(run->result, draft.stream);
-            written = draft_commit(&draft, error);
+            reports[i].write(run->result, tempfile.stream);
+            written = tempfile_commit(&tempfile, error);
         }
     }
     descriptor_close(&run->folder->journal);
@@ -211,6 +211,6 @@ void folder_read_log(const struct run *run, const char *log, size_t end_size, st
         return;
     }
     buffer_add(text, whole.bytes, end_size);
-    buffer_format(text, "\n[... more in %s ...]\n", path_for_people(path));
+    buffer_format(text, "\n[... more in %s ...]\n", path_to_display(path));
     buffer_add(text, whole.bytes + whole.length - end_size, end_size);
 }

@@ -30,7 +30,7 @@ static const char *file_in_workspace(struct arena *arena, const struct cell *cel
     if (workspace && *workspace && text_starts_with(path, workspace) &&
         path[strlen(workspace)] == '/')
         return path + strlen(workspace) + 1;
-    return path_for_people(path);
+    return path_to_display(path);
 }
 
 static void annotate_test(struct run *run, const char *level, const struct test *test)

@@ -28,8 +28,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length)
     if (!root || !workflow_is(root) || calls_a_file(&arena, root))
         return 0;
     struct planned_jobs jobs = {0};
-    if (!workflow_plan(&arena, root, &(struct trigger){.describe = describe}, true, &jobs,
-                       &(struct warnings){&arena}, &error) &&
+    if (!workflow_plan(&arena, root, &(struct workflow_options){.with_scripts = true, describe},
+                       &jobs, &(struct warnings){&arena}, &error) &&
         error.status != STATUS_USAGE)
         abort();
     return 0;

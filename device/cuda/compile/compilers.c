@@ -59,7 +59,7 @@ static bool fall_back(const struct kernel_source *source, const char *scratch,
     if (!name || !nvrtc_compile(source, scratch, output, &log, &ignored))
         return false;
     output->note = arena_format(output->arena, "%s was compiled by %s, as %s could not: %s",
-                                path_for_people(source->path), name, output->compiler, nvcc_error);
+                                path_to_display(source->path), name, output->compiler, nvcc_error);
     output->compiler = name;
     output->inputs = (struct strings){0};
     return true;
@@ -86,7 +86,7 @@ static bool compile_without_nvcc(const struct kernel_source *source, const char 
     return source->compiler == COMPILER_AUTO && wants_nvcc(output->arena, *log) &&
            error_set(error, STATUS_MACHINE,
                      "%s needs nvcc, and this machine has only %s; install it, or set CUDA_HOME",
-                     path_for_people(source->path), output->compiler);
+                     path_to_display(source->path), output->compiler);
 }
 
 bool cuda_compile(const struct kernel_source *source, const char *scratch, struct compiled *output,

@@ -137,7 +137,7 @@ const struct value *helper_finish(struct helper *helper, struct error *error)
         error_set(error, STATUS_MACHINE, "the helper process timed out");
     else if (!reply)
         error_set(error, refused ? STATUS_USAGE : STATUS_MACHINE, "%s",
-                  *last_line ? last_line : spawn_describe_end(helper->arena, child->wait_status));
+                  *last_line ? last_line : spawn_describe_exit(helper->arena, child->wait_status));
     child_release(child);
     return reply;
 }

@@ -95,6 +95,6 @@ bool listener_finish(struct listener *listener, struct error *error)
         return error_set(error, STATUS_MACHINE, "GitHub wants a newer runner; put one in %s",
                          slot->agent->runner_dir);
     return error_set(error, STATUS_MACHINE, "the runner ended without a job (%s): %s",
-                     spawn_describe_end(listener->helper.arena, child->wait_status),
+                     spawn_describe_exit(listener->helper.arena, child->wait_status),
                      listener->last_line);
 }

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/text.h"
+#include "base/timestamp.h"
 #include "runners/engine/shell.h"
 
 enum { SHORT_PAUSES_PER_RECHECK = 10, ON_CHANGE_SECONDS = 5 * 60 };
@@ -100,7 +101,7 @@ static void run_on_change(struct slot *slot, enum slot_state previous)
                 child_stop(&child);
             loop_step(&slot->loop);
         }
-        error_set(&error, STATUS_FAILED, "%s: %s", spawn_describe_end(arena, child.wait_status),
+        error_set(&error, STATUS_FAILED, "%s: %s", spawn_describe_exit(arena, child.wait_status),
                   capture_last_line(&child.output, arena));
     }
     if (!child_succeeded(&child))
@@ -118,7 +119,7 @@ void slot_update_state(struct slot *slot)
     if (record->state == previous)
         return;
     SCOPED_ARENA(scratch);
-    RECORD_SET(record->since, clock_timestamp(&scratch));
+    RECORD_SET(record->since, timestamp_now(&scratch));
     slot_save(slot);
     slot_log(slot, record->state == SLOT_HEALTHY ? STYLE_GREEN : STYLE_YELLOW, "%s, and was %s",
              slot_state_names[record->state], slot_state_names[previous]);

@@ -12,6 +12,7 @@
 #include "base/os.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "base/timestamp.h"
 #include "orchestrator/agent/state/lock.h"
 
 enum { MOST_DOUBLINGS = 6 };
@@ -186,7 +187,7 @@ bool slot_open(struct slot *slot, int lifeline, struct error *error)
     slot->record = record_load(slot->agent->state_dir, slot->plan->number);
     slot->next_check = clock_now() + fmax(slot->record.held_until - (double)time(NULL), 0);
     if (!*slot->record.since)
-        RECORD_SET(slot->record.since, clock_timestamp(&slot->arena));
+        RECORD_SET(slot->record.since, timestamp_now(&slot->arena));
     return open_wake_fifo(slot, error);
 }
 

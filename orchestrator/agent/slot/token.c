@@ -48,7 +48,7 @@ static const char *run_command(struct arena *arena, const char *script, struct l
         token = arena_string(arena, mark + strlen(TOKEN_MARK));
     else
         error_set(error, STATUS_MACHINE, "--token-command: %s: %s",
-                  child.timed_out ? "timed out" : spawn_describe_end(arena, child.wait_status),
+                  child.timed_out ? "timed out" : spawn_describe_exit(arena, child.wait_status),
                   mark ? "" : capture_last_line(&child.output, arena));
     child_release(&child);
     return token;

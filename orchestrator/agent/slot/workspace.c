@@ -62,7 +62,7 @@ static const char *names_of(struct arena *arena, const struct os_processes *proc
 static void end_processes(struct slot *slot)
 {
     SCOPED_ARENA(scratch);
-    struct os_processes ended = descendants_end(&scratch, NULL);
+    struct os_processes ended = descendants_kill(&scratch, NULL);
     if (ended.count)
         slot_log(slot, STYLE_PLAIN, "ended what was left running: %s", names_of(&scratch, &ended));
     /*

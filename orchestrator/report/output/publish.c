@@ -52,11 +52,11 @@ static bool write_markdown(const struct report *report, const char *folder, stru
 
 static bool write_junit(const struct matrix_run *run, const char *folder, struct error *error)
 {
-    struct draft draft;
-    if (!draft_open(&draft, path_join(run->arena, folder, "junit.xml"), error))
+    struct tempfile tempfile;
+    if (!tempfile_open(&tempfile, path_join(run->arena, folder, "junit.xml"), error))
         return false;
-    junit_write_run(run, draft.stream);
-    return draft_commit(&draft, error);
+    junit_write_run(run, tempfile.stream);
+    return tempfile_commit(&tempfile, error);
 }
 
 bool report_write(const struct report *report, const struct page_options *options,
@@ -86,7 +86,7 @@ static void print(const struct report *report, const struct publication *publica
     if (!publication->failures_shown || report->timeline.base != NO_RUN)
         report_print(report, REPORT_BRIEF, publication->terminal);
     terminal_print(publication->terminal, STYLE_PLAIN, "\nReport: %s\n",
-                   path_for_people(publication->page));
+                   path_to_display(publication->page));
 }
 
 /* A NULL `path` is for a history in memory. */

@@ -2,8 +2,8 @@
 
 #include <math.h>
 
-#include "base/moment.h"
 #include "base/text.h"
+#include "base/timestamp.h"
 #include "orchestrator/report/finders.h"
 
 #define NO_MODEL "(no GPU)"
@@ -221,10 +221,10 @@ static void summarise(const struct books *books, double since, size_t runs)
     if (books->untimed.runner)
         buffer_format(&text, " For %.0f%% of that, the history has no times of single tests.",
                       100 * weight_of(books, books->untimed) / weight_of(books, books->all.total));
-    report->topic = arena_format(arena, "Cost since %s", moment_date(arena, since));
+    report->topic = arena_format(arena, "Cost since %s", timestamp_date(arena, since));
     report->summary = buffer_keep(&text, arena);
     report->data = value_map(arena);
-    value_put_text(arena, report->data, "since", moment_text(arena, since));
+    value_put_text(arena, report->data, "since", timestamp_text(arena, since));
     value_put_number(arena, report->data, "runs", (double)runs);
     value_put_number(arena, report->data, "gpu-minutes", minutes(books->all.total.gpu));
     value_put_number(arena, report->data, "minutes", minutes(books->all.total.runner));

@@ -4,16 +4,18 @@
 #include <stdlib.h>
 #include <time.h>
 
-#include "base/moment.h"
 #include "base/text.h"
+#include "base/timestamp.h"
 
 bool cost_parse_since(const struct archive *archive, const char *text, double *since,
                       struct error *error)
 {
     static const char *const units[] = {"h", "d", "w", NULL};
-    static const double lengths[] = {SECONDS_A_DAY / 24.0, SECONDS_A_DAY, 7.0 * SECONDS_A_DAY};
+    static const double lengths[] = {SECONDS_PER_DAY / 24.0, SECONDS_PER_DAY,
+                                     7.0 * SECONDS_PER_DAY};
     SCOPED_ARENA(scratch);
-    if ((*since = moment_parse(text) ?: moment_parse(arena_format(&scratch, "%sT00:00:00", text))))
+    if ((*since =
+             timestamp_parse(text) ?: timestamp_parse(arena_format(&scratch, "%sT00:00:00", text))))
         return true;
     char *end;
     double count = strtod(text, &end);

@@ -62,7 +62,7 @@ bool ctest_list(struct suite_run *suite, const struct ctest_options *options,
         return error_set(error, STATUS_FAILED,
                          "%s has no " TEST_FILE
                          "; name a CMake build folder that has enable_testing()",
-                         path_for_people(options->build));
+                         path_to_display(options->build));
     /* Before the user's, which may end with arguments for the tests. */
     struct strings words = {0};
     array_push(&scratch, &words, find_ctest(&scratch, suite, options));

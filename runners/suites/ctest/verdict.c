@@ -122,7 +122,7 @@ static const char *find_fault(const struct verdict_watch *watch, int wait_status
     if (required.count && !watch->matched[RULE_PASS])
         return arena_format(arena, "its output does not match %s '%s'", properties[RULE_PASS],
                             text_join(arena, &required, "' or '"));
-    return required.count || !wait_status ? NULL : spawn_describe_end(arena, wait_status);
+    return required.count || !wait_status ? NULL : spawn_describe_exit(arena, wait_status);
 }
 
 /* ctest passes a GoogleTest case that has called exit(0), or that its program no longer has. */

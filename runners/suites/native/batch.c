@@ -119,7 +119,7 @@ struct attempt batch_ended_early(struct batch *batch, const struct process_end *
     struct arena *arena = &batch->worker->arena;
     return (struct attempt){OUTCOME_FAILED,
                             .message = arena_format(arena, "the process ended early, with %s",
-                                                    spawn_describe_end(arena, end->wait_status))};
+                                                    spawn_describe_exit(arena, end->wait_status))};
 }
 
 void batch_drop_line(struct batch *batch, const char *line, size_t length)

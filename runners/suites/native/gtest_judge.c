@@ -157,7 +157,7 @@ static void judge_batch(struct batch *batch, const struct process_end *end,
         restore_log(batch, progress->stray_failure);
         *attempt = batch_explain(batch, NULL, OUTCOME_FAILED);
     } else if (parts && outcome_is_plain(attempt->outcome)) {
-        const char *how = spawn_describe_end(&batch->worker->arena, end->wait_status);
+        const char *how = spawn_describe_exit(&batch->worker->arena, end->wait_status);
         *attempt = end->wait_status && !end->failures
                        ? (struct attempt){OUTCOME_FAILED, .message = how}
                        : (struct attempt){OUTCOME_PASSED};

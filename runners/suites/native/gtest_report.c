@@ -2,11 +2,11 @@
 
 #include <stdlib.h>
 
-#include "base/clock.h"
 #include "base/data/json.h"
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "base/timestamp.h"
 #include "runners/suites/native/gtest_json.h"
 
 struct gtest_record {
@@ -119,7 +119,7 @@ static void describe(struct arena *arena, const struct job *job, struct xml_elem
     xml_set(arena, entry, "result", !ran ? "suppressed" : skipped ? "skipped" : "completed");
     xml_set(arena, entry, "time", arena_format(arena, "%.3f", ran ? last->seconds : 0));
     xml_set(arena, entry, "timestamp",
-            arena_format(arena, "%.19s.000", ran ? clock_timestamp(arena) : "1970-01-01T00:00:00"));
+            arena_format(arena, "%.19s.000", ran ? timestamp_now(arena) : "1970-01-01T00:00:00"));
     xml_set(arena, entry, "classname",
             arena_copy(arena, native->name, (size_t)(dot - native->name)));
     entry->children = NULL;

@@ -267,7 +267,7 @@ static void judge_session(struct pytest_process *process, const struct process_e
                         (suite_is_over(suite) && process->part != PART_SESSION);
     *attempt = is_explained ? (struct attempt){OUTCOME_PASSED}
                             : (struct attempt){OUTCOME_FAILED,
-                                               .message = spawn_describe_end(
+                                               .message = spawn_describe_exit(
                                                    &process->worker->arena, end->wait_status)};
     if (process->stopped && !suite->trying)
         suite_stop(suite);

@@ -239,7 +239,7 @@ void pytest_judge_listing(struct pytest_process *process, const struct process_e
         return;
     if (outcome_is_plain(attempt->outcome))
         *attempt = (struct attempt){
-            OUTCOME_FAILED, .message = spawn_describe_end(&worker->arena, end->wait_status)};
+            OUTCOME_FAILED, .message = spawn_describe_exit(&worker->arena, end->wait_status)};
 
     bool is_usage =
         WIFEXITED(end->wait_status) && WEXITSTATUS(end->wait_status) == PYTEST_USAGE_ERROR;

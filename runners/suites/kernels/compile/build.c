@@ -46,7 +46,7 @@ static const char *advice_on(struct build *build, const char *compiler)
     array_each (file, &build->source.includes.files) {
         if (encoding_find_utf16(file->text, file->length))
             return arena_format(&build->arena, "; %s is UTF-16, and must be saved as UTF-8",
-                                path_for_people(file->path));
+                                path_to_display(file->path));
     }
     const char *text = build->source.includes.files.items->text;
     bool lacks_host = text_starts_with(compiler, "NVRTC") || text_starts_with(compiler, "hiprtc");
@@ -65,7 +65,7 @@ static bool compile_and_store(struct build *build, const char *key, struct compi
     if (!build->compile(build, output, error))
         return outcome_of_error(error) == OUTCOME_FAILED &&
                error_set(error, STATUS_FAILED, "%s does not compile%s",
-                         path_for_people(build->source.path), advice_on(build, output->compiler));
+                         path_to_display(build->source.path), advice_on(build, output->compiler));
 
     /* A file may have been saved meanwhile. */
     struct error ignored;
