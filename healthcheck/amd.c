@@ -55,7 +55,7 @@ static void watch(struct device_check *checker)
         at_start[device->index] = read_counts(device);
 }
 
-static void poll(struct device_check *checker)
+static void poll_devices(struct device_check *checker)
 {
     array_each (device, &checker->devices) {
         struct counts before = at_start[device->index];
@@ -69,4 +69,4 @@ static void poll(struct device_check *checker)
     }
 }
 
-const struct vendor amd_vendor = {.after = after, .watch = watch, .poll = poll};
+const struct vendor amd_vendor = {.after = after, .watch = watch, .poll_devices = poll_devices};

@@ -128,9 +128,9 @@ static void watch(struct device_check *checker)
     vendor_of(checker->kind)->watch(checker);
 }
 
-static void poll(struct device_check *checker)
+static void poll_devices(struct device_check *checker)
 {
-    vendor_of(checker->kind)->poll(checker);
+    vendor_of(checker->kind)->poll_devices(checker);
 }
 
 static void read_request(struct device_check *checker, const struct value *task)
@@ -157,7 +157,7 @@ bool health_probe_main(const char *const *arguments, struct error *error)
 {
     static void (*const tasks[])(struct device_check * checker) = {
         [TASK_HOST] = host_check,   [TASK_DISCOVER] = discover, [TASK_CHECK] = check_device,
-        [TASK_PEERS] = check_peers, [TASK_WATCH] = watch,       [TASK_POLL] = poll,
+        [TASK_PEERS] = check_peers, [TASK_WATCH] = watch,       [TASK_POLL] = poll_devices,
     };
     (void)arguments;
     SCOPED_ARENA(arena);

@@ -21,7 +21,7 @@ struct vendor {
 
     /* TASK_WATCH and TASK_POLL. A transient warning is a fault that the device recovered from. */
     void (*watch)(struct device_check *checker);
-    void (*poll)(struct device_check *checker);
+    void (*poll_devices)(struct device_check *checker);
 };
 
 extern const struct vendor nvidia_vendor, amd_vendor, intel_vendor, tpu_vendor;

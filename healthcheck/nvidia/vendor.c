@@ -181,5 +181,5 @@ const struct vendor nvidia_vendor = {
     .is_still_alone = is_still_alone,
     .after = after,
     .watch = nvidia_watch,
-    .poll = nvidia_poll,
+    .poll_devices = nvidia_poll,
 };

@@ -10,23 +10,14 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/process/message.h"
-#include "base/text.h"
 #include "runners/engine/helper.h"
 #include "runners/output/metrics.h"
-#include "runners/suites/kernels/cases.h"
 #include "runners/suites/kernels/children.h"
 #include "runners/suites/kernels/worker/benchmark.h"
 #include "runners/suites/kernels/worker/explain.h"
+#include "runners/suites/kernels/worker/loader.h"
 
 enum { ENTRY_SIZE = PATH_MAX + 32 }; /* of a variable whose value is a path */
-
-/* A test file's library, or a module on one device. */
-struct loaded {
-    const char *path;
-    int device;
-    struct test_file file;
-    struct kernel *kernels;
-};
 
 /* What a benchmark took, in case it is another's baseline. */
 struct timing {
@@ -37,69 +28,10 @@ struct timing {
 
 /* What stays from case to case. */
 struct worker_state {
-    const struct executor *executor;
     struct arena arena;
-    struct ARRAY_OF(struct loaded) loaded;
+    struct loader loader;
     struct ARRAY_OF(struct timing) timings;
 };
-
-static const struct loaded *find_loaded(const struct worker_state *state, const char *path,
-                                        int device)
-{
-    for (size_t i = state->loaded.count; i--;)
-        if (state->loaded.items[i].device == device &&
-            text_equal(state->loaded.items[i].path, path))
-            return &state->loaded.items[i];
-    return NULL;
-}
-
-static const struct gc_test_ *load_test(struct worker_state *state, const struct value *request,
-                                        struct error *error)
-{
-    const char *path = value_get_text(request, "library", "");
-    const struct loaded *known = find_loaded(state, path, 0);
-    struct loaded library = known ? *known : (struct loaded){arena_string(&state->arena, path)};
-    if (!known && !cases_load(&state->arena, path, &library.file, error))
-        return NULL;
-    if (!known)
-        array_push(&state->arena, &state->loaded, library);
-    return library.file.tests.items[(size_t)value_get_number(request, "test", 0)];
-}
-
-static const struct kernel *load_kernel(struct worker_state *state, const struct value *where,
-                                        int device, struct error *error)
-{
-    const char *path = value_get_text(where, "binary", "");
-    size_t count = (size_t)value_get_number(where, "count", 0);
-    size_t index = (size_t)value_get_number(where, "index", 0);
-    const struct loaded *known = find_loaded(state, path, device);
-    if (known)
-        return &known->kernels[index];
-
-    struct loaded module = {arena_string(&state->arena, path), device,
-                            .kernels = arena_new_array(&state->arena, struct kernel, count)};
-    if (!state->executor->open(device, error) ||
-        !state->executor->load(path, module.kernels, count, error))
-        return NULL;
-    array_push(&state->arena, &state->loaded, module);
-    return &module.kernels[index];
-}
-
-static bool bind_kernels(struct worker_state *state, const struct gc_test_ *test,
-                         const struct value *kernels, struct error *error)
-{
-    for (const struct gc_clause_ *clause = test->clauses; clause->kind; clause++) {
-        if (!cases_is_entry(clause))
-            continue;
-        const struct value *where = kernels->items.items[session.kernels.count];
-        struct bound_kernel bound = {clause->name};
-        for (int device = 0; device < session.options.devices; device++)
-            if (!(bound.on_device[device] = load_kernel(state, where, device, error)))
-                return false;
-        array_push(&session.arena, &session.kernels, bound);
-    }
-    return true;
-}
 
 /* With setenv, every value would stay in memory, and each later call would search them. */
 static void put_variable(char entry[static ENTRY_SIZE], const char *name, const char *value)
@@ -123,11 +55,11 @@ static void set_file_variables(const struct value *request, bool with_metrics)
 static const struct gc_test_ *prepare(struct worker_state *state, const struct value *request,
                                       const struct value *which, struct error *error)
 {
-    const struct gc_test_ *test = load_test(state, request, error);
+    const struct gc_test_ *test = loader_find_test(&state->loader, request, error);
     if (!test)
         return NULL;
     session.options = (struct session_options){
-        .executor = state->executor,
+        .executor = state->loader.executor,
         .architecture = value_get_text(request, "architecture", ""),
         .seed = (uint64_t)value_get_number(request, "seed", 0),
         .guards = value_get_number(request, "guards", 1) != 0,
@@ -138,7 +70,8 @@ static const struct gc_test_ *prepare(struct worker_state *state, const struct v
         .faulted_batch = (size_t)value_get_number(request, "faulted-batch", 0),
     };
     set_file_variables(request, which == request);
-    return bind_kernels(state, test, value_get(which, "kernels"), error) ? test : NULL;
+    return loader_bind_kernels(&state->loader, test, value_get(which, "kernels"), error) ? test
+                                                                                         : NULL;
 }
 
 static void run(struct worker_state *state, const struct gc_test_ *test, const struct value *which)
@@ -301,11 +234,11 @@ static bool open_with_retries(const struct executor *executor, struct error *err
 bool kernels_work_main(const char *const *arguments, struct error *error)
 {
     static struct worker_state state;
-    if (!(state.executor = executor_named(arguments[0], error)))
+    if (!(state.loader.executor = executor_named(arguments[0], error)))
         return false;
     if (arguments[1])
         return rerun_to_explain(&state, arguments[1], error);
-    if (open_with_retries(state.executor, error))
+    if (open_with_retries(state.loader.executor, error))
         serve_all(&state);
     else if (message_receive(&state.arena))
         helper_report(OUTCOME_MACHINE, error->message);
