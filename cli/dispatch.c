@@ -1,4 +1,5 @@
 /* gridci dispatch */
+#include "base/text.h"
 #include "cli/choosing.h"
 #include "cli/following.h"
 #include "cli/request.h"
@@ -6,6 +7,7 @@
 #include "matrix/expr/inputs.h"
 #include "orchestrator/dispatch/retry.h"
 #include "orchestrator/dispatch/send.h"
+#include "orchestrator/git/git.h"
 
 /* Cells are chosen here, not by the workflow, so that a mistake costs no run. */
 static bool choose_cell_ids(struct invocation *invocation, struct strings *ids, struct error *error)
@@ -54,6 +56,30 @@ static bool resume_or_send(struct following *following, const struct order *orde
     return retry_resume(follower, error);
 }
 
+/* A runner knows none of the user's names for commits, so it is sent the id. */
+static bool resolve_against(struct following *following, struct given_option *given,
+                            struct error *error)
+{
+    struct arena *arena = following->invocation->arena;
+    SCOPED_CHECKOUT(checkout);
+    struct remote remote;
+    if (following->invocation->options.repo ||
+        !checkout_open(arena, following->folder, &checkout, &(struct error){0}) ||
+        !checkout_remote(&checkout, &remote) ||
+        text_starts_with(checkout_full_ref(&checkout, given->text) ?: "", "refs/tags/"))
+        return true;
+    const char *name = given->text;
+    given->text =
+        checkout_commit(&checkout, name)
+            ?: checkout_commit(&checkout, arena_format(arena, "%s/%s", remote.name, name));
+    if (!given->text)
+        return error_set(error, STATUS_USAGE,
+                         "--against: this repository has no branch, tag or commit '%.200s'", name);
+    return checkout_is_pushed(&checkout, &remote, given->text) ||
+           error_set(error, STATUS_USAGE, "--against: %.200s is at %.7s, which is not pushed", name,
+                     given->text);
+}
+
 static bool start(struct following *following, struct error *error)
 {
     struct invocation *invocation = following->invocation;
@@ -72,6 +98,9 @@ static bool start(struct following *following, struct error *error)
         return true;
     }
 
+    array_each (given, &options->given)
+        if (text_equal(given->name, "against") && !resolve_against(following, given, error))
+            return false;
     if (!(request.options = request_make(invocation, following->folder, error)))
         return false;
     temporary_sweep(follower, following->folder); /* a run that was left may hold the runner */
@@ -119,6 +148,7 @@ const struct cli_command dispatch_command = {
     .examples = "dispatch\n"
                 "dispatch --only gpu=b200 --tests '*attention*'\n"
                 "dispatch --worktree --only gpu=b200 -- gemm_test.c\n"
+                "dispatch --worktree --against main --tests 'bench::*'\n"
                 "dispatch --failed-in 12345678901 --repeat 100 --keep-going\n"
                 "dispatch --repo acme/kernels --workflow bench.yml --ref v2 -f size=large",
     .run = run,

@@ -1,4 +1,7 @@
 /* gridci health */
+#include <fcntl.h>
+#include <stdlib.h>
+
 #include "base/data/json.h"
 #include "base/file.h"
 #include "base/path.h"
@@ -128,13 +131,28 @@ static bool write_findings(struct arena *arena, const char *out, const struct va
            file_write(path_join(arena, out, "health.json"), text.bytes, text.length, error);
 }
 
+/* A workflow's next steps check that commit out, since the cell has no credentials to fetch it. */
+static bool name_against(const struct cell *cell, struct error *error)
+{
+    const char *against = cell->settings.against;
+    const char *path = getenv("GITHUB_OUTPUT");
+    if (!against || !path || !environment_is_github_actions())
+        return true;
+    if (text_starts_with(against, "origin/"))
+        against += strlen("origin/");
+    SCOPED_DESCRIPTOR(file) = open(path, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0666);
+    return dprintf(file, "against=%.*s\n", (int)strcspn(against, "\r\n"), against) > 0 ||
+           error_system(error, "cannot write to %s", path);
+}
+
 static bool run(struct invocation *invocation, struct error *error)
 {
     struct arena *arena = invocation->arena;
     const struct options *options = &invocation->options;
     struct project project;
     struct cell cell;
-    if (!apply_level(invocation, error) || !find_cell(invocation, &project, &cell, error))
+    if (!apply_level(invocation, error) || !find_cell(invocation, &project, &cell, error) ||
+        !name_against(&cell, error))
         return false;
 
     /* A guardian needs a temporary folder. With a full disk, go on without one and report that. */

@@ -244,6 +244,7 @@ const struct cli_command test_command = {
                 "test --cell '{\"device\": \"cuda\", \"dtype\": \"f16\"}' --tests '*softmax*'\n"
                 "test --timeout 60s --reruns 2 -- pytest tests/\n"
                 "test --shard 2/4 -- ctest --test-dir build\n"
+                "test --against main -- gemm_test.c\n"
                 "test -- add_test.c",
     .run = run,
 };

@@ -106,13 +106,27 @@ jobs:
         uses: ./.github/actions/gridci-prepare
         with:
           cell: ${{ env.GRIDCI_CELL }}
+      - name: Check out the commit to compare with
+        id: against
+        if: steps.health.outputs.against
+        continue-on-error: true # Test then says that it is missing
+        uses: actions/checkout@v6
+        with:
+          ref: ${{ steps.health.outputs.against }}
+          path: .gridci/against
+          persist-credentials: false
       - name: Test
         id: test
         env:
           GRIDCI_TESTS: ${{ inputs.tests }}
+          GRIDCI_AGAINST: ${{ steps.against.outcome }}
         # With exec, a cancellation reaches gridci, which then saves what has finished.
         run: |
           set -- ${GRIDCI_TIMINGS:+--timings "$GRIDCI_TIMINGS"} ${GRIDCI_OPTIONS:+--options "$GRIDCI_OPTIONS"}
+          if [ "$GRIDCI_AGAINST" = success ]; then # out of the way of builds that search for sources
+            mv .gridci/against "$RUNNER_TEMP/gridci-against"
+            set -- "$@" --against-dir "$RUNNER_TEMP/gridci-against"
+          fi
           while read -r pattern; do
             set -- "$@" ${pattern:+--tests "$pattern"}
           done <<<"$GRIDCI_TESTS"

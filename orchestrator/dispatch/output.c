@@ -2,6 +2,7 @@
 
 #include "results/log.h"
 #include "results/rate.h"
+#include "runners/output/comparison.h"
 #include "runners/output/metrics.h"
 
 enum { MOST_TESTS_SHOWN = 40, LOG_SIZE = 64 << 10 };
@@ -16,7 +17,10 @@ static void print_log(const struct cell_result *result, const char *log, struct 
 static void print_cell(const struct cell_result *result, bool verbose, bool logs,
                        struct terminal *terminal)
 {
+    SCOPED_ARENA(arena);
     size_t count = 0;
+    if (result->comparison)
+        terminal_print(terminal, STYLE_BOLD, "\n%s\n", cell_result_title(&arena, result));
     array_each (each, &result->tests) {
         SCOPED_ARENA(scratch);
         const struct test *test = *each;
@@ -27,7 +31,7 @@ static void print_cell(const struct cell_result *result, bool verbose, bool logs
         if (!(log || rate.runs || test->details.metrics.count) ||
             (++count > MOST_TESTS_SHOWN && !verbose && !rate.failures))
             continue;
-        if (count == 1)
+        if (count == 1 && !result->comparison)
             terminal_print(terminal, STYLE_BOLD, "\n%s\n", cell_result_title(&scratch, result));
         if (rate.runs)
             terminal_print(terminal, STYLE_PLAIN, "  %s %s\n", test->id,
@@ -40,6 +44,8 @@ static void print_cell(const struct cell_result *result, bool verbose, bool logs
     }
     if (count > MOST_TESTS_SHOWN && !verbose)
         terminal_print(terminal, STYLE_DIM, "  -v shows all %zu tests\n", count);
+    if (result->comparison)
+        comparison_print(result->comparison, verbose, terminal);
 }
 
 void output_print(const struct matrix_run *run, bool verbose, bool logs, struct terminal *terminal)

@@ -183,11 +183,22 @@ jobs:
         uses: ./.github/actions/gridci-prepare
         with:
           cell: ${{ env.GRIDCI_CELL }}
+      - name: Check out the commit to compare with
+        id: against
+        if: steps.health.outputs.against
+        continue-on-error: true # Test then says that it is missing
+        uses: actions/checkout@v6
+        with:
+          ref: ${{ steps.health.outputs.against }}
+          path: .gridci/against
+          @SUBMODULES@
+          persist-credentials: false
       - name: Test
         id: test
         @IF_CHOSEN@
         env:
           GRIDCI_TESTS: ${{ inputs.tests }}
+          GRIDCI_AGAINST: ${{ steps.against.outcome }}
 #if BUILDS
           GRIDCI_BUILD: ${{ matrix.gridci.build }}
 #end
@@ -197,6 +208,10 @@ jobs:
 #if BUILDS
           set -- "$@" ${GRIDCI_BUILD:+--built "$RUNNER_TEMP/gridci/built"}
 #end
+          if [ "$GRIDCI_AGAINST" = success ]; then # out of the way of builds that search for sources
+            mv .gridci/against "$RUNNER_TEMP/gridci-against"
+            set -- "$@" --against-dir "$RUNNER_TEMP/gridci-against"
+          fi
           while read -r pattern; do
             set -- "$@" ${pattern:+--tests "$pattern"}
           done <<<"$GRIDCI_TESTS"

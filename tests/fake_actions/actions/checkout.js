@@ -1,11 +1,14 @@
 // Like the real action, it takes a tarball where there is no git, and leaves no credentials here.
 import { execFileSync, spawnSync } from "node:child_process";
+import { mkdirSync } from "node:fs";
 import { getInput } from "@actions/core";
 
 const { GITHUB_API_URL, GITHUB_REF, GITHUB_REPOSITORY, GITHUB_SERVER_URL } = process.env;
 const commit = getInput("ref") || process.env.GITHUB_SHA;
 const git = (...words) => execFileSync("git", words, { stdio: "inherit" });
 
+mkdirSync(getInput("path") || ".", { recursive: true });
+process.chdir(getInput("path") || ".");
 if (spawnSync("git", ["--version"]).error) {
   const reply = await fetch(`${GITHUB_API_URL}/repos/${GITHUB_REPOSITORY}/tarball/${commit}`, {
     headers: { Authorization: `Bearer ${getInput("token")}` },

@@ -3,6 +3,7 @@
 actions/checkout:
   inputs:
     ref: {}
+    path: {}
     fetch-depth: {default: "1"}
     persist-credentials: {}
     token: {default: "${{ github.token }}"}

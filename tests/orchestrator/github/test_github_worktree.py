@@ -243,6 +243,17 @@ def test_options_that_do_not_go_together(user, arguments):
     assert "--worktree" in user.fails("dispatch", *arguments)
 
 
+def test_against_is_sent_as_the_id_of_a_pushed_commit(desk, user, project):
+    pushed = user.git("rev-parse", "HEAD")
+    project.write("kernel.cu", "unpushed")
+    desk.commit()
+    assert "is not pushed" in user.fails("dispatch", "--worktree", "--against", "HEAD")
+    assert "no branch, tag or commit" in user.fails("dispatch", "--against", "mian")
+    user.dispatch("--worktree", "--against", "HEAD~")
+    [run] = user.runs
+    assert pushed in run.inputs["options"]
+
+
 def test_its_run_counts_in_no_branchs_history_or_timings(desk, user, project):
     user.dispatch("--worktree")
     assert project.json("report", "--format", "timings")["tests"] == []
