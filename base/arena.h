@@ -1,4 +1,4 @@
-/* Memory owned by a lifetime instead of a pointer. Allocation never fails: it ends the program. */
+/* Memory owned by a lifetime instead of a pointer. Running out of memory ends the program. */
 #pragma once
 
 #include <stdarg.h>

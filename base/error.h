@@ -1,5 +1,5 @@
 /*
- * The one error rule: a call that can fail takes a `struct error *` last, fills it, and returns
+ * A call that can fail takes a `struct error *` last, fills it, and returns
  * false or NULL. The functions here all return false, so that a failure is a single `return`.
  */
 #pragma once

@@ -31,7 +31,7 @@ bool file_read(const char *path, size_t limit, struct buffer *contents, struct e
 /* Replaces the file in one step: a reader sees all of the old one or all of the new. */
 bool file_write(const char *path, const void *bytes, size_t length, struct error *error);
 
-/* The same for a file too large to hold in memory: write to `stream`, then commit. */
+/* file_write for contents too large to hold in memory: write to `stream`, then commit. */
 struct tempfile {
     FILE *stream;
     const char *path;
@@ -43,7 +43,7 @@ bool tempfile_commit(struct tempfile *tempfile, struct error *error);
 /* Makes the folder and any that are missing above it. */
 bool file_make_folders(const char *path, struct error *error);
 
-/* A descriptor that holds the lock until it is closed; -1 if another process has that. */
+/* Returns a descriptor that holds the lock until it is closed; -1 if the folder is locked. */
 int file_lock_folder(const char *path);
 
 /* Removes a file, or a folder with all that it holds, following no link. False if any is left. */

@@ -13,11 +13,11 @@ bool glob_match(const char *pattern, const char *text)
 {
     const char *end = text + strlen(text);
     const char *after_star = NULL;
-    const char *swallowed = NULL;
+    const char *star_end = NULL;
     while (*text) {
         if (*pattern == '*') {
             after_star = ++pattern;
-            swallowed = text;
+            star_end = text;
         } else if (*pattern == '?') {
             pattern++;
             unicode_next(&text, end);
@@ -26,8 +26,8 @@ bool glob_match(const char *pattern, const char *text)
             text++;
         } else if (after_star) {
             pattern = after_star;
-            unicode_next(&swallowed, end);
-            text = swallowed;
+            unicode_next(&star_end, end);
+            text = star_end;
         } else {
             return false;
         }
@@ -43,7 +43,7 @@ bool glob_match_any(const struct strings *patterns, const char *text)
     return false;
 }
 
-/* `reached[i]` says whether the pattern so far can end before `path[i]`. Takes in one more item. */
+/* `reached[i]` says whether the pattern so far can end before `path[i]`. Matches its next item. */
 static const char *advance(const char *pattern, const char *path, size_t length, bool *reached)
 {
     size_t stars = strspn(pattern, "*");
@@ -92,7 +92,7 @@ struct search {
     struct strings *paths;
 };
 
-static bool look_at(const struct search *search, const char *path, struct stat *status)
+static bool lstat_in_folder(const struct search *search, const char *path, struct stat *status)
 {
     SCOPED_ARENA(scratch);
     return lstat(path_join(&scratch, search->folder, path), status) == 0;
@@ -104,7 +104,7 @@ static void descend(const struct search *search, const char *path, const char *c
     struct stat status;
     SCOPED_ARENA(scratch);
     if (!*parts) {
-        if (look_at(search, path, &status))
+        if (lstat_in_folder(search, path, &status))
             array_push(search->arena, search->paths, arena_string(search->arena, path));
         return;
     }
@@ -126,7 +126,7 @@ static void descend(const struct search *search, const char *path, const char *c
         const char *below = path_join(&scratch, path, entry->d_name);
         if (!any_depth || !parts[1])
             descend(search, below, parts + 1);
-        if (any_depth && look_at(search, below, &status) && S_ISDIR(status.st_mode))
+        if (any_depth && lstat_in_folder(search, below, &status) && S_ISDIR(status.st_mode))
             descend(search, below, parts);
     }
     closedir(entries);

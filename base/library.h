@@ -13,7 +13,7 @@ struct symbol {
     bool optional;          /* left NULL if it is absent */
 };
 
-/* Loads the first of the NULL-terminated `names` that can be. It is never unloaded. */
+/* Loads the first of the NULL-terminated `names` that is installed, and never unloads it. */
 void *library_open(const char *const *names, struct error *error);
 
 bool library_bind(void *library, const struct symbol *symbols, size_t count, void *functions,

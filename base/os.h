@@ -1,4 +1,4 @@
-/* The seam: all that gridci needs beyond POSIX. Another system is another os_*.c. */
+/* All that gridci needs beyond POSIX. Each system has its own os_*.c. */
 #pragma once
 
 #include <stdbool.h>
@@ -10,14 +10,14 @@
 /* The path by which this program can be executed again. */
 const char *os_program(void);
 
-/* The processors that this process may use, heeding its affinity and its container's quota. */
+/* The processors that this process may use, within its affinity and its container's quota. */
 int os_processor_count(void);
 const char *os_processor_name(struct arena *arena);
 uint64_t os_memory_size(void);
 
 uint64_t os_random(void);
 
-/* The memory that could be had without swapping, heeding the container's limit. */
+/* The memory that is available without swapping, within the container's limit. */
 bool os_memory_available(uint64_t *size);
 
 /* What the kernel has logged in the last `seconds`. False if this user may not read that. */
@@ -29,15 +29,15 @@ bool os_pipe(int ends[2]);
 /* Makes this process the parent of every descendant that loses its own. */
 void os_adopt_orphans(void);
 
-/* Has this process continued, should it be stopped, when its parent dies. */
+/* Asks for SIGCONT when the parent dies. */
 void os_continue_when_orphaned(void);
 
-/* Has this process killed when its parent dies. It is safe after vfork. */
+/* Asks for SIGKILL when the parent dies. Safe after vfork. */
 void os_die_with_parent(void);
 
 /*
- * Whether the process was started with this "NAME=value"; no, if there is no telling. One that is
- * in the middle of an exec or an exit shows no variables at all.
+ * Whether the process was started with this "NAME=value"; absent if its environment cannot be read.
+ * A process in the middle of an exec or an exit shows no variables at all.
  */
 enum os_variable { OS_VARIABLE_ABSENT, OS_VARIABLE_PRESENT, OS_NO_VARIABLES };
 enum os_variable os_find_variable(pid_t process, const char *entry);

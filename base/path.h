@@ -17,11 +17,12 @@ bool path_is_within(const char *path, const char *folder);
 /* `path` from the root, taking the current folder as its start. */
 const char *path_absolute(struct arena *arena, const char *path);
 
-/* The way from one folder to another, such as "../b" or "."; `to` itself if either is absent. */
+/* The relative path from one folder to another, such as "../b" or "."; `to` itself if either is
+ * absent. */
 const char *path_between(struct arena *arena, const char *from, const char *to);
 
 /* An absolute `path` without links, or `path` itself if there is no such file. */
 const char *path_resolve(struct arena *arena, const char *path);
 
-/* An absolute `path` from the current folder if it lies below it; otherwise as it is. */
+/* For messages: an absolute `path` made relative if it is below the current folder. */
 const char *path_to_display(const char *path);

@@ -27,7 +27,7 @@ bool text_ends_with(const char *text, const char *suffix);
 /* The index of `word` among the NULL-terminated `choices`, or -1. `choices` may be NULL. */
 int text_index(const char *word, const char *const *choices);
 
-/* The choice that `word` is most likely a slip for, or NULL if none is close. */
+/* The choice that `word` is most likely a typo for, or NULL if none is close. */
 const char *text_nearest(const char *word, const char *const *choices);
 
 char *text_trim(struct arena *arena, const char *text);

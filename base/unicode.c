@@ -62,7 +62,7 @@ static bool is_printable(uint32_t c)
     return (c < 0x7F || c > 0x9F) && c != 0xFFFE && c != 0xFFFF;
 }
 
-/* Such as a title or a link. It ends with BEL or ESC \, and is not let swallow further lines. */
+/* Steps over a title or a link, up to BEL or ESC \, but never past the end of the line. */
 static const char *skip_system_command(const char *bytes, const char *end)
 {
     while (bytes < end && *bytes != '\a' && *bytes != ESCAPE && *bytes != '\n')

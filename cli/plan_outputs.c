@@ -47,8 +47,7 @@ static const char *matrix_text(struct arena *arena, const struct value *entries)
     return arena_format(arena, "{\"include\":%s}", json_text(arena, entries));
 }
 
-/* For the job that comes after the builds: each cell's build or "-", "optional" or "-", and entry.
- */
+/* For the job after the builds, a line a cell: its build or "-", "optional" or "-", its entry. */
 static bool write_for_ready(struct arena *arena, const struct value *entries, const char *folder,
                             struct error *error)
 {

@@ -53,7 +53,7 @@ static void add_exports(const struct script *script, const struct value *env)
 }
 
 /* What keeps the step from being run as it stands, or NULL. */
-static const char *obstacle(struct arena *arena, const struct planned_step *step)
+static const char *blocked_by(struct arena *arena, const struct planned_step *step)
 {
     struct value *needed = value_list(arena);
     if (unknown_truth(step->runs) == TRUTH_MAYBE)
@@ -68,7 +68,7 @@ static const char *obstacle(struct arena *arena, const struct planned_step *step
 static void add_run(const struct script *script, const struct planned_step *step)
 {
     struct arena *arena = script->arena;
-    const char *waiting = obstacle(arena, step);
+    const char *waiting = blocked_by(arena, step);
     if (waiting) {
         add_comment(script, arena_format(arena, "It %s, which --set can supply.", waiting));
         warn_at(script->warnings, step->written->at,

@@ -136,7 +136,7 @@ bool plan_workflow(struct invocation *invocation, const struct value *root, stru
         return print_runners(invocation, root->at.file, &cells, error);
     if (options->json)
         return plan_print_json(arena, jobs_to_value(arena, &jobs), &warnings, error);
-    invocation->terminal.held = true;
+    invocation->terminal.buffered = true;
     plan_print_jobs(invocation, &jobs);
     return true;
 }

@@ -114,7 +114,7 @@ const struct value *json_parse_leniently(struct arena *arena, const char *text,
         return value;
     SCOPED_BUFFER(strict);
     make_strict(&strict, text);
-    struct error ignored; /* the first one speaks of the text as it was written */
+    struct error ignored; /* the first error quotes the text as it was written */
     return json_parse(arena, buffer_text(&strict), strict.length, origin, &ignored);
 }
 

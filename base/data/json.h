@@ -14,7 +14,7 @@ const struct value *json_parse(struct arena *arena, const char *text, size_t len
                                struct position origin, struct error *error);
 
 /*
- * The same, but a list or map may also have what Newtonsoft's reader lets pass: single quotes, keys
+ * The same, but a list or map may also have what GitHub's fromJSON accepts: single quotes, keys
  * without quotes, and a comma after the last item.
  */
 const struct value *json_parse_leniently(struct arena *arena, const char *text,

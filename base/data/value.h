@@ -26,7 +26,7 @@ struct member {
 struct value {
     enum value_type type;
     struct position at;
-    bool exact_keys; /* a map whose keys heed letter case; GitHub's, `env` apart, do not */
+    bool exact_keys; /* a map whose keys are case-sensitive; GitHub's, but for `env`, are not */
     bool filtered;   /* a list made by `.*`, through which further indexes reach each item */
     bool boolean;
     double number;
@@ -73,7 +73,7 @@ const struct value *value_get(const struct value *map, const char *key);
 /* The keys of a map, which may be NULL. */
 struct strings value_keys(struct arena *arena, const struct value *map);
 
-/* Shorthands for reading what a program wrote; the fallback also stands in for a wrong type. */
+/* Shorthands for reading what a program wrote; a wrong type gives the fallback too. */
 const char *value_get_text(const struct value *map, const char *key, const char *fallback);
 double value_get_number(const struct value *map, const char *key, double fallback);
 bool value_get_flag(const struct value *map, const char *key);

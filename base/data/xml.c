@@ -97,7 +97,7 @@ static void add_characters(void *owner, const char *bytes, int length)
     buffer_add(&reader->text, bytes, (size_t)length);
 }
 
-/* Entities and default attributes, the two ways for a document to grow, are both declared there. */
+/* Entities and default attributes, by which a document can grow, are declared in a DOCTYPE. */
 static void start_doctype(void *owner, const char *name, const char *system_id,
                           const char *public_id, int has_declarations)
 {

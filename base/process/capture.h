@@ -26,7 +26,7 @@ struct capture_ends {
 /* Everything, as the head, if it fits in two ends of `end_size`; otherwise the two ends. */
 struct capture_ends capture_ends(struct capture *capture, size_t end_size);
 
-/* The last line that is not blank, or "": what a failed program most likely said about why. */
+/* The last line that is not blank, or "": most likely a failed program's error message. */
 const char *capture_last_line(struct capture *capture, struct arena *arena);
 
 /* Empties the capture and frees its memory. */

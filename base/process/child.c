@@ -57,7 +57,7 @@ static void finish(void *owner);
 static void output_ready(void *owner)
 {
     struct child *child = owner;
-    if (read_some(child) <= 0 && child->lingers)
+    if (read_some(child) <= 0 && child->draining)
         finish(child);
 }
 
@@ -82,7 +82,7 @@ static void write_some(void *owner)
     if (written >= 0)
         buffer_drop_front(unsent, (size_t)written);
     else if (errno != EAGAIN)
-        buffer_truncate(unsent, 0); /* it has gone, and its exit will say why */
+        buffer_truncate(unsent, 0); /* the child has exited, and its status says why */
 
     if (unsent->length)
         loop_watch(child->loop, &child->writing);
@@ -95,7 +95,7 @@ static void write_some(void *owner)
 static void finish(void *owner)
 {
     struct child *child = owner;
-    child->running = child->lingers = false;
+    child->running = child->draining = false;
     child->ended = true;
     if (!child->leaves_services || child->stopping)
         child->leaked = kill(-child->exit.process, SIGKILL) == 0 && !child->stopping;
@@ -125,7 +125,7 @@ static void exited(void *owner, int wait_status)
         finish(child);
         return;
     }
-    child->lingers = true;
+    child->draining = true;
     loop_cancel_timer(&child->deadline);
     child->escalation.expired = finish;
     loop_set_timer(child->loop, &child->escalation, LATE_OUTPUT_SECONDS);
@@ -150,28 +150,28 @@ static void escalate(void *owner)
 
 void child_stop(struct child *child)
 {
-    if (!child->running || child->stopping || child->lingers)
+    if (!child->running || child->stopping || child->draining)
         return;
     child->stopping = true;
     loop_cancel_timer(&child->deadline);
     kill(-child->exit.process, child->stop_signal ?: SIGTERM);
     kill(-child->exit.process, SIGCONT);
     /* A person who has pressed Ctrl-C can press it again. */
-    bool is_patient = child->stop_signal && child->loop->stop_signal == SIGINT &&
+    bool may_unwind = child->stop_signal && child->loop->stop_signal == SIGINT &&
                       !environment_is_github_actions();
-    loop_set_timer(child->loop, &child->escalation, is_patient ? UNWIND_SECONDS : GRACE_SECONDS);
+    loop_set_timer(child->loop, &child->escalation, may_unwind ? UNWIND_SECONDS : GRACE_SECONDS);
 }
 
 void child_kill(struct child *child)
 {
-    if (!child->running || child->killed || child->lingers)
+    if (!child->running || child->killed || child->draining)
         return;
     child->stopping = true;
     loop_cancel_timer(&child->deadline);
     escalate(child);
 }
 
-/* So that a slow compiler, say, is not taken for a hung kernel. */
+/* Names the group's other processes, so that a slow compiler is not taken for a hung kernel. */
 static void note_still_running(struct child *child)
 {
     SCOPED_ARENA(scratch);
@@ -195,7 +195,7 @@ static void deadline_passed(void *owner)
 
 void child_set_deadline(struct child *child, double seconds)
 {
-    if (child->running && !child->stopping && !child->lingers)
+    if (child->running && !child->stopping && !child->draining)
         loop_set_timer(child->loop, &child->deadline, seconds);
 }
 
@@ -213,13 +213,13 @@ static const char *message_mark(void)
     return mark;
 }
 
-static bool spawn_speaker(struct child *child, struct command command, int output,
-                          struct error *error)
+static bool spawn_with_messages(struct child *child, struct command command, int output,
+                                struct error *error)
 {
     int input[2];
     if (!descriptor_pipe(input, error))
         return false;
-    SCOPED_DESCRIPTOR(childs_end) = input[0];
+    SCOPED_DESCRIPTOR(child_end) = input[0];
     child->writing.descriptor = input[1];
     fcntl(input[1], F_SETFL, O_NONBLOCK);
     child->messages = (struct message_reader){
@@ -229,7 +229,7 @@ static bool spawn_speaker(struct child *child, struct command command, int outpu
     struct environment environment = environment_copy(&scratch, command.environment);
     environment_set(&scratch, &environment, MESSAGE_MARK_VARIABLE, message_mark() + 1);
     command.environment = &environment;
-    return spawn(&command, childs_end, output, &child->exit.process, error);
+    return spawn(&command, child_end, output, &child->exit.process, error);
 }
 
 bool child_start(struct loop *loop, struct child *child, const struct command *command,
@@ -238,7 +238,7 @@ bool child_start(struct loop *loop, struct child *child, const struct command *c
     int output[2];
     if (!descriptor_pipe(output, error))
         return false;
-    SCOPED_DESCRIPTOR(childs_end) = output[1];
+    SCOPED_DESCRIPTOR(child_end) = output[1];
     child->loop = loop;
     child->reading = (struct watch){output[0], POLLIN, output_ready, child};
     child->writing = (struct watch){-1, POLLOUT, write_some, child};
@@ -246,9 +246,8 @@ bool child_start(struct loop *loop, struct child *child, const struct command *c
     child->deadline = (struct timer){.expired = deadline_passed, .owner = child};
     child->escalation = (struct timer){.expired = escalate, .owner = child};
 
-    child->running = child->on_message
-                         ? spawn_speaker(child, *command, childs_end, error)
-                         : spawn(command, -1, childs_end, &child->exit.process, error);
+    child->running = child->on_message ? spawn_with_messages(child, *command, child_end, error)
+                                       : spawn(command, -1, child_end, &child->exit.process, error);
     if (!child->running) {
         close_watch(&child->reading);
         close_watch(&child->writing);

@@ -9,15 +9,15 @@
 struct child {
     /* Set by the owner before child_start; each is optional. */
     void *owner;
-    /* With this set the child speaks as message.h says, and its input is what child_send writes. */
+    /* With this set the child uses the protocol of message.h, and reads what child_send writes. */
     void (*on_message)(struct child *child, const struct value *message);
-    /* For a child that does not speak: gets its output, which is then not captured. */
+    /* Without on_message: gets its output, which is then not captured. */
     void (*on_output)(struct child *child, const char *bytes, size_t length);
     /* Called at the deadline, in place of child_stop. */
     void (*on_deadline)(struct child *child);
-    /* The last call, after all output and messages. It may release and free the child. */
+    /* Called last, after all output and messages. May release and free the child. */
     void (*on_exit)(struct child *child);
-    /* What it starts in the background goes on after it, as a set-up step's services do. */
+    /* The child's background processes are left running, as a setup step's services are. */
     bool leaves_services;
     /* These may be set at any time: the process in its group that does its work, behind any
      * wrapper, and the signal that asks it to end, if that is not SIGTERM. */
@@ -41,7 +41,7 @@ struct child {
     struct buffer unsent;
     bool input_ends;
     bool killed;
-    bool lingers; /* it has exited, but something that it started may have more to print */
+    bool draining; /* it has exited, but something that it started may have more to print */
 };
 
 /* On failure nothing is left to release, and no callback comes. */
@@ -51,7 +51,7 @@ bool child_start(struct loop *loop, struct child *child, const struct command *c
 /* Stops the child that many seconds from now, in place of any earlier deadline. */
 void child_set_deadline(struct child *child, double seconds);
 
-/* For one that has come back from a deadline that its on_deadline heard of. */
+/* Clears `timed_out`, for a child that has recovered after on_deadline. */
 void child_clear_timeout(struct child *child);
 
 void child_send(struct child *child, const struct value *request);
@@ -60,12 +60,12 @@ void child_send(struct child *child, const struct value *request);
 void child_end_input(struct child *child);
 
 /*
- * Asks the child's group to end, and after a short grace kills it and all that descends from it.
- * One that even this does not end is given up on, so on_exit always comes.
+ * Asks the child's group to end, and after a grace period kills it and all that descends from it.
+ * A child that survives SIGKILL is abandoned, so on_exit is always called.
  */
 void child_stop(struct child *child);
 
-/* The same without the grace. */
+/* child_stop without the grace period. */
 void child_kill(struct child *child);
 
 /* Runs the loop until the child has ended. A stop signal stops it; a second one kills it. */
@@ -74,7 +74,7 @@ void child_wait(struct child *child);
 /* Applies the loop's stop requests to one child, for owners that run the loop themselves. */
 void child_apply_stop_requests(struct child *child);
 
-/* Whether it exited with 0 of its own accord. */
+/* Whether the child exited with 0, and was not stopped. */
 bool child_succeeded(const struct child *child);
 
 /* For a child that has ended, or was never started. */

@@ -19,20 +19,20 @@ static bool contains(const struct os_processes *processes, pid_t id)
 }
 
 struct os_processes descendants_list(struct arena *arena, pid_t root,
-                                     const struct os_processes *spared)
+                                     const struct os_processes *kept)
 {
     struct os_processes all = os_list_processes(arena);
     struct os_processes found = {0};
     for (size_t next = 0; next <= found.count; next++) {
         pid_t parent = next ? found.items[next - 1].id : root;
         array_each (process, &all)
-            if (process->parent == parent && !contains(spared, process->id))
+            if (process->parent == parent && !contains(kept, process->id))
                 array_push(arena, &found, *process);
     }
     return found;
 }
 
-/* Spares the usual run, which leaves nothing behind, from reading the process table. */
+/* Lets the usual run, which leaves nothing behind, skip reading the process table. */
 static bool has_children(void)
 {
     siginfo_t information;
@@ -44,14 +44,14 @@ struct os_processes descendants_snapshot(struct arena *arena)
     return has_children() ? descendants_list(arena, getpid(), NULL) : (struct os_processes){0};
 }
 
-struct os_processes descendants_kill(struct arena *arena, const struct os_processes *spared)
+struct os_processes descendants_kill(struct arena *arena, const struct os_processes *kept)
 {
     struct os_processes ended = {0};
     double give_up = clock_now() + LONGEST_WAIT_SECONDS;
-    /* Again and again, as a process may fork between the listing and the signal. */
+    /* Repeated, as a process may fork between the listing and the signal. */
     for (bool waiting = true; waiting && has_children() && clock_now() < give_up;) {
         SCOPED_ARENA(scratch);
-        struct os_processes left = descendants_list(&scratch, getpid(), spared);
+        struct os_processes left = descendants_list(&scratch, getpid(), kept);
         waiting = false;
         array_each (process, &left) {
             if (kill(process->id, SIGKILL) != 0)
@@ -85,7 +85,7 @@ void descendants_kill_marked(const char *entry)
                 contains(&marked, process->id) || contains(&marked, process->parent)
                     ? OS_VARIABLE_PRESENT
                     : os_find_variable(process->id, entry);
-            /* It may show them in a moment, or be dying and still hold its files. */
+            /* A process with no variables is in an exec, or is dying and still holds its files. */
             waiting = waiting || (mark == OS_NO_VARIABLES && clock_now() < stop_asking);
             if (mark != OS_VARIABLE_PRESENT)
                 continue;

@@ -24,7 +24,7 @@ void environment_set(struct arena *arena, struct environment *environment, const
 void environment_set_all(struct arena *arena, struct environment *environment,
                          const struct value *variables);
 
-/* As a map of strings whose keys heed letter case. */
+/* As a map of strings with case-sensitive keys. */
 struct value *environment_to_value(struct arena *arena, const struct environment *environment);
 
 /* Looks a program up in this environment's PATH, as a shell in `folder` would. NULL if absent. */

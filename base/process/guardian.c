@@ -12,11 +12,11 @@
 #include "base/path.h"
 #include "base/process/descendants.h"
 
-static _Noreturn void clean_up_and_exit(const char *scratch, const struct os_processes *spared,
+static _Noreturn void clean_up_and_exit(const char *scratch, const struct os_processes *kept,
                                         int status)
 {
     struct arena arena = {0};
-    descendants_kill(&arena, spared);
+    descendants_kill(&arena, kept);
     file_remove_tree(scratch);
     _exit(status);
 }
@@ -57,7 +57,7 @@ static int guard(pid_t supervisor, const sigset_t *signals)
     }
 }
 
-/* The user killed gridci. It must look dead at once, so nothing more is written. */
+/* The user killed gridci, so the supervisor cleans up without writing anything more. */
 static void guardian_died(void *owner)
 {
     const struct supervisor *supervisor = owner;
@@ -107,7 +107,7 @@ bool guardian_start(struct arena *arena, struct supervisor *supervisor, struct e
 {
     /* Children from before exec, such as the tee in `gridci test > >(tee log)`, are not ours. */
     signal(SIGCHLD, SIG_DFL);
-    struct os_processes spared = descendants_snapshot(arena);
+    struct os_processes kept = descendants_snapshot(arena);
     sigset_t signals = guarded_signals();
     sigprocmask(SIG_BLOCK, &signals, NULL);
     os_adopt_orphans();
@@ -125,5 +125,5 @@ bool guardian_start(struct arena *arena, struct supervisor *supervisor, struct e
     close(lifeline[child == 0]);
     if (child == 0)
         return become_supervisor(supervisor, lifeline[0], error);
-    clean_up_and_exit(supervisor->scratch, &spared, guard(child, &signals));
+    clean_up_and_exit(supervisor->scratch, &kept, guard(child, &signals));
 }

@@ -23,7 +23,7 @@ static void forward_signal(int number)
 }
 
 /* Unlike SIG_IGN, a handler is not passed on to children. */
-static void disregard_signal(int number)
+static void ignore_signal(int number)
 {
     (void)number;
 }
@@ -36,8 +36,8 @@ static void handle(int number, void (*handler)(int))
 
 void loop_ignore_write_signals(void)
 {
-    handle(SIGPIPE, disregard_signal);
-    handle(SIGXFSZ, disregard_signal);
+    handle(SIGPIPE, ignore_signal);
+    handle(SIGXFSZ, ignore_signal);
 }
 
 static void take_over_signals(void)
@@ -45,7 +45,7 @@ static void take_over_signals(void)
     for (int number = 1; number < NSIG; number++) {
         struct sigaction inherited;
         if (sigaction(number, NULL, &inherited) == 0 && inherited.sa_handler == SIG_IGN)
-            handle(number, disregard_signal);
+            handle(number, ignore_signal);
     }
     for (const int *number = loop_stop_signals; *number; number++)
         handle(*number, forward_signal);
@@ -162,14 +162,14 @@ void loop_pause(struct loop *loop, double seconds)
     loop_cancel_timer(&loop->pause);
 }
 
-#define ENLIST(head, item)                                                                         \
+#define INSERT_ONCE(head, item)                                                                    \
     do {                                                                                           \
         if (!(item)->active)                                                                       \
             LIST_INSERT_HEAD(head, item, link);                                                    \
         (item)->active = true;                                                                     \
     } while (0)
 
-#define DELIST(item)                                                                               \
+#define REMOVE_ONCE(item)                                                                          \
     do {                                                                                           \
         if ((item)->active)                                                                        \
             LIST_REMOVE(item, link);                                                               \
@@ -178,32 +178,32 @@ void loop_pause(struct loop *loop, double seconds)
 
 void loop_watch(struct loop *loop, struct watch *watch)
 {
-    ENLIST(&loop->watches, watch);
+    INSERT_ONCE(&loop->watches, watch);
 }
 
 void loop_unwatch(struct watch *watch)
 {
     watch->due = false;
-    DELIST(watch);
+    REMOVE_ONCE(watch);
 }
 
 void loop_set_timer(struct loop *loop, struct timer *timer, double seconds)
 {
     timer->when = clock_now() + seconds;
-    ENLIST(&loop->timers, timer);
+    INSERT_ONCE(&loop->timers, timer);
 }
 
 void loop_cancel_timer(struct timer *timer)
 {
-    DELIST(timer);
+    REMOVE_ONCE(timer);
 }
 
 void loop_watch_exit(struct loop *loop, struct exit_watch *watch)
 {
-    ENLIST(&loop->exits, watch);
+    INSERT_ONCE(&loop->exits, watch);
 }
 
 void loop_unwatch_exit(struct exit_watch *watch)
 {
-    DELIST(watch);
+    REMOVE_ONCE(watch);
 }

@@ -63,7 +63,7 @@ void loop_step(struct loop *loop);
 /* Keeps the loop going for that long, or until a stop is requested. */
 void loop_pause(struct loop *loop, double seconds);
 
-/* Adding again and removing again are harmless. */
+/* Adding a watch twice, or removing it twice, is harmless. */
 void loop_watch(struct loop *loop, struct watch *watch);
 void loop_unwatch(struct watch *watch);
 

@@ -17,7 +17,7 @@ static size_t partial_mark(const char *mark, const char *bytes, size_t length)
     return 0;
 }
 
-/* Passes on the next run of output or the next message; returns the bytes that it took. */
+/* Passes on the next run of output or the next message, and returns its length. */
 static size_t take(struct message_reader *reader, const char *bytes, size_t length)
 {
     size_t mark_length = strlen(reader->mark);
@@ -78,7 +78,7 @@ bool message_open(struct error *error)
     SCOPED_DESCRIPTOR(nothing) = open("/dev/null", O_RDONLY | O_CLOEXEC);
     if (supervisor.replies < 0 || !supervisor.requests || dup2(nothing, STDIN_FILENO) < 0)
         return error_system(error, "cannot talk to the supervisor");
-    /* What a test printed before it crashed or hung is the output most worth having. */
+    /* Line buffering keeps what a test printed before it crashed or hung. */
     setvbuf(stdout, NULL, _IOLBF, 0);
     return true;
 }
@@ -104,5 +104,5 @@ void message_send(const struct value *message)
     fflush(stdout);
     fflush(stderr);
     if (!descriptor_write(supervisor.replies, line.bytes, line.length))
-        _exit(STATUS_MACHINE); /* nobody is left to work for */
+        _exit(STATUS_MACHINE); /* the supervisor is gone */
 }

@@ -2,27 +2,27 @@
 
 #include "base/clock.h"
 
-struct place {
+struct slot {
     struct pool_task *task; /* or NULL */
     double since;
 };
 
-static void finish(struct place *place)
+static void finish(struct slot *slot)
 {
-    place->task->seconds = clock_now() - place->since;
-    place->task->ended(place->task);
-    place->task->failure = NULL;
-    child_release(&place->task->child);
-    place->task = NULL;
+    slot->task->seconds = clock_now() - slot->since;
+    slot->task->ended(slot->task);
+    slot->task->failure = NULL;
+    child_release(&slot->task->child);
+    slot->task = NULL;
 }
 
-static void start(struct loop *loop, struct place *place, struct pool_task *task)
+static void start(struct loop *loop, struct slot *slot, struct pool_task *task)
 {
     struct error error;
-    *place = (struct place){task, clock_now()};
+    *slot = (struct slot){task, clock_now()};
     if (!child_start(loop, &task->child, &task->command, &error)) {
         task->failure = &error;
-        finish(place);
+        finish(slot);
         return;
     }
     child_set_deadline(&task->child, task->timeout);
@@ -35,17 +35,17 @@ static void start(struct loop *loop, struct place *place, struct pool_task *task
 void pool_run(struct loop *loop, const struct pool_tasks *tasks, int most_at_once)
 {
     SCOPED_ARENA(scratch);
-    struct place *places = arena_new_array(&scratch, struct place, (size_t)most_at_once);
+    struct slot *slots = arena_new_array(&scratch, struct slot, (size_t)most_at_once);
     for (size_t next = 0;; loop_step(loop)) {
         bool busy = false;
-        for (struct place *place = places; place < places + most_at_once; place++) {
-            if (place->task && !place->task->child.running)
-                finish(place);
-            while (!place->task && next < tasks->count && !loop->stop_requests)
-                start(loop, place, tasks->items[next++]);
-            if (place->task)
-                child_apply_stop_requests(&place->task->child);
-            busy = busy || place->task;
+        for (struct slot *slot = slots; slot < slots + most_at_once; slot++) {
+            if (slot->task && !slot->task->child.running)
+                finish(slot);
+            while (!slot->task && next < tasks->count && !loop->stop_requests)
+                start(loop, slot, tasks->items[next++]);
+            if (slot->task)
+                child_apply_stop_requests(&slot->task->child);
+            busy = busy || slot->task;
         }
         if (!busy)
             return;

@@ -1,4 +1,4 @@
-/* Runs many children to their ends, a few at a time. */
+/* Runs many children to completion, a few at a time. */
 #pragma once
 
 #include "base/process/child.h"
@@ -6,7 +6,7 @@
 struct pool_task {
     /* Set by the owner, as are the child's owner and its callbacks other than on_exit. */
     struct command command;
-    const struct value *request; /* the only one, for a child that speaks */
+    const struct value *request; /* the only one, for a child with on_message */
     double timeout;
     void (*ended)(struct pool_task *task); /* the child is released after it */
     struct child child;

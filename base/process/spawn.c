@@ -17,7 +17,7 @@ struct launch {
 };
 
 /* Runs in the vfork child, which shares its parent's memory: system calls only. */
-static _Noreturn void become(struct launch *launch)
+static _Noreturn void exec_child(struct launch *launch)
 {
     const struct command *command = launch->command;
     bool ready = (launch->output < 0 || dup2(launch->output, 1) == 1) &&
@@ -38,7 +38,7 @@ static pid_t launch_process(struct launch *launch)
     /* NOLINTBEGIN(clang-analyzer-security.insecureAPI.vfork,clang-analyzer-unix.Vfork) */
     pid_t process = vfork();
     if (process == 0)
-        become(launch);
+        exec_child(launch);
     /* NOLINTEND(clang-analyzer-security.insecureAPI.vfork,clang-analyzer-unix.Vfork) */
     if (process < 0)
         launch->failure = errno;

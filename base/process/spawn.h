@@ -11,7 +11,7 @@ struct command {
     const char *const *arguments; /* NULL-terminated; the first is looked up in PATH */
     const struct environment *environment;
     const char *folder;    /* absolute, or NULL for the current one */
-    bool dies_with_parent; /* even if nobody is left to end it */
+    bool dies_with_parent; /* even if the parent is killed */
 };
 
 /*
@@ -22,10 +22,10 @@ struct command {
 bool spawn(const struct command *command, int input, int output, pid_t *process,
            struct error *error);
 
-/* Starts it in this process's group and with its descriptors, so that it has the terminal. */
+/* Starts the command in this process's group and with its descriptors, and so its terminal. */
 bool spawn_attached(const struct command *command, pid_t *process, struct error *error);
 
-/* Runs it so to its end, but adds its stdout to `output`. Any failure is STATUS_MACHINE. */
+/* Runs the command attached, but adds its stdout to `output`. Any failure is STATUS_MACHINE. */
 bool spawn_read(const struct command *command, struct buffer *output, struct error *error);
 
 /*

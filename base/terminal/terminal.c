@@ -34,7 +34,8 @@ struct terminal terminal_open(int descriptor)
 
 /*
  * The descriptor is shared with other programs, so it stays blocking. A pipe that polls as writable
- * takes PIPE_BUF bytes without a wait. A closed one must not end a run that can still save.
+ * takes PIPE_BUF bytes without a wait. A closed pipe must not end a run that can still save its
+ * results.
  */
 static void write_waiting(void *owner)
 {
@@ -72,7 +73,7 @@ static void emit(struct terminal *terminal, const char *text)
     buffer_add_text(bytes, terminal->progress_shown ? ERASE_LINE : "");
     buffer_add_text(bytes, text);
     terminal->progress_shown = false;
-    if (!terminal->held && !terminal->writable.active)
+    if (!terminal->buffered && !terminal->writable.active)
         write_waiting(terminal);
 }
 
@@ -207,7 +208,7 @@ size_t terminal_width(const struct terminal *terminal)
 
 void terminal_close(struct terminal *terminal)
 {
-    terminal->held = false;
+    terminal->buffered = false;
     emit(terminal, buffer_text(&terminal->line));
     buffer_release(&terminal->line);
     buffer_release(&terminal->visible);

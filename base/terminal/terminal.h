@@ -21,7 +21,7 @@ struct terminal {
     struct buffer line;    /* so far, with its colours */
     struct buffer visible; /* the same without */
     bool progress_shown;
-    bool held; /* lines wait for terminal_close, since each write wakes whoever reads a pipe */
+    bool buffered; /* lines wait for terminal_close, since each write wakes whoever reads a pipe */
     struct buffer unwritten;
     struct loop *loop; /* on which lines wait for a slow reader, or NULL */
     struct watch writable;
@@ -45,7 +45,7 @@ void terminal_write(struct terminal *terminal, enum style style, const char *byt
 void terminal_quote(struct terminal *terminal, const char *margin, const char *bytes,
                     size_t length);
 
-/* The one way to give GitHub's runner a command: `::name KEY=VALUE,...::message`, all escaped. */
+/* Gives GitHub's runner a command: `::name KEY=VALUE,...::message`, all escaped. */
 void terminal_command(struct terminal *terminal, const char *name, const struct strings *properties,
                       const char *message);
 

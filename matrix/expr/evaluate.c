@@ -3,7 +3,7 @@
 #include "matrix/expr/tree.h"
 #include "matrix/expr/unknown.h"
 
-bool expr_can_afford(struct evaluation *evaluation, const struct buffer *text)
+bool expr_check_size(struct evaluation *evaluation, const struct buffer *text)
 {
     return evaluation->text_made + text->length <= EXPR_MEMORY_LIMIT ||
            error_at(evaluation->error, evaluation->at,
@@ -13,7 +13,7 @@ bool expr_can_afford(struct evaluation *evaluation, const struct buffer *text)
 
 const struct value *expr_make_string(struct evaluation *evaluation, const struct buffer *text)
 {
-    if (!expr_can_afford(evaluation, text))
+    if (!expr_check_size(evaluation, text))
         return NULL;
     evaluation->text_made += text->length;
     return value_string(evaluation->arena, buffer_keep(text, evaluation->arena));

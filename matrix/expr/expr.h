@@ -24,8 +24,8 @@ enum { CALLS_HASH_FILES = 1 << 0, CALLS_STATUS = 1 << 1 };
 struct scope {
     const struct value *contexts; /* a map; any other name is an error when it is parsed */
     const char *workspace;        /* where hashFiles looks; with NULL its result is unknown */
-    unsigned barred;              /* CALLS_... */
-    bool of_job;                  /* success() and failure() may name jobs in `needs` */
+    unsigned forbidden;           /* CALLS_... */
+    bool in_job_condition;        /* success() and failure() may name jobs in `needs` */
     struct usage *usage;          /* or NULL */
 
     /* What the functions of these names give. With NULL, all that came before succeeded. */
@@ -37,7 +37,7 @@ struct expr;
 /* The length of `text` as EXPR_LENGTH_LIMIT counts it: in UTF-16 units. */
 size_t expr_length(const char *text);
 
-/* `at` is where the text was written; errors and the values that it makes are placed there. */
+/* `at` is where the text was written; errors and results get that position. */
 const struct expr *expr_parse(struct arena *arena, const char *text, struct position at,
                               const struct scope *scope, struct error *error);
 

@@ -25,7 +25,7 @@ bool field_strings(struct arena *arena, const struct value *value, const char *n
 bool field_words(struct arena *arena, const struct value *value, const char *name,
                  struct strings *words, struct error *error);
 
-/* A map of scalars, laid as strings over a copy of `*variables`, which may be NULL. */
+/* A map of scalars, merged as strings into a copy of `*variables`, which may be NULL. */
 bool field_variables(struct arena *arena, const struct value *value, const char *name,
                      const struct value **variables, struct error *error);
 

@@ -67,8 +67,8 @@ static bool goes_through(const struct node *node, const char *key)
     return key_of(node) && strcasecmp(key_of(node), key) == 0;
 }
 
-void flow_sought_items(struct arena *arena, const struct expr *expr, const char *key,
-                       struct exprs *items)
+void flow_contains_items(struct arena *arena, const struct expr *expr, const char *key,
+                         struct exprs *items)
 {
     const struct node *node = expr->root;
     if (calls(node, "contains") && goes_through(node->operands.items[0], key)) {
@@ -77,5 +77,5 @@ void flow_sought_items(struct arena *arena, const struct expr *expr, const char 
         array_push(arena, items, item);
     }
     array_each (operand, &node->operands)
-        flow_sought_items(arena, &(struct expr){*operand, expr->at}, key, items);
+        flow_contains_items(arena, &(struct expr){*operand, expr->at}, key, items);
 }

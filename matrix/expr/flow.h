@@ -3,7 +3,7 @@
 
 #include "matrix/expr/expr.h"
 
-/* A place where it names a context. */
+/* A place where an expression names a context. */
 struct reference {
     const char *context;
     const char *key;     /* NULL for the whole context, or a key that is computed */
@@ -16,5 +16,5 @@ void flow_references(struct arena *arena, const struct expr *expr, struct refere
 struct exprs ARRAY_OF(const struct expr *);
 
 /* Adds the ITEM of each contains(LIST, ITEM) whose list is reached through `key`. */
-void flow_sought_items(struct arena *arena, const struct expr *expr, const char *key,
-                       struct exprs *items);
+void flow_contains_items(struct arena *arena, const struct expr *expr, const char *key,
+                         struct exprs *items);

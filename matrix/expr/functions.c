@@ -78,7 +78,7 @@ static const char *add_field(struct evaluation *evaluation, const struct node *c
         formatting->unknown = unknown_collect(evaluation->arena, *argument, &formatting->awaited);
     else
         buffer_add_text(formatting->text, coerce_text(evaluation->arena, *argument));
-    return expr_can_afford(evaluation, formatting->text) ? end + 1 : NULL;
+    return expr_check_size(evaluation, formatting->text) ? end + 1 : NULL;
 }
 
 /* An argument that the pattern does not name is never evaluated, so it cannot fail. */

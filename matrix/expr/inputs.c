@@ -78,12 +78,12 @@ static const struct value *resolve(struct arena *arena, const struct inputs_requ
     if (given)
         return convert(arena, &input, given, error);
 
-    const struct value *preset = value_get(declared->value, "default");
-    if (preset && request->scope &&
-        !(preset = template_evaluate(arena, preset, request->scope, error)))
+    const struct value *default_value = value_get(declared->value, "default");
+    if (default_value && request->scope &&
+        !(default_value = template_evaluate(arena, default_value, request->scope, error)))
         return NULL;
-    if (preset)
-        return convert(arena, &input, preset, error);
+    if (default_value)
+        return convert(arena, &input, default_value, error);
 
     const struct value *required = value_get(declared->value, "required");
     bool is_required = required && required->boolean;

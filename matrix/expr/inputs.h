@@ -3,20 +3,19 @@
 
 #include "matrix/expr/expr.h"
 
-enum { INPUTS_MOST = 25 }; /* of a dispatch */
+enum { INPUTS_LIMIT = 25 }; /* of a dispatch */
 
 struct inputs_request {
     const struct value *declared; /* or NULL */
     const struct value *given;    /* a map, whose values are turned into the declared types */
     const struct scope *scope;    /* for defaults that hold expressions; NULL if none can */
 
-    /* What an input is that has neither a value nor a default. Unless one is set, it is empty. */
+    /* An input with neither a value nor a default is empty, unless these make it unknown. */
     bool required_are_unknown;
     bool all_are_unknown;
 };
 
-/* The `inputs` context. Refuses what is not declared, of the wrong type, or required and missing.
- */
+/* The `inputs` context. An undeclared, mistyped or missing required input is an error. */
 struct value *inputs_resolve(struct arena *arena, const struct inputs_request *request,
                              struct error *error);
 

@@ -104,10 +104,10 @@ static const struct function *find_function(struct parser *parser, const char *n
 {
     struct strings names = {0};
     for (const struct function *function = expr_functions; function->name; function++) {
-        bool barred = function->calls & parser->scope->barred;
+        bool forbidden = function->calls & parser->scope->forbidden;
         if (strcasecmp(function->name, name) != 0) {
             array_push(parser->arena, &names, function->name);
-        } else if (barred) {
+        } else if (forbidden) {
             error_at(parser->error, parser->at, "%s() can be called only in %s", function->name,
                      function->calls == CALLS_STATUS ? "an if" : "a step");
             return NULL;
@@ -135,7 +135,7 @@ static struct node *parse_call(struct parser *parser, const char *name)
     if (scope->usage && function->calls == CALLS_STATUS)
         scope->usage->status = true;
     size_t count = call->operands.count;
-    size_t most = function->calls == CALLS_STATUS && !scope->of_job ? 0 : function->most;
+    size_t most = function->calls == CALLS_STATUS && !scope->in_job_condition ? 0 : function->most;
     size_t bound = count < function->fewest ? function->fewest : most;
     if (count < function->fewest || count > most)
         error_at(parser->error, parser->at, "%s takes at %s %zu argument%s, not %zu",

@@ -16,13 +16,13 @@ static const size_t fewest_parts[] = {2, 2, 2, 2, 2, 2, 2, 3, 3};
 
 static bool check_path(const struct strings *parts, const char *path, struct error *error)
 {
-    static const char *const of_job[] = {"outputs", "result", NULL};
-    static const char *const of_step[] = {"outputs", "outcome", "conclusion", NULL};
+    static const char *const job_fields[] = {"outputs", "result", NULL};
+    static const char *const step_fields[] = {"outputs", "outcome", "conclusion", NULL};
     int context = text_index(parts->items[0], contexts);
     if (context < 0)
         return error_choice(error, option, "context", parts->items[0], contexts);
     bool has_outputs = fewest_parts[context] == 3 && parts->count >= 3;
-    const char *const *fields = text_equal(contexts[context], "needs") ? of_job : of_step;
+    const char *const *fields = text_equal(contexts[context], "needs") ? job_fields : step_fields;
     if (has_outputs && text_index(parts->items[2], fields) < 0)
         return error_choice(error, option, "field", parts->items[2], fields);
     size_t fewest = fewest_parts[context] + (has_outputs && text_equal(parts->items[2], "outputs"));
@@ -59,7 +59,7 @@ static const struct value *typed(struct arena *arena, const char *path, const ch
     return value;
 }
 
-/* The maps on the way to a value are open, which tells them from a map that was given whole. */
+/* The maps on the way to a value are open, unlike a map that was given whole. */
 static const struct value *nest(struct arena *arena, const char *const *parts,
                                 const struct value *value)
 {
@@ -87,13 +87,13 @@ const struct value *supplied_read(struct arena *arena, const struct strings *ass
         if (!text)
             return NULL;
         supplied =
-            supplied_over(arena, supplied, nest(arena, parts.items, typed(arena, path, text)));
+            supplied_merge(arena, supplied, nest(arena, parts.items, typed(arena, path, text)));
     }
     return supplied;
 }
 
-const struct value *supplied_over(struct arena *arena, const struct value *value,
-                                  const struct value *supplied)
+const struct value *supplied_merge(struct arena *arena, const struct value *value,
+                                   const struct value *supplied)
 {
     if (!supplied)
         return value;
@@ -103,12 +103,12 @@ const struct value *supplied_over(struct arena *arena, const struct value *value
     map->type = VALUE_MAP;
     array_each (member, &supplied->members)
         value_put(arena, map, member->key,
-                  supplied_over(arena, unknown_member(arena, value, member->key), member->value));
+                  supplied_merge(arena, unknown_member(arena, value, member->key), member->value));
     return map;
 }
 
 const struct value *supplied_context(struct arena *arena, const struct value *supplied,
                                      const char *name)
 {
-    return supplied_over(arena, unknown_open_map(arena, name), value_get(supplied, name));
+    return supplied_merge(arena, unknown_open_map(arena, name), value_get(supplied, name));
 }

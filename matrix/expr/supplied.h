@@ -1,4 +1,4 @@
-/* What --set says of values that cannot be known before a run. */
+/* --set, which supplies values that cannot be known before a run. */
 #pragma once
 
 #include "base/data/value.h"
@@ -7,10 +7,10 @@
 const struct value *supplied_read(struct arena *arena, const struct strings *assignments,
                                   struct error *error);
 
-/* `value` with the `supplied` part of that map, which may be NULL, laid over it. */
-const struct value *supplied_over(struct arena *arena, const struct value *value,
-                                  const struct value *supplied);
+/* Merges `supplied`, a part of what supplied_read gave or NULL, into a copy of `value`. */
+const struct value *supplied_merge(struct arena *arena, const struct value *value,
+                                   const struct value *supplied);
 
-/* The context `name`, of which only what that map has is known. */
+/* The context `name`, in which only the supplied values are known. */
 const struct value *supplied_context(struct arena *arena, const struct value *supplied,
                                      const char *name);

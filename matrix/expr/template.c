@@ -77,7 +77,7 @@ static const char *lone_text(struct arena *arena, const struct value *value)
     return token.literal && text_equal(token.text, source) ? token.literal->text : NULL;
 }
 
-/* GitHub turns the pieces into one call of format, and it is that which its limits apply to. */
+/* GitHub turns the pieces into one call of format, and applies its limits to that call. */
 static bool check_as_format(const struct value *string, const struct template_pieces *pieces,
                             struct error *error)
 {
@@ -173,7 +173,8 @@ bool template_check(const struct value *value, const struct scope *scope, struct
 }
 
 /* The result as if it had been written in place of the expression. */
-static struct value *placed(struct arena *arena, const struct value *result, struct position at)
+static struct value *with_position(struct arena *arena, const struct value *result,
+                                   struct position at)
 {
     struct value *copy = value_copy(arena, result);
     copy->at = at;
@@ -205,7 +206,7 @@ const struct value *template_fill(struct arena *arena, const struct parsed_strin
             return NULL;
         bool unknown = result->type == VALUE_UNKNOWN;
         if (is_lone(&parsed->pieces)) {
-            struct value *whole = placed(arena, result, string->at);
+            struct value *whole = with_position(arena, result, string->at);
             whole->text = unknown ? string->text : whole->text;
             return whole;
         }

@@ -20,7 +20,7 @@ bool template_has_expressions(const struct value *value);
 /* Whether `value` is a string with both an expression and text outside any. */
 bool template_has_text_around(const struct value *value);
 
-/* Whether it needs evaluating: GitHub reads a lone ${{ 'text' }} as if it were that text. */
+/* Whether `value` needs evaluating: GitHub reads a lone ${{ 'text' }} as if it were that text. */
 bool template_is_computed(const struct value *value);
 
 /* Parses every expression in the tree without evaluating any. */
@@ -35,13 +35,13 @@ bool template_check(const struct value *value, const struct scope *scope, struct
 const struct value *template_evaluate(struct arena *arena, const struct value *value,
                                       const struct scope *scope, struct error *error);
 
-/* The same in two halves, for a string with expressions that is evaluated many times. */
+/* template_evaluate in two steps, for a string with expressions that is evaluated many times. */
 struct parsed_string;
 const struct parsed_string *template_parse(struct arena *arena, const struct value *string,
                                            const struct scope *scope, struct error *error);
 const struct value *template_fill(struct arena *arena, const struct parsed_string *parsed,
                                   const struct scope *scope, struct error *error);
 
-/* The value of an `if`, in which ${{ }} is optional, as a template. A blank one holds. */
+/* The value of an `if`, in which ${{ }} is optional, as a template. A blank condition is true. */
 const struct value *template_from_condition(struct arena *arena, const struct value *condition,
                                             struct error *error);

@@ -57,8 +57,8 @@ extern const struct function expr_functions[];
 
 const struct value *expr_evaluate_node(struct evaluation *evaluation, const struct node *node);
 
-/* Whether the evaluation can afford to make `text` as well; if not, the error is set. */
-bool expr_can_afford(struct evaluation *evaluation, const struct buffer *text);
+/* Fails if making `text` would take the evaluation past its memory limit. */
+bool expr_check_size(struct evaluation *evaluation, const struct buffer *text);
 
 /* Makes a string and counts it against the memory limit. */
 const struct value *expr_make_string(struct evaluation *evaluation, const struct buffer *text);

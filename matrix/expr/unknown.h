@@ -8,13 +8,13 @@
 
 enum truth { TRUTH_NO, TRUTH_YES, TRUTH_MAYBE };
 
-/* Of a VALUE_UNKNOWN; or of an open map, which is one whose missing keys are unknown. */
+/* What a VALUE_UNKNOWN waits for. An open map, whose missing keys are unknown, has one too. */
 struct unknown {
     struct strings awaited; /* such as "needs.setup.outputs.gpus" */
     bool is_path;           /* the value is the one thing awaited, and not made from it */
     enum truth truth;       /* `x && false` is falsy whatever x is */
 
-    /* Optional, for keys that are dear to find out. NULL leaves the key unknown. */
+    /* Optional, for keys that are slow to look up. A NULL result leaves the key unknown. */
     const struct value *(*supply)(void *source, const char *key);
     void *source;
 };

@@ -5,7 +5,7 @@
 #include "base/text.h"
 #include "matrix/expr/template.h"
 #include "matrix/project/contexts.h"
-#include "matrix/project/form.h"
+#include "matrix/project/spec.h"
 
 /* Where the result of an expression goes. */
 struct destination {
@@ -17,8 +17,8 @@ struct auditor {
     struct arena *arena;
     struct scope scope;
     const struct value *declared; /* the inputs */
-    struct value *holders;        /* the variables that may hold such text, as keys */
-    bool unnamed_holder;          /* one of them has a name that is computed */
+    struct value *tainted;        /* the variables that may hold untrusted text, as keys */
+    bool any_tainted;             /* one has a computed name, so any variable may */
     struct audit *audit;
     struct error *error;
 };
@@ -44,7 +44,7 @@ static bool is_untrusted(const struct auditor *auditor, const struct reference *
     if (is_of(reference, "inputs"))
         return !key || is_free_text(value_get(auditor->declared, key));
     return is_of(reference, "env") &&
-           (!key || auditor->unnamed_holder || value_get(auditor->holders, key));
+           (!key || auditor->any_tainted || value_get(auditor->tainted, key));
 }
 
 static bool check_key(struct auditor *auditor, const struct reference *reference,
@@ -75,8 +75,8 @@ static bool follow(struct auditor *auditor, const struct reference *reference, s
             "%s%s%s may hold anyone's text, so it cannot be pasted into %s; put it in a "
             "variable under env, and write \"$NAME\"",
             reference->context, reference->key ? "." : "", reference->key ?: "", to.name);
-    value_put(auditor->arena, auditor->holders, to.name, &value_null);
-    auditor->unnamed_holder |= strstr(to.name, "${{") != NULL;
+    value_put(auditor->arena, auditor->tainted, to.name, &value_null);
+    auditor->any_tainted |= strstr(to.name, "${{") != NULL;
     return true;
 }
 
@@ -97,7 +97,7 @@ static bool audit_text(struct auditor *auditor, const char *text, struct positio
         if (!expr)
             return false;
         flow_references(arena, expr, &references);
-        flow_sought_items(arena, expr, "labels", &auditor->audit->labels);
+        flow_contains_items(arena, expr, "labels", &auditor->audit->labels);
     }
     array_each (reference, &references)
         if (!follow(auditor, reference, at, to))
@@ -133,13 +133,14 @@ static bool audit_variables(struct auditor *auditor, const struct value *env)
     return true;
 }
 
-static bool audit_map(struct auditor *auditor, const struct value *map, const struct form *form);
+static bool audit_map(struct auditor *auditor, const struct value *map,
+                      const struct map_spec *spec);
 
 static bool audit_member(struct auditor *auditor, const struct member *member,
-                         const struct form *form)
+                         const struct map_spec *spec)
 {
     const struct value *value = member->value;
-    const struct form_key *key = form_find(form, member->key);
+    const struct key_spec *key = spec_find(spec, member->key);
     if (text_equal(member->key, "env"))
         return audit_variables(auditor, value);
     if (text_equal(member->key, "if"))
@@ -156,10 +157,10 @@ static bool audit_member(struct auditor *auditor, const struct member *member,
                       (struct destination){is_harmless ? TO_DECISION : TO_COMMAND, member->key});
 }
 
-static bool audit_map(struct auditor *auditor, const struct value *map, const struct form *form)
+static bool audit_map(struct auditor *auditor, const struct value *map, const struct map_spec *spec)
 {
     array_each (member, &map->members)
-        if (!audit_member(auditor, member, form))
+        if (!audit_member(auditor, member, spec))
             return false;
     return true;
 }
@@ -167,12 +168,12 @@ static bool audit_map(struct auditor *auditor, const struct value *map, const st
 bool audit_project(struct arena *arena, const struct value *root, const struct value *contexts,
                    struct audit *audit, struct error *error)
 {
-    static const char *const runners_own[] = {"GITHUB_HEAD_REF", "GITHUB_BASE_REF", "GITHUB_REF",
-                                              "GITHUB_REF_NAME", "GITHUB_WORKFLOW_REF"};
+    static const char *const set_by_runner[] = {"GITHUB_HEAD_REF", "GITHUB_BASE_REF", "GITHUB_REF",
+                                                "GITHUB_REF_NAME", "GITHUB_WORKFLOW_REF"};
     struct auditor auditor = {
         arena, {contexts}, value_get(root, "inputs"), value_map(arena), .audit = audit, error};
-    for (size_t i = 0; i < COUNT_OF(runners_own); i++)
-        value_put(arena, auditor.holders, runners_own[i], &value_null);
+    for (size_t i = 0; i < COUNT_OF(set_by_runner); i++)
+        value_put(arena, auditor.tainted, set_by_runner[i], &value_null);
 
     /* Variables are set in this order, before anything else can see them. */
     if (!audit_variables(&auditor, value_get(root, "env") ?: &value_null))
@@ -180,5 +181,5 @@ bool audit_project(struct arena *arena, const struct value *root, const struct v
     array_each (platform, value_get_items(root, "platforms"))
         if (!audit_variables(&auditor, value_get(*platform, "env") ?: &value_null))
             return false;
-    return audit_map(&auditor, root, &project_form);
+    return audit_map(&auditor, root, &project_spec);
 }

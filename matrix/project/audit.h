@@ -9,10 +9,9 @@
 
 struct audit {
     bool uses_github;
-    struct exprs labels; /* that it looks for among a pull request's */
+    struct exprs labels; /* that the file looks for on a pull request */
 };
 
-/* Also refuses a key that `github` or `inputs` cannot have. The file's form is known to be sound.
- */
+/* For a file whose structure is checked. Also refuses an unknown key of `github` or `inputs`. */
 bool audit_project(struct arena *arena, const struct value *root, const struct value *contexts,
                    struct audit *audit, struct error *error);

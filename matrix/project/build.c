@@ -4,8 +4,8 @@
 
 #include "base/text.h"
 #include "matrix/expr/field.h"
-#include "matrix/project/form.h"
 #include "matrix/project/reader.h"
+#include "matrix/project/spec.h"
 #include "results/run.h"
 
 #define DEFAULT_NAME "default"
@@ -31,7 +31,7 @@ static bool read_keys(struct reader *reader, const struct value *written, struct
     return reader_each(reader, written, "steps", step_read_build);
 }
 
-bool build_lay(struct reader *reader, const struct value *map)
+bool build_merge(struct reader *reader, const struct value *map)
 {
     struct arena *arena = reader->arena;
     const struct value *written = value_get(map, "build");
@@ -41,7 +41,7 @@ bool build_lay(struct reader *reader, const struct value *map)
         reader->build = NULL;
         return true;
     }
-    if (!form_check(arena, written, &build_form, NULL, reader->error))
+    if (!spec_check(arena, written, &build_spec, NULL, reader->error))
         return false;
     if (reader->checking)
         return read_keys(reader, written, arena_new(arena, struct cell_build));

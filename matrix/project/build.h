@@ -13,8 +13,8 @@ struct build_groups ARRAY_OF(struct build_group);
 /* The builds of these cells, in the order in which they are first needed. */
 struct build_groups build_group_cells(struct arena *arena, const struct cells *cells);
 
-/* Gives the cell the build of that name that one of the `earlier` has, which must be the same. */
+/* Points the cell at an earlier cell's build of the same name. Fails if the two builds differ. */
 bool build_share(const struct cells *earlier, struct cell *cell, struct error *error);
 
-/* A name for its folder or artifact, which no other build has, and no cell. */
+/* A name for the build's folder or artifact, unique among builds and cells. */
 const char *build_id(struct arena *arena, const struct cell_build *build);

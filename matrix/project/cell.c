@@ -5,11 +5,11 @@
 #include "base/text.h"
 #include "matrix/expr/field.h"
 #include "matrix/expr/template.h"
-#include "matrix/project/form.h"
 #include "matrix/project/health_checks.h"
 #include "matrix/project/reader.h"
+#include "matrix/project/spec.h"
 
-static bool lay_settings(struct reader *reader, const struct value *map)
+static bool apply_settings(struct reader *reader, const struct value *map)
 {
     if (!reader_settings(reader, map, &reader->cell->settings))
         return false;
@@ -21,9 +21,9 @@ static bool lay_settings(struct reader *reader, const struct value *map)
 static bool read_platform(struct reader *reader, const struct value *entry)
 {
     array_push(reader->arena, &reader->cell->platforms, entry);
-    return form_check(reader->arena, entry, &platform_form, NULL, reader->error) &&
-           lay_settings(reader, entry) && reader_paths(reader, entry, NULL) &&
-           build_lay(reader, entry);
+    return spec_check(reader->arena, entry, &platform_spec, NULL, reader->error) &&
+           apply_settings(reader, entry) && reader_paths(reader, entry, NULL) &&
+           build_merge(reader, entry);
 }
 
 /* As on GitHub, a name with an expression stands as it is, and any other gets the cell's values. */
@@ -73,8 +73,8 @@ bool cell_read(struct arena *arena, struct cell_source *source,
     reader_start(&reader, cell->matrix);
     cell->contexts = reader.contexts;
 
-    if (!form_check(arena, root, &project_form, NULL, error) || !lay_settings(&reader, root) ||
-        !build_lay(&reader, root) || !reader_each(&reader, root, "platforms", read_platform))
+    if (!spec_check(arena, root, &project_spec, NULL, error) || !apply_settings(&reader, root) ||
+        !build_merge(&reader, root) || !reader_each(&reader, root, "platforms", read_platform))
         return false;
     settings_apply(arena, &cell->settings, source->options);
     return read_top_level(&reader, root, combination) && build_read(&reader) &&

@@ -1,4 +1,4 @@
-/* A cell: one combination of the matrix, with all that the project file says of it resolved. */
+/* A cell: one combination of the matrix, with its settings, steps and suites resolved. */
 #pragma once
 
 #include "matrix/project/expand.h"
@@ -35,7 +35,7 @@ struct cell_build {
 struct suite {
     const char *name;
     const char *kind;       /* the key that named what to run, such as "programs" */
-    struct position at;     /* no file: the project says nothing of it */
+    struct position at;     /* no file: the suite is not from the project file */
     bool from_command_line; /* after "--", so a shell has filled in its words' variables */
     const char *folder;
     const char *working_directory; /* that gave `folder`, or NULL; see variables.h */
@@ -57,14 +57,14 @@ struct override {
     struct strings tests;
     struct position at;
     struct settings layer;
-    enum { SKIP_UNSAID, SKIP_NO, SKIP_YES } skip;
+    enum { SKIP_UNSET, SKIP_NO, SKIP_YES } skip;
     const char *reason; /* or NULL */
     const char *until;  /* a date, as 2027-01-31; or NULL */
 };
 struct overrides ARRAY_OF(struct override);
 
 /* The `paths` of a platform or a suite. */
-struct claim {
+struct path_filter {
     struct strings patterns;
     const char *suite; /* NULL for a platform's */
 };
@@ -76,12 +76,12 @@ struct cell {
     const char *folder;           /* the project's; absolute, as are those of steps and suites */
     struct placement placement;
     struct settings settings;
-    int shard;                            /* from 1 to settings.shards; 0 runs all the tests */
-    const struct cell *whole;             /* of which this is a shard, or NULL */
-    struct values platforms;              /* the entries that hold for it */
-    struct ARRAY_OF(struct claim) claims; /* of those, and of its suites */
-    const char *dropped;                  /* why it was not chosen, or NULL */
-    bool lacks_suites;                    /* that the changes do not need */
+    int shard;                /* from 1 to settings.shards; 0 runs all the tests */
+    const struct cell *whole; /* of which this is a shard, or NULL */
+    struct values platforms;  /* the entries that hold for it */
+    struct ARRAY_OF(struct path_filter) path_filters; /* of those and of its suites */
+    const char *dropped;                              /* why it was not chosen, or NULL */
+    bool lacks_suites; /* some were dropped, as the changes do not need them */
 
     const struct cell_build *build; /* or NULL; cells of a project that share it have the same */
     struct steps setup;
@@ -99,7 +99,7 @@ struct cells ARRAY_OF(struct cell);
 struct cell_source {
     const struct value *root;
     const char *folder;
-    const struct settings *options; /* of the command line, which are laid over the file's */
+    const struct settings *options; /* from the command line, which override the file's */
     const struct value *contexts;   /* as contexts.h makes them */
     size_t variables;               /* that have been read so far */
 };

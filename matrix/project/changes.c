@@ -20,7 +20,7 @@ static bool is_listed(const struct strings *patterns, const char *file)
 }
 
 /* Whether the pattern may match some of the files under `folder`, and not others. */
-static bool divides(const char *pattern, const char *folder)
+static bool matches_part_of(const char *pattern, const char *folder)
 {
     if (glob_match_path(pattern, folder))
         return false;
@@ -38,16 +38,16 @@ static bool divides(const char *pattern, const char *folder)
     return false;
 }
 
-/* A submodule stands for all of its files, unless a pattern would have to know which changed. */
-static bool is_divided(const struct project *project, const char *submodule)
+/* A changed submodule counts as all of its files, unless a pattern matches only some of them. */
+static bool needs_file_list(const struct project *project, const char *submodule)
 {
     array_each (pattern, &project->ignored_paths)
-        if (**pattern == '!' && divides(*pattern + 1, submodule))
+        if (**pattern == '!' && matches_part_of(*pattern + 1, submodule))
             return true;
     array_each (cell, &project->cells)
-        array_each (claim, &cell->claims)
-            array_each (pattern, &claim->patterns)
-                if (divides(*pattern + (**pattern == '!'), submodule))
+        array_each (filter, &cell->path_filters)
+            array_each (pattern, &filter->patterns)
+                if (matches_part_of(*pattern + (**pattern == '!'), submodule))
                     return true;
     return false;
 }
@@ -66,8 +66,8 @@ static const char *explain(struct arena *arena, const struct cell *cell, size_t 
     if (!file_count)
         return "no file changed";
     SCOPED_BUFFER(list);
-    array_each (claim, &cell->claims)
-        array_each (pattern, &claim->patterns)
+    array_each (filter, &cell->path_filters)
+        array_each (pattern, &filter->patterns)
             buffer_join(&list, ", ", *pattern);
     return list.length ? arena_format(arena, "no changed file is among its paths: %s", list.bytes)
                        : "each changed file is ignored, or among the paths of other cells";
@@ -79,20 +79,20 @@ struct need {
     struct strings suites;
 };
 
-/* Returns whether the cell claims the file. */
+/* Returns whether any of the cell's `paths` match the file. */
 static bool add_need(struct arena *arena, const struct cell *cell, const char *file,
                      struct need *need)
 {
-    bool claimed = false;
-    array_each (claim, &cell->claims) {
-        if (!is_listed(&claim->patterns, file))
+    bool matched = false;
+    array_each (filter, &cell->path_filters) {
+        if (!is_listed(&filter->patterns, file))
             continue;
-        claimed = true;
-        need->whole |= !claim->suite;
-        if (claim->suite && text_index(claim->suite, need->suites.items) < 0)
-            array_push(arena, &need->suites, claim->suite);
+        matched = true;
+        need->whole |= !filter->suite;
+        if (filter->suite && text_index(filter->suite, need->suites.items) < 0)
+            array_push(arena, &need->suites, filter->suite);
     }
-    return claimed;
+    return matched;
 }
 
 const char *changes_overrides_name(const struct project *project, const char *path)
@@ -135,18 +135,18 @@ static bool add_needs(struct arena *arena, const struct project *project,
                       const struct changed_file *file, struct need *needs)
 {
     if (defines_cells(project, file->path) ||
-        (file->is_submodule && is_divided(project, file->path)))
+        (file->is_submodule && needs_file_list(project, file->path)))
         return false;
     const char *name = changes_overrides_name(project, file->path);
     if (name)
         return add_override_needs(project, name, file, needs);
     if (is_listed(&project->ignored_paths, file->path))
         return true;
-    bool claimed = false;
+    bool matched = false;
     for (size_t i = 0; i < project->cells.count; i++)
-        if (!(claimed && needs[i].whole))
-            claimed |= add_need(arena, &project->cells.items[i], file->path, &needs[i]);
-    return claimed;
+        if (!(matched && needs[i].whole))
+            matched |= add_need(arena, &project->cells.items[i], file->path, &needs[i]);
+    return matched;
 }
 
 const char *changes_apply(struct arena *arena, struct project *project,

@@ -15,8 +15,8 @@ struct changes ARRAY_OF(struct changed_file);
 const char *changes_overrides_name(const struct project *project, const char *path);
 
 /*
- * Drops each cell that claims none of the files, and leaves one of which only suites do with just
- * those. If there is a file that could matter to any cell, it changes nothing and returns that.
+ * Drops each cell whose `paths` match none of the files. Where only suites' `paths` match, the cell
+ * keeps just those suites. If a file could matter to any cell, drops nothing and returns its path.
  */
 const char *changes_apply(struct arena *arena, struct project *project,
                           const struct changes *changes);

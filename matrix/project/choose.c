@@ -24,11 +24,12 @@ bool choose_only(struct arena *arena, struct project *project, const struct stri
 {
     struct candidates candidates = {0};
     array_each (cell, &project->cells) {
-        struct value *facts = only_facts(arena, cell->name, &cell->placement);
-        value_put_text(arena, facts, "device", device_kind_names[cell->settings.device]);
-        value_put_number(arena, facts, "devices", cell->settings.devices);
-        value_put_number(arena, facts, "shard", cell->shard ? cell->shard : 1);
-        array_push(arena, &candidates, {cell->contexts, facts, cell->folder, &cell->dropped});
+        struct value *cell_context = only_cell_context(arena, cell->name, &cell->placement);
+        value_put_text(arena, cell_context, "device", device_kind_names[cell->settings.device]);
+        value_put_number(arena, cell_context, "devices", cell->settings.devices);
+        value_put_number(arena, cell_context, "shard", cell->shard ? cell->shard : 1);
+        array_push(arena, &candidates,
+                   {cell->contexts, cell_context, cell->folder, &cell->dropped});
     }
     return only_apply(arena, only, &candidates, error);
 }
@@ -92,7 +93,7 @@ static const struct cell *refuse(const struct cells *cells, const char *reason, 
 }
 
 /* The one cell that these are, or are the shards of; otherwise NULL. */
-static const struct cell *sole(const struct cells *cells)
+static const struct cell *single_cell(const struct cells *cells)
 {
     if (cells->count < 2)
         return cells->items;
@@ -163,12 +164,13 @@ const struct cell *choose_one(struct arena *arena, const struct project *project
     if (!cells->count)
         return refuse(&project->cells, "--only matches none of these cells:", error);
     if (!wanted)
-        return sole(cells) ? sole(cells)
-                           : refuse(cells, "choose one of these cells with --cell NAME:", error);
+        return single_cell(cells)
+                   ? single_cell(cells)
+                   : refuse(cells, "choose one of these cells with --cell NAME:", error);
 
     struct cells named = cells_named(arena, cells, wanted);
-    if (sole(&named))
-        return sole(&named);
+    if (single_cell(&named))
+        return single_cell(&named);
     /* toJSON(matrix) is null in a job without a matrix. */
     if (*text_trim(arena, wanted) == '{' || text_equal(wanted, "null"))
         return choose_by_values(arena, project, wanted, error);
@@ -185,9 +187,9 @@ const char *choose_argument(struct arena *arena, const struct project *project,
                             const struct cell *cell)
 {
     struct cells named = cells_named(arena, &project->cells, cell->name);
-    if (!sole(&named) || !matrix_values_equal(named.items->matrix, cell->matrix))
+    if (!single_cell(&named) || !matrix_values_equal(named.items->matrix, cell->matrix))
         return json_text(arena, cell->matrix);
-    return sole(&project->cells) ? NULL : cell->name;
+    return single_cell(&project->cells) ? NULL : cell->name;
 }
 
 const char *choose_exact_argument(struct arena *arena, const struct project *project,

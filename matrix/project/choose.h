@@ -13,8 +13,7 @@ void choose_enabled(struct arena *arena, struct project *project);
 bool choose_only(struct arena *arena, struct project *project, const struct strings *only,
                  struct error *error);
 
-/* Drops the cells that a JSON list of ids or names does not have. A word that fits none is wrong.
- */
+/* Keeps only the cells in a JSON list of ids or names. An item that names no cell is an error. */
 bool choose_listed(struct arena *arena, struct project *project, const char *json,
                    struct error *error);
 
@@ -33,7 +32,7 @@ const struct cell *choose_one(struct arena *arena, const struct project *project
 const char *choose_argument(struct arena *arena, const struct project *project,
                             const struct cell *cell);
 
-/* The same for this very shard, with only the suites that it has. */
+/* choose_argument for exactly this shard, with only the suites that it has. */
 const char *choose_exact_argument(struct arena *arena, const struct project *project,
                                   const struct cell *cell);
 

@@ -13,7 +13,7 @@
 #include "matrix/expr/inputs.h"
 #include "matrix/expr/supplied.h"
 #include "matrix/expr/template.h"
-#include "matrix/project/form.h"
+#include "matrix/project/spec.h"
 
 enum { LARGEST_EVENT = 32 << 20 };
 
@@ -25,7 +25,7 @@ const char *const contexts_github_keys[] = {
 };
 
 /* The inputs that orchestrator/github/contract.h names. */
-static const char *const workflows_own[] = {"cells", "tests", "commit", "options", "nonce"};
+static const char *const reserved_inputs[] = {"cells", "tests", "commit", "options", "nonce"};
 
 static const char event_names[] =
     "push pull_request pull_request_target merge_group schedule workflow_dispatch workflow_call"
@@ -50,7 +50,7 @@ void contexts_put_ref(struct arena *arena, struct value *keys, const char *ref)
     value_put_text(arena, keys, "ref_type", text_starts_with(ref, "refs/tags/") ? "tag" : "branch");
 }
 
-/* The runner has a variable for each key, and the event in a file. */
+/* The runner sets a variable for each key, and writes the event to a file. */
 static bool read_job(struct arena *arena, struct value *github, struct error *error)
 {
     for (const char *const *key = contexts_github_keys; *key; key++) {
@@ -73,8 +73,8 @@ static bool read_job(struct arena *arena, struct value *github, struct error *er
 }
 
 /* What --set does not give is absent here, where in a workflow's plan it is unknown. */
-static const struct value *lay_over(struct arena *arena, const struct value *value,
-                                    const struct value *supplied)
+static const struct value *merge(struct arena *arena, const struct value *value,
+                                 const struct value *supplied)
 {
     if (!supplied->unknown)
         return supplied;
@@ -82,7 +82,7 @@ static const struct value *lay_over(struct arena *arena, const struct value *val
     value_put_all(arena, map, value ?: &value_null);
     array_each (member, &supplied->members)
         value_put(arena, map, member->key,
-                  lay_over(arena, value_get(value, member->key), member->value));
+                  merge(arena, value_get(value, member->key), member->value));
     return map;
 }
 
@@ -92,13 +92,13 @@ static const struct value *apply_set(struct arena *arena, const struct value *gi
     const struct value *supplied = supplied_read(arena, set, error);
     if (!supplied || !set->count)
         return supplied ? github : NULL;
-    const struct value *told = value_get(supplied, "github");
-    if (!told || supplied->members.count > 1) {
+    const struct value *given_values = value_get(supplied, "github");
+    if (!given_values || supplied->members.count > 1) {
         error_set(error, STATUS_USAGE, "for a project file, --set takes only paths in github");
         return NULL;
     }
-    return field_check_keys(arena, told, "github", contexts_github_keys, error)
-               ? lay_over(arena, github, told)
+    return field_check_keys(arena, given_values, "github", contexts_github_keys, error)
+               ? merge(arena, github, given_values)
                : NULL;
 }
 
@@ -133,15 +133,15 @@ static const struct value *make_github(struct arena *arena, const char *folder,
 static bool check_input(struct arena *arena, const struct member *input, struct error *error)
 {
     const char *name = input->key;
-    const struct value *preset = value_get(input->value, "default");
+    const struct value *default_value = value_get(input->value, "default");
     const struct value *required = value_get(input->value, "required");
     if (!strspn(name, NAME_START) || name[strspn(name, NAME_START "0123456789-")])
         return error_at(error, input->at, "'%s' cannot name an input: use letters, digits, - and _",
                         name);
-    for (size_t i = 0; i < COUNT_OF(workflows_own); i++)
-        if (strcasecmp(name, workflows_own[i]) == 0)
+    for (size_t i = 0; i < COUNT_OF(reserved_inputs); i++)
+        if (strcasecmp(name, reserved_inputs[i]) == 0)
             return error_at(error, input->at, "the workflow needs the input '%s' itself", name);
-    if (!form_check(arena, input->value, &input_form, NULL, error) ||
+    if (!spec_check(arena, input->value, &input_spec, NULL, error) ||
         !field_text(arena, value_get(input->value, "description"), "description",
                     &(const char *){NULL}, error))
         return false;
@@ -150,7 +150,7 @@ static bool check_input(struct arena *arena, const struct member *input, struct 
                         value_describe(arena, required));
     if (template_has_expressions(input->value))
         return error_at(error, input->at, "the input '%s' can hold no expression", name);
-    return preset || !required || !required->boolean ||
+    return default_value || !required || !required->boolean ||
            error_at(error, input->at,
                     "the required input '%s' needs a default, for the events that give none", name);
 }
@@ -160,17 +160,17 @@ static bool check_inputs(struct arena *arena, const struct value *declared, stru
     if (declared->type != VALUE_MAP)
         return error_at(error, declared->at, "inputs must be a map of names, not %s",
                         value_describe(arena, declared));
-    if (declared->members.count + COUNT_OF(workflows_own) > INPUTS_MOST)
+    if (declared->members.count + COUNT_OF(reserved_inputs) > INPUTS_LIMIT)
         return error_at(error, declared->at, "a project takes at most %zu inputs, not %zu",
-                        INPUTS_MOST - COUNT_OF(workflows_own), declared->members.count);
-    struct value *presets = value_map(arena);
+                        INPUTS_LIMIT - COUNT_OF(reserved_inputs), declared->members.count);
+    struct value *defaults = value_map(arena);
     array_each (input, &declared->members) {
         if (!check_input(arena, input, error))
             return false;
         if (value_get(input->value, "default"))
-            value_put(arena, presets, input->key, value_get(input->value, "default"));
+            value_put(arena, defaults, input->key, value_get(input->value, "default"));
     }
-    return inputs_resolve(arena, &(struct inputs_request){declared, presets}, error);
+    return inputs_resolve(arena, &(struct inputs_request){declared, defaults}, error);
 }
 
 /* A dispatch also has the inputs of the workflow itself. */
@@ -184,8 +184,8 @@ static const struct value *make_inputs(struct arena *arena, const struct value *
         return NULL;
     struct value *given = value_map(arena);
     array_each (input, &sent->members) {
-        const struct value *form = value_get(declared, input->key);
-        if (form && (field_is_given(input->value) || !value_get(form, "options")))
+        const struct value *declaration = value_get(declared, input->key);
+        if (declaration && (field_is_given(input->value) || !value_get(declaration, "options")))
             value_put(arena, given, input->key, input->value);
     }
     array_each (input, &fields->members)

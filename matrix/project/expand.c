@@ -31,15 +31,16 @@ struct expansion {
 };
 
 /* Whether every scalar in `pattern` equals what `value` has at the same path. */
-static bool fits(const struct value *pattern, const struct value *value)
+static bool matches(const struct value *pattern, const struct value *value)
 {
     if (!value)
         value = &value_null;
     for (size_t i = 0; i < pattern->items.count; i++)
-        if (!fits(pattern->items.items[i], i < value->items.count ? value->items.items[i] : NULL))
+        if (!matches(pattern->items.items[i],
+                     i < value->items.count ? value->items.items[i] : NULL))
             return false;
     array_each (member, &pattern->members)
-        if (!fits(member->value, value_get(value, member->key)))
+        if (!matches(member->value, value_get(value, member->key)))
             return false;
     return !value_is_scalar(pattern) || coerce_equal(pattern, value);
 }
@@ -113,7 +114,7 @@ static bool add_point(struct expansion *expansion, const struct value *point)
 {
     struct value *values = value_copy(expansion->arena, point);
     array_each (include, &expansion->includes) {
-        if (fits(include->test, point)) {
+        if (matches(include->test, point)) {
             include->used = true;
             value_put_all(expansion->arena, values, include->additions);
         }
@@ -130,7 +131,7 @@ static const struct exclusions *exclusions_of(const struct expansion *expansion,
     for (size_t bit = 0; bit < expansion->excludes.count; bit++) {
         const struct value *pattern = value_get(expansion->excludes.items[bit].test, axis->key);
         for (size_t i = 0; i < values->count; i++)
-            if (!pattern || fits(pattern, values->items[i]))
+            if (!pattern || matches(pattern, values->items[i]))
                 sets[i].words[bit / 64] |= UINT64_C(1) << bit % 64;
     }
     return sets;
@@ -143,15 +144,15 @@ struct walk {
     struct exclusions used;
 };
 
-/* `fitting` are the entries that fit the point's values before this axis. */
+/* `matching` are the entries that fit the point's values before this axis. */
 static bool add_points(struct expansion *expansion, struct walk *walk, size_t axis,
-                       const struct exclusions *fitting)
+                       const struct exclusions *matching)
 {
     if (axis == walk->by_axis.count) {
         uint64_t any = 0;
-        for (size_t word = 0; word < COUNT_OF(fitting->words); word++) {
-            any |= fitting->words[word];
-            walk->used.words[word] |= fitting->words[word];
+        for (size_t word = 0; word < COUNT_OF(matching->words); word++) {
+            any |= matching->words[word];
+            walk->used.words[word] |= matching->words[word];
         }
         return any || add_point(expansion, walk->point);
     }
@@ -159,7 +160,7 @@ static bool add_points(struct expansion *expansion, struct walk *walk, size_t ax
     for (size_t i = 0; i < values->count; i++) {
         struct exclusions still = walk->by_axis.items[axis][i];
         for (size_t word = 0; word < COUNT_OF(still.words); word++)
-            still.words[word] &= fitting->words[word];
+            still.words[word] &= matching->words[word];
         walk->point->members.items[axis].value = values->items[i];
         if (!add_points(expansion, walk, axis + 1, &still))
             return false;
@@ -240,7 +241,7 @@ const char *expand_name(struct arena *arena, const char *base,
                         const struct combination *combination)
 {
     SCOPED_BUFFER(list);
-    add_scalars(arena, &list, combination->name_of);
+    add_scalars(arena, &list, combination->name_values);
     const char *name = list.length ? arena_format(arena, "%s (%s)", base, list.bytes) : base;
     if (!name[utf16_fit(name, NAME_LIMIT)])
         return name;

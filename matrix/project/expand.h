@@ -9,8 +9,8 @@ enum {
 };
 
 struct combination {
-    const struct value *values;  /* the `matrix` context: a map, or null without a matrix */
-    const struct value *name_of; /* the part of it that GitHub shows in a job's name */
+    const struct value *values;      /* the `matrix` context: a map, or null without a matrix */
+    const struct value *name_values; /* the part of it that GitHub shows in a job's name */
 };
 struct combinations ARRAY_OF(struct combination);
 

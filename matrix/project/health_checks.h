@@ -1,11 +1,11 @@
-/* The setting `health-checks`: what a project makes of single checks, gridci's or its own. */
+/* The setting `health-checks`: a policy for single checks, gridci's or the project's own. */
 #pragma once
 
 #include "matrix/project/cell.h"
 
 enum check_policy {
-    CHECK_POLICY_FAIL, /* fail: a warning is a failure */
-    CHECK_POLICY_WARN, /* warn: a failure is a warning */
+    CHECK_POLICY_FAIL, /* a warning is a failure */
+    CHECK_POLICY_WARN, /* a failure is a warning */
     CHECK_POLICY_OFF,
     CHECK_POLICY_DEFAULT,
 };

@@ -11,12 +11,13 @@
 
 static const struct position option = {.file = "--only"};
 
-struct value *only_facts(struct arena *arena, const char *name, const struct placement *placement)
+struct value *only_cell_context(struct arena *arena, const char *name,
+                                const struct placement *placement)
 {
-    struct value *facts = value_map(arena);
-    value_put_text(arena, facts, "name", name);
-    value_put(arena, facts, "runs-on", value_from_strings(arena, &placement->labels));
-    return facts;
+    struct value *cell_context = value_map(arena);
+    value_put_text(arena, cell_context, "name", name);
+    value_put(arena, cell_context, "runs-on", value_from_strings(arena, &placement->labels));
+    return cell_context;
 }
 
 static void drop(struct arena *arena, const struct candidate *candidate, const char *condition)
@@ -35,7 +36,7 @@ static bool apply_expression(struct arena *arena, const char *text,
     const struct value *condition = template_from_condition(arena, written, error);
     array_each (candidate, candidates) {
         struct value *contexts = value_copy(arena, candidate->contexts);
-        value_put(arena, contexts, "cell", candidate->facts);
+        value_put(arena, contexts, "cell", candidate->cell_context);
         struct scope scope = {contexts, candidate->workspace};
         const struct value *result = template_evaluate(arena, condition, &scope, error);
         if (!result)
@@ -69,8 +70,9 @@ static bool any_matches(struct arena *arena, const char *pattern, const struct v
 static const struct value *look_up(struct arena *arena, const struct candidate *candidate,
                                    const char *context, const char *key)
 {
-    const struct value *value =
-        text_equal(context, "cell") ? candidate->facts : value_get(candidate->contexts, context);
+    const struct value *value = text_equal(context, "cell")
+                                    ? candidate->cell_context
+                                    : value_get(candidate->contexts, context);
     if (value_get(value, key))
         return value_get(value, key);
     struct strings parts = text_split(arena, key, ".");
@@ -106,7 +108,7 @@ static bool apply_glob(struct arena *arena, const char *text, size_t key_length,
         struct value *known = value_map(arena);
         array_each (candidate, candidates) {
             value_put_all(arena, known, value_get(candidate->contexts, "matrix"));
-            value_put_all(arena, known, candidate->facts);
+            value_put_all(arena, known, candidate->cell_context);
         }
         return error_choice(error, option, "key", key, value_keys(arena, known).items);
     }

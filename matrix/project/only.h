@@ -5,15 +5,16 @@
 
 struct candidate {
     const struct value *contexts; /* with `matrix` among them */
-    struct value *facts;          /* the `cell` context: what else can be asked of it */
+    struct value *cell_context;   /* from only_cell_context */
     const char *workspace;        /* or NULL */
     const char **dropped;         /* gets the reason, unless it has one */
 };
 struct candidates ARRAY_OF(struct candidate);
 
-/* The facts that every cell has: `name` and `runs-on`. */
-struct value *only_facts(struct arena *arena, const char *name, const struct placement *placement);
+/* The `cell` context, with the keys that every cell has: `name` and `runs-on`. */
+struct value *only_cell_context(struct arena *arena, const char *name,
+                                const struct placement *placement);
 
-/* Drops those that fail any of the conditions. One whose answer is not known yet stays. */
+/* Drops the candidates that fail any condition. A candidate stays if the answer is unknown. */
 bool only_apply(struct arena *arena, const struct strings *conditions,
                 const struct candidates *candidates, struct error *error);

@@ -9,8 +9,8 @@
 #include "base/text.h"
 #include "base/timestamp.h"
 #include "matrix/expr/field.h"
-#include "matrix/project/form.h"
 #include "matrix/project/reader.h"
+#include "matrix/project/spec.h"
 #include "results/run.h"
 
 static const struct value *load(struct arena *arena, const struct value *root,
@@ -72,7 +72,7 @@ bool override_read(struct reader *reader, const struct value *written)
 {
     struct arena *arena = reader->arena;
     struct error *error = reader->error;
-    if (!form_check(arena, written, &override_form, NULL, error))
+    if (!spec_check(arena, written, &override_spec, NULL, error))
         return false;
     if (!field_is_given(value_get(written, "tests")))
         return error_at(error, written->at, "an override needs a pattern in 'tests'");
@@ -133,7 +133,7 @@ const struct override *override_skipping(const struct cell *cell, const char *id
 {
     const struct override *last = NULL;
     array_each (override, &cell->overrides)
-        if (override->skip != SKIP_UNSAID && glob_match_any(&override->tests, id))
+        if (override->skip != SKIP_UNSET && glob_match_any(&override->tests, id))
             last = override;
     return last && last->skip == SKIP_YES ? last : NULL;
 }

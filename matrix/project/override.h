@@ -16,5 +16,5 @@ bool overrides_differ(const struct cell *a, const struct cell *b);
 /* The override by which the test is skipped, or NULL. */
 const struct override *override_skipping(const struct cell *cell, const char *id);
 
-/* Whether its `until` is a day before that of `now`, in UTC and seconds since 1970. */
+/* Whether the day of `until` has ended, in UTC, at the time `now`. */
 bool override_has_expired(const struct override *override, double now);

@@ -37,7 +37,7 @@ const char *project_find(struct arena *arena);
 /* The NAME of a project file NAME.gridci.yml, or NULL. `path` may be NULL. */
 const char *project_name(struct arena *arena, const char *path);
 
-/* Loads and checks the whole file, and resolves every cell with `options` laid over it. */
+/* Loads and checks the whole file, and resolves every cell with `options` applied. */
 bool project_load(struct arena *arena, const char *path, const struct project_options *options,
                   struct project *project, struct error *error);
 
@@ -53,7 +53,7 @@ const char *project_cell_slug(struct arena *arena, const struct project *project
 /* The labels of a pull request that the file looks for, each once. */
 struct strings project_labels(struct arena *arena, const struct project *project);
 
-/* The overrides that are past their `until` at that moment, each once. */
+/* The overrides that are past their `until` at the time `now`, each once. */
 struct overrides project_expired_overrides(struct arena *arena, const struct project *project,
                                            double now);
 

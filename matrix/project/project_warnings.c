@@ -1,4 +1,4 @@
-/* The traps in a project file that is valid. */
+/* Warnings about likely mistakes in a valid project file. */
 #include "base/data/json.h"
 #include "base/text.h"
 #include "matrix/expr/template.h"
@@ -22,7 +22,7 @@ static bool depends_on_event(const struct value *value)
 }
 
 /* The keys of the matrix that the file's expressions name. Their syntax was checked on loading. */
-static struct values look_over(const struct cell_source *source, struct warnings *warnings)
+static struct values check_expressions(const struct cell_source *source, struct warnings *warnings)
 {
     struct arena *arena = warnings->arena;
     struct usage usage = {.arena = arena};
@@ -32,7 +32,7 @@ static struct values look_over(const struct cell_source *source, struct warnings
         template_check(member->value, &scope, &none);
         array_each (entry, &member->value->items) {
             const struct value *condition = value_get(*entry, "if");
-            warn_of_condition(warnings, condition);
+            warn_about_condition(warnings, condition);
             if (condition)
                 template_check(template_from_condition(arena, condition, &none), &scope, &none);
         }
@@ -45,21 +45,23 @@ void project_warn(const struct project *project, struct warnings *warnings)
     struct arena *arena = warnings->arena;
     struct combinations combinations = {0};
     if (project->matrix) {
-        warn_of_numbers(warnings, project->matrix);
+        warn_about_numbers(warnings, project->matrix);
         expand_matrix(arena, project->matrix, &combinations, warnings, &(struct error){0});
     }
     const struct value *name = project->bare_matrix ? NULL : value_get(project->root, "name");
-    const struct value *namer = name ? name : project->matrix ? project->matrix : project->root;
+    const struct value *name_source = name              ? name
+                                      : project->matrix ? project->matrix
+                                                        : project->root;
     struct value *names = value_map(arena);
     array_each (cell, &project->cells)
-        warn_of_same_name(warnings, names, cell->name, namer->at);
+        warn_about_same_name(warnings, names, cell->name, name_source->at);
     if (project->bare_matrix)
         return;
 
-    struct values keys = look_over(project->source, warnings);
+    struct values keys = check_expressions(project->source, warnings);
     if (depends_on_event(value_get(project->root, "matrix")))
         return;
-    warn_of_missing_keys(warnings, &keys, &combinations);
+    warn_about_missing_keys(warnings, &keys, &combinations);
     array_each (platform, value_get_items(project->root, "platforms"))
         if (!any_cell_has(project, *platform) && !depends_on_event(value_get(*platform, "if")))
             warn_at(warnings, (*platform)->at, "no cell matches this platform");

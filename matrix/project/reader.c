@@ -49,7 +49,7 @@ static const struct value *evaluate_member(struct reader *reader, const struct m
     return given;
 }
 
-/* Before `added` is merged into `variables`, which may be NULL. */
+/* Checks the limits before `added` is merged into `variables`, which may be NULL. */
 static bool count_variables(struct reader *reader, const struct value *variables,
                             const struct value *added)
 {
@@ -133,7 +133,7 @@ bool reader_paths(struct reader *reader, const struct value *entry, const char *
     const struct value *paths = evaluate(reader->arena, reader, written);
     if (!paths || !field_strings(reader->arena, paths, "paths", &patterns, reader->error))
         return false;
-    array_push(reader->arena, &reader->cell->claims, {patterns, suite});
+    array_push(reader->arena, &reader->cell->path_filters, {patterns, suite});
     return true;
 }
 

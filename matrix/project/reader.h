@@ -29,14 +29,14 @@ void reader_set_env(struct reader *reader, const struct value *variables);
 const struct value *reader_evaluate(struct reader *reader, const struct value *map,
                                     const char *const *keys);
 
-/* Lays the settings that `map` gives over `settings`. They may see `env` as it was before. */
+/* Applies the settings in `map` to `settings`. Their expressions see the earlier `env`. */
 bool reader_settings(struct reader *reader, const struct value *map, struct settings *settings);
 
 /* Calls `read` for each entry of the list at `key` whose `if` holds. */
 bool reader_each(struct reader *reader, const struct value *root, const char *key,
                  bool (*read)(struct reader *reader, const struct value *entry));
 
-/* Adds the `paths` of the entry of `suite`, or with NULL of a platform, to the cell's claims. */
+/* Adds the `paths` of the entry of `suite`, or with NULL of a platform, to the cell. */
 bool reader_paths(struct reader *reader, const struct value *entry, const char *suite);
 
 /* An evaluated entry's `working-directory`, and the absolute folder; by default the project's. */
@@ -46,8 +46,8 @@ bool reader_folder(struct reader *reader, const struct value *entry, const char 
 /* A copy of `map` in whose paths a ${{ env.NAME }} has become ${NAME}, to be filled in later. */
 const struct value *variables_defer(struct reader *reader, const struct value *map);
 
-/* Lays the `build` of the top level or a platform over those so far, which the second reads. */
-bool build_lay(struct reader *reader, const struct value *map);
+/* Merges in the `build` of the top level or a platform. build_read reads the merged result. */
+bool build_merge(struct reader *reader, const struct value *map);
 bool build_read(struct reader *reader);
 
 bool step_read_build(struct reader *reader, const struct value *entry);

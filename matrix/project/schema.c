@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 #include "matrix/project/cell.h"
-#include "matrix/project/form.h"
+#include "matrix/project/spec.h"
 
 /* A schema must never refuse what gridci takes, and any value can be text or an expression. */
 #define SCALAR "string number boolean null"
@@ -90,9 +90,9 @@ static struct value *of_setting(struct arena *arena, const struct setting *setti
     }
 }
 
-static struct value *of_form(struct arena *arena, const struct form *form, const char *types);
+static struct value *of_map(struct arena *arena, const struct map_spec *spec, const char *types);
 
-static struct value *of_key(struct arena *arena, const struct form_key *key)
+static struct value *of_key(struct arena *arena, const struct key_spec *key)
 {
     switch (key->shape) {
     case SHAPE_TEXT:
@@ -110,15 +110,15 @@ static struct value *of_key(struct arena *arena, const struct form_key *key)
     case SHAPE_GITHUB:
         return of_types(arena, SCALAR " array object");
     case SHAPE_ENTRIES:
-        return holding(arena, "array null", "items", of_form(arena, key->entries, "object"));
-    case SHAPE_FILED_ENTRIES:
+        return holding(arena, "array null", "items", of_map(arena, key->entries, "object"));
+    case SHAPE_ENTRIES_OR_FILES:
         return holding(arena, "array string null", "items",
-                       of_form(arena, key->entries, "object string"));
+                       of_map(arena, key->entries, "object string"));
     case SHAPE_NAMED:
         return holding(arena, "object null", "additionalProperties",
-                       of_form(arena, key->entries, "object"));
+                       of_map(arena, key->entries, "object"));
     default:
-        return of_form(arena, key->entries, "object boolean null");
+        return of_map(arena, key->entries, "object boolean null");
     }
 }
 
@@ -129,24 +129,24 @@ static void put_property(struct arena *arena, struct value *properties, const ch
     value_put(arena, properties, name, schema);
 }
 
-static void put_keys(struct arena *arena, struct value *properties, const struct form_key *keys)
+static void put_keys(struct arena *arena, struct value *properties, const struct key_spec *keys)
 {
     for (; keys && keys->name; keys++)
         put_property(arena, properties, keys->name, keys->help, of_key(arena, keys));
 }
 
-static struct value *of_form(struct arena *arena, const struct form *form, const char *types)
+static struct value *of_map(struct arena *arena, const struct map_spec *spec, const char *types)
 {
     struct value *properties = value_map(arena);
-    put_keys(arena, properties, form->keys);
-    for (const struct suite_spelling *spelling = suite_spellings;
-         form == &suite_form && spelling->kind.name; spelling++) {
-        put_keys(arena, properties, (const struct form_key[]){spelling->kind, {NULL}});
-        put_keys(arena, properties, spelling->keys);
+    put_keys(arena, properties, spec->keys);
+    for (const struct suite_kind_spec *kind_spec = suite_kind_specs;
+         spec == &suite_spec && kind_spec->kind.name; kind_spec++) {
+        put_keys(arena, properties, (const struct key_spec[]){kind_spec->kind, {NULL}});
+        put_keys(arena, properties, kind_spec->keys);
     }
     for (const struct setting *setting = settings_table;
-         form->has_settings && setting < settings_table + SETTING_COUNT; setting++)
-        if (setting->level >= form->level)
+         spec->has_settings && setting < settings_table + SETTING_COUNT; setting++)
+        if (setting->level >= spec->level)
             put_property(arena, properties, setting->name, setting->help,
                          of_setting(arena, setting));
 
@@ -158,7 +158,7 @@ static struct value *of_form(struct arena *arena, const struct form *form, const
 
 struct value *schema_of_project(struct arena *arena)
 {
-    struct value *schema = of_form(arena, &project_form, "object");
+    struct value *schema = of_map(arena, &project_spec, "object");
     value_put_text(arena, schema, "title", "gridci.yml");
     value_put_text(arena, schema, "$schema", "http://json-schema.org/draft-07/schema#");
     return schema;

@@ -151,7 +151,7 @@ void settings_add_names(struct arena *arena, enum setting_level level, struct st
 bool settings_set(struct arena *arena, struct settings *settings, const struct setting *setting,
                   const struct value *value, struct error *error);
 
-/* Lays what `layer` gives over `settings`. Variables merge; all else is replaced. */
+/* Applies what `layer` gives to `settings`. Variables merge; all else is replaced. */
 void settings_apply(struct arena *arena, struct settings *settings, const struct settings *layer);
 
 static inline bool settings_given(const struct settings *settings, enum setting_id id)

@@ -2,8 +2,8 @@
 #include "base/text.h"
 #include "base/unicode.h"
 #include "matrix/expr/field.h"
-#include "matrix/project/form.h"
 #include "matrix/project/reader.h"
+#include "matrix/project/spec.h"
 
 /* Not the `timeout` setting: that one is for a test, and an install takes far longer. */
 enum { BUILD_TIMEOUT = 3 * 60 * 60, SETUP_TIMEOUT = 60 * 60, CHECK_TIMEOUT = 10 * 60 };
@@ -22,7 +22,7 @@ static bool read_step(struct reader *reader, const struct value *written, struct
 {
     struct arena *arena = reader->arena;
     struct error *error = reader->error;
-    if (!form_check(arena, written, &step_form, NULL, error))
+    if (!spec_check(arena, written, &step_spec, NULL, error))
         return false;
     if (!field_is_given(value_get(written, "run")))
         return error_at(error, written->at, "a step needs a command in 'run'");

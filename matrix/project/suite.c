@@ -3,27 +3,28 @@
 
 #include "base/text.h"
 #include "matrix/expr/field.h"
-#include "matrix/project/form.h"
 #include "matrix/project/reader.h"
+#include "matrix/project/spec.h"
 
 /* Finds the one kind that the entry names, and checks its keys against that kind's. */
-static const struct suite_spelling *find_spelling(struct reader *reader, const struct value *entry)
+static const struct suite_kind_spec *find_kind(struct reader *reader, const struct value *entry)
 {
     struct arena *arena = reader->arena;
-    const struct suite_spelling *found = NULL;
+    const struct suite_kind_spec *found = NULL;
     struct strings keys = {0};
-    for (const struct suite_spelling *spelling = suite_spellings; spelling->kind.name; spelling++) {
-        const struct member *member = value_member(entry, spelling->kind.name);
+    for (const struct suite_kind_spec *kind_spec = suite_kind_specs; kind_spec->kind.name;
+         kind_spec++) {
+        const struct member *member = value_member(entry, kind_spec->kind.name);
         if (member && found) {
             error_at(reader->error, member->at, "a suite is of one kind, not both %s and %s",
-                     found->kind.name, spelling->kind.name);
+                     found->kind.name, kind_spec->kind.name);
             return NULL;
         }
-        found = member ? spelling : found;
-        array_push(arena, &keys, spelling->kind.name);
+        found = member ? kind_spec : found;
+        array_push(arena, &keys, kind_spec->kind.name);
     }
-    form_add_names(arena, found ? found->keys : NULL, &keys);
-    if (!form_check(arena, entry, &suite_form, &keys, reader->error))
+    spec_add_names(arena, found ? found->keys : NULL, &keys);
+    if (!spec_check(arena, entry, &suite_spec, &keys, reader->error))
         return NULL;
     if (!found)
         error_at(reader->error, entry->at, "a suite needs one of these keys: %s",
@@ -31,12 +32,12 @@ static const struct suite_spelling *find_spelling(struct reader *reader, const s
     return found;
 }
 
-static bool read_subjects(struct reader *reader, const struct suite_spelling *spelling,
+static bool read_subjects(struct reader *reader, const struct suite_kind_spec *kind_spec,
                           const struct value *value, struct suite *suite)
 {
-    if (spelling->subject == SUBJECT_WORDS)
+    if (kind_spec->subject == SUBJECT_WORDS)
         return field_words(reader->arena, value, suite->kind, &suite->subjects, reader->error);
-    if (spelling->subject == SUBJECT_SCRIPT && !value_is_scalar(value))
+    if (kind_spec->subject == SUBJECT_SCRIPT && !value_is_scalar(value))
         return error_at(reader->error, value->at, "%s must be a shell command, not %s", suite->kind,
                         value_describe(reader->arena, value));
     if (!field_strings(reader->arena, value, suite->kind, &suite->subjects, reader->error))
@@ -46,8 +47,8 @@ static bool read_subjects(struct reader *reader, const struct suite_spelling *sp
                     reader->cell->name);
 }
 
-/* The cell's health check vouches for one kind of device; the CPU needs none. */
-static bool agree_on_devices(struct reader *reader, struct suite *suite)
+/* The cell's health check covers one kind of device, so a suite uses that kind or the CPU. */
+static bool check_device(struct reader *reader, struct suite *suite)
 {
     struct settings *cell = &reader->cell->settings;
     enum device_kind device = suite->settings.device;
@@ -74,21 +75,21 @@ bool suite_read(struct reader *reader, const struct value *written)
 {
     struct arena *arena = reader->arena;
     struct error *error = reader->error;
-    const struct suite_spelling *spelling = find_spelling(reader, written);
+    const struct suite_kind_spec *kind_spec = find_kind(reader, written);
     const struct value *entry =
-        spelling ? reader_evaluate(reader, variables_defer(reader, written), NULL) : NULL;
+        kind_spec ? reader_evaluate(reader, variables_defer(reader, written), NULL) : NULL;
     if (!entry)
         return false;
 
-    struct suite suite = {.name = spelling->kind.name,
-                          .kind = spelling->kind.name,
+    struct suite suite = {.name = kind_spec->kind.name,
+                          .kind = kind_spec->kind.name,
                           .at = entry->at,
                           .settings = reader->cell->settings};
     if (!field_text(arena, value_get(entry, "name"), "name", &suite.name, error) ||
         !check_name(reader, &suite) ||
         !reader_folder(reader, entry, &suite.working_directory, &suite.folder) ||
         !step_read_activate(reader, entry, &suite.activate) ||
-        !read_subjects(reader, spelling, value_get(entry, suite.kind), &suite) ||
+        !read_subjects(reader, kind_spec, value_get(entry, suite.kind), &suite) ||
         !field_words(arena, value_get(entry, "args"), "args", &suite.arguments, error) ||
         !field_words(arena, value_get(entry, "wrapper"), "wrapper", &suite.wrapper, error) ||
         !field_words(arena, value_get(entry, "command"), "command", &suite.command, error) ||
@@ -101,5 +102,5 @@ bool suite_read(struct reader *reader, const struct value *written)
         return false;
     settings_apply(arena, &suite.settings, reader->source->options);
     array_push(arena, &reader->cell->suites, suite);
-    return agree_on_devices(reader, &suite);
+    return check_device(reader, &suite);
 }

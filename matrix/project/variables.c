@@ -65,7 +65,7 @@ static void add_quoted(struct buffer *text, const char *written, int *quote)
     }
 }
 
-/* As for sh -c, whose variables are the shell's to fill in: pasted, their text would be run. */
+/* An argument with spaces may be a script for sh -c, which would run any text pasted into it. */
 static bool may_be_script(const struct path_key *key, const struct template_pieces *pieces)
 {
     array_each (piece, pieces)

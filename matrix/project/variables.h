@@ -16,7 +16,6 @@ bool variables_fill_folder(struct arena *arena, const struct cell *cell, const c
                            const struct environment *environment, const char **folder,
                            struct error *error);
 
-/* All but the suite's folder, which comes first. It replaces its lists, and changes none in place.
- */
+/* Fills in all but the folder, which must be done first. The lists are replaced, not changed. */
 bool variables_fill_suite(struct arena *arena, struct suite *suite,
                           const struct environment *environment, struct error *error);

@@ -8,17 +8,17 @@
 
 void warn_at(struct warnings *warnings, struct position at, const char *format, ...)
 {
-    if (!warnings || warnings->messages.count == MOST_WARNINGS)
+    if (!warnings || warnings->messages.count == WARNING_LIMIT)
         return;
     SCOPED_ARENA(scratch);
     va_list arguments;
     va_start(arguments, format);
-    struct error placed;
-    error_at(&placed, at, "%s", arena_vformat(&scratch, format, arguments));
+    struct error located;
+    error_at(&located, at, "%s", arena_vformat(&scratch, format, arguments));
     va_end(arguments);
-    if (text_index(placed.message, warnings->messages.items) < 0)
+    if (text_index(located.message, warnings->messages.items) < 0)
         array_push(warnings->arena, &warnings->messages,
-                   arena_string(warnings->arena, placed.message));
+                   arena_string(warnings->arena, located.message));
 }
 
 static bool loses_a_zero(const char *spelling)
@@ -29,18 +29,18 @@ static bool loses_a_zero(const char *spelling)
            (strchr(spelling, '.') && text_ends_with(spelling, "0"));
 }
 
-void warn_of_numbers(struct warnings *warnings, const struct value *tree)
+void warn_about_numbers(struct warnings *warnings, const struct value *tree)
 {
     array_each (item, &tree->items)
-        warn_of_numbers(warnings, *item);
+        warn_about_numbers(warnings, *item);
     array_each (member, &tree->members)
-        warn_of_numbers(warnings, member->value);
+        warn_about_numbers(warnings, member->value);
     if (warnings && tree->type == VALUE_NUMBER && tree->text && loses_a_zero(tree->text))
         warn_at(warnings, tree->at, "%s is read as the number %s; write \"%s\" to keep it",
                 tree->text, coerce_text(warnings->arena, tree), tree->text);
 }
 
-void warn_of_condition(struct warnings *warnings, const struct value *condition)
+void warn_about_condition(struct warnings *warnings, const struct value *condition)
 {
     if (condition && template_has_text_around(condition))
         warn_at(warnings, condition->at,
@@ -49,8 +49,8 @@ void warn_of_condition(struct warnings *warnings, const struct value *condition)
                                                         : "the text around");
 }
 
-void warn_of_missing_keys(struct warnings *warnings, const struct values *keys,
-                          const struct combinations *combinations)
+void warn_about_missing_keys(struct warnings *warnings, const struct values *keys,
+                             const struct combinations *combinations)
 {
     if (!warnings || !keys->count)
         return;
@@ -69,8 +69,8 @@ void warn_of_missing_keys(struct warnings *warnings, const struct values *keys,
     }
 }
 
-void warn_of_same_name(struct warnings *warnings, struct value *names, const char *name,
-                       struct position at)
+void warn_about_same_name(struct warnings *warnings, struct value *names, const char *name,
+                          struct position at)
 {
     if (!warnings)
         return;

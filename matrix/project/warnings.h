@@ -1,9 +1,9 @@
-/* The traps that are valid to GitHub and cost a run to find. */
+/* Warnings about likely mistakes that GitHub accepts. */
 #pragma once
 
 #include "matrix/project/expand.h"
 
-enum { MOST_WARNINGS = 100 };
+enum { WARNING_LIMIT = 100 };
 
 /* Starts as `{.arena = arena}`. Each function here does nothing if `warnings` is NULL. */
 struct warnings {
@@ -13,16 +13,16 @@ struct warnings {
 
 void warn_at(struct warnings *warnings, struct position at, const char *format, ...) PRINTF_LIKE(3);
 
-/* Of numbers in the tree that lose a zero, as 3.10 does. */
-void warn_of_numbers(struct warnings *warnings, const struct value *tree);
+/* Numbers in the tree that lose a zero, as 3.10 does. */
+void warn_about_numbers(struct warnings *warnings, const struct value *tree);
 
-/* Of an `if` that text around its ${{ }} turns into a string. */
-void warn_of_condition(struct warnings *warnings, const struct value *condition);
+/* An `if` that text around its ${{ }} turns into a string. */
+void warn_about_condition(struct warnings *warnings, const struct value *condition);
 
-/* Of the `keys`, as a `struct usage` lists them, that none of the combinations has. */
-void warn_of_missing_keys(struct warnings *warnings, const struct values *keys,
-                          const struct combinations *combinations);
+/* The `keys`, as a `struct usage` lists them, that none of the combinations has. */
+void warn_about_missing_keys(struct warnings *warnings, const struct values *keys,
+                             const struct combinations *combinations);
 
 /* Adds a cell's name to the map `names`, and warns if it was there. */
-void warn_of_same_name(struct warnings *warnings, struct value *names, const char *name,
-                       struct position at);
+void warn_about_same_name(struct warnings *warnings, struct value *names, const char *name,
+                          struct position at);

@@ -82,7 +82,8 @@ static const struct value *outputs_of(const struct site *caller, const struct fr
 {
     struct arena *arena = caller->planner->arena;
     struct site site = {caller->planner, frame, value_copy(arena, frame->contexts),
-                        .reach = caller->reach == REACH_NEVER ? REACH_NEVER : REACH_MAYBE};
+                        .reachability =
+                            caller->reachability == UNREACHABLE ? UNREACHABLE : MAYBE_REACHABLE};
     value_put(arena, site.contexts, "jobs", jobs);
     struct value *written = value_map(arena);
     const struct value *declared = workflow_declared(frame->workflow, EVENT_CALL, "outputs");

@@ -34,7 +34,7 @@ static const char *name_cell(const struct site *site, const struct workflow_job 
     return arena_format(arena, "%s%s", site->frame->prefix, text);
 }
 
-/* Its `env` and `credentials` may use what only the runner knows. */
+/* A container's `env` and `credentials` may use what only the runner knows. */
 static const struct value *evaluate_container(const struct site *site, const struct value *written)
 {
     static const char *const of_runner[] = {"env", "job", "runner", "steps"};
@@ -63,7 +63,8 @@ static void place_cell(const struct site *site, const struct workflow_job *job,
     if (!placement_read(arena, as_text(arena, cell->runs_on), as_text(arena, cell->container),
                         &cell->placement, &error))
         site_fail(site, &error);
-    else if (!cell->placement.labels.count && !cell->placement.group && site->reach != REACH_NEVER)
+    else if (!cell->placement.labels.count && !cell->placement.group &&
+             site->reachability != UNREACHABLE)
         warn_at(site->planner->warnings, runs_on->at,
                 "runs-on is empty in '%s', which GitHub refuses", cell->name);
 }
@@ -92,7 +93,7 @@ static bool list_combinations(const struct site *site, const struct value *strat
     const struct value *matrix =
         strategy->type == VALUE_UNKNOWN ? strategy : value_get(strategy, "matrix");
     if (written)
-        warn_of_numbers(planner->warnings, written);
+        warn_about_numbers(planner->warnings, written);
     if (matrix && unknown_collect(planner->arena, matrix, &planned->awaited))
         return false;
 
@@ -110,7 +111,7 @@ static bool list_combinations(const struct site *site, const struct value *strat
             planner_fail(planner, &error);
         return false;
     }
-    if (matrix && !combinations->count && site->reach != REACH_NEVER)
+    if (matrix && !combinations->count && site->reachability != UNREACHABLE)
         warn_at(planner->warnings, matrix->at,
                 "every cell is excluded, which leaves one job with no matrix values");
     if (!combinations->count)
@@ -126,11 +127,11 @@ void plan_cells(const struct site *site, struct planned_job *planned)
     const struct value *written = value_get(job->written, "strategy");
     const struct value *strategy = written ? site_evaluate(site, written) : &value_null;
     struct combinations combinations = {0};
-    if (!planner_afford(planner, 1, job->at) ||
+    if (!planner_add_work(planner, 1, job->at) ||
         !list_combinations(site, strategy, planned, &combinations) ||
-        !planner_afford(planner, combinations.count * (1 + job->steps.count), job->at))
+        !planner_add_work(planner, combinations.count * (1 + job->steps.count), job->at))
         return;
-    warn_of_missing_keys(planner->warnings, &job->matrix_keys, &combinations);
+    warn_about_missing_keys(planner->warnings, &job->matrix_keys, &combinations);
 
     /* Jobs under opposite conditions often share a name on purpose. */
     struct value *names =
@@ -146,7 +147,7 @@ void plan_cells(const struct site *site, struct planned_job *planned)
             plan_call(&inner, planned, &cell);
         } else {
             if (!strstr(cell.name, "${{"))
-                warn_of_same_name(planner->warnings, names, cell.name, job->at);
+                warn_about_same_name(planner->warnings, names, cell.name, job->at);
             place_cell(&inner, job, &cell);
             plan_steps(&inner, job, &cell);
         }

@@ -6,7 +6,7 @@
 #include "matrix/workflow/planner.h"
 
 /* How a job ends. */
-struct ending {
+struct job_result {
     const struct value *entry;   /* in `needs`: its result and its outputs */
     const struct value *success; /* of it and of all its ancestors */
     const struct value *failure; /* of it or of any */
@@ -46,8 +46,8 @@ static const struct value *outputs_of(struct arena *arena, const struct planned_
     return outputs;
 }
 
-static struct ending ending_of(const struct site *site, const struct planned_job *planned,
-                               const struct value *runs)
+static struct job_result result_of(const struct site *site, const struct planned_job *planned,
+                                   const struct value *runs)
 {
     struct arena *arena = site->planner->arena;
     enum truth truth = unknown_truth(runs);
@@ -59,25 +59,25 @@ static struct ending ending_of(const struct site *site, const struct planned_job
 
     const struct value *supplied =
         value_get(value_get(site->planner->supplied, "needs"), planned->job->id);
-    const struct value *entry = supplied_over(arena, expected, supplied);
+    const struct value *entry = supplied_merge(arena, expected, supplied);
     const struct value *result = value_get(entry, "result");
     /* A job fails only if --set says so. */
     bool failed = !result->unknown && unknown_equals(arena, result, "failure")->boolean;
-    return (struct ending){
+    return (struct job_result){
         entry, unknown_and(arena, site->success, unknown_equals(arena, result, "success")),
         unknown_or(arena, site->failure, value_boolean(failed))};
 }
 
-static enum reach reach_of(const struct planner *planner, const struct value *runs)
+static enum reachability reachability_of(const struct planner *planner, const struct value *runs)
 {
     if (unknown_truth(runs) == TRUTH_NO)
-        return REACH_NEVER;
-    return unknown_truth(runs) == TRUTH_YES && !planner->guessed_inputs ? REACH_SURELY
-                                                                        : REACH_MAYBE;
+        return UNREACHABLE;
+    return unknown_truth(runs) == TRUTH_YES && !planner->guessed_inputs ? REACHABLE
+                                                                        : MAYBE_REACHABLE;
 }
 
-static struct ending plan_job(struct planner *planner, const struct frame *frame,
-                              const struct ending *endings, struct planned_job *planned)
+static struct job_result plan_job(struct planner *planner, const struct frame *frame,
+                                  const struct job_result *results, struct planned_job *planned)
 {
     struct arena *arena = planner->arena;
     const struct workflow_job *job = planned->job;
@@ -86,14 +86,14 @@ static struct ending plan_job(struct planner *planner, const struct frame *frame
                         .contexts = value_copy(arena, frame->contexts),
                         .success = value_boolean(true),
                         .failure = value_boolean(false),
-                        .reach = reach_of(planner, frame->runs)};
+                        .reachability = reachability_of(planner, frame->runs)};
     struct value *needs = value_map(arena);
     array_each (index, &job->needs) {
         const char *id = frame->workflow->jobs.items[*index].id;
         array_push(arena, &planned->needs, id);
-        value_put(arena, needs, id, endings[*index].entry);
-        site.success = unknown_and(arena, site.success, endings[*index].success);
-        site.failure = unknown_or(arena, site.failure, endings[*index].failure);
+        value_put(arena, needs, id, results[*index].entry);
+        site.success = unknown_and(arena, site.success, results[*index].success);
+        site.failure = unknown_or(arena, site.failure, results[*index].failure);
     }
     value_put(arena, site.contexts, "needs", needs);
 
@@ -101,9 +101,9 @@ static struct ending plan_job(struct planner *planner, const struct frame *frame
     planned->name = arena_format(arena, "%s%s", frame->prefix, job->id);
     planned->uses = value_get_text(job->written, "uses", NULL);
     planned->runs = unknown_and(arena, frame->runs, runs);
-    site.reach = reach_of(planner, planned->runs);
+    site.reachability = reachability_of(planner, planned->runs);
     plan_cells(&site, planned);
-    return ending_of(&site, planned, runs);
+    return result_of(&site, planned, runs);
 }
 
 const struct value *plan_jobs(struct planner *planner, const struct frame *frame,
@@ -111,18 +111,18 @@ const struct value *plan_jobs(struct planner *planner, const struct frame *frame
 {
     struct arena *arena = planner->arena;
     const struct workflow *workflow = frame->workflow;
-    struct ending *endings = arena_new_array(arena, struct ending, workflow->jobs.count);
+    struct job_result *results = arena_new_array(arena, struct job_result, workflow->jobs.count);
     struct value *context = value_map(arena);
     array_each (job, &workflow->jobs)
         array_push(arena, jobs, {.job = job});
     array_each (index, &workflow->order) {
-        endings[*index] = plan_job(planner, frame, endings, &jobs->items[*index]);
-        value_put(arena, context, workflow->jobs.items[*index].id, endings[*index].entry);
+        results[*index] = plan_job(planner, frame, results, &jobs->items[*index]);
+        value_put(arena, context, workflow->jobs.items[*index].id, results[*index].entry);
     }
     return context;
 }
 
-static void warn_of_unknown_jobs(const struct planner *planner)
+static void warn_about_unknown_jobs(const struct planner *planner)
 {
     struct strings ids = value_keys(planner->arena, value_get(planner->supplied, "needs"));
     array_each (id, &ids) {
@@ -159,6 +159,6 @@ bool workflow_plan(struct arena *arena, const struct value *root,
     };
     array_push(arena, &planner.workflows, workflow);
     plan_jobs(&planner, &(struct frame){workflow, NULL, "", contexts, value_boolean(true)}, jobs);
-    warn_of_unknown_jobs(&planner);
+    warn_about_unknown_jobs(&planner);
     return !planner.failed;
 }

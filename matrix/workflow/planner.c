@@ -14,7 +14,7 @@ void planner_fail(struct planner *planner, const struct error *error)
     planner->failed = true;
 }
 
-bool planner_afford(struct planner *planner, size_t work, struct position at)
+bool planner_add_work(struct planner *planner, size_t work, struct position at)
 {
     if ((planner->work += work) > WORK_LIMIT) {
         struct error error;
@@ -33,9 +33,9 @@ struct site site_within(const struct site *outer)
 
 struct value *site_fail(const struct site *site, const struct error *error)
 {
-    if (site->reach == REACH_SURELY)
+    if (site->reachability == REACHABLE)
         planner_fail(site->planner, error);
-    else if (site->reach == REACH_MAYBE)
+    else if (site->reachability == MAYBE_REACHABLE)
         warn_at(site->planner->warnings, (struct position){0}, "%s", error->message);
     return unknown_from(site->planner->arena, &(struct strings){0});
 }
@@ -44,7 +44,7 @@ struct value *site_fail(const struct site *site, const struct error *error)
 static struct scope scope_of(const struct site *site)
 {
     return (struct scope){.contexts = site->contexts,
-                          .of_job = true,
+                          .in_job_condition = true,
                           .success = site->success,
                           .failure = site->failure};
 }
@@ -84,7 +84,7 @@ const struct value *site_variables(const struct site *site, const struct value *
     return variables;
 }
 
-/* An `if`, parsed once for all the cells that come to it. */
+/* An `if`, parsed once for all the cells. */
 struct condition {
     const struct value *written;
     const struct value *as_template;
@@ -96,20 +96,20 @@ static const struct condition *find_condition(const struct site *site, const str
 {
     struct planner *planner = site->planner;
     struct arena *arena = planner->arena;
-    /* Those of the job in hand are the last. */
+    /* The current job's conditions are the last. */
     for (size_t i = planner->conditions.count; i--;)
         if (planner->conditions.items[i]->written == written)
             return planner->conditions.items[i];
 
-    struct error checked_already;
+    struct error ignored;
     struct usage usage = {.arena = arena};
     struct scope scope = scope_of(site);
     scope.usage = &usage;
     struct condition *condition = arena_new(arena, struct condition);
     condition->written = written;
-    condition->as_template = template_from_condition(arena, written, &checked_already);
+    condition->as_template = template_from_condition(arena, written, &ignored);
     if (template_has_expressions(condition->as_template))
-        condition->parsed = template_parse(arena, condition->as_template, &scope, &checked_already);
+        condition->parsed = template_parse(arena, condition->as_template, &scope, &ignored);
     condition->asks_status = usage.status;
     array_push(arena, &planner->conditions, condition);
     return condition;
@@ -135,8 +135,8 @@ const struct value *site_condition(const struct site *site, const struct value *
     const struct condition *condition = find_condition(site, written);
     /* With no status function in it, a condition is not evaluated unless success() holds. */
     struct site guarded = *site;
-    if (unknown_truth(site->success) != TRUTH_YES && site->reach == REACH_SURELY)
-        guarded.reach = REACH_MAYBE;
+    if (unknown_truth(site->success) != TRUTH_YES && site->reachability == REACHABLE)
+        guarded.reachability = MAYBE_REACHABLE;
     const struct value *holds = evaluate_condition(&scratch, &guarded, condition);
     const struct value *runs =
         condition->asks_status ? holds : unknown_and(&scratch, site->success, holds);

@@ -16,7 +16,7 @@ struct planner {
     struct ARRAY_OF(const struct workflow *) workflows; /* the first is the one asked for */
     struct value *names;                                /* of the cells that are sure to run */
     size_t work;                                        /* cells and steps so far */
-    struct ARRAY_OF(struct condition *) conditions;     /* met so far */
+    struct ARRAY_OF(struct condition *) conditions;     /* parsed so far */
     struct warnings *warnings;
     bool failed;
     struct error *error;
@@ -36,19 +36,19 @@ struct site {
     struct planner *planner;
     const struct frame *frame;
     struct value *contexts;
-    const struct value *success, *failure;                       /* as in `struct scope` */
-    enum reach { REACH_NEVER, REACH_MAYBE, REACH_SURELY } reach; /* whether a run comes here */
+    const struct value *success, *failure; /* as in `struct scope` */
+    enum reachability { UNREACHABLE, MAYBE_REACHABLE, REACHABLE } reachability; /* by a run */
 };
 
 void planner_fail(struct planner *planner, const struct error *error);
 
 /* Counts cells or steps against the limit. False once planning has failed. */
-bool planner_afford(struct planner *planner, size_t work, struct position at);
+bool planner_add_work(struct planner *planner, size_t work, struct position at);
 
 /* A site with contexts of its own to add to. */
 struct site site_within(const struct site *outer);
 
-/* An error, a warning or nothing, by the site's reach. Returns an unknown value. */
+/* An error, a warning or nothing, by the site's reachability. Returns an unknown value. */
 struct value *site_fail(const struct site *site, const struct error *error);
 
 /* NULL only if `written` is. */

@@ -163,8 +163,8 @@ static bool check_expressions(struct checker *checker, const struct rule *rule, 
             value_put(&scratch, contexts, context_names[i], &value_null);
     struct scope scope = {
         .contexts = contexts,
-        .barred = (uses & FILES ? 0 : CALLS_HASH_FILES) | (uses & STATUS ? 0 : CALLS_STATUS),
-        .of_job = uses == (NEEDS | STATUS),
+        .forbidden = (uses & FILES ? 0 : CALLS_HASH_FILES) | (uses & STATUS ? 0 : CALLS_STATUS),
+        .in_job_condition = uses == (NEEDS | STATUS),
         .usage = checker->usage,
     };
     return template_check(value, &scope, checker->error);
@@ -206,7 +206,7 @@ static bool check_members(struct checker *checker, const struct rule *rule, unsi
     }
     if (rule->form != VARIABLES)
         return true;
-    warn_of_numbers(checker->warnings, map);
+    warn_about_numbers(checker->warnings, map);
     return check_expressions(checker, rule, uses, map);
 }
 
@@ -217,7 +217,7 @@ static bool check(struct checker *checker, const struct rule *rule, unsigned use
     if (rule->form == UNREAD || value->type == VALUE_NULL)
         return true;
     if (rule->form == CONDITION) {
-        warn_of_condition(checker->warnings, value);
+        warn_about_condition(checker->warnings, value);
         const struct value *whole = template_from_condition(checker->arena, value, checker->error);
         return whole && check_expressions(checker, rule, uses, whole);
     }

@@ -9,10 +9,10 @@
 struct selection {
     struct arena *arena;
     struct planned_cells cells;
-    struct candidates candidates; /* of the same */
+    struct candidates candidates; /* one for each cell */
 };
 
-/* A called workflow's cells are asked about with their callers' matrix values beneath their own. */
+/* A called workflow's cells inherit their callers' matrix values. */
 static void gather(struct selection *selection, struct planned_jobs *jobs,
                    const struct value *inherited)
 {
@@ -26,17 +26,17 @@ static void gather(struct selection *selection, struct planned_jobs *jobs,
             if (selection->cells.count > before)
                 continue;
             struct value *contexts = value_copy(arena, cell->contexts);
-            struct value *facts = only_facts(arena, cell->name, &cell->placement);
+            struct value *cell_context = only_cell_context(arena, cell->name, &cell->placement);
             value_put(arena, contexts, "matrix", matrix);
-            value_put_text(arena, facts, "job", job->job->id);
+            value_put_text(arena, cell_context, "job", job->job->id);
             array_push(arena, &selection->cells, cell);
-            array_push(arena, &selection->candidates, {contexts, facts, NULL, &cell->dropped});
+            array_push(arena, &selection->candidates,
+                       {contexts, cell_context, NULL, &cell->dropped});
         }
     }
 }
 
-/* Drops each cell whose called cells are all dropped. Returns why, if that leaves none in `jobs`.
- */
+/* Drops each cell whose called cells are all dropped. Returns the reason if none is left. */
 static const char *drop_callers(struct planned_jobs *jobs)
 {
     const char *reason = NULL;
@@ -71,8 +71,8 @@ static bool keep_wanted(const struct selection *selection, const char *wanted, s
         return false;
     bool found = false;
     array_each (candidate, &selection->candidates) {
-        if (text_equal(value_get(candidate->facts, "name")->text, wanted) ||
-            text_equal(value_get(candidate->facts, "job")->text, wanted) ||
+        if (text_equal(value_get(candidate->cell_context, "name")->text, wanted) ||
+            text_equal(value_get(candidate->cell_context, "job")->text, wanted) ||
             matrix_values_equal(value_get(candidate->contexts, "matrix"), values))
             found = true;
         else if (!*candidate->dropped)

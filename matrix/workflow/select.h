@@ -1,4 +1,4 @@
-/* Picking among a workflow's cells. Those of a called workflow stand in for the cell that calls. */
+/* Picking among a workflow's cells. A called workflow's cells replace the calling cell. */
 #pragma once
 
 #include "matrix/workflow/plan.h"

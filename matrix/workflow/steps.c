@@ -31,7 +31,7 @@ static const struct value *with_variables(const struct site *site, const struct 
     return merged;
 }
 
-/* Any step can add a variable. One that is set already is taken to change if a script names it. */
+/* Any step can add a variable. An existing variable becomes unknown if a script exports it. */
 static void forget_exports(struct runner *runner, const char *script)
 {
     struct arena *arena = runner->site.planner->arena;
@@ -47,19 +47,19 @@ static void forget_exports(struct runner *runner, const char *script)
     runner->env = env;
 }
 
-static void show_env(struct site *site, const struct value *env)
+static void set_env_context(struct site *site, const struct value *env)
 {
     struct arena *arena = site->planner->arena;
-    value_put(arena, site->contexts, "env", supplied_over(arena, env, supplied(site, "env")));
+    value_put(arena, site->contexts, "env", supplied_merge(arena, env, supplied(site, "env")));
 }
 
-static void show_status(struct runner *runner, const char *status)
+static void set_job_status(struct runner *runner, const char *status)
 {
     struct site *site = &runner->site;
     struct arena *arena = site->planner->arena;
     struct value *expected = unknown_open_map(arena, "job");
     value_put_text(arena, expected, "status", status);
-    const struct value *job = supplied_over(arena, expected, supplied(site, "job"));
+    const struct value *job = supplied_merge(arena, expected, supplied(site, "job"));
     value_put(arena, site->contexts, "job", job);
     site->success = unknown_equals(arena, value_get(job, "status"), "success");
     site->failure = unknown_equals(arena, value_get(job, "status"), "failure");
@@ -83,21 +83,21 @@ static struct runner start(const struct site *outer, const struct workflow_job *
     struct runner runner = {site_within(outer), value_map(arena), value_map(arena),
                             .in_container = cell->placement.container != NULL};
     struct site *site = &runner.site;
-    site->reach = outer->reach == REACH_NEVER ? REACH_NEVER : REACH_MAYBE;
+    site->reachability = outer->reachability == UNREACHABLE ? UNREACHABLE : MAYBE_REACHABLE;
     struct value *github = value_copy(arena, value_get(site->contexts, "github"));
     value_put_text(arena, github, "job", job->id);
     value_put(arena, site->contexts, "github", github);
     value_put(arena, site->contexts, "steps", runner.steps);
     value_put(arena, site->contexts, "runner",
               supplied_context(arena, site->planner->supplied, "runner"));
-    show_status(&runner, "success");
+    set_job_status(&runner, "success");
 
     const struct value *owners[] = {site->frame->workflow->root, job->written};
     for (size_t i = 0; i < COUNT_OF(owners); i++)
         runner.env =
             with_variables(site, runner.env, site_variables(site, value_get(owners[i], "env")));
     cell->env = runner.env;
-    show_env(site, runner.env);
+    set_env_context(site, runner.env);
     runner.shell = run_default(site, job, "shell");
     runner.folder = run_default(site, job, "working-directory");
     return runner;
@@ -126,18 +126,18 @@ static void fill_script(const struct runner *runner, struct planned_step *step)
     step->folder = field_is_given(folder) ? folder : runner->folder;
 }
 
-/* Enters the step in the `steps` context. It fails only if --set says so. */
-static void conclude(struct runner *runner, const struct planned_step *step, const char *id)
+/* Adds the step to the `steps` context. A step fails only if --set says so. */
+static void record_step(struct runner *runner, const struct planned_step *step, const char *id)
 {
     struct arena *arena = runner->site.planner->arena;
     enum truth runs = unknown_truth(step->runs);
-    const struct value *told = value_get(supplied(&runner->site, "steps"), id);
-    const struct value *outcome = value_get(told, "outcome");
+    const struct value *given_values = value_get(supplied(&runner->site, "steps"), id);
+    const struct value *outcome = value_get(given_values, "outcome");
     if (!outcome)
         outcome = runs == TRUTH_MAYBE ? unknown_from(arena, &step->runs->unknown->awaited)
                                       : value_string(arena, runs ? "success" : "skipped");
-    bool forgiven = step->may_fail && unknown_truth(step->may_fail) == TRUTH_YES &&
-                    unknown_equals(arena, outcome, "failure")->boolean;
+    bool continues = step->may_fail && unknown_truth(step->may_fail) == TRUTH_YES &&
+                     unknown_equals(arena, outcome, "failure")->boolean;
 
     struct value *expected = value_map(arena);
     value_put(arena, expected, "outputs",
@@ -145,29 +145,29 @@ static void conclude(struct runner *runner, const struct planned_step *step, con
                   ? value_map(arena)
                   : unknown_open_map(arena, arena_format(arena, "steps.%s.outputs", id)));
     value_put(arena, expected, "outcome", outcome);
-    value_put(arena, expected, "conclusion", forgiven ? value_string(arena, "success") : outcome);
-    const struct value *entry = supplied_over(arena, expected, told);
+    value_put(arena, expected, "conclusion", continues ? value_string(arena, "success") : outcome);
+    const struct value *entry = supplied_merge(arena, expected, given_values);
     value_put(arena, runner->steps, id, entry);
     if (unknown_equals(arena, value_get(entry, "conclusion"), "failure")->boolean)
-        show_status(runner, "failure");
+        set_job_status(runner, "failure");
 }
 
-static struct planned_step follow(struct runner *runner, const struct value *written)
+static struct planned_step plan_step(struct runner *runner, const struct value *written)
 {
     struct site *site = &runner->site;
     struct arena *arena = site->planner->arena;
     struct planned_step step = {.written = written};
-    show_env(site, runner->env);
+    set_env_context(site, runner->env);
     if (value_get(written, "env")) {
         step.env = site_variables(site, value_get(written, "env"));
-        show_env(site, with_variables(site, runner->env, step.env));
+        set_env_context(site, with_variables(site, runner->env, step.env));
     }
     step.runs = site_condition(site, value_get(written, "if"));
     bool may_run = unknown_truth(step.runs) != TRUTH_NO;
 
     /* The runner, too, shows a name as it is written if it cannot evaluate it. */
     struct site quiet = *site;
-    quiet.reach = REACH_NEVER;
+    quiet.reachability = UNREACHABLE;
     const char *name =
         coerce_text(arena, site_evaluate(&quiet, workflow_step_name(arena, written)));
     step.name = value_get(written, "name") ? name : arena_copy(arena, name, strcspn(name, "\r\n"));
@@ -177,7 +177,7 @@ static struct planned_step follow(struct runner *runner, const struct value *wri
     if (may_run && site->planner->with_scripts)
         fill_script(runner, &step);
     if (field_is_given(value_get(written, "id")))
-        conclude(runner, &step, value_get(written, "id")->text);
+        record_step(runner, &step, value_get(written, "id")->text);
     if (may_run)
         forget_exports(runner, value_get_text(written, "run", NULL));
     return step;
@@ -187,7 +187,7 @@ void plan_steps(const struct site *site, const struct workflow_job *job, struct 
 {
     struct runner runner = start(site, job, cell);
     array_each (written, &job->steps)
-        array_push(site->planner->arena, &cell->steps, follow(&runner, *written));
-    show_env(&runner.site, runner.env);
+        array_push(site->planner->arena, &cell->steps, plan_step(&runner, *written));
+    set_env_context(&runner.site, runner.env);
     cell->outputs = site_variables(&runner.site, value_get(job->written, "outputs"));
 }

@@ -94,8 +94,7 @@ static const struct value *given_inputs(struct arena *arena, const struct trigge
     return given;
 }
 
-/* The event whose inputs apply: a workflow that `event` does not start can only have been called.
- */
+/* The event whose inputs apply. A workflow that `event` does not start must have been called. */
 static const char *event_with_inputs(const struct workflow *workflow, const char *event)
 {
     return workflow_has_event(workflow, event) ? event : EVENT_CALL;
@@ -106,9 +105,9 @@ static const struct value *find_inputs(struct arena *arena, const struct workflo
                                        struct error *error)
 {
     const struct value *dispatched = workflow_declared(workflow, EVENT_DISPATCH, "inputs");
-    if (dispatched && dispatched->members.count > INPUTS_MOST) {
+    if (dispatched && dispatched->members.count > INPUTS_LIMIT) {
         error_at(error, dispatched->at, EVENT_DISPATCH " takes at most %d inputs, not %zu",
-                 INPUTS_MOST, dispatched->members.count);
+                 INPUTS_LIMIT, dispatched->members.count);
         return NULL;
     }
     if (!event)
@@ -125,7 +124,7 @@ static const struct value *find_inputs(struct arena *arena, const struct workflo
     return inputs_resolve(arena, request, error);
 }
 
-/* `github.event`, of which the event's name tells a little. */
+/* `github.event`, as far as it follows from the event's name. */
 static struct value *payload_of(struct arena *arena, const char *event, const struct value *inputs)
 {
     struct value *payload = unknown_open_map(arena, "github.event");
@@ -165,8 +164,9 @@ struct value *trigger_contexts(struct arena *arena, const struct workflow *workf
                                struct warnings *warnings, struct error *error)
 {
     const struct trigger *trigger = &options->trigger;
-    const struct value *told = value_get(supplied, "github");
-    const char *named = trigger->event ? trigger->event : value_get_text(told, "event_name", NULL);
+    const struct value *given_values = value_get(supplied, "github");
+    const char *named =
+        trigger->event ? trigger->event : value_get_text(given_values, "event_name", NULL);
     const char *event = named;
     const struct value *given = given_inputs(arena, trigger, supplied, error);
     if (!given || !find_event(arena, workflow, given->members.count, &event, warnings, error))
@@ -177,12 +177,12 @@ struct value *trigger_contexts(struct arena *arena, const struct workflow *workf
         .options = options,
         .folder = path_folder(arena, workflow->root->at.file),
         .event = is_event(event, EVENT_CALL) ? NULL : event, /* the caller's */
-        .ref = trigger->ref ? trigger->ref : value_get_text(told, "ref", NULL),
-        .name = value_get_text(told, "repository", NULL),
+        .ref = trigger->ref ? trigger->ref : value_get_text(given_values, "ref", NULL),
+        .name = value_get_text(given_values, "repository", NULL),
     };
     struct value *github = github_context(arena, workflow, &source);
     struct value *contexts = value_map(arena);
-    value_put(arena, contexts, "github", supplied_over(arena, github, told));
+    value_put(arena, contexts, "github", supplied_merge(arena, github, given_values));
     value_put(arena, contexts, "inputs", value_map(arena));
     value_put(arena, contexts, "vars", supplied_context(arena, supplied, "vars"));
     value_put(arena, contexts, "secrets", supplied_context(arena, supplied, "secrets"));
@@ -195,7 +195,7 @@ struct value *trigger_contexts(struct arena *arena, const struct workflow *workf
     if (!inputs)
         return NULL;
     value_put(arena, github, "event", payload_of(arena, source.event, inputs));
-    value_put(arena, contexts, "github", supplied_over(arena, github, told));
+    value_put(arena, contexts, "github", supplied_merge(arena, github, given_values));
     value_put(arena, contexts, "inputs", inputs);
     return contexts;
 }
