@@ -20,9 +20,13 @@ struct selection {
 /* `path` from the workspace, with a slash before each part. NULL if it leads outside. */
 static const char *within(const struct selection *selection, const char *path)
 {
-    if (*path == '/' && !text_starts_with(path, selection->workspace))
-        return NULL;
-    path += *path == '/' ? strlen(selection->workspace) : 0;
+    if (*path == '/') {
+        size_t length = strlen(selection->workspace);
+        if (!text_starts_with(path, selection->workspace) ||
+            (length > 1 && path[length] && path[length] != '/'))
+            return NULL;
+        path += length;
+    }
     SCOPED_BUFFER(tidy);
     struct strings parts = text_split(selection->arena, path, "/");
     array_each (part, &parts) {
@@ -82,7 +86,7 @@ static size_t root_of(const struct strings *roots, const char *path)
     return best;
 }
 
-/* The runner walks each root in turn, and enters a folder as soon as it comes to it. */
+/* The runner walks each root in turn, and enters a folder as soon as it finds it. */
 static int compare_as_walked(const void *first, const void *second)
 {
     const struct file *a = first;

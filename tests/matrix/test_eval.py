@@ -41,3 +41,10 @@ def test_hash_files_hashes_the_digests_of_the_matching_files(project):
     expected = hashlib.sha256(digests).hexdigest()
     assert project.json("eval", "hashFiles('**/*.lock', '!**/c.lock')") == expected
     assert project.json("eval", "hashFiles('none', '../*')") == ""
+
+
+def test_hash_files_takes_an_absolute_path_only_within_the_workspace(project):
+    project.write("x/a.lock", "a")
+    expected = hashlib.sha256(hashlib.sha256(b"a").digest()).hexdigest()
+    assert project.json("eval", f"hashFiles('{project.folder}/x/a.lock')") == expected
+    assert project.json("eval", f"hashFiles('{project.folder}x/a.lock')") == ""
