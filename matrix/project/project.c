@@ -13,9 +13,11 @@
 #include "matrix/project/override.h"
 #include "matrix/project/reader.h"
 
+#define OTHER_PROJECT_FILE "gridci.yaml"
+
 const char *project_find(struct arena *arena)
 {
-    static const char *const names[] = {PROJECT_FILE, "gridci.yaml"};
+    static const char *const names[] = {PROJECT_FILE, OTHER_PROJECT_FILE};
     for (const char *folder = path_absolute(arena, ".");; folder = path_folder(arena, folder)) {
         for (size_t i = 0; i < COUNT_OF(names); i++)
             if (file_exists(path_join(arena, folder, names[i])))
@@ -131,7 +133,8 @@ bool project_read(struct arena *arena, const struct value *root,
                   struct error *error)
 {
     bool is_project = value_get(root, "suites") || value_get(root, "matrix") ||
-                      text_ends_with(root->at.file, PROJECT_FILE);
+                      text_ends_with(root->at.file, PROJECT_FILE) ||
+                      text_ends_with(root->at.file, OTHER_PROJECT_FILE);
     *project = (struct project){.root = root, .bare_matrix = !is_project};
     return read_cells(arena, project, options, error);
 }

@@ -179,3 +179,10 @@ def test_each_of_many_excludes_counts(project):
     project.configure({"a": "x"}, matrix=matrix)
     assert names(project) == [f"test ({n}, {n})" for n in range(15)]
     assert len(project.json("plan")["warnings"]) == 1
+
+
+@pytest.mark.parametrize("name", ["gridci.yml", "gridci.yaml"])
+def test_a_project_file_without_suites_is_not_taken_for_a_matrix(project, name):
+    project.write(name, "runs-on: [self-hosted, gpu]")
+    [cell] = project.json("plan")["jobs"][0]["cells"]
+    assert cell["runs-on"] == ["self-hosted", "gpu"]
