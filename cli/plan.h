@@ -40,5 +40,5 @@ bool plan_print_script(struct invocation *invocation, const struct planned_cell 
 /* "waits for a, b", of a value that is not known. */
 const char *plan_waits_for(struct arena *arena, const struct value *value);
 
-/* Puts "***" for the secrets in the cells' `env`, after which they are only fit to be shown. */
+/* Puts "***" for the secrets in the cells, which are then only fit to be shown. */
 void plan_hide_secrets(struct arena *arena, struct cells *cells);

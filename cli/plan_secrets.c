@@ -2,33 +2,60 @@
 #include "cli/plan.h"
 #include "runners/output/secrets.h"
 
-static void hide_in(struct arena *arena, const struct cell *cell, struct settings *settings)
+static void add_secrets_in(struct arena *arena, const struct cell *cell,
+                           const struct value *variables, struct strings *secrets)
 {
-    if (!settings->env)
-        return;
-    struct environment environment = environment_inherited(arena);
-    struct strings secrets = secrets_find(arena, &environment, &cell->secrets);
-    environment = (struct environment){0};
-    environment_set_all(arena, &environment, settings->env);
-    struct strings own = secrets_find(arena, &environment, &cell->secrets);
-    array_each (secret, &own)
-        array_push(arena, &secrets, *secret);
-    struct value *hidden = value_copy(arena, settings->env);
-    array_each (variable, &hidden->members) {
-        struct value *value = value_copy(arena, variable->value);
-        value->text = secrets_hide_text(arena, &secrets, value->text ?: "");
-        variable->value = value;
-    }
-    settings->env = hidden;
+    struct environment environment = {0};
+    environment_set_all(arena, &environment, variables);
+    struct strings found = secrets_find(arena, &environment, &cell->secrets);
+    array_each (secret, &found)
+        array_push(arena, secrets, *secret);
+}
+
+/* Those in this process's environment, and in each `env` of the cell. */
+static struct strings find_secrets(struct arena *arena, const struct cell *cell)
+{
+    struct environment inherited = environment_inherited(arena);
+    struct strings secrets = secrets_find(arena, &inherited, &cell->secrets);
+    add_secrets_in(arena, cell, cell->settings.env, &secrets);
+    array_each (suite, &cell->suites)
+        add_secrets_in(arena, cell, suite->settings.env, &secrets);
+    array_each (override, &cell->overrides)
+        add_secrets_in(arena, cell, override->layer.env, &secrets);
+    return secrets;
+}
+
+/* A copy of `tree`, which may be NULL. */
+static const struct value *hide_in(struct arena *arena, const struct strings *secrets,
+                                   const struct value *tree)
+{
+    if (!tree)
+        return NULL;
+    struct value *copy = value_copy(arena, tree);
+    if (copy->type == VALUE_STRING)
+        copy->text = secrets_hide_text(arena, secrets, copy->text);
+    array_each (item, &copy->items)
+        *item = hide_in(arena, secrets, *item);
+    array_each (member, &copy->members)
+        member->value = hide_in(arena, secrets, member->value);
+    return copy;
 }
 
 void plan_hide_secrets(struct arena *arena, struct cells *cells)
 {
     array_each (cell, cells) {
-        hide_in(arena, cell, &cell->settings);
-        array_each (suite, &cell->suites)
-            hide_in(arena, cell, &suite->settings);
+        struct strings secrets = find_secrets(arena, cell);
+        cell->settings.env = hide_in(arena, &secrets, cell->settings.env);
+        cell->placement.container = hide_in(arena, &secrets, cell->placement.container);
+        if (cell->build)
+            cell->build->placement.container =
+                hide_in(arena, &secrets, cell->build->placement.container);
+        array_each (suite, &cell->suites) {
+            suite->settings.env = hide_in(arena, &secrets, suite->settings.env);
+            array_each (subject, &suite->subjects)
+                *subject = secrets_hide_text(arena, &secrets, *subject);
+        }
         array_each (override, &cell->overrides)
-            hide_in(arena, cell, &override->layer);
+            override->layer.env = hide_in(arena, &secrets, override->layer.env);
     }
 }

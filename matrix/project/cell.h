@@ -83,7 +83,7 @@ struct cell {
     const char *dropped;                              /* why it was not chosen, or NULL */
     bool lacks_suites; /* some were dropped, as the changes do not need them */
 
-    const struct cell_build *build; /* or NULL; cells of a project that share it have the same */
+    struct cell_build *build; /* or NULL; cells of a project that share it have the same */
     struct steps setup;
     struct step activate; /* no script: none */
     struct steps checks;

@@ -208,3 +208,13 @@ def test_a_matrix_too_large_for_an_output_leaves_its_values_in_files(project):
     files = [entry["gridci"]["file"] for entry in json.loads(found["abridged"])["include"]]
     whole = [json.loads((project / "plan" / file).read_text()) for file in files]
     assert whole == json.loads(found["matrix"])["include"]
+
+
+@pytest.mark.parametrize("option, places", [("--verbose", 2), ("--json", 4)])
+def test_a_secret_is_hidden_in_commands_and_containers(project, option, places):
+    secret = "${{ env.REGISTRY_TOKEN }}"
+    container = {"image": "x", "options": f"-e T={secret}", "credentials": {"password": secret}}
+    build = {"container": container, "steps": [{"run": "make"}], "outputs": "out"}
+    project.configure({"a": f"login {secret}"}, container=container, build=build)
+    output = project.gridci("plan", option, env={"REGISTRY_TOKEN": "hunter2hunter2"}).stdout
+    assert "hunter2" not in output and output.count("***") == places

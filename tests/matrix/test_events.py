@@ -166,7 +166,7 @@ def test_anyones_text_is_refused_in_a_command_whatever_the_event(project, source
 )
 def test_what_such_text_only_decides_may_be_pasted(project, source):
     configure_with(project, suites={"a": f"echo ${{{{ {source} }}}}"})
-    project.gridci("plan")
+    assert "run: echo" in project.gridci("plan", "--verbose").stdout
 
 
 TEXT = "${{ env.TITLE }}"
