@@ -5,9 +5,11 @@ another as well, give its path and any options: python3 bench/plan.py FILE [OPTI
 """
 
 import json
+import resource
 import subprocess
 import sys
 import tempfile
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -51,19 +53,33 @@ def write(folder: Path, jobs: int) -> Path:
     return path
 
 
+def cpu_seconds(command: Sequence[str | Path]) -> float:
+    """User and system time of one run, which a busy machine changes far less than wall time."""
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    seconds(command, status=None)
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+
+
 def milliseconds(actionlint: str, file: Path | str, *options: str) -> dict[str, float]:
+    plan = [GRIDCI, "plan", file, *options]
+    lint = [actionlint, "-shellcheck=", "-pyflakes=", file]
     took = medians(
         ROUNDS,
         start=lambda: seconds([GRIDCI, "--version"]),
-        plan=lambda: seconds([GRIDCI, "plan", file, *options]),
-        lint=lambda: seconds([actionlint, "-shellcheck=", "-pyflakes=", file], status=None),
+        plan=lambda: seconds(plan),
+        lint=lambda: seconds(lint, status=None),
+        plan_cpu=lambda: cpu_seconds(plan),
+        lint_cpu=lambda: cpu_seconds(lint),
     )
     took["extra"] = took["plan"] - took["start"]
     return {name: 1000 * value for name, value in took.items()}
 
 
 def row(name: str, took: dict[str, float], extra: str) -> list[str]:
-    return [name, *(f"{took[key]:.1f} ms" for key in ("start", "plan", "lint")), extra]
+    times = [f"{took[key]:.1f} ms" for key in ("start", "plan", "lint")]
+    ratios = [against(took[f"plan{kind}"] / took[f"lint{kind}"], 1) for kind in ("", "_cpu")]
+    return [name, *times, *ratios, extra]
 
 
 def main() -> None:
@@ -79,7 +95,8 @@ def main() -> None:
     if sys.argv[1:]:
         given = milliseconds(actionlint, *sys.argv[1:])
         rows.append(row(Path(sys.argv[1]).name, given, against(given["extra"], 3, " ms")))
-    header = ["workflow", "gridci --version", "gridci plan", "actionlint", "planning itself"]
+    header = ["workflow", "gridci --version", "gridci plan", "actionlint"]
+    header += ["plan / actionlint", "the same in CPU time", "planning itself"]
     table("Planning a workflow", header, rows)
 
 
