@@ -1,13 +1,10 @@
 #include "base/data/yaml.h"
 
-#include <math.h>
 #include <sys/param.h>
 #include <yaml.h>
 
-#include "base/number.h"
+#include "base/data/yaml_scalar.h"
 #include "base/text.h"
-
-#define TAG_PREFIX "tag:yaml.org,2002:"
 
 /* An alias counts as all that it stands for. */
 enum { DEPTH_LIMIT = 50, NODE_LIMIT = 50000, TEXT_LIMIT = 10 << 20 };
@@ -100,54 +97,6 @@ static bool count_extent(struct reader *reader, struct extent extent, int depth)
     return true;
 }
 
-#define IS_ONE_OF(text, ...) (text_index(text, (const char *const[]){__VA_ARGS__, NULL}) >= 0)
-
-static bool infer_type(struct value *value, struct error *error)
-{
-    const char *text = value->text;
-    enum number_syntax syntax = number_parse(text, &value->number);
-    if (syntax == NUMBER_TOO_WIDE)
-        return error_at(error, value->at, "%s is wider than 32 bits; quote it to make it text",
-                        text);
-
-    value->boolean = IS_ONE_OF(text, "true", "True", "TRUE");
-    if (syntax == NUMBER_VALID) {
-        value->type = VALUE_NUMBER;
-    } else if (IS_ONE_OF(text, "", "~", "null", "Null", "NULL")) {
-        value->type = VALUE_NULL;
-    } else if (value->boolean || IS_ONE_OF(text, "false", "False", "FALSE")) {
-        value->type = VALUE_BOOLEAN;
-    } else if (IS_ONE_OF(text + (*text == '+' || *text == '-'), ".inf", ".Inf", ".INF")) {
-        value->type = VALUE_NUMBER;
-        value->number = *text == '-' ? -INFINITY : INFINITY;
-    } else if (IS_ONE_OF(text, ".nan", ".NaN", ".NAN")) {
-        value->type = VALUE_NUMBER;
-        value->number = NAN;
-    }
-    return true;
-}
-
-static bool apply_tag(struct value *value, const char *tag, bool plain, struct error *error)
-{
-    static const char *const names[] = {"str", "int", "float", "bool", "null", NULL};
-    static const enum value_type types[] = {VALUE_STRING, VALUE_NUMBER, VALUE_NUMBER, VALUE_BOOLEAN,
-                                            VALUE_NULL};
-    int index =
-        text_starts_with(tag, TAG_PREFIX) ? text_index(tag + strlen(TAG_PREFIX), names) : -1;
-    if (index < 0)
-        return error_at(error, value->at,
-                        "unknown tag '%s' (choices: !!str, !!int, !!float, !!bool, !!null); "
-                        "text that starts with '!' needs quotes",
-                        tag);
-    if (types[index] == VALUE_STRING)
-        return true;
-    if (plain && !infer_type(value, error))
-        return false;
-    bool fraction = text_equal(names[index], "int") && strchr(value->text, '.');
-    return (value->type == types[index] && !fraction) ||
-           error_at(error, value->at, "'%s' is not an unquoted !!%s", value->text, names[index]);
-}
-
 static bool read_scalar(struct reader *reader, struct value *value)
 {
     const __typeof__(reader->event.data.scalar) *scalar = &reader->event.data.scalar;
@@ -160,10 +109,10 @@ static bool read_scalar(struct reader *reader, struct value *value)
 
     bool plain = scalar->style == YAML_PLAIN_SCALAR_STYLE;
     if (scalar->tag)
-        return apply_tag(value, (const char *)scalar->tag, plain, reader->error);
+        return yaml_apply_tag(value, (const char *)scalar->tag, plain, reader->error);
     if (!plain)
         return true;
-    if (!infer_type(value, reader->error))
+    if (!yaml_infer_type(value, reader->error))
         return false;
     if (reader->is_json && (value->type == VALUE_STRING || !*value->text))
         return error_at(reader->error, value->at, "invalid JSON: expected a value, not '%.60s'%s",
