@@ -34,9 +34,7 @@ objects_of = $(patsubst %.c,$(BUILD)/objects/%.o,$1)
 SOURCES := $(filter-out guards/% base/os_linux.c base/os_darwin.c,\
     $(sort $(wildcard $(FOLDERS:=/*.c) $(FOLDERS:=/*/*.c) $(FOLDERS:=/*/*/*.c)))) base/os_$(SYSTEM).c
 LIBRARY := $(call objects_of,$(filter-out cli/%,$(SOURCES)))
-RUNNER := $(call objects_of,$(filter-out cli/% orchestrator/%,$(SOURCES)) \
-    $(addprefix cli/,main.c options.c command.c complete.c help.c manual.c reference.c health.c build.c \
-        test.c exec.c attached.c container.c request.c typed_suite.c gridci_runner.c))
+RUNNER := $(call objects_of,$(filter-out orchestrator/% cli/plan/% cli/full/% cli/gridci.c,$(SOURCES)))
 FULL := $(call objects_of,$(filter-out cli/gridci_runner.c,$(SOURCES)))
 
 BASE_LIBS := -lyaml -ljansson -lexpat -lmd
@@ -75,7 +73,7 @@ $(BUILD)/objects/%.o: %.c | $(EMBEDDED)
 
 # Where the workflows that `gridci init` writes get gridci from, unless it is told: URL@REF.
 ORIGIN ?= $(shell git remote get-url origin 2>/dev/null)@$(shell git rev-parse HEAD 2>/dev/null)
-$(BUILD)/objects/cli/init.o: CPPFLAGS += -DGRIDCI_ORIGIN='"$(ORIGIN)"'
+$(BUILD)/objects/cli/full/init.o: CPPFLAGS += -DGRIDCI_ORIGIN='"$(ORIGIN)"'
 
 # See orchestrator/lazy/lazy.h. This empty library names them as a program that linked them would.
 %/lazy-libraries.so:

@@ -1,5 +1,5 @@
 /* The commands of gridci. */
-#include "cli/command.h"
+#include "cli/core/command.h"
 #include "orchestrator/agent/helper/helper.h"
 #include "orchestrator/lazy/lazy.h"
 

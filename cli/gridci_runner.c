@@ -1,5 +1,5 @@
 /* The commands of gridci-runner, which links nothing from orchestrator/. */
-#include "cli/request.h"
+#include "cli/core/request.h"
 
 const struct cli_command *const commands[] = {&health_command, &build_command, &test_command,
                                               &exec_command, NULL};
