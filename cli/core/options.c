@@ -169,8 +169,8 @@ static const struct option table[] = {
     {"json", OPTION_FLAG, AT(json), FOR_ALL & ~FOR_EXEC, NULL,
      "one JSON document on stdout, all else on stderr"},
     {"verbose", OPTION_FLAG, AT(verbose),
-     FOR_CELLS | FOR_BUILD | FOR_FOLLOWING | FOR_BISECT | FOR_REPORT | FOR_AGENT, NULL, "say more",
-     'v'},
+     FOR_CELLS | FOR_BUILD | FOR_FOLLOWING | FOR_BISECT | FOR_REPORT | FOR_AGENT, NULL,
+     "print more details", 'v'},
     {"help", OPTION_FLAG, AT(help), FOR_ALL, NULL, "show this text", 'h'},
 };
 

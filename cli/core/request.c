@@ -25,7 +25,7 @@ static bool take_sent(struct invocation *invocation, struct options *options, st
     if (words.count && !options_parse(arena, FOR_SENDING, words.items, options, error))
         return error_wrap(error, "--options");
     if (options->operands.count)
-        return error_set(error, STATUS_USAGE, "--options: '%.200s' is no option",
+        return error_set(error, STATUS_USAGE, "--options: '%.200s' is not an option",
                          options->operands.items[0]);
     options->of_run = value_get_flag(map, "of-run");
     if (value_get(map, "failures"))

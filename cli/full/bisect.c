@@ -19,9 +19,10 @@ static const char *choose_ref(struct following *following, const struct asking *
     if (checkout_remote(asking->checkout, &remote) &&
         strcasecmp(remote.repository ?: "", github->site.repository) == 0) {
         if (!checkout_is_pushed(asking->checkout, &remote, asking->question.bad))
-            view_say(&following->follower.view, STYLE_YELLOW,
-                     "No branch of %s has %.7s, and the runners can test only what is pushed",
-                     remote.name, asking->question.bad);
+            view_print_line(
+                &following->follower.view, STYLE_YELLOW,
+                "No branch of %s has %.7s, and the runners can test only what is pushed",
+                remote.name, asking->question.bad);
         if (branch && checkout_full_ref(asking->checkout, arena_format(arena, "refs/remotes/%s/%s",
                                                                        remote.name, branch)))
             return branch;
@@ -36,8 +37,8 @@ static struct prober *go_remote(struct invocation *invocation, const struct aski
 {
     struct arena *arena = invocation->arena;
     const struct options *options = &invocation->options;
-    struct order_request request = {asking->folder, options->workflow, options->ref,
-                                    options->inputs};
+    struct spec_request request = {asking->folder, options->workflow, options->ref,
+                                   options->inputs};
     int jobs = DEFAULT_JOBS;
     array_each (cell, &asking->project.cells)
         if (cell->matrix == asking->cell->matrix)

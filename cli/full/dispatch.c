@@ -24,35 +24,37 @@ static bool choose_cell_ids(struct invocation *invocation, struct strings *ids, 
     return cells.count || choosing_refuse_none(invocation, &project, STATUS_USAGE, error);
 }
 
-static void announce(struct following *following, const char *doing, const struct order *order)
+static void announce(struct following *following, const char *doing,
+                     const struct dispatch_spec *spec)
 {
     struct arena *arena = following->invocation->arena;
-    const char *other = order_other_commit(order->inputs);
-    const char *commit = *other           ? arena_format(arena, ", to test %.40s,", other)
-                         : *order->commit ? arena_format(arena, " (%.7s)", order->commit)
-                                          : "";
-    view_say(&following->follower.view, STYLE_PLAIN, "%s %s on %s%s in %s", doing, order->workflow,
-             order->ref, commit, following->github.site.repository);
+    const char *other = spec_other_commit(spec->inputs);
+    const char *commit = *other          ? arena_format(arena, ", to test %.40s,", other)
+                         : *spec->commit ? arena_format(arena, " (%.7s)", spec->commit)
+                                         : "";
+    view_print_line(&following->follower.view, STYLE_PLAIN, "%s %s on %s%s in %s", doing,
+                    spec->workflow, spec->ref, commit, following->github.site.repository);
 }
 
-static bool resume_or_send(struct following *following, const struct order *order,
+static bool resume_or_send(struct following *following, const struct dispatch_spec *spec,
                            struct error *error)
 {
     const struct github_site *site = &following->github.site;
     struct follower *follower = &following->follower;
-    if (ledger_resume_order(&follower->ledger, following->ledgers, site, order)) {
-        announce(following, "Resuming the unfinished dispatch of", order);
+    if (dispatch_record_resume_spec(&follower->record, following->records, site, spec)) {
+        announce(following, "Resuming the unfinished dispatch of", spec);
         if (send_check_runs(follower, error) && retry_resume(follower, error))
             return true;
         if (error->cause != SEND_NO_RUN)
             return false;
-        view_say(&follower->view, STYLE_YELLOW, "Starting anew, as %s", error->message);
-        ledger_discard(&follower->ledger);
+        view_print_line(&follower->view, STYLE_YELLOW, "Starting again, because %s",
+                        error->message);
+        dispatch_record_discard(&follower->record);
         follower->state.runs.count = 0;
     }
-    if (!ledger_create(&follower->ledger, following->ledgers, site, order, error))
+    if (!dispatch_record_create(&follower->record, following->records, site, spec, error))
         return false;
-    announce(following, "Dispatching", order);
+    announce(following, "Dispatching", spec);
     return retry_resume(follower, error);
 }
 
@@ -85,16 +87,16 @@ static bool start(struct following *following, struct error *error)
     struct invocation *invocation = following->invocation;
     const struct options *options = &invocation->options;
     struct follower *follower = &following->follower;
-    struct order_request request = {following->folder, options->workflow, options->ref,
-                                    options->inputs, options->tests};
+    struct spec_request request = {following->folder, options->workflow, options->ref,
+                                   options->inputs, options->tests};
     request.changes_shards = settings_given(&options->settings, SETTING_SHARDS);
     bool choosing = options->only.count || options->changed || options->failed_in ||
                     settings_given(&options->settings, SETTING_ENABLED);
     if (choosing && !choose_cell_ids(invocation, &request.cells, error))
         return false;
     if (choosing && !request.cells.count) {
-        view_say(&follower->view, STYLE_PLAIN, "No cell needs the changes since %s",
-                 options->changed);
+        view_print_line(&follower->view, STYLE_PLAIN, "No cell needs the changes since %s",
+                        options->changed);
         return true;
     }
 
@@ -110,13 +112,13 @@ static bool start(struct following *following, struct error *error)
         return false;
     request.ref = following->branch.name ?: request.ref;
 
-    struct order order;
-    if (!order_prepare(&following->github, invocation->arena, &request, &invocation->terminal,
-                       &order, error))
+    struct dispatch_spec spec;
+    if (!spec_prepare(&following->github, invocation->arena, &request, &invocation->terminal, &spec,
+                      error))
         return false;
     follower->retry = !options->no_wait;
     following->cancel_on_stop = options->cancel;
-    return resume_or_send(following, &order, error);
+    return resume_or_send(following, &spec, error);
 }
 
 static bool run(struct invocation *invocation, struct error *error)
@@ -130,7 +132,7 @@ static bool run(struct invocation *invocation, struct error *error)
     const struct value *inputs = inputs_parse(invocation->arena, &options->inputs, error);
     if (!inputs)
         return false;
-    if (options->worktree && (options->ref || *order_other_commit(inputs)))
+    if (options->worktree && (options->ref || *spec_other_commit(inputs)))
         return error_set(error, STATUS_USAGE,
                          "--worktree tests your files, and no other ref or commit");
     if (options->as && !options->after_dashes.count)

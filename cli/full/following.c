@@ -23,13 +23,13 @@ enum {
     NOTABLE_PAUSE = 5,
 };
 
-static void tell_of_pause(void *owner, const char *reason, double seconds)
+static void report_pause(void *owner, const char *reason, double seconds)
 {
     SCOPED_ARENA(scratch);
     struct view *view = owner;
     if (view->verbose || seconds >= NOTABLE_PAUSE)
-        view_say(view, STYLE_DIM, "%s; trying again in %s", reason,
-                 duration_text(&scratch, seconds));
+        view_print_line(view, STYLE_DIM, "%s; trying again in %s", reason,
+                        duration_text(&scratch, seconds));
 }
 
 /* There need be none: anyone's workflow can be followed, from anywhere. */
@@ -58,7 +58,7 @@ bool following_connect(struct following *following, const char *repository, stru
     struct follower *follower = &following->follower;
     *follower = (struct follower){
         .state = {arena, &following->github, &following->settings, &options->settings},
-        .ledger = {arena},
+        .record = {arena},
         .view = {&invocation->terminal, options->verbose},
         .poll = options->worktree ? WORKTREE_POLL : DEFAULT_POLL,
         .no_wait = options->no_wait,
@@ -73,14 +73,14 @@ bool following_connect(struct following *following, const char *repository, stru
     *github = (struct github){
         .loop = &following->loop,
         .owner = &follower->view,
-        .on_pause = tell_of_pause,
+        .on_pause = report_pause,
         .tries = TRIES,
         .first_pause = options->poll ? fmin(follower->poll / DEFAULT_POLL, 1) : 1,
     };
     return github_find_site(arena, repository, following->folder, &github->site, error) &&
            github_require_repository(&github->site, error) && loop_open(&following->loop, error) &&
            github_open(github, error) &&
-           (following->ledgers = folder_private(arena, following->folder, "dispatches", error));
+           (following->records = folder_private(arena, following->folder, "dispatches", error));
 }
 
 /* The folder for the report; the artifacts go in one below it. */
@@ -114,8 +114,8 @@ static bool print_json(struct following *following, const struct value *report, 
 static enum status status_of_check(const struct run_state *state, enum status of_run)
 {
     array_each (entry, &state->entries)
-        if (entry_is(state, *entry, CONTRACT_JOB_VERDICT) && (*entry)->trials.count &&
-            text_equal(entry_last_trial(*entry)->job.conclusion, "success"))
+        if (entry_is(state, *entry, CONTRACT_JOB_VERDICT) && (*entry)->tries.count &&
+            text_equal(entry_last_try(*entry)->job.conclusion, "success"))
             return STATUS_PASSED;
     return of_run == STATUS_PASSED ? STATUS_FAILED : of_run;
 }
@@ -135,28 +135,28 @@ static bool report(struct following *following, const char *folder, struct error
         .terminal = &invocation->terminal,
     };
     view_print(&follower->view, &follower->state);
-    collect_board(&follower->state, &run);
+    collect_run(&follower->state, &run);
     output_print(&run, options->verbose, options->verbose || options->after_dashes.count,
                  &invocation->terminal);
-    view_say(&follower->view, STYLE_PLAIN, "%s", "");
+    view_print_line(&follower->view, STYLE_PLAIN, "%s", "");
     if (!report_publish(&run, &publication, error))
         return false;
-    ledger_discard(&follower->ledger);
+    dispatch_record_discard(&follower->record);
     enum status status = matrix_run_status(&run);
     invocation->status =
         (int)(invocation->options.original ? status_of_check(&follower->state, status) : status);
     return print_json(following, publication.document, error);
 }
 
-static void tell_how_to_resume(struct following *following)
+static void print_how_to_resume(struct following *following)
 {
     struct invocation *invocation = following->invocation;
     struct arena *arena = invocation->arena;
     const struct options *options = &invocation->options;
     struct follower *follower = &following->follower;
     if (!follower->state.runs.count) {
-        if (follower->ledger.folder)
-            view_say(
+        if (follower->record.folder)
+            view_print_line(
                 &follower->view, STYLE_PLAIN,
                 "The run may have started. The same command looks for it before it sends another");
         return;
@@ -176,13 +176,14 @@ static void tell_how_to_resume(struct following *following)
     array_each (given, &options->given)
         if (given->is_setting && given->commands & FOR_WATCH)
             buffer_format(&line, " --%s %s", given->name, text_shell_quote(arena, given->text));
-    view_say(&follower->view, STYLE_PLAIN, "To follow it: %s%s", line.bytes,
-             options->retry ? " --retry" : "");
+    view_print_line(&follower->view, STYLE_PLAIN, "To follow it: %s%s", line.bytes,
+                    options->retry ? " --retry" : "");
     if (!run_state_has_ended(&follower->state))
-        view_say(&follower->view, STYLE_PLAIN, "To cancel it: %s --cancel", line.bytes);
+        view_print_line(&follower->view, STYLE_PLAIN, "To cancel it: %s --cancel", line.bytes);
 }
 
-static bool see_through(struct following *following, following_start *start, struct error *error)
+static bool follow_and_report(struct following *following, following_start *start,
+                              struct error *error)
 {
     struct follower *follower = &following->follower;
     if (!start(following, error))
@@ -196,10 +197,10 @@ static bool see_through(struct following *following, following_start *start, str
         return report(following, folder, error);
 
     view_print(&follower->view, &follower->state);
-    tell_how_to_resume(following);
-    follower->ledger.left = true;
+    print_how_to_resume(following);
+    follower->record.left = true;
     temporary_leave(&following->branch);
-    return (!follower->ledger.folder || ledger_save(&follower->ledger, error)) &&
+    return (!follower->record.folder || dispatch_record_save(&follower->record, error)) &&
            print_json(following, NULL, error);
 }
 
@@ -208,37 +209,37 @@ static bool detach(struct following *following, struct error *error)
     struct follower *follower = &following->follower;
     following->invocation->status = STATUS_SIGNAL + following->loop.stop_signal;
     following->loop.stop_requests = 0; /* a further one ends the cancelling too */
-    if (following->cancel_on_stop && follower->ledger.folder) {
+    if (following->cancel_on_stop && follower->record.folder) {
         if (follow_cancel(follower, error)) {
-            ledger_discard(&follower->ledger);
+            dispatch_record_discard(&follower->record);
             return print_json(following, NULL, error);
         }
-        view_say(&follower->view, STYLE_RED, "Cannot cancel: %s", error->message);
+        view_print_line(&follower->view, STYLE_RED, "Cannot cancel: %s", error->message);
     }
     bool cancelled = false;
     array_each (run, &follower->state.runs)
         cancelled |= (*run)->cancel_sent;
     if (follower->state.runs.count)
-        view_say(&follower->view, STYLE_YELLOW, "Detached; %s",
-                 cancelled ? "GitHub goes on cancelling" : "nothing was cancelled");
-    tell_how_to_resume(following);
+        view_print_line(&follower->view, STYLE_YELLOW, "Detached; %s",
+                        cancelled ? "GitHub goes on cancelling" : "nothing was cancelled");
+    print_how_to_resume(following);
     return print_json(following, NULL, error);
 }
 
 /* Whether the same command, given again, would have nothing to pick up. */
-static bool is_dead_end(const struct follower *follower, const struct error *error)
+static bool cannot_be_resumed(const struct follower *follower, const struct error *error)
 {
-    if (!follower->ledger.folder || error->cause == SEND_AMBIGUOUS)
+    if (!follower->record.folder || error->cause == SEND_AMBIGUOUS)
         return true;
     return !follower->state.runs.count &&
-           follower->ledger.dispatches.items[0]->state == DISPATCH_NEW;
+           follower->record.dispatches.items[0]->state == DISPATCH_NEW;
 }
 
 /* Nobody can pick up a run of the working tree, whose branch goes with this process. */
 static bool abandon(struct following *following, struct error *error)
 {
     int signal = following->loop.stop_signal;
-    ledger_discard(&following->follower.ledger);
+    dispatch_record_discard(&following->follower.record);
     if (signal)
         following->invocation->status = STATUS_SIGNAL + signal;
     return signal && print_json(following, NULL, error);
@@ -250,20 +251,20 @@ bool following_run(struct invocation *invocation, const char *repository, follow
     struct following following = {.invocation = invocation};
     struct follower *follower = &following.follower;
     bool connected = following_connect(&following, repository, error);
-    bool done = connected && see_through(&following, start, error);
-    if (!done && is_dead_end(follower, error))
-        ledger_discard(&follower->ledger);
+    bool done = connected && follow_and_report(&following, start, error);
+    if (!done && cannot_be_resumed(follower, error))
+        dispatch_record_discard(&follower->record);
     if (!done && following.branch.name)
         done = abandon(&following, error);
     else if (!done && following.loop.stop_signal)
         done = detach(&following, error);
     else if (!done && error->cause != SEND_AMBIGUOUS)
-        tell_how_to_resume(&following);
+        print_how_to_resume(&following);
     following.loop.stop_requests = 0;
     temporary_remove(follower, &following.branch);
     if (connected && !following.loop.stop_signal)
         temporary_sweep(follower, following.folder);
-    ledger_close(&follower->ledger);
+    dispatch_record_close(&follower->record);
     github_close(&following.github);
     return done;
 }
@@ -279,7 +280,7 @@ static bool look_once(struct following *following, const char *name, struct matr
     run_state_add_run(&follower->state, github_number(json, "id"));
     if (!choose_folder(following, NULL, error) || !follow_to_end(follower, error))
         return false;
-    collect_board(&follower->state, run);
+    collect_run(&follower->state, run);
     return true;
 }
 

@@ -8,7 +8,7 @@
 struct following {
     struct invocation *invocation;
     const char *folder;       /* the project's, or else the current one */
-    const char *ledgers;      /* where dispatches are recorded */
+    const char *records;      /* where dispatches are recorded */
     struct project project;   /* it has no cells if there is no project file */
     struct settings settings; /* the project's, under the options */
     bool cancel_on_stop;

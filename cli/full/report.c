@@ -88,7 +88,7 @@ static bool open_history(struct reporting *job, bool adding, struct error *error
                                              : history_open_copy(job->history, path, error);
 }
 
-static void tell_of_pause(void *terminal, const char *reason, double seconds)
+static void report_pause(void *terminal, const char *reason, double seconds)
 {
     SCOPED_ARENA(scratch);
     terminal_print(terminal, STYLE_DIM, "%s; trying again in %s\n", reason,
@@ -102,7 +102,7 @@ static bool fetch_from_github(struct reporting *job, struct error *error)
     const struct options *options = &job->invocation->options;
     struct terminal terminal = terminal_open(STDERR_FILENO);
     struct loop loop = {0};
-    struct github github = {.loop = &loop, .owner = &terminal, .on_pause = tell_of_pause};
+    struct github github = {.loop = &loop, .owner = &terminal, .on_pause = report_pause};
     struct fetch fetch = {&github, options->workflow ?: NIGHTLY_WORKFLOW,
                           path_folder(arena, job->history->path), &job->secrets};
     bool fetched =
@@ -112,10 +112,10 @@ static bool fetch_from_github(struct reporting *job, struct error *error)
     if (fetched || fetch.taken)
         terminal_print(&terminal, STYLE_DIM, "Fetched %zu run%s of %s.\n", fetch.taken,
                        text_plural(fetch.taken), fetch.workflow);
-    if (fetch.put_off)
+    if (fetch.deferred)
         terminal_print(&terminal, STYLE_YELLOW,
                        "To spare the rate limit, the next --fetch takes the %zu before.\n",
-                       fetch.put_off);
+                       fetch.deferred);
     if (!fetched && loop.stop_signal)
         error->status = STATUS_SIGNAL + loop.stop_signal;
     github_close(&github);

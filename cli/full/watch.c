@@ -1,9 +1,9 @@
 /* gridci watch */
 #include "cli/full/following.h"
 #include "orchestrator/dispatch/locate.h"
+#include "orchestrator/dispatch/poll.h"
 #include "orchestrator/dispatch/pull_request.h"
 #include "orchestrator/dispatch/retry.h"
-#include "orchestrator/dispatch/survey.h"
 
 static const char *name_of_run(const struct options *options)
 {
@@ -20,7 +20,7 @@ static bool start(struct following *following, struct error *error)
     int64_t id = github_number(json, "id");
     if (json && options->original)
         json = pull_request_find_original(&following->github, json, &id, error)
-                   ? survey_get_run(&following->github, arena, id, error)
+                   ? poll_get_run(&following->github, arena, id, error)
                    : NULL;
     if (!json)
         return false;
@@ -28,10 +28,10 @@ static bool start(struct following *following, struct error *error)
     struct remote_run *run = run_state_add_run(&follower->state, id);
     run->title = title;
     run->branch = value_get_text(json, "head_branch", "");
-    bool own = ledger_resume_run(&follower->ledger, following->ledgers, &following->github.site, id,
-                                 title);
+    bool own = dispatch_record_resume_run(&follower->record, following->records,
+                                          &following->github.site, id, title);
     if (own)
-        follower->ledger.dispatches.items[0]->run = id;
+        follower->record.dispatches.items[0]->run = id;
     if (options->cancel)
         return follow_cancel(follower, error);
     follower->retry = options->retry || (own && !options->no_wait);

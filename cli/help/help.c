@@ -32,8 +32,8 @@ void help_print_overview(struct invocation *invocation)
     table_print(&table, terminal, "  ");
     terminal_print(
         terminal, STYLE_PLAIN,
-        "\n`%s COMMAND --help` tells more, and `%s --version` gives the version.\n"
-        "Exit status: 0 passed, 1 the code failed, 2 a wrong call or file, 3 the machine "
+        "\n`%s COMMAND --help` lists its options, and `%s --version` gives the version.\n"
+        "Exit status: 0 passed, 1 the code failed, 2 a usage error, 3 the machine "
         "failed.\n",
         name, name);
 }

@@ -34,8 +34,8 @@ static void keep_shared_checks(struct arena *arena, struct cell *cell, const str
     struct steps shared = {0};
     array_each (step, &cell->checks) {
         bool is_shared = false;
-        array_each (twin, &other->checks)
-            is_shared = is_shared || is_same_step(step, twin);
+        array_each (duplicate, &other->checks)
+            is_shared = is_shared || is_same_step(step, duplicate);
         if (is_shared && is_same_step(&cell->activate, &other->activate))
             array_push(arena, &shared, *step);
     }

@@ -31,7 +31,7 @@ struct prober *prober_here(struct arena *arena, const struct question *question,
 
 struct remote_runs {
     const struct follower *model; /* each probe is followed by a copy of it */
-    struct order_request request; /* all but the commit, the tests and the options */
+    struct spec_request request;  /* all but the commit, the tests and the options */
     size_t width;
 };
 

@@ -1,14 +1,14 @@
-/* Probes on the CI's runners: each is a dispatch of its own, with its own ledger and retries. */
+/* Probes on the CI's runners: each is a dispatch of its own, with its own record and retries. */
 #include "base/glob.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "orchestrator/bisect/prober.h"
 #include "orchestrator/dispatch/collect.h"
 #include "orchestrator/dispatch/judge.h"
+#include "orchestrator/dispatch/poll.h"
 #include "orchestrator/dispatch/queue.h"
 #include "orchestrator/dispatch/retry.h"
 #include "orchestrator/dispatch/send.h"
-#include "orchestrator/dispatch/survey.h"
 #include "orchestrator/github/contract.h"
 
 struct sent_probe {
@@ -30,7 +30,7 @@ static bool send_anew(const struct remote_prober *remote, struct sent_probe *sen
     struct arena *arena = remote->arena;
     struct follower *follower = &sent->follower;
     struct github *github = follower->state.github;
-    struct order_request request = remote->remote.request;
+    struct spec_request request = remote->remote.request;
     request.fields = (struct strings){0};
     array_each (field, &remote->remote.request.fields)
         array_push(arena, &request.fields, *field);
@@ -39,17 +39,17 @@ static bool send_anew(const struct remote_prober *remote, struct sent_probe *sen
     request.tests = question_tests(arena, remote->question, sent->probe);
     request.options = question_options(arena, remote->question, sent->probe);
 
-    struct order order;
-    if (!order_prepare(github, arena, &request, follower->view.terminal, &order, error))
+    struct dispatch_spec spec;
+    if (!spec_prepare(github, arena, &request, follower->view.terminal, &spec, error))
         return sent->probe->attempts > 1 &&
                strstr(error->message, "'" CONTRACT_INPUT_OPTIONS "'") &&
                error_wrap(error, "only --repeat 1 works with this workflow");
-    if (!order.nonce_input)
+    if (!spec.nonce_input)
         return error_set(error, STATUS_USAGE,
                          "%s must show the input '" CONTRACT_INPUT_NONCE "' in its run-name, as "
                          "'gridci init' writes, for its runs to be told apart",
-                         order.workflow);
-    return ledger_create(&follower->ledger, folder, &github->site, &order, error) &&
+                         spec.workflow);
+    return dispatch_record_create(&follower->record, folder, &github->site, &spec, error) &&
            retry_resume(follower, error);
 }
 
@@ -66,14 +66,15 @@ static bool start(struct prober *prober, struct probe *probe, const char *folder
     array_push(arena, &remote->sent, sent);
 
     struct strings nonces = {0};
-    glob_paths(arena, folder, LEDGER_NONCE_PREFIX "*", false, &nonces);
-    if (nonces.count && ledger_resume_run(&follower->ledger, folder, &follower->state.github->site,
-                                          -1, nonces.items[0])) {
+    glob_paths(arena, folder, RECORD_NONCE_PREFIX "*", false, &nonces);
+    if (nonces.count &&
+        dispatch_record_resume_run(&follower->record, folder, &follower->state.github->site, -1,
+                                   nonces.items[0])) {
         if (send_check_runs(follower, error) && retry_resume(follower, error))
             return true;
         if (error->cause != SEND_NO_RUN)
             return false;
-        ledger_discard(&follower->ledger);
+        dispatch_record_discard(&follower->record);
         follower->state.runs.count = 0;
     }
     return send_anew(remote, sent, folder, error);
@@ -82,8 +83,8 @@ static bool start(struct prober *prober, struct probe *probe, const char *folder
 static bool poll_once(struct follower *follower, struct error *error)
 {
     struct run_state *state = &follower->state;
-    return send_settle_twins(follower, error) && survey_board(state, error) &&
-           judge_trials(state, true, error) && queue_report_waits(state, &follower->view, error) &&
+    return send_check_duplicates(follower, error) && poll_runs(state, error) &&
+           judge_tries(state, true, error) && queue_report_waits(state, &follower->view, error) &&
            retry_faults(follower, error);
 }
 
@@ -102,15 +103,15 @@ static bool take_results(struct arena *arena, struct sent_probe *sent, struct er
 {
     struct probe *probe = sent->probe;
     struct matrix_run run = {.arena = arena};
-    collect_board(&sent->follower.state, &run);
+    collect_run(&sent->follower.state, &run);
     if (was_cancelled(&run)) {
-        ledger_discard(&sent->follower.ledger);
+        dispatch_record_discard(&sent->follower.record);
         return error_set(error, STATUS_MACHINE, "%s was cancelled", run.origin.url);
     }
     array_each (result, &run.results) {
         const char *tested = (*result)->origin.commit;
         if (tested && !text_equal(tested, probe->commit)) {
-            ledger_discard(&sent->follower.ledger);
+            dispatch_record_discard(&sent->follower.record);
             return error_set(error, STATUS_USAGE,
                              "%s tested %.12s in place of %.12s; each job must check out the "
                              "input '" CONTRACT_INPUT_COMMIT "'",
@@ -120,8 +121,8 @@ static bool take_results(struct arena *arena, struct sent_probe *sent, struct er
     probe_take_run(arena, probe, &run);
     probe->results = run.origin.url;
     if (probe->state == PROBE_FAULTED)
-        ledger_discard(&sent->follower.ledger);
-    ledger_close(&sent->follower.ledger);
+        dispatch_record_discard(&sent->follower.record);
+    dispatch_record_close(&sent->follower.record);
     sent->probe = NULL;
     return true;
 }
@@ -130,11 +131,11 @@ static const char *progress_of(struct arena *arena, const struct sent_probe *sen
 {
     const char *state = "waiting";
     array_each (entry, &sent->follower.state.entries) {
-        const struct trial *trial = entry_last_trial(*entry);
-        if (trial && (*entry)->cell_id)
-            state = remote_job_has_ended(&trial->job)   ? "finished"
-                    : remote_job_is_queued(&trial->job) ? "queued"
-                                                        : "running";
+        const struct job_try *job_try = entry_last_try(*entry);
+        if (job_try && (*entry)->cell_id)
+            state = remote_job_has_ended(&job_try->job)   ? "finished"
+                    : remote_job_is_queued(&job_try->job) ? "queued"
+                                                          : "running";
     }
     return arena_format(arena, "%.7s %s", sent->probe->commit, state);
 }

@@ -114,39 +114,38 @@ static bool list_uploads(struct run_state *state, struct remote_run *run, int lo
     return true;
 }
 
-/* What another attempt left must not stand in for a trial's own. Two may use one name. */
-static bool is_timely(const struct result_artifact *upload, const struct case_to_judge *subject)
+/* What another attempt left must not be taken for a try's own. Two may use one name. */
+static bool is_of_its_attempt(const struct result_artifact *upload, const struct ended_job *subject)
 {
-    const struct trial *trial = subject->trial;
+    const struct job_try *job_try = subject->job_try;
     double created = upload->artifact.created;
-    bool superseded = trial != entry_trial_in(subject->entry, trial->run);
-    if (upload->attempt > trial->attempt || (superseded && created > trial->job.ended))
+    bool superseded = job_try != entry_try_in(subject->entry, job_try->run);
+    if (upload->attempt > job_try->attempt || (superseded && created > job_try->job.ended))
         return false;
-    return upload->attempt == trial->attempt ||
-           (created && trial->job.started ? created >= trial->job.started : !upload->attempt);
+    return upload->attempt == job_try->attempt ||
+           (created && job_try->job.started ? created >= job_try->job.started : !upload->attempt);
 }
 
-/* Each of these is a reason to think that an artifact is a trial's. */
-typedef bool clue(const struct result_artifact *upload, const struct case_to_judge *subject);
+/* Each of these is a reason to think that an artifact is a try's. */
+typedef bool matcher(const struct result_artifact *upload, const struct ended_job *subject);
 
-static bool has_its_id(const struct result_artifact *upload, const struct case_to_judge *subject)
+static bool has_its_id(const struct result_artifact *upload, const struct ended_job *subject)
 {
     return subject->entry->cell_id && text_equal(upload->cell_id, subject->entry->cell_id);
 }
 
-static bool has_its_name(const struct result_artifact *upload, const struct case_to_judge *subject)
+static bool has_its_name(const struct result_artifact *upload, const struct ended_job *subject)
 {
-    const char *name = subject->trial->job.name;
+    const char *name = subject->job_try->job.name;
     array_each (result, &upload->results)
         if (text_equal((*result)->name, name))
             return true;
     return text_equal(upload->cell_id, name);
 }
 
-static bool has_its_runner(const struct result_artifact *upload,
-                           const struct case_to_judge *subject)
+static bool has_its_runner(const struct result_artifact *upload, const struct ended_job *subject)
 {
-    const struct remote_job *job = &subject->trial->job;
+    const struct remote_job *job = &subject->job_try->job;
     double created = upload->artifact.created;
     array_each (result, &upload->results)
         if ((*result)->job.runner && text_equal((*result)->job.runner, job->runner))
@@ -154,26 +153,27 @@ static bool has_its_runner(const struct result_artifact *upload,
     return false;
 }
 
-static bool has_both(const struct result_artifact *upload, const struct case_to_judge *subject)
+static bool has_both(const struct result_artifact *upload, const struct ended_job *subject)
 {
     return has_its_name(upload, subject) && has_its_runner(upload, subject);
 }
 
-/* Each trial takes the newest, if there are several. */
-static void claim(const struct docket *docket, clue *points_to)
+/* Each try takes the newest, if there are several. */
+static void claim(const struct ended_jobs *jobs, matcher *matches)
 {
-    array_each (subject, docket) {
-        struct trial *trial = subject->trial;
-        if (trial->upload)
+    array_each (subject, jobs) {
+        struct job_try *job_try = subject->job_try;
+        if (job_try->upload)
             continue;
-        array_each (each, &trial->run->uploads) {
+        array_each (each, &job_try->run->uploads) {
             struct result_artifact *upload = *each;
-            if (!upload->claimed && points_to(upload, subject) && is_timely(upload, subject) &&
-                (!trial->upload || upload->attempt >= trial->upload->attempt))
-                trial->upload = upload;
+            if (!upload->claimed && matches(upload, subject) &&
+                is_of_its_attempt(upload, subject) &&
+                (!job_try->upload || upload->attempt >= job_try->upload->attempt))
+                job_try->upload = upload;
         }
-        if (trial->upload)
-            trial->upload->claimed = true;
+        if (job_try->upload)
+            job_try->upload->claimed = true;
     }
 }
 
@@ -215,17 +215,18 @@ static bool fetch(struct run_state *state, const struct remote_run *run, struct 
 }
 
 /*
- * Whether a result may be yet to show, and when its job ended. One that failed is not waited for
+ * Whether a result may still appear, and when its job ended. A failed job is not waited for
  * long: its steps tell whose fault that was.
  */
-static bool lacks_upload(const struct remote_run *run, const struct docket *docket, double *ended)
+static bool lacks_upload(const struct remote_run *run, const struct ended_jobs *jobs, double *ended)
 {
     bool lacks = false;
     *ended = 0;
-    array_each (subject, docket) {
-        const struct remote_job *job = &subject->trial->job;
+    array_each (subject, jobs) {
+        const struct remote_job *job = &subject->job_try->job;
         bool passed = text_equal(job->conclusion, "success");
-        if (subject->entry->cell_id ? subject->trial->upload != NULL : passed || run->uploads.count)
+        if (subject->entry->cell_id ? subject->job_try->upload != NULL
+                                    : passed || run->uploads.count)
             continue;
         lacks |= passed || text_equal(job->conclusion, "failure");
         *ended = passed ? fmax(*ended, job->ended) : *ended;
@@ -234,22 +235,22 @@ static bool lacks_upload(const struct remote_run *run, const struct docket *dock
 }
 
 /* Without a plan, nothing but the results themselves says which job they came from. */
-bool artifacts_deliver(struct run_state *state, struct remote_run *run, const struct docket *docket,
-                       struct error *error)
+bool artifacts_assign(struct run_state *state, struct remote_run *run,
+                      const struct ended_jobs *jobs, struct error *error)
 {
     int looks = 0;
     double ended;
     do {
         if (!list_uploads(state, run, looks, error))
             return false;
-        claim(docket, has_its_id);
-    } while (lacks_upload(run, docket, &ended) && look_again(state->github, &looks, ended));
+        claim(jobs, has_its_id);
+    } while (lacks_upload(run, jobs, &ended) && look_again(state->github, &looks, ended));
     if (!fetch(state, run, error))
         return false;
     if (!run->planned) {
-        claim(docket, has_both);
-        claim(docket, has_its_name);
-        claim(docket, has_its_runner);
+        claim(jobs, has_both);
+        claim(jobs, has_its_name);
+        claim(jobs, has_its_runner);
     }
     return true;
 }

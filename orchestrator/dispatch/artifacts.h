@@ -1,4 +1,4 @@
-/* What a run's jobs uploaded: its plan, and the results by which its trials are judged. */
+/* What a run's jobs uploaded: its plan, and the results by which its tries are judged. */
 #pragma once
 
 #include "orchestrator/dispatch/run_state.h"
@@ -10,12 +10,12 @@
 bool artifacts_read_plan(struct run_state *state, struct remote_run *run, double ended,
                          struct error *error);
 
-struct case_to_judge {
+struct ended_job {
     const struct entry *entry;
-    struct trial *trial;
+    struct job_try *job_try;
 };
-struct docket ARRAY_OF(struct case_to_judge);
+struct ended_jobs ARRAY_OF(struct ended_job);
 
-/* Gives each of these trials of the run its `upload`, fetched and read, if it has one. */
-bool artifacts_deliver(struct run_state *state, struct remote_run *run, const struct docket *docket,
-                       struct error *error);
+/* Gives each of these tries of the run its `upload`, fetched and read, if it has one. */
+bool artifacts_assign(struct run_state *state, struct remote_run *run,
+                      const struct ended_jobs *jobs, struct error *error);

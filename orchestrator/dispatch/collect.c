@@ -3,13 +3,14 @@
 #include "base/text.h"
 #include "matrix/project/settings.h"
 #include "orchestrator/dispatch/judge.h"
-#include "orchestrator/dispatch/survey.h"
+#include "orchestrator/dispatch/poll.h"
 
 /*
  * Two jobs are never tries at one cell. If a cell among the first `others` results has the same
  * name and values, this one gets a number.
  */
-static void set_apart(const struct matrix_run *run, size_t others, struct cell_result *cell)
+static void number_if_duplicate(const struct matrix_run *run, size_t others,
+                                struct cell_result *cell)
 {
     const char *name = cell->name;
     int number = 1;
@@ -22,30 +23,30 @@ static void set_apart(const struct matrix_run *run, size_t others, struct cell_r
 }
 
 /* A job can fail after its tests have passed, and a lost runner leaves a result cut short. */
-static void overrule(const struct trial *trial)
+static void overrule(const struct job_try *job_try)
 {
-    bool overruled = trial->judgement.state != CELL_PASSED;
-    array_each (result, &trial->results)
-        overruled &= (*result)->state != trial->judgement.state;
-    array_each (result, &trial->results) {
+    bool overruled = job_try->judgement.state != CELL_PASSED;
+    array_each (result, &job_try->results)
+        overruled &= (*result)->state != job_try->judgement.state;
+    array_each (result, &job_try->results) {
         if (overruled) {
-            (*result)->state = trial->judgement.state;
-            (*result)->reason = trial->judgement.reason;
+            (*result)->state = job_try->judgement.state;
+            (*result)->reason = job_try->judgement.reason;
         }
     }
 }
 
-/* Without a plan, a job is a cell if any of its trials left a result. NULL for any other job. */
+/* Without a plan, a job is a cell if any of its tries left a result. NULL for any other job. */
 static const struct cell_result *any_result(const struct entry *entry)
 {
-    array_each (trial, &entry->trials)
-        if ((*trial)->results.count)
-            return (*trial)->results.items[0];
+    array_each (job_try, &entry->tries)
+        if ((*job_try)->results.count)
+            return (*job_try)->results.items[0];
     return NULL;
 }
 
 /* A build that does not pass leaves a result for each of its cells, if it can. */
-static void add_unbuilt(struct matrix_run *run, const struct trial *build,
+static void add_unbuilt(struct matrix_run *run, const struct job_try *build,
                         const struct cell_result *cell)
 {
     struct job_facts facts = remote_job_facts(&build->job, build->job.ended);
@@ -69,30 +70,30 @@ static void add_cell(const struct run_state *state, struct matrix_run *run,
                      const struct entry *entry, struct cell_result cell)
 {
     size_t others = run->results.count;
-    set_apart(run, others, &cell);
+    number_if_duplicate(run, others, &cell);
     if (entry_failed_build(state, entry))
         add_unbuilt(run, entry_failed_build(state, entry), &cell);
-    else if (entry->cell_id && !entry->trials.count)
+    else if (entry->cell_id && !entry->tries.count)
         matrix_run_add_loss(run, cell.name, cell.shard, cell.matrix, CELL_MISSING,
                             "the run has no job for it", NULL);
-    for (size_t i = 0; i < entry->trials.count; i++) {
-        const struct trial *trial = entry->trials.items[i];
-        struct job_facts facts = remote_job_facts(&trial->job, trial->job.ended);
+    for (size_t i = 0; i < entry->tries.count; i++) {
+        const struct job_try *job_try = entry->tries.items[i];
+        struct job_facts facts = remote_job_facts(&job_try->job, job_try->job.ended);
         facts.attempt = (int)i + 1;
-        enum cell_state judged = trial->judgement.state;
-        if (!trial->results.count)
+        enum cell_state judged = job_try->judgement.state;
+        if (!job_try->results.count)
             matrix_run_add_loss(run, cell.name, cell.shard, cell.matrix,
                                 judged == CELL_PASSED ? CELL_MISSING : judged,
-                                trial->judgement.reason, &facts);
-        overrule(trial);
-        array_each (each, &trial->results) {
+                                job_try->judgement.reason, &facts);
+        overrule(job_try);
+        array_each (each, &job_try->results) {
             struct cell_result *result = *each;
-            if (entry->cell_id && trial->results.count == 1) {
+            if (entry->cell_id && job_try->results.count == 1) {
                 result->name = cell.name;
                 result->shard = cell.shard;
                 result->matrix = cell.matrix ?: result->matrix;
             } else {
-                set_apart(run, others, result);
+                number_if_duplicate(run, others, result);
             }
             matrix_run_add(run, result, &facts);
         }
@@ -101,35 +102,35 @@ static void add_cell(const struct run_state *state, struct matrix_run *run,
         run->results.items[i]->optional |= entry->optional;
 }
 
-static const char *conclusion_of(const struct trial *trial)
+static const char *conclusion_of(const struct job_try *job_try)
 {
-    enum cell_state state = trial->judgement.state;
+    enum cell_state state = job_try->judgement.state;
     /* continue-on-error lets a job fail without its run. */
     if (state != CELL_PASSED && state != CELL_MISSING &&
-        text_equal(trial->run->conclusion, "success"))
+        text_equal(job_try->run->conclusion, "success"))
         return "neutral";
     switch (state) {
     case CELL_PASSED:
-        return trial->job.conclusion;
+        return job_try->job.conclusion;
     case CELL_FAILED:
         return "failure";
     case CELL_MACHINE:
         return "machine";
     default:
-        return text_equal(trial->job.conclusion, "cancelled") ? "cancelled" : "unfinished";
+        return text_equal(job_try->job.conclusion, "cancelled") ? "cancelled" : "unfinished";
     }
 }
 
 /* Jobs may share a name, and one must not hide another. */
-static const char *distinct_name(const struct matrix_run *run, const struct trial *trial)
+static const char *distinct_name(const struct matrix_run *run, const struct job_try *job_try)
 {
     array_each (job, &run->jobs)
-        if (text_equal(job->name, trial->job.name))
-            return arena_format(run->arena, "%s (job %" PRId64 ")", job->name, trial->job.id);
-    return trial->job.name;
+        if (text_equal(job->name, job_try->job.name))
+            return arena_format(run->arena, "%s (job %" PRId64 ")", job->name, job_try->job.id);
+    return job_try->job.name;
 }
 
-static bool stops_a_cell(const struct run_state *state, const struct trial *build)
+static bool stops_a_cell(const struct run_state *state, const struct job_try *build)
 {
     array_each (entry, &state->entries)
         if (entry_failed_build(state, *entry) == build)
@@ -141,25 +142,25 @@ static void add_entry(const struct run_state *state, struct matrix_run *run,
                       const struct entry *entry)
 {
     const struct cell_result *result = any_result(entry);
-    const struct trial *last = entry_last_trial(entry);
-    bool is_told = entry->is_build
-                       ? last->judgement.state == CELL_PASSED || stops_a_cell(state, last)
-                       : last && trial_only_echoes(state, last);
+    const struct job_try *last = entry_last_try(entry);
+    bool is_covered = entry->is_build
+                          ? last->judgement.state == CELL_PASSED || stops_a_cell(state, last)
+                          : last && try_only_echoes(state, last);
     if (entry->cell_id && !entry->is_build)
         add_cell(state, run, entry, (struct cell_result){entry->name, entry->shard, entry->matrix});
     else if (result && !entry->is_build)
         add_cell(state, run, entry,
                  (struct cell_result){result->name, result->shard, result->matrix});
-    else if (last && !is_told)
+    else if (last && !is_covered)
         matrix_run_add_job(run, distinct_name(run, last), conclusion_of(last), last->job.url);
 }
 
 static bool ran_in_first_run(const struct run_state *state, const char *job_name)
 {
     array_each (entry, &state->entries) {
-        const struct trial *trial = entry_trial_in(*entry, run_state_first_run(state));
+        const struct job_try *job_try = entry_try_in(*entry, run_state_first_run(state));
         if (text_equal((*entry)->job_name, job_name) &&
-            !(trial && text_equal(trial->job.conclusion, "skipped")))
+            !(job_try && text_equal(job_try->job.conclusion, "skipped")))
             return true;
     }
     return false;
@@ -173,15 +174,16 @@ static void add_postponed_jobs(const struct run_state *state, struct matrix_run 
             if (!(*later)->planned || remote_job_succeeded(job) ||
                 ran_in_first_run(state, job->name))
                 continue;
-            struct trial trial = {*later, *job};
-            trial.judgement = remote_job_judge(run->arena, job, &(struct evidence){0});
-            matrix_run_add_job(run, distinct_name(run, &trial), conclusion_of(&trial), job->url);
+            struct job_try job_try = {*later, *job};
+            job_try.judgement = remote_job_judge(run->arena, job, &(struct evidence){0});
+            matrix_run_add_job(run, distinct_name(run, &job_try), conclusion_of(&job_try),
+                               job->url);
         }
     }
 }
 
 /* Results that no job could be matched with, such as a job's second upload, count all the same. */
-static void add_strays(struct matrix_run *run, const struct remote_run *source)
+static void add_unmatched_results(struct matrix_run *run, const struct remote_run *source)
 {
     array_each (each, &source->uploads) {
         const struct result_artifact *upload = *each;
@@ -201,8 +203,8 @@ static void add_unexplained_end(const struct run_state *state, struct matrix_run
 {
     const struct remote_run *first = run_state_first_run(state);
     array_each (entry, &state->entries) {
-        const struct trial *trial = entry_trial_in(*entry, first);
-        if (trial && trial->judgement.state != CELL_PASSED && !(*entry)->optional)
+        const struct job_try *job_try = entry_try_in(*entry, first);
+        if (job_try && job_try->judgement.state != CELL_PASSED && !(*entry)->optional)
             return;
     }
     bool approval = text_equal(first->conclusion, "action_required");
@@ -237,13 +239,14 @@ static bool lacks_artifacts(const struct run_state *state)
             if ((*upload)->problem)
                 return true;
     array_each (entry, &state->entries)
-        array_each (trial, &(*entry)->trials)
-            if ((*trial)->judgement.state == CELL_MISSING && remote_job_succeeded(&(*trial)->job))
+        array_each (job_try, &(*entry)->tries)
+            if ((*job_try)->judgement.state == CELL_MISSING &&
+                remote_job_succeeded(&(*job_try)->job))
                 return true;
     return false;
 }
 
-void collect_board(const struct run_state *state, struct matrix_run *run)
+void collect_run(const struct run_state *state, struct matrix_run *run)
 {
     const struct remote_run *first = run_state_first_run(state);
     run->origin = (struct run_origin){
@@ -261,7 +264,7 @@ void collect_board(const struct run_state *state, struct matrix_run *run)
         add_entry(state, run, *entry);
     add_postponed_jobs(state, run);
     if (!first->planned)
-        add_strays(run, first);
+        add_unmatched_results(run, first);
     add_unexplained_end(state, run);
     const char *own_branch = arena_format(run->arena, ONE_OFF_BRANCH "%s", run->origin.key);
     if (is_one_off(first, run, own_branch))
@@ -274,11 +277,11 @@ bool collect_finished_run(struct github *github, const struct value *run_json, c
     struct run_state state = {run->arena, github, &settings_defaults, &(struct settings){0},
                               folder};
     struct remote_run *source = run_state_add_run(&state, github_number(run_json, "id"));
-    if (!survey_run(&state, source, run_json, error))
+    if (!poll_run(&state, source, run_json, error))
         return false;
     source->ended = true;
-    if (!judge_trials(&state, true, error))
+    if (!judge_tries(&state, true, error))
         return false;
-    collect_board(&state, run);
+    collect_run(&state, run);
     return true;
 }

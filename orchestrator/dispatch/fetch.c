@@ -5,7 +5,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "orchestrator/dispatch/collect.h"
-#include "orchestrator/dispatch/survey.h"
+#include "orchestrator/dispatch/poll.h"
 #include "orchestrator/history/history.h"
 #include "orchestrator/history/masking.h"
 
@@ -38,7 +38,7 @@ static bool is_wanted(struct database *history, const struct value *run_json)
         return false;
     if (!has_ended(run_json))
         return text_equal(key, getenv("GITHUB_RUN_ID") ?: "");
-    return history_fetched_attempt(history, key) < survey_attempt_of(run_json);
+    return history_fetched_attempt(history, key) < poll_attempt_of(run_json);
 }
 
 /* Where newer runs still have their artifacts, a failed one without any failed before its plan. */
@@ -77,7 +77,7 @@ static bool record(struct database *history, const struct fetch *fetch,
     database_begin(history, DATABASE_WRITE);
     history_record(history, run);
     if (has_ended(run_json) && !run->lacks_artifacts)
-        history_set_fetched(history, run->origin.key, survey_attempt_of(run_json));
+        history_set_fetched(history, run->origin.key, poll_attempt_of(run_json));
     return database_commit(history, error);
 }
 
@@ -116,7 +116,7 @@ bool fetch_runs(struct database *history, struct fetch *fetch, struct error *err
         if (empty_runs == MOST_EMPTY_RUNS || !is_wanted(history, *run))
             continue;
         if (fetch->github->counted >= MOST_REQUESTS)
-            fetch->put_off++;
+            fetch->deferred++;
         else if (!check_artifacts(fetch, *run, &empty_runs, error) ||
                  (!empty_runs && !take_run(history, fetch, *run, error)))
             return false;

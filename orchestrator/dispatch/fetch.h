@@ -12,7 +12,7 @@ struct fetch {
 
     /* Set by fetch_runs. */
     size_t taken;
-    size_t put_off; /* older runs, for which this call had no requests left */
+    size_t deferred; /* older runs, for which this call had no requests left */
 };
 
 /*

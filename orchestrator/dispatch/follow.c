@@ -1,10 +1,10 @@
 #include "orchestrator/dispatch/follow.h"
 
 #include "orchestrator/dispatch/judge.h"
+#include "orchestrator/dispatch/poll.h"
 #include "orchestrator/dispatch/queue.h"
 #include "orchestrator/dispatch/retry.h"
 #include "orchestrator/dispatch/send.h"
-#include "orchestrator/dispatch/survey.h"
 
 /* GitHub itself ends a cancelled job after five minutes, but not one that has always(). */
 enum { FORCE_CANCEL_SECONDS = 330 };
@@ -26,7 +26,7 @@ static bool cancel_runs(struct follower *follower, const char *how, struct error
         if (!send_cancel(follower->state.github, run->id, how, error))
             return false;
         run->cancel_sent = true;
-        view_say(&follower->view, STYLE_YELLOW, "Asked to %s run %" PRId64, how, run->id);
+        view_print_line(&follower->view, STYLE_YELLOW, "Asked to %s run %" PRId64, how, run->id);
     }
     return true;
 }
@@ -34,7 +34,7 @@ static bool cancel_runs(struct follower *follower, const char *how, struct error
 bool follow_cancel(struct follower *follower, struct error *error)
 {
     follower->retry = false;
-    array_each (dispatch, &follower->ledger.dispatches)
+    array_each (dispatch, &follower->record.dispatches)
         if (!send_find(follower, *dispatch, error))
             return false;
     return retry_find_runs(follower, error) && cancel_runs(follower, "cancel", error);
@@ -43,10 +43,10 @@ bool follow_cancel(struct follower *follower, struct error *error)
 static bool poll_once(struct follower *follower, struct error *error)
 {
     struct run_state *state = &follower->state;
-    if (!send_settle_twins(follower, error) || !survey_board(state, error) ||
-        !judge_trials(state, !follower->no_wait, error))
+    if (!send_check_duplicates(follower, error) || !poll_runs(state, error) ||
+        !judge_tries(state, !follower->no_wait, error))
         return false;
-    view_tell_news(&follower->view, state);
+    view_print_changes(&follower->view, state);
     if (follower->cancelled_at &&
         github_now(follower->state.github) > follower->cancelled_at + FORCE_CANCEL_SECONDS)
         return cancel_runs(follower, "force-cancel", error);

@@ -1,12 +1,12 @@
-/* Seeing a run through: polling it, showing it, and retrying what machines broke. */
+/* Following a run to its end: polling it, showing it, and retrying what machines broke. */
 #pragma once
 
-#include "orchestrator/dispatch/ledger.h"
+#include "orchestrator/dispatch/record.h"
 #include "orchestrator/dispatch/view.h"
 
 struct follower {
     struct run_state state;
-    struct ledger ledger; /* open if this process sees a dispatch through */
+    struct dispatch_record record; /* open if this process owns a dispatch */
     struct view view;
     double poll;
     bool retry;

@@ -13,8 +13,8 @@ static const char *const lost_runner_phrases[] = {
     "was not acquired by Runner",
     NULL,
 };
-static const char *const unserved_phrases[] = {"while awaiting a runner", NULL};
-static const char *const overtime_phrases[] = {"exceeded the maximum execution time", NULL};
+static const char *const no_runner_phrases[] = {"while awaiting a runner", NULL};
+static const char *const timeout_phrases[] = {"exceeded the maximum execution time", NULL};
 
 static const struct machine_step {
     const char *name, *reason;
@@ -100,14 +100,14 @@ struct job_facts remote_job_facts(const struct remote_job *job, double now)
     };
 }
 
-static bool result_tells(const struct cell_result *result)
+static bool result_decides(const struct cell_result *result)
 {
     return result && (result->state == CELL_FAILED || result->state == CELL_MACHINE);
 }
 
 bool remote_job_needs_annotations(const struct remote_job *job, const struct evidence *evidence)
 {
-    return job->check_run && !remote_job_succeeded(job) && !result_tells(evidence->result);
+    return job->check_run && !remote_job_succeeded(job) && !result_decides(evidence->result);
 }
 
 static bool mentions(const struct strings *annotations, const char *const *phrases)
@@ -149,9 +149,9 @@ static struct judgement judge_steps(struct arena *arena, const struct remote_job
 static struct judgement judge_failure(struct arena *arena, const struct remote_job *job,
                                       const struct strings *annotations)
 {
-    if (mentions(annotations, unserved_phrases))
+    if (mentions(annotations, no_runner_phrases))
         return (struct judgement){CELL_MISSING, "no runner ever took the job"};
-    if (mentions(annotations, overtime_phrases) || text_equal(job->conclusion, "timed_out"))
+    if (mentions(annotations, timeout_phrases) || text_equal(job->conclusion, "timed_out"))
         return (struct judgement){CELL_FAILED, "the job ran past its timeout-minutes"};
     if (mentions(annotations, lost_runner_phrases))
         return (struct judgement){CELL_MACHINE, "the runner was lost"};
@@ -173,7 +173,7 @@ struct judgement remote_job_judge(struct arena *arena, const struct remote_job *
                                   const struct evidence *evidence)
 {
     const struct cell_result *result = evidence->result;
-    if (result_tells(result))
+    if (result_decides(result))
         return (struct judgement){result->state, result->reason, setup_step_of(arena, result)};
     if (!remote_job_has_ended(job))
         return (struct judgement){CELL_INTERRUPTED, "the run ended without it"};

@@ -42,54 +42,54 @@ static const char *what_is_expected(const struct run_state *state, const struct 
     return NULL;
 }
 
-static bool judge(struct run_state *state, const struct case_to_judge *subject, struct error *error)
+static bool judge(struct run_state *state, const struct ended_job *subject, struct error *error)
 {
-    struct trial *trial = subject->trial;
-    const struct result_artifact *upload = trial->upload;
+    struct job_try *job_try = subject->job_try;
+    const struct result_artifact *upload = job_try->upload;
     struct evidence evidence = {.missing = what_is_expected(state, subject->entry)};
     if (upload) {
-        trial->results = upload->results;
-        evidence = (struct evidence){worst_of(&trial->results),
+        job_try->results = upload->results;
+        evidence = (struct evidence){worst_of(&job_try->results),
                                      subject->entry->is_build ? NULL : upload->problem};
     }
     /* Cancelling a run may end hundreds of queued jobs, each of which would cost a request. */
-    bool called_off = trial->run->cancel_sent ||
-                      (text_equal(trial->run->conclusion, "cancelled") && !*trial->job.runner);
-    if (!called_off && remote_job_needs_annotations(&trial->job, &evidence) &&
-        !read_annotations(state, &trial->job, &evidence.annotations, error))
+    bool cancelled = job_try->run->cancel_sent ||
+                     (text_equal(job_try->run->conclusion, "cancelled") && !*job_try->job.runner);
+    if (!cancelled && remote_job_needs_annotations(&job_try->job, &evidence) &&
+        !read_annotations(state, &job_try->job, &evidence.annotations, error))
         return false;
-    trial->judgement = remote_job_judge(state->arena, &trial->job, &evidence);
-    trial->judged = true;
+    job_try->judgement = remote_job_judge(state->arena, &job_try->job, &evidence);
+    job_try->judged = true;
     return true;
 }
 
-static bool is_due(const struct trial *trial, bool passes)
+static bool is_due(const struct job_try *job_try, bool passes)
 {
-    if (trial->judged)
+    if (job_try->judged)
         return false;
-    if (remote_job_succeeded(&trial->job))
-        return passes && trial->run->ended;
-    return remote_job_has_ended(&trial->job) || trial->run->ended;
+    if (remote_job_succeeded(&job_try->job))
+        return passes && job_try->run->ended;
+    return remote_job_has_ended(&job_try->job) || job_try->run->ended;
 }
 
 static bool judge_run(struct run_state *state, struct remote_run *run, bool passes,
                       struct error *error)
 {
     SCOPED_ARENA(scratch);
-    struct docket docket = {0};
+    struct ended_jobs jobs = {0};
     array_each (entry, &state->entries)
-        array_each (trial, &(*entry)->trials)
-            if ((*trial)->run == run && is_due(*trial, passes))
-                array_push(&scratch, &docket, {*entry, *trial});
-    if (docket.count && !artifacts_deliver(state, run, &docket, error))
+        array_each (job_try, &(*entry)->tries)
+            if ((*job_try)->run == run && is_due(*job_try, passes))
+                array_push(&scratch, &jobs, {*entry, *job_try});
+    if (jobs.count && !artifacts_assign(state, run, &jobs, error))
         return false;
-    array_each (subject, &docket)
+    array_each (subject, &jobs)
         if (!judge(state, subject, error))
             return false;
     return true;
 }
 
-bool judge_trials(struct run_state *state, bool passes, struct error *error)
+bool judge_tries(struct run_state *state, bool passes, struct error *error)
 {
     array_each (run, &state->runs)
         if (!judge_run(state, *run, passes, error))

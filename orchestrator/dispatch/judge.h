@@ -4,7 +4,7 @@
 #include "orchestrator/dispatch/run_state.h"
 
 /*
- * Judges each trial that has ended badly. With `passes` it judges the others as well, but only once
- * their run has ended, so that a poll in which cells merely pass takes no further request.
+ * Judges each try that has ended badly. With `passes` it judges the others as well, but only
+ * once their run has ended, so that a poll in which cells merely pass takes no further request.
  */
-bool judge_trials(struct run_state *state, bool passes, struct error *error);
+bool judge_tries(struct run_state *state, bool passes, struct error *error);

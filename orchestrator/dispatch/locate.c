@@ -4,8 +4,8 @@
 #include <stdlib.h>
 
 #include "base/text.h"
+#include "orchestrator/dispatch/poll.h"
 #include "orchestrator/dispatch/source.h"
-#include "orchestrator/dispatch/survey.h"
 #include "orchestrator/git/git.h"
 #include "orchestrator/github/contract.h"
 
@@ -69,7 +69,7 @@ static bool aim_at_ref(struct follower *follower, const char *ref, struct target
     *target = (struct target){
         source_commit_of(follower->state.github, follower->state.arena, ref, error), ref, true};
     if (target->commit && !*target->commit)
-        return error_set(error, STATUS_USAGE, "'%.200s' is no run, pull request or branch of %s",
+        return error_set(error, STATUS_USAGE, "'%.200s' is not a run, pull request or branch of %s",
                          ref, site->repository);
     return target->commit;
 }
@@ -103,7 +103,7 @@ static int rank_of(struct arena *arena, const struct value *run, const struct ta
     const char *event = value_get_text(run, "event", "");
     if (!text_equal(value_get_text(run, "head_sha", ""), target->commit) ||
         text_equal(title, CONTRACT_TITLE_LABEL) || text_equal(event, "workflow_run") ||
-        strchr(ledger_nonce_in(arena, title), '.'))
+        strchr(dispatch_nonce_in(arena, title), '.'))
         return 0;
     return 1 + 2 * !text_equal(event, "workflow_dispatch") +
            text_equal(value_get_text(run, "head_branch", ""), target->branch);
@@ -162,7 +162,7 @@ static const struct value *find_run_of(struct follower *follower, const struct t
         bool may_come = target->is_pushed;
         array_each (run, &runs)
             may_come &= github_now(github) < github_time(*run, "created_at") + STARTING_SECONDS;
-        if (best || !may_come || !lookup_timeout_lasts(&timeout, github))
+        if (best || !may_come || !lookup_timeout_allows_more(&timeout, github))
             return best ?: choose_other(arena, &runs, target, workflow, error);
         loop_pause(github->loop, fmin(follower->poll, 1));
         if (github->loop->stop_requests && !github_interrupted(error))
@@ -184,7 +184,7 @@ const struct value *locate_run(struct follower *follower, const struct run_query
         return NULL;
     }
     if (number && *name != '#' && text_equal(mark ?: RUNS_IN_URL, RUNS_IN_URL)) {
-        const struct value *run = survey_get_run(follower->state.github, arena, number, error);
+        const struct value *run = poll_get_run(follower->state.github, arena, number, error);
         if (run || mark || error->cause != 404)
             return run;
     }

@@ -29,10 +29,11 @@ static const char *diagnose(struct arena *arena, const struct fleet *fleet,
                             const struct strings *labels)
 {
     size_t idle = 0, busy = 0, offline = 0;
-    const char *namesake = NULL;
+    const char *named_like_a_label = NULL;
     array_each (runner, &fleet->runners) {
         if (github_missing_labels(arena, runner, labels).count)
-            namesake = github_has_label(labels, runner->name) ? runner->name : namesake;
+            named_like_a_label =
+                github_has_label(labels, runner->name) ? runner->name : named_like_a_label;
         else if (!runner->online)
             offline++;
         else if (runner->busy)
@@ -47,9 +48,9 @@ static const char *diagnose(struct arena *arena, const struct fleet *fleet,
             idle ? ". An idle one should take it: check its runner group, or cancel "
                    "the run and start it again"
                  : "");
-    if (namesake)
+    if (named_like_a_label)
         return arena_format(arena, "no runner has them: '%s' is a runner's name, not a label",
-                            namesake);
+                            named_like_a_label);
     if (!fleet->own_seen)
         return "the token may not list runners, which takes admin rights";
     return fleet->shared_seen ? "no self-hosted runner has them"
@@ -62,19 +63,20 @@ bool queue_report_waits(struct run_state *state, struct view *view, struct error
     SCOPED_ARENA(scratch);
     struct fleet fleet = {0};
     array_each (entry, &state->entries) {
-        struct trial *trial = entry_last_trial(*entry);
-        if (!trial || trial->wait_told || !remote_job_is_queued(&trial->job))
+        struct job_try *job_try = entry_last_try(*entry);
+        if (!job_try || job_try->wait_reported || !remote_job_is_queued(&job_try->job))
             continue;
-        double waited = remote_job_facts(&trial->job, github_now(state->github)).queue_seconds;
+        double waited = remote_job_facts(&job_try->job, github_now(state->github)).queue_seconds;
         if (waited <= (*entry)->queue_timeout)
             continue;
         if (!fleet.listed && !list_fleet(state->github, &scratch, &fleet, error))
             return false;
-        trial->wait_told = true;
-        view_say(view, STYLE_YELLOW, "%s has waited %s for a runner with the labels [%s]; %s",
-                 (*entry)->job_name, duration_text(&scratch, waited),
-                 text_join(&scratch, &trial->job.labels, ", "),
-                 diagnose(&scratch, &fleet, &trial->job.labels));
+        job_try->wait_reported = true;
+        view_print_line(view, STYLE_YELLOW,
+                        "%s has waited %s for a runner with the labels [%s]; %s",
+                        (*entry)->job_name, duration_text(&scratch, waited),
+                        text_join(&scratch, &job_try->job.labels, ", "),
+                        diagnose(&scratch, &fleet, &job_try->job.labels));
     }
     return true;
 }

@@ -3,5 +3,5 @@
 
 #include "orchestrator/dispatch/view.h"
 
-/* Tells, once, of each job that has been queued for longer than its queue-timeout. */
+/* Reports, once, each job that has been queued for longer than its queue-timeout. */
 bool queue_report_waits(struct run_state *state, struct view *view, struct error *error);

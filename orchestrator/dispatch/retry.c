@@ -3,9 +3,9 @@
 #include <sys/param.h>
 
 #include "base/text.h"
+#include "orchestrator/dispatch/poll.h"
 #include "orchestrator/dispatch/pull_request.h"
 #include "orchestrator/dispatch/send.h"
-#include "orchestrator/dispatch/survey.h"
 
 enum {
     MOST_ATTEMPTS = 50, /* GitHub's limit */
@@ -13,31 +13,31 @@ enum {
     MOST_RUNS_SEARCHED = 1000,
 };
 
-/* Each time that the ledger has sent the cell counts, even if that run never came to it. */
+/* Each time that the record has sent the cell counts, even if that run never came to it. */
 static int retries_used(const struct follower *follower, const struct entry *entry, bool *underway)
 {
     int sent = 0;
-    array_each (dispatch, &follower->ledger.dispatches) {
+    array_each (dispatch, &follower->record.dispatches) {
         if (!entry->cell_id || text_index(entry->cell_id, (*dispatch)->cells.items) < 0)
             continue;
         sent++;
         array_each (run, &follower->state.runs)
             *underway |=
-                (*run)->id == (*dispatch)->run && !(*run)->ended && !entry_trial_in(entry, *run);
+                (*run)->id == (*dispatch)->run && !(*run)->ended && !entry_try_in(entry, *run);
     }
-    return MAX(sent + entry->reruns, (int)entry->trials.count - 1);
+    return MAX(sent + entry->reruns, (int)entry->tries.count - 1);
 }
 
 /* Another runner on which the same step has failed, or NULL. */
-static const char *fellow_sufferer(const struct entry *entry)
+static const char *other_runner_with_that_failure(const struct entry *entry)
 {
-    const struct trial *last = entry_last_trial(entry);
-    array_each (each, &entry->trials) {
-        const struct trial *trial = *each;
-        if (trial->judgement.setup_step && last->judgement.setup_step &&
-            text_equal(trial->judgement.setup_step, last->judgement.setup_step) &&
-            !text_equal(trial->job.runner, last->job.runner))
-            return trial->job.runner;
+    const struct job_try *last = entry_last_try(entry);
+    array_each (each, &entry->tries) {
+        const struct job_try *job_try = *each;
+        if (job_try->judgement.setup_step && last->judgement.setup_step &&
+            text_equal(job_try->judgement.setup_step, last->judgement.setup_step) &&
+            !text_equal(job_try->job.runner, last->job.runner))
+            return job_try->job.runner;
     }
     return NULL;
 }
@@ -45,9 +45,9 @@ static const char *fellow_sufferer(const struct entry *entry)
 /* Says why, once, when a machine's fault is not to be retried. */
 static bool is_due(struct follower *follower, struct entry *entry)
 {
-    const struct trial *last = entry_last_trial(entry);
+    const struct job_try *last = entry_last_try(entry);
     if (entry->given_up || !last || !last->judged || last->judgement.state != CELL_MACHINE ||
-        trial_only_echoes(&follower->state, last))
+        try_only_echoes(&follower->state, last))
         return false;
     /* The other cells have not waited for it, and would all run again after it. */
     if (entry->is_build && entry->optional)
@@ -56,14 +56,15 @@ static bool is_due(struct follower *follower, struct entry *entry)
     int used = retries_used(follower, entry, &underway);
     if (underway)
         return false;
-    const char *other = fellow_sufferer(entry);
+    const char *other = other_runner_with_that_failure(entry);
     if (other)
-        view_say(&follower->view, STYLE_YELLOW,
-                 "%s: %s failed on both %s and %s, so the environment is at fault; no more retries",
-                 entry->job_name, last->judgement.setup_step, other, last->job.runner);
+        view_print_line(
+            &follower->view, STYLE_YELLOW,
+            "%s: %s failed on both %s and %s, so the environment is at fault; no more retries",
+            entry->job_name, last->judgement.setup_step, other, last->job.runner);
     else if (used >= entry->machine_retries)
-        view_say(&follower->view, STYLE_YELLOW, "%s: no retry is left (machine-retries: %d)",
-                 entry->job_name, entry->machine_retries);
+        view_print_line(&follower->view, STYLE_YELLOW, "%s: no retry is left (machine-retries: %d)",
+                        entry->job_name, entry->machine_retries);
     entry->given_up = other || used >= entry->machine_retries;
     return !entry->given_up;
 }
@@ -83,8 +84,8 @@ static bool give_up(struct follower *follower, const struct entries *entries,
     if (error->status != STATUS_USAGE || follower->no_wait)
         return false;
     SCOPED_ARENA(scratch);
-    view_say(&follower->view, STYLE_YELLOW, "Cannot retry %s: %s", names_of(&scratch, entries),
-             error->message);
+    view_print_line(&follower->view, STYLE_YELLOW, "Cannot retry %s: %s",
+                    names_of(&scratch, entries), error->message);
     array_each (entry, entries)
         (*entry)->given_up = true;
     return true;
@@ -97,11 +98,11 @@ static bool send_again(struct follower *follower, const struct entries *cells, s
     array_each (entry, cells)
         array_push(state->arena, &ids, (*entry)->cell_id);
     struct dispatch *dispatch =
-        ledger_add_dispatch(&follower->ledger, &ids, run_state_first_run(state)->commit);
+        dispatch_record_add(&follower->record, &ids, run_state_first_run(state)->commit);
     if (!send_and_find(follower, dispatch, error))
         return give_up(follower, cells, error);
-    view_say(&follower->view, STYLE_YELLOW, "Sent %s again, as run %" PRId64,
-             names_of(state->arena, cells), dispatch->run);
+    view_print_line(&follower->view, STYLE_YELLOW, "Sent %s again, as run %" PRId64,
+                    names_of(state->arena, cells), dispatch->run);
     return true;
 }
 
@@ -111,11 +112,11 @@ static bool await_attempt(struct follower *follower, const struct remote_run *ru
     struct github *github = follower->state.github;
     do {
         SCOPED_ARENA(scratch);
-        const struct value *json = survey_get_run(github, &scratch, run->id, error);
+        const struct value *json = poll_get_run(github, &scratch, run->id, error);
         if (!json)
             return false;
-        *begun = survey_attempt_of(json) > run->attempt;
-        if (*begun || !lookup_timeout_lasts(&timeout, github))
+        *begun = poll_attempt_of(json) > run->attempt;
+        if (*begun || !lookup_timeout_allows_more(&timeout, github))
             return true;
     } while (follow_pause(follower, error));
     return false;
@@ -139,7 +140,7 @@ static bool ask_for_rerun(struct follower *follower, const struct remote_run *ru
         bool begun = false;
         /* It is also a 403 when somebody else has just asked. */
         struct lookup_timeout timeout =
-            refused ? (struct lookup_timeout){.looks = 3} : NEW_RUN_TIMEOUT;
+            refused ? (struct lookup_timeout){.polls = 3} : NEW_RUN_TIMEOUT;
         if ((refused && error->cause != 403) ||
             !await_attempt(follower, run, timeout, &begun, error))
             return false;
@@ -165,10 +166,10 @@ static bool is_among(const struct entry *entry, const struct entries *entries)
 static bool is_all_that_failed(const struct run_state *state, const struct entries *due)
 {
     array_each (entry, &state->entries) {
-        const struct trial *trial = entry_trial_in(*entry, run_state_first_run(state));
-        bool failed = trial && !remote_job_succeeded(&trial->job) &&
-                      trial->judgement.state != CELL_INTERRUPTED &&
-                      !trial_only_echoes(state, trial);
+        const struct job_try *job_try = entry_try_in(*entry, run_state_first_run(state));
+        bool failed = job_try && !remote_job_succeeded(&job_try->job) &&
+                      job_try->judgement.state != CELL_INTERRUPTED &&
+                      !try_only_echoes(state, job_try);
         if (failed != is_among(*entry, due))
             return false;
     }
@@ -185,9 +186,9 @@ static bool rerun(struct follower *follower, struct entries due, struct error *e
     if (!pull_request_has_newer_run(state->github, run, &superseded, error))
         return false;
     if (superseded || run->attempt >= MOST_ATTEMPTS) {
-        view_say(&follower->view, STYLE_YELLOW, "Not retrying %s: %s", names_of(&scratch, &due),
-                 superseded ? "the pull request has a newer run"
-                            : "GitHub allows no more attempts");
+        view_print_line(
+            &follower->view, STYLE_YELLOW, "Not retrying %s: %s", names_of(&scratch, &due),
+            superseded ? "the pull request has a newer run" : "GitHub allows no more attempts");
         return true;
     }
     bool together = is_all_that_failed(state, &due);
@@ -195,7 +196,7 @@ static bool rerun(struct follower *follower, struct entries due, struct error *e
                            ? github_path(state->github, &scratch,
                                          "/actions/runs/%" PRId64 "/rerun-failed-jobs", run->id)
                            : github_path(state->github, &scratch, "/actions/jobs/%" PRId64 "/rerun",
-                                         entry_last_trial(due.items[0])->job.id);
+                                         entry_last_try(due.items[0])->job.id);
     if (!ask_for_rerun(follower, run, path, error))
         return give_up(follower, &due, error);
     due.count = together ? due.count : 1;
@@ -204,22 +205,22 @@ static bool rerun(struct follower *follower, struct entries due, struct error *e
         (*entry)->rerun_attempt = run->attempt + 1;
     }
     run->ended = false;
-    view_say(&follower->view, STYLE_YELLOW, "Running %s again, in attempt %d",
-             names_of(&scratch, &due), run->attempt + 1);
+    view_print_line(&follower->view, STYLE_YELLOW, "Running %s again, in attempt %d",
+                    names_of(&scratch, &due), run->attempt + 1);
     return true;
 }
 
 /* A run also ends as cancelled if one of its runners is shut down; then no job was interrupted. */
-static bool was_called_off(const struct run_state *state, const struct remote_run *run)
+static bool was_cancelled(const struct run_state *state, const struct remote_run *run)
 {
     if (!text_equal(run->conclusion, "cancelled"))
         return false;
     bool explained = false;
     array_each (entry, &state->entries) {
-        const struct trial *trial = entry_trial_in(*entry, run);
-        if (trial && trial->judgement.state == CELL_INTERRUPTED)
+        const struct job_try *job_try = entry_try_in(*entry, run);
+        if (job_try && job_try->judgement.state == CELL_INTERRUPTED)
             return true;
-        explained |= trial && text_equal(trial->job.conclusion, "cancelled");
+        explained |= job_try && text_equal(job_try->job.conclusion, "cancelled");
     }
     return !explained;
 }
@@ -229,13 +230,13 @@ bool retry_faults(struct follower *follower, struct error *error)
     SCOPED_ARENA(scratch);
     struct run_state *state = &follower->state;
     array_each (run, &state->runs)
-        if (was_called_off(state, *run))
+        if (was_cancelled(state, *run))
             return true;
 
     bool ended = run_state_has_ended(state);
     bool is_gitea = github_is_gitea(&state->github->site);
     /* Only a rerun finds the builds that the run has made. */
-    bool can_send = follower->ledger.folder && follower->ledger.order.takes_cells &&
+    bool can_send = follower->record.folder && follower->record.spec.takes_cells &&
                     (is_gitea || !run_state_first_run(state)->builds);
     struct entries to_send = {0};
     struct entries to_rerun = {0};
@@ -244,7 +245,7 @@ bool retry_faults(struct follower *follower, struct error *error)
             continue;
         if (can_send && (*entry)->cell_id && !(*entry)->is_build)
             array_push(&scratch, &to_send, *entry);
-        else if (entry_last_trial(*entry)->run == run_state_first_run(state))
+        else if (entry_last_try(*entry)->run == run_state_first_run(state))
             array_push(&scratch, &to_rerun, *entry);
     }
     /* A new run on Gitea cancels the unfinished ones of its workflow and ref. */
@@ -255,7 +256,7 @@ bool retry_faults(struct follower *follower, struct error *error)
 
 bool retry_resume(struct follower *follower, struct error *error)
 {
-    array_each (dispatch, &follower->ledger.dispatches)
+    array_each (dispatch, &follower->record.dispatches)
         if (!send_and_find(follower, *dispatch, error) &&
             (error->status != STATUS_USAGE || !(*dispatch)->cells.count))
             return false;
@@ -265,18 +266,18 @@ bool retry_resume(struct follower *follower, struct error *error)
 bool retry_find_runs(struct follower *follower, struct error *error)
 {
     struct run_state *state = &follower->state;
-    if (follower->ledger.folder)
+    if (follower->record.folder)
         return true;
     SCOPED_ARENA(scratch);
     const struct remote_run *first = run_state_first_run(state);
-    const char *nonce = ledger_nonce_in(&scratch, first->title);
+    const char *nonce = dispatch_nonce_in(&scratch, first->title);
     struct values runs = {0};
     if (*nonce &&
         !send_list_runs(state->github, &scratch, first->id, MOST_RUNS_SEARCHED, &runs, error))
         return false;
     for (size_t i = runs.count; i-- > 0;) {
         const char *title = value_get_text(runs.items[i], "display_title", "");
-        if (text_starts_with(ledger_nonce_in(&scratch, title),
+        if (text_starts_with(dispatch_nonce_in(&scratch, title),
                              arena_format(&scratch, "%s.", nonce)))
             run_state_add_run(state, github_number(runs.items[i], "id"));
     }

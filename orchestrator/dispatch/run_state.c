@@ -25,35 +25,35 @@ bool run_state_has_ended(const struct run_state *state)
     return true;
 }
 
-struct trial *entry_last_trial(const struct entry *entry)
+struct job_try *entry_last_try(const struct entry *entry)
 {
-    return entry->trials.count ? entry->trials.items[entry->trials.count - 1] : NULL;
+    return entry->tries.count ? entry->tries.items[entry->tries.count - 1] : NULL;
 }
 
-static struct trial *trial_as_of(const struct entry *entry, const struct remote_run *run,
+static struct job_try *try_as_of(const struct entry *entry, const struct remote_run *run,
                                  int attempt)
 {
-    struct trial *last = NULL;
-    array_each (trial, &entry->trials)
-        if ((*trial)->run == run && (*trial)->attempt <= attempt)
-            last = *trial;
+    struct job_try *last = NULL;
+    array_each (job_try, &entry->tries)
+        if ((*job_try)->run == run && (*job_try)->attempt <= attempt)
+            last = *job_try;
     return last;
 }
 
-struct trial *entry_trial_in(const struct entry *entry, const struct remote_run *run)
+struct job_try *entry_try_in(const struct entry *entry, const struct remote_run *run)
 {
-    return trial_as_of(entry, run, INT_MAX);
+    return try_as_of(entry, run, INT_MAX);
 }
 
-const struct trial *entry_failed_build(const struct run_state *state, const struct entry *entry)
+const struct job_try *entry_failed_build(const struct run_state *state, const struct entry *entry)
 {
-    if (!entry->build || entry->trials.count)
+    if (!entry->build || entry->tries.count)
         return NULL;
     array_each (other, &state->entries) {
-        const struct trial *trial = entry_last_trial(*other);
+        const struct job_try *job_try = entry_last_try(*other);
         if ((*other)->is_build && text_equal((*other)->cell_id, entry->build) &&
-            trial->judgement.state != CELL_PASSED)
-            return trial;
+            job_try->judgement.state != CELL_PASSED)
+            return job_try;
     }
     return NULL;
 }
@@ -74,13 +74,13 @@ bool entry_is(const struct run_state *state, const struct entry *entry, const ch
     return names_contract_job(state, entry->job_name, contract_job);
 }
 
-bool trial_only_echoes(const struct run_state *state, const struct trial *trial)
+bool try_only_echoes(const struct run_state *state, const struct job_try *job_try)
 {
-    if (!names_contract_job(state, trial->job.name, CONTRACT_JOB_VERDICT))
+    if (!names_contract_job(state, job_try->job.name, CONTRACT_JOB_VERDICT))
         return false;
     array_each (entry, &state->entries) {
-        const struct trial *other = trial_as_of(*entry, trial->run, trial->attempt);
-        if (other != trial && !(*entry)->optional &&
+        const struct job_try *other = try_as_of(*entry, job_try->run, job_try->attempt);
+        if (other != job_try && !(*entry)->optional &&
             (!other || other->judgement.state != CELL_PASSED))
             return true;
     }
@@ -148,13 +148,13 @@ bool run_state_take_plan(struct run_state *state, struct remote_run *run, const 
 }
 
 /* False if the job is none that has been seen before. */
-static bool update_trial(struct run_state *state, const struct remote_run *run,
-                         const struct remote_job *job, const struct value *json)
+static bool update_try(struct run_state *state, const struct remote_run *run,
+                       const struct remote_job *job, const struct value *json)
 {
     array_each (entry, &state->entries) {
         if ((*entry)->listed_in == state->listings || !text_equal((*entry)->job_name, job->name))
             continue;
-        array_each (each, &(*entry)->trials) {
+        array_each (each, &(*entry)->tries) {
             struct remote_job *known = &(*each)->job;
             if ((*each)->run != run)
                 continue;
@@ -187,22 +187,22 @@ static void take_if_build(struct run_state *state, const struct remote_run *run,
     }
 }
 
-static void add_trial(struct run_state *state, struct remote_run *run, struct remote_job job)
+static void add_try(struct run_state *state, struct remote_run *run, struct remote_job job)
 {
     struct entry *entry = entry_for(state, job.name);
-    struct trial *trial = arena_new(state->arena, struct trial);
-    *trial = (struct trial){.run = run, .job = job, .attempt = job.attempt};
-    array_push(state->arena, &entry->trials, trial);
+    struct job_try *job_try = arena_new(state->arena, struct job_try);
+    *job_try = (struct job_try){.run = run, .job = job, .attempt = job.attempt};
+    array_push(state->arena, &entry->tries, job_try);
     take_if_build(state, run, entry);
     entry->listed_in = state->listings;
 
     /* Runs are read one after another, but their attempts may have taken turns. */
-    struct trial **trials = entry->trials.items;
-    for (size_t i = entry->trials.count - 1;
-         i && job.created && trials[i - 1]->run != run && trials[i - 1]->job.created > job.created;
+    struct job_try **tries = entry->tries.items;
+    for (size_t i = entry->tries.count - 1;
+         i && job.created && tries[i - 1]->run != run && tries[i - 1]->job.created > job.created;
          i--) {
-        trials[i] = trials[i - 1];
-        trials[i - 1] = trial;
+        tries[i] = tries[i - 1];
+        tries[i - 1] = job_try;
     }
 }
 
@@ -228,11 +228,11 @@ void run_state_take_jobs(struct run_state *state, struct remote_run *run, int at
         /* Of a run that takes cells again, only those cells are followed. */
         bool counts =
             run == run_state_first_run(state) || text_index(job.name, run->cell_jobs.items) >= 0;
-        if (counts && !update_trial(state, run, &job, *json))
+        if (counts && !update_try(state, run, &job, *json))
             array_push(&scratch, &fresh, *json);
         if (!counts)
             note_other_job(state, run, &job, *json);
     }
     array_each (json, &fresh)
-        add_trial(state, run, remote_job_read(state->arena, *json, attempt));
+        add_try(state, run, remote_job_read(state->arena, *json, attempt));
 }

@@ -13,7 +13,7 @@ struct result_artifact {
     struct artifact artifact;
     const char *cell_id;
     int attempt;
-    bool fetched, claimed; /* a trial claims it */
+    bool fetched, claimed; /* a try claims it */
     const char *problem;   /* why it is of no use, or NULL */
     struct cell_results results;
 };
@@ -39,11 +39,11 @@ struct remote_run {
     struct ARRAY_OF(struct result_artifact *) uploads;
     int attempts_read;         /* of those before the current one */
     struct lookup_timeout lag; /* for as long as it is absent, or has ended before its jobs */
-    bool cancel_sent, told;
+    bool cancel_sent, reported;
 };
 
 /* One time that a job was started. */
-struct trial {
+struct job_try {
     struct remote_run *run;
     struct remote_job job;
     int attempt;                    /* in which it ran; a copy of its job has a later one */
@@ -52,8 +52,8 @@ struct trial {
     struct judgement judgement;
     struct cell_results results;
 
-    const char *told; /* the last state that the user has been told of, or NULL */
-    bool wait_told;
+    const char *reported; /* the last state that the user was told of, or NULL */
+    bool wait_reported;
 };
 
 /* A cell, a build, or any other job. */
@@ -66,7 +66,7 @@ struct entry {
     bool is_build, optional;
     double queue_timeout;
     int machine_retries;
-    struct ARRAY_OF(struct trial *) trials; /* oldest first */
+    struct ARRAY_OF(struct job_try *) tries; /* oldest first */
 
     int reruns;        /* that this process has asked for */
     int rerun_attempt; /* the attempt that the last of them began */
@@ -98,25 +98,25 @@ static inline struct remote_run *run_state_first_run(const struct run_state *sta
 
 bool run_state_has_ended(const struct run_state *state);
 
-/* Takes in the cells of a plan, as orchestrator/github/contract.h has it. */
+/* Reads in the cells of a plan, as orchestrator/github/contract.h has it. */
 bool run_state_take_plan(struct run_state *state, struct remote_run *run, const struct value *plan,
                          struct error *error);
 
-/* Takes in every job of one attempt. */
+/* Reads in every job of one attempt. */
 void run_state_take_jobs(struct run_state *state, struct remote_run *run, int attempt,
                          const struct values *jobs);
 
 /* NULL if it has had no job yet. */
-struct trial *entry_last_trial(const struct entry *entry);
+struct job_try *entry_last_try(const struct entry *entry);
 
-/* Its last trial in that run, or NULL. */
-struct trial *entry_trial_in(const struct entry *entry, const struct remote_run *run);
+/* Its last try in that run, or NULL. */
+struct job_try *entry_try_in(const struct entry *entry, const struct remote_run *run);
 
-/* For a cell that has had no job, the last trial of its build if that did not pass; or NULL. */
-const struct trial *entry_failed_build(const struct run_state *state, const struct entry *entry);
+/* For a cell that has had no job, the last try of its build if that did not pass; or NULL. */
+const struct job_try *entry_failed_build(const struct run_state *state, const struct entry *entry);
 
 /* Whether it is the contract's job of that name, in the first run. */
 bool entry_is(const struct run_state *state, const struct entry *entry, const char *contract_job);
 
 /* Whether it is the required check's, and red only because another job was in that attempt. */
-bool trial_only_echoes(const struct run_state *state, const struct trial *trial);
+bool try_only_echoes(const struct run_state *state, const struct job_try *job_try);

@@ -1,15 +1,15 @@
 #include "orchestrator/dispatch/send.h"
 
 #include "base/text.h"
-#include "orchestrator/dispatch/survey.h"
+#include "orchestrator/dispatch/poll.h"
 #include "orchestrator/github/contract.h"
 
 #define RUN_DETAILS "return_run_details"
 
-#define OLD_RUN_TIMEOUT ((struct lookup_timeout){.looks = 3, .seconds = 10})
-#define LATE_RUN_TIMEOUT ((struct lookup_timeout){.looks = 60, .seconds = 120})
+#define OLD_RUN_TIMEOUT ((struct lookup_timeout){.polls = 3, .seconds = 10})
+#define LATE_RUN_TIMEOUT ((struct lookup_timeout){.polls = 60, .seconds = 120})
 /* A lone run that nothing marks as ours may be another's, with ours still to come. */
-#define RIVAL_TIMEOUT ((struct lookup_timeout){.looks = 3, .seconds = 4})
+#define OTHER_RUN_TIMEOUT ((struct lookup_timeout){.polls = 3, .seconds = 4})
 
 enum { MOST_SENDS = 10 };
 
@@ -42,16 +42,16 @@ bool send_cancel(struct github *github, int64_t run, const char *how, struct err
 }
 
 /* `login` is "" if the token has none, as an app's has not. */
-static bool could_be_ours(struct arena *arena, const struct order *order, const char *login,
+static bool could_be_ours(struct arena *arena, const struct dispatch_spec *spec, const char *login,
                           const struct value *run)
 {
     const char *path = value_get_text(run, "path", "");
     const char *file = arena_format(arena, "/%.*s", (int)strcspn(path, "@"), path);
     const char *branch = value_get_text(run, "head_branch", "");
-    bool full_ref = text_starts_with(order->ref, "refs/");
+    bool full_ref = text_starts_with(spec->ref, "refs/");
     const char *actor = value_get_text(value_get(run, "actor"), "login", login);
-    return text_ends_with(file, arena_format(arena, "/%s", order->workflow)) &&
-           (!*branch || (full_ref ? text_ends_with : text_equal)(order->ref, branch)) &&
+    return text_ends_with(file, arena_format(arena, "/%s", spec->workflow)) &&
+           (!*branch || (full_ref ? text_ends_with : text_equal)(spec->ref, branch)) &&
            (!*login || text_equal(actor, login));
 }
 
@@ -60,19 +60,18 @@ static bool list_candidates(struct follower *follower, struct arena *arena,
                             struct error *error)
 {
     struct github *github = follower->state.github;
-    const struct order *order = &follower->ledger.order;
+    const struct dispatch_spec *spec = &follower->record.spec;
     struct values runs = {0};
     if (!send_list_runs(github, arena, dispatch->newest_before, 0, &runs, error))
         return false;
     const struct value *user = &value_null;
-    if (!order->nonce_input && runs.count && !(user = github_get(github, arena, "/user", error)) &&
+    if (!spec->nonce_input && runs.count && !(user = github_get(github, arena, "/user", error)) &&
         error->status != STATUS_USAGE)
         return false;
     array_each (run, &runs) {
-        const char *nonce = ledger_nonce_in(arena, value_get_text(*run, "display_title", ""));
-        if (order->nonce_input
-                ? text_equal(nonce, dispatch->nonce)
-                : could_be_ours(arena, order, value_get_text(user, "login", ""), *run))
+        const char *nonce = dispatch_nonce_in(arena, value_get_text(*run, "display_title", ""));
+        if (spec->nonce_input ? text_equal(nonce, dispatch->nonce)
+                              : could_be_ours(arena, spec, value_get_text(user, "login", ""), *run))
             array_push(arena, candidates, *run);
     }
     return true;
@@ -93,8 +92,8 @@ static bool refuse_to_guess(const struct values *candidates, struct error *error
     return false;
 }
 
-static bool settle_twins_of(struct follower *follower, struct dispatch *dispatch,
-                            struct error *error)
+static bool check_duplicates_of(struct follower *follower, struct dispatch *dispatch,
+                                struct error *error)
 {
     SCOPED_ARENA(arena);
     struct values candidates = {0};
@@ -104,35 +103,36 @@ static bool settle_twins_of(struct follower *follower, struct dispatch *dispatch
         int64_t id = github_number(*run, "id");
         if (id == dispatch->run)
             continue;
-        if (follower->ledger.order.nonce_input) {
+        if (follower->record.spec.nonce_input) {
             if (text_equal(value_get_text(*run, "status", ""), "completed"))
                 continue;
-            view_say(&follower->view, STYLE_YELLOW, "Cancelling run %" PRId64 ", a duplicate", id);
+            view_print_line(&follower->view, STYLE_YELLOW,
+                            "Cancelling run %" PRId64 ", a duplicate", id);
             if (!send_cancel(follower->state.github, id, "cancel", error) && error->cause != 404)
                 return false;
         } else if (github_time(*run, "created_at") <= dispatch->found_at) {
             if (dispatch->guessed)
                 return refuse_to_guess(&candidates, error);
-            view_say(&follower->view, STYLE_YELLOW,
-                     "Run %" PRId64
-                     " may be from the dispatch that got no answer; it is left alone",
-                     id);
-            dispatch->may_have_twins = false;
+            view_print_line(&follower->view, STYLE_YELLOW,
+                            "Run %" PRId64
+                            " may be from the dispatch that got no answer; it is left alone",
+                            id);
+            dispatch->may_have_duplicates = false;
         }
     }
     return true;
 }
 
-bool send_settle_twins(struct follower *follower, struct error *error)
+bool send_check_duplicates(struct follower *follower, struct error *error)
 {
-    array_each (each, &follower->ledger.dispatches) {
+    array_each (each, &follower->record.dispatches) {
         struct dispatch *dispatch = *each;
-        if (!dispatch->may_have_twins || !dispatch->run)
+        if (!dispatch->may_have_duplicates || !dispatch->run)
             continue;
-        if (!settle_twins_of(follower, dispatch, error))
+        if (!check_duplicates_of(follower, dispatch, error))
             return false;
-        dispatch->may_have_twins &=
-            lookup_timeout_lasts(&dispatch->for_twins, follower->state.github);
+        dispatch->may_have_duplicates &=
+            lookup_timeout_allows_more(&dispatch->for_duplicates, follower->state.github);
     }
     return true;
 }
@@ -146,20 +146,22 @@ static bool report_no_run(struct error *error, const char *message)
 
 static void take_guess(struct follower *follower, struct dispatch *dispatch)
 {
-    view_say(&follower->view, STYLE_DIM,
-             "Nothing marks the run, but %" PRId64 " is the only new one that fits", dispatch->run);
-    dispatch->guessed = dispatch->may_have_twins = true;
-    dispatch->for_twins = LATE_RUN_TIMEOUT;
+    view_print_line(&follower->view, STYLE_DIM,
+                    "Nothing marks the run, but %" PRId64 " is the only new one that fits",
+                    dispatch->run);
+    dispatch->guessed = dispatch->may_have_duplicates = true;
+    dispatch->for_duplicates = LATE_RUN_TIMEOUT;
 }
 
-/* Without a nonce, a twin could not be cancelled, so the search is long before there is one. */
+/* Without a nonce, a duplicate could not be cancelled, so the search is long before there is one.
+ */
 static bool search(struct follower *follower, struct dispatch *dispatch, struct error *error)
 {
     const struct github *github = follower->state.github;
-    bool marked = follower->ledger.order.nonce_input;
+    bool marked = follower->record.spec.nonce_input;
     bool accepted = dispatch->state == DISPATCH_ACCEPTED;
     struct lookup_timeout for_a_run = accepted || !marked ? LATE_RUN_TIMEOUT : NEW_RUN_TIMEOUT;
-    struct lookup_timeout for_a_rival = RIVAL_TIMEOUT;
+    struct lookup_timeout for_another = OTHER_RUN_TIMEOUT;
     do {
         SCOPED_ARENA(arena);
         struct values found = {0};
@@ -167,14 +169,14 @@ static bool search(struct follower *follower, struct dispatch *dispatch, struct 
             return false;
         if (!marked && found.count > (accepted ? 1 : 0))
             return refuse_to_guess(&found, error);
-        if (found.count && (marked || !lookup_timeout_lasts(&for_a_rival, github))) {
+        if (found.count && (marked || !lookup_timeout_allows_more(&for_another, github))) {
             dispatch->run = github_number(found.items[0], "id");
-            dispatch->may_have_twins |= found.count > 1;
+            dispatch->may_have_duplicates |= found.count > 1;
             if (!marked)
                 take_guess(follower, dispatch);
             return true;
         }
-        if (!found.count && !lookup_timeout_lasts(&for_a_run, github))
+        if (!found.count && !lookup_timeout_allows_more(&for_a_run, github))
             return !accepted ||
                    report_no_run(error, "the dispatch was accepted, but its run has not appeared");
     } while (follow_pause(follower, error));
@@ -185,13 +187,13 @@ bool send_check_runs(struct follower *follower, struct error *error)
 {
     SCOPED_ARENA(arena);
     struct github *github = follower->state.github;
-    array_each (each, &follower->ledger.dispatches) {
+    array_each (each, &follower->record.dispatches) {
         int64_t run = (*each)->run;
         struct lookup_timeout timeout = OLD_RUN_TIMEOUT;
-        while (run && !survey_get_run(github, &arena, run, error)) {
+        while (run && !poll_get_run(github, &arena, run, error)) {
             if (error->cause != 404)
                 return false;
-            if (!lookup_timeout_lasts(&timeout, github))
+            if (!lookup_timeout_allows_more(&timeout, github))
                 return report_no_run(error, arena_format(&arena, "run %" PRId64 " is gone", run));
             if (!follow_pause(follower, error))
                 return false;
@@ -203,17 +205,17 @@ bool send_check_runs(struct follower *follower, struct error *error)
 static const struct value *request_body(struct arena *arena, const struct follower *follower,
                                         const struct dispatch *dispatch)
 {
-    const struct order *order = &follower->ledger.order;
-    struct value *inputs = value_copy(arena, order->inputs);
-    if (order->nonce_input)
-        value_put_text(arena, inputs, order->nonce_input, dispatch->nonce);
+    const struct dispatch_spec *spec = &follower->record.spec;
+    struct value *inputs = value_copy(arena, spec->inputs);
+    if (spec->nonce_input)
+        value_put_text(arena, inputs, spec->nonce_input, dispatch->nonce);
     if (dispatch->cells.count) {
         value_put_text(arena, inputs, CONTRACT_INPUT_CELLS,
-                       order_cells_input(arena, &dispatch->cells));
+                       spec_cells_input(arena, &dispatch->cells));
         value_put_text(arena, inputs, CONTRACT_INPUT_COMMIT, dispatch->commit);
     }
     struct value *body = value_map(arena);
-    value_put_text(arena, body, "ref", order->ref);
+    value_put_text(arena, body, "ref", spec->ref);
     value_put(arena, body, "inputs", inputs);
     if (!follower->refuses_run_details)
         value_put(arena, body, RUN_DETAILS, value_boolean(true));
@@ -227,7 +229,7 @@ static bool post(struct follower *follower, struct dispatch *dispatch, struct er
     struct github_call call = {
         .method = "POST",
         .path = github_path(github, &arena, "/actions/workflows/%s/dispatches",
-                            http_escape(&arena, follower->ledger.order.workflow)),
+                            http_escape(&arena, follower->record.spec.workflow)),
         .body = request_body(&arena, follower, dispatch),
         .needs = "actions: write",
         .not_found = "the workflow is not on the default branch",
@@ -237,7 +239,7 @@ static bool post(struct follower *follower, struct dispatch *dispatch, struct er
     if (github_send(github, &call, error)) {
         dispatch->state = DISPATCH_ACCEPTED;
         dispatch->run = github_number(call.reply, "workflow_run_id");
-        return ledger_save(&follower->ledger, error);
+        return dispatch_record_save(&follower->record, error);
     }
     /* Enterprise Server takes it for a mistake. */
     if (error->cause == 422 && !follower->refuses_run_details &&
@@ -249,12 +251,13 @@ static bool post(struct follower *follower, struct dispatch *dispatch, struct er
         dispatch->state = DISPATCH_NEW; /* it was refused, so there is no run */
     if (error->cause != GITHUB_UNANSWERED)
         return false;
-    view_say(&follower->view, STYLE_YELLOW, "%s; looking for the run before sending it again",
-             error->message);
+    view_print_line(&follower->view, STYLE_YELLOW,
+                    "%s; looking for the run before sending it again", error->message);
     return true;
 }
 
-static bool note_intent(struct follower *follower, struct dispatch *dispatch, struct error *error)
+static bool record_attempt(struct follower *follower, struct dispatch *dispatch,
+                           struct error *error)
 {
     SCOPED_ARENA(arena);
     struct values newest = {0};
@@ -262,13 +265,13 @@ static bool note_intent(struct follower *follower, struct dispatch *dispatch, st
         return false;
     dispatch->newest_before = newest.count ? github_number(newest.items[0], "id") : 0;
     dispatch->state = DISPATCH_IN_DOUBT;
-    return ledger_save(&follower->ledger, error);
+    return dispatch_record_save(&follower->record, error);
 }
 
 bool send_find(struct follower *follower, struct dispatch *dispatch, struct error *error)
 {
     if (!dispatch->run && dispatch->state != DISPATCH_NEW &&
-        !(search(follower, dispatch, error) && ledger_save(&follower->ledger, error)))
+        !(search(follower, dispatch, error) && dispatch_record_save(&follower->record, error)))
         return false;
     if (!dispatch->run)
         return true;
@@ -285,9 +288,9 @@ bool send_and_find(struct follower *follower, struct dispatch *dispatch, struct 
         if (sends == MOST_SENDS)
             return error_set(error, STATUS_MACHINE, "%d dispatches in a row made no run", sends);
         bool again = dispatch->state == DISPATCH_IN_DOUBT;
-        dispatch->may_have_twins = again;
-        dispatch->for_twins = LATE_RUN_TIMEOUT;
-        if ((!again && !note_intent(follower, dispatch, error)) ||
+        dispatch->may_have_duplicates = again;
+        dispatch->for_duplicates = LATE_RUN_TIMEOUT;
+        if ((!again && !record_attempt(follower, dispatch, error)) ||
             !post(follower, dispatch, error) || !send_find(follower, dispatch, error))
             return false;
     }

@@ -5,25 +5,26 @@
 
 /* Causes of errors. */
 enum {
-    SEND_AMBIGUOUS = 10, /* there is no telling whether a run is the dispatch's */
+    SEND_AMBIGUOUS = 10, /* it cannot be known whether a run is the dispatch's */
     SEND_NO_RUN,         /* the dispatch's run has been deleted, or has never appeared */
 };
 
-/* Whether the runs that the ledger knows of are still there. */
+/* Whether the runs that the record knows of are still there. */
 bool send_check_runs(struct follower *follower, struct error *error);
 
-/* Takes a dispatch of the ledger's from any state to a known run, which it adds to the run state.
+/* Takes a dispatch of the record's from any state to a known run, which it adds to the run state.
  */
 bool send_and_find(struct follower *follower, struct dispatch *dispatch, struct error *error);
 
-/* The same without dispatch: the run stays 0 if none was made. */
+/* The same without sending anything: the run stays 0 if none was made. */
 bool send_find(struct follower *follower, struct dispatch *dispatch, struct error *error);
 
 /*
- * To be called at each poll, for runs that show late and could be a dispatch's. One with its nonce
- * is cancelled. Any other is named, and is SEND_AMBIGUOUS if the dispatch's own run was a guess.
+ * To be called at each poll, for runs that show late and could be a dispatch's. A run with its
+ * nonce is cancelled. Any other is named, and is SEND_AMBIGUOUS if the dispatch's own run was a
+ * guess.
  */
-bool send_settle_twins(struct follower *follower, struct error *error);
+bool send_check_duplicates(struct follower *follower, struct error *error);
 
 /* The dispatched runs that are newer than `after_id`, newest first; `most` may be 0. */
 bool send_list_runs(struct github *github, struct arena *arena, int64_t after_id, size_t most,

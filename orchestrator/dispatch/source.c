@@ -33,7 +33,7 @@ static bool choose_ref(struct reader *reader, struct error *error)
     return repository;
 }
 
-static bool is_withheld(const struct error *error)
+static bool is_hidden_or_absent(const struct error *error)
 {
     return error->cause == 403 || error->cause == 404;
 }
@@ -48,10 +48,9 @@ const char *source_commit_of(struct github *github, struct arena *arena, const c
     };
     const struct value *commits = github_send(github, &call, error);
     const struct value *newest = commits && commits->items.count ? commits->items.items[0] : NULL;
-    return commits || is_withheld(error) || error->cause == 409 /* it is empty */ ? value_get_text(
-                                                                                        newest,
-                                                                                        "sha", "")
-                                                                                  : NULL;
+    return commits || is_hidden_or_absent(error) || error->cause == 409 /* it is empty */
+               ? value_get_text(newest, "sha", "")
+               : NULL;
 }
 
 /* Where the ref was when the checkout last fetched or pushed it, or NULL. */
@@ -136,7 +135,7 @@ static const struct value *load_workflow(struct reader *reader, struct error *er
 {
     const struct source *source = reader->source;
     const struct value *root = fetch_from(reader, WORKFLOW_FOLDER, error);
-    if (root || !is_withheld(error))
+    if (root || !is_hidden_or_absent(error))
         return root;
     if (error->cause == 404 && *source->commit)
         return fetch_as_listed(reader, error);

@@ -17,7 +17,7 @@ struct source {
 };
 
 /*
- * Asks the server. If that shows the token no files, the checkout's workflow stands in. Warns on
+ * Asks the server. If that shows the token no files, the checkout's workflow is used. Warns on
  * `terminal` of that, and of what the checkout has that the run will not see.
  */
 bool source_read(struct github *github, struct arena *arena, struct source *source,

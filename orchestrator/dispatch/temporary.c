@@ -27,18 +27,18 @@ static void list(struct view *view, enum style style, const char *heading,
                  const struct strings *paths, size_t most)
 {
     if (paths->count)
-        view_say(view, style, "%s", heading);
+        view_print_line(view, style, "%s", heading);
     for (size_t i = 0; i < paths->count && (i < most || view->verbose); i++)
-        view_say(view, STYLE_PLAIN, "    %s", paths->items[i]);
+        view_print_line(view, STYLE_PLAIN, "    %s", paths->items[i]);
     if (paths->count > most && !view->verbose)
-        view_say(view, STYLE_DIM, "    and %zu more, which -v lists", paths->count - most);
+        view_print_line(view, STYLE_DIM, "    and %zu more, which -v lists", paths->count - most);
 }
 
 static void describe(struct arena *arena, struct view *view, const struct snapshot *snapshot,
                      const char *parent)
 {
     if (!snapshot->changes.count)
-        view_say(view, STYLE_PLAIN, "The working tree is the same as %.7s", parent);
+        view_print_line(view, STYLE_PLAIN, "The working tree is the same as %.7s", parent);
     list(view, STYLE_PLAIN,
          parent ? arena_format(arena, "Sending these changes to %.7s:", parent)
                 : "Sending these files:",
@@ -78,7 +78,7 @@ static void wake(void *ready)
     *(bool *)ready = true;
 }
 
-static bool hears_yes(struct loop *loop)
+static bool read_yes(struct loop *loop)
 {
     bool ready = false;
     char answer[64] = "";
@@ -99,15 +99,15 @@ static bool may_publish(struct follower *follower, bool consent, struct error *e
         github_get(github, arena, github_path(github, arena, "%s", ""), error);
     if (!repository || value_get_flag(repository, "private"))
         return repository;
-    view_say(&follower->view, STYLE_YELLOW,
-             "%s is public. This code will be too, even after its branch is deleted.",
-             github->site.repository);
+    view_print_line(&follower->view, STYLE_YELLOW,
+                    "%s is public. This code will be too, even after its branch is deleted.",
+                    github->site.repository);
     if (consent)
         return true;
     if (!isatty(STDIN_FILENO))
         return error_set(error, STATUS_USAGE, "nothing was sent; --yes agrees to make it public");
     dprintf(STDERR_FILENO, "Send it? [y/N] ");
-    return hears_yes(github->loop) || error_set(error, STATUS_USAGE, "nothing was sent");
+    return read_yes(github->loop) || error_set(error, STATUS_USAGE, "nothing was sent");
 }
 
 static bool record_push(struct arena *arena, const struct temporary_branch *branch,
@@ -204,16 +204,16 @@ static bool remove_branch(struct follower *follower, const struct temporary_bran
         return false;
     array_each (run, &unfinished)
         if (send_cancel(github, github_number(*run, "id"), "cancel", &error))
-            view_say(&follower->view, STYLE_DIM, "Cancelled run %" PRId64,
-                     github_number(*run, "id"));
+            view_print_line(&follower->view, STYLE_DIM, "Cancelled run %" PRId64,
+                            github_number(*run, "id"));
         else
-            view_say(&follower->view, STYLE_YELLOW, "Run %" PRId64 " goes on: %s",
-                     github_number(*run, "id"), error.message);
+            view_print_line(&follower->view, STYLE_YELLOW, "Run %" PRId64 " goes on: %s",
+                            github_number(*run, "id"), error.message);
     if (snapshot_delete_branch(branch->project_folder, branch->remote, branch->name, &error))
         return true;
-    view_say(&follower->view, STYLE_YELLOW,
-             "The branch %s is still on %s, and the next dispatch or watch tries again: %s",
-             branch->name, branch->remote, error.message);
+    view_print_line(&follower->view, STYLE_YELLOW,
+                    "The branch %s is still on %s, and the next dispatch or watch tries again: %s",
+                    branch->name, branch->remote, error.message);
     return false;
 }
 
@@ -259,7 +259,8 @@ static void sweep_one(struct follower *follower, struct temporary_branch *branch
                            is_followed(follower, branch->name) ||
                                file_exists(path_join(&arena, branch->record, LEFT_FILE))))
             return;
-        view_say(&follower->view, STYLE_DIM, "Deleted %s, of an earlier dispatch", branch->name);
+        view_print_line(&follower->view, STYLE_DIM, "Deleted %s, of an earlier dispatch",
+                        branch->name);
     }
     file_remove_tree(branch->record);
 }

@@ -5,19 +5,20 @@
 
 /* It lasts until both are used up. */
 struct lookup_timeout {
-    int looks;
+    int polls;
     double seconds;
 
     double since;
 };
 
-#define NEW_RUN_TIMEOUT ((struct lookup_timeout){.looks = 12, .seconds = 10})
+#define NEW_RUN_TIMEOUT ((struct lookup_timeout){.polls = 12, .seconds = 10})
 
 /* Counts a look that was in vain, and says whether another is due. */
-static inline bool lookup_timeout_lasts(struct lookup_timeout *timeout, const struct github *github)
+static inline bool lookup_timeout_allows_more(struct lookup_timeout *timeout,
+                                              const struct github *github)
 {
     double now = github_now(github);
     timeout->since = timeout->since ?: now;
-    timeout->looks -= timeout->looks > 0;
-    return timeout->looks || now < timeout->since + timeout->seconds;
+    timeout->polls -= timeout->polls > 0;
+    return timeout->polls || now < timeout->since + timeout->seconds;
 }

@@ -1,4 +1,5 @@
-/* A run state for people: news as it comes, and below it, on a screen, a grid that is drawn again.
+/* A run state for people: changes as they come, and below it, on a screen, a grid that is drawn
+ * again.
  */
 #pragma once
 
@@ -12,10 +13,10 @@ struct view {
 };
 
 /* Prints a line in the grid's place. */
-void view_say(struct view *view, enum style style, const char *format, ...) PRINTF_LIKE(3);
+void view_print_line(struct view *view, enum style style, const char *format, ...) PRINTF_LIKE(3);
 
-/* Tells of each trial that has ended since the last call; if it failed, of why. */
-void view_tell_news(struct view *view, const struct run_state *state);
+/* Prints each try that has ended since the last call, with the reason for a failure. */
+void view_print_changes(struct view *view, const struct run_state *state);
 
 /* Draws as much of the grid as the screen has room for. In a log, does nothing. */
 void view_draw(struct view *view, const struct run_state *state);

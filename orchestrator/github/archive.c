@@ -11,7 +11,7 @@
 
 enum { DEPTH_LIMIT = 100 };
 
-PRINTF_LIKE(2) static bool unfit(struct error *error, const char *format, ...)
+PRINTF_LIKE(2) static bool invalid(struct error *error, const char *format, ...)
 {
     SCOPED_BUFFER(message);
     va_list arguments;
@@ -19,7 +19,7 @@ PRINTF_LIKE(2) static bool unfit(struct error *error, const char *format, ...)
     buffer_vformat(&message, format, arguments);
     va_end(arguments);
     error_set(error, STATUS_MACHINE, "%s", buffer_text(&message));
-    error->cause = ARCHIVE_UNFIT;
+    error->cause = ARCHIVE_INVALID;
     return false;
 }
 
@@ -28,7 +28,7 @@ static bool cannot_make(const char *name, struct error *error)
 {
     if (errno == EEXIST || errno == ENOTDIR || errno == EISDIR || errno == ENAMETOOLONG ||
         errno == EILSEQ)
-        return unfit(error, "'%.200s': %s", name, strerror(errno));
+        return invalid(error, "'%.200s': %s", name, strerror(errno));
     return error_system(error, "cannot write '%.200s'", name);
 }
 
@@ -45,25 +45,25 @@ static bool check_name(const char *name, struct error *error)
     SCOPED_ARENA(arena);
     struct strings parts = text_split(&arena, name, "/\\");
     if (*name == '/' || !parts.count || text_index("..", parts.items) >= 0)
-        return unfit(error, "'%.200s' lies outside its folder", name);
+        return invalid(error, "'%.200s' lies outside its folder", name);
     return parts.count <= DEPTH_LIMIT ||
-           unfit(error, "'%.200s' lies more than %d folders deep", name, DEPTH_LIMIT);
+           invalid(error, "'%.200s' lies more than %d folders deep", name, DEPTH_LIMIT);
 }
 
 /* Nothing is written until every name and size has been found acceptable. */
 static bool check_entries(zip_t *zip, zip_uint64_t count, struct error *error)
 {
     if (count > ARCHIVE_ENTRY_LIMIT)
-        return unfit(error, "it has more than %d files", ARCHIVE_ENTRY_LIMIT);
+        return invalid(error, "it has more than %d files", ARCHIVE_ENTRY_LIMIT);
     zip_uint64_t room = ARCHIVE_SIZE_LIMIT;
     for (zip_uint64_t index = 0; index < count; index++) {
         zip_stat_t entry;
         if (LAZY(zip_stat_index)(zip, index, 0, &entry) < 0)
-            return unfit(error, "%s", LAZY(zip_strerror)(zip));
+            return invalid(error, "%s", LAZY(zip_strerror)(zip));
         if (!check_name(entry.name, error))
             return false;
         if (entry.size > room)
-            return unfit(error, "it unpacks to more than %d MiB", ARCHIVE_SIZE_LIMIT >> 20);
+            return invalid(error, "it unpacks to more than %d MiB", ARCHIVE_SIZE_LIMIT >> 20);
         room -= entry.size;
     }
     return true;
@@ -80,8 +80,8 @@ static bool copy_out(zip_file_t *source, const zip_stat_t *entry, const char *pa
     for (zip_int64_t length; (length = LAZY(zip_fread)(source, chunk, sizeof chunk));
          room -= length) {
         if (length < 0 || (zip_uint64_t)length > room)
-            return unfit(error, "'%.200s': %s", entry->name,
-                         length < 0 ? LAZY(zip_file_strerror)(source) : "larger than it claims");
+            return invalid(error, "'%.200s': %s", entry->name,
+                           length < 0 ? LAZY(zip_file_strerror)(source) : "larger than it claims");
         if (!descriptor_write(file, chunk, (size_t)length))
             return error_system(error, "cannot write '%.200s'", entry->name);
     }
@@ -93,7 +93,7 @@ static bool unpack_entry(zip_t *zip, zip_uint64_t index, const char *folder, str
     SCOPED_ARENA(arena);
     zip_stat_t entry;
     if (LAZY(zip_stat_index)(zip, index, 0, &entry) < 0)
-        return unfit(error, "%s", LAZY(zip_strerror)(zip));
+        return invalid(error, "%s", LAZY(zip_strerror)(zip));
     const char *path = path_join(&arena, folder, entry.name);
     bool is_folder = text_ends_with(entry.name, "/");
     if (!file_make_folders(is_folder ? path : path_folder(&arena, path), error))
@@ -102,7 +102,7 @@ static bool unpack_entry(zip_t *zip, zip_uint64_t index, const char *folder, str
         return true;
     zip_file_t *source = LAZY(zip_fopen_index)(zip, index, 0);
     if (!source)
-        return unfit(error, "'%.200s': %s", entry.name, LAZY(zip_strerror)(zip));
+        return invalid(error, "'%.200s': %s", entry.name, LAZY(zip_strerror)(zip));
     bool copied = copy_out(source, &entry, path, error);
     LAZY(zip_fclose)(source);
     return copied;
@@ -112,7 +112,7 @@ bool archive_unpack(const char *path, const char *folder, struct error *error)
 {
     zip_t *zip = LAZY(zip_open)(path, ZIP_RDONLY, NULL);
     if (!zip)
-        return unfit(error, "it is a damaged zip file");
+        return invalid(error, "it is a damaged zip file");
     zip_uint64_t count = (zip_uint64_t)LAZY(zip_get_num_entries)(zip, 0);
     bool unpacked = check_entries(zip, count, error) && file_make_folders(folder, error);
     for (zip_uint64_t index = 0; unpacked && index < count; index++)

@@ -54,7 +54,7 @@ bool github_open(struct github *github, struct error *error)
     reply_cache_open(&github->cache);
     const char *timeout = getenv(TIMEOUT_VARIABLE);
     if (timeout && *timeout && !duration_parse(timeout, &github->timeout))
-        return error_set(error, STATUS_USAGE, TIMEOUT_VARIABLE ": '%s' is no time such as 30s",
+        return error_set(error, STATUS_USAGE, TIMEOUT_VARIABLE ": '%s' is not a time such as 30s",
                          timeout);
     return load_token(github, error) && http_open(&github->http, github->loop, error);
 }
@@ -142,7 +142,8 @@ static bool take_reply(struct github_call *call)
     if (exchange->status == 304) {
         const struct cached_reply *cached = reply_cache_find(cache, call->url);
         if (!cached)
-            return error_set(&call->error, STATUS_MACHINE, "%s: an unasked-for 304", call->path);
+            return error_set(&call->error, STATUS_MACHINE,
+                             "%s: the server answered 304 to a request with no ETag", call->path);
         reply = *cached;
     }
     call->next_page = reply.next_page ? arena_string(call->arena, reply.next_page) : NULL;

@@ -1,5 +1,5 @@
 /*
- * GitHub's REST API, with its manners kept in one place: a deadline on every request, ETags, both
+ * GitHub's REST API, with its rules kept in one place: a deadline on every request, ETags, both
  * kinds of rate limit, back-off, and a token that goes to the API alone. All waiting happens on the
  * poll loop, so a caller's children and timers are served meanwhile.
  */

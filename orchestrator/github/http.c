@@ -164,8 +164,8 @@ static void set_deadlines(CURL *easy, const struct http_exchange *exchange)
     LAZY(curl_easy_setopt)(easy, CURLOPT_LOW_SPEED_TIME, (long)ceil(exchange->timeout));
 }
 
-/* The curl program heeds these variables, and the library does not. */
-static void set_authorities(CURL *easy)
+/* The curl program reads these variables, and the library does not. */
+static void set_certificates(CURL *easy)
 {
     static const struct {
         const char *variable;
@@ -215,7 +215,7 @@ void http_start(struct http *http, struct http_exchange *exchange)
     LAZY(curl_easy_setopt)(easy, CURLOPT_HEADERDATA, exchange);
     LAZY(curl_easy_setopt)(easy, CURLOPT_SOCKOPTFUNCTION, keep_from_children);
     set_deadlines(easy, exchange);
-    set_authorities(easy);
+    set_certificates(easy);
     set_body(easy, exchange);
     if (LAZY(curl_multi_add_handle)(http->multi, easy) != CURLM_OK)
         out_of_memory();

@@ -79,7 +79,7 @@ static bool read_api_url(struct arena *arena, const char *url, struct github_sit
 {
     if (!text_starts_with(url, "https://") && !text_starts_with(url, "http://"))
         return error_set(error, STATUS_USAGE,
-                         "GITHUB_API_URL: '%.200s' is no URL such as https://HOST/api/v3", url);
+                         "GITHUB_API_URL: '%.200s' is not a URL such as https://HOST/api/v3", url);
     size_t length = strlen(url);
     while (url[length - 1] == '/')
         length--;

@@ -145,7 +145,7 @@ def test_a_command_runs_in_the_cell_as_its_suite_of_that_kind_would(cells, proje
     [
         ({"arguments": ["--out", "/tmp"]}, "unknown option '--out'"),
         ({"arguments": ["--config=x"]}, "unknown option '--config'"),
-        ({"arguments": ["; id"]}, "is no option"),
+        ({"arguments": ["; id"]}, "is not an option"),
         ({"arguments": ["--repeat", "$(id)"]}, "--repeat"),
         ({"script": "id"}, "unknown key 'script'"),
         ([], "must be a map"),

@@ -19,7 +19,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length)
     const char *folder = path_join(&arena, top, "folder");
     if (!file_write(zip, bytes, length, &error) ||
         (archive_is_zip(zip) && !archive_unpack(zip, folder, &error) &&
-         error.cause != ARCHIVE_UNFIT))
+         error.cause != ARCHIVE_INVALID))
         abort();
     unlink(zip);
     file_remove_tree(folder);

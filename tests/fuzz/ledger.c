@@ -1,5 +1,5 @@
 /* Any record of a dispatch is passed over, or can be resumed and saved again. */
-#include "orchestrator/dispatch/ledger.h"
+#include "orchestrator/dispatch/record.h"
 
 #include <stdlib.h>
 
@@ -15,17 +15,17 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length)
     char root[] = "/tmp/gridci-fuzz-XXXXXX";
     if (!mkdtemp(root))
         abort();
-    const char *folder = path_join(&arena, root, LEDGER_NONCE_PREFIX "0123456789ab");
+    const char *folder = path_join(&arena, root, RECORD_NONCE_PREFIX "0123456789ab");
     if (!file_make_folders(folder, &error) ||
         !file_write(path_join(&arena, folder, "dispatch.json"), bytes, length, &error))
         abort();
-    struct ledger ledger = {&arena};
+    struct dispatch_record record = {&arena};
     struct github_site site = {"http://127.0.0.1", .repository = "acme/kernels"};
-    if (ledger_resume_run(&ledger, root, &site, 7, "")) {
-        ledger_add_dispatch(&ledger, &ledger.dispatches.items[0]->cells, ledger.order.commit);
-        if (!ledger_save(&ledger, &error))
+    if (dispatch_record_resume_run(&record, root, &site, 7, "")) {
+        dispatch_record_add(&record, &record.dispatches.items[0]->cells, record.order.commit);
+        if (!dispatch_record_save(&record, &error))
             abort();
-        ledger_close(&ledger);
+        dispatch_record_close(&record);
     }
     file_remove_tree(root);
     return 0;

@@ -3,19 +3,19 @@
 
 #include "base/data/json.h"
 #include "orchestrator/dispatch/collect.h"
-#include "orchestrator/dispatch/ledger.h"
+#include "orchestrator/dispatch/record.h"
 #include "orchestrator/dispatch/view.h"
 #include "orchestrator/github/contract.h"
 
-static void judge(struct run_state *state, struct trial *trial)
+static void judge(struct run_state *state, struct job_try *job_try)
 {
-    const char *name = trial->job.name;
+    const char *name = job_try->job.name;
     struct cell_result result = {name, .state = CELL_MACHINE, .reason = name};
-    struct evidence evidence = {trial->job.id % 2 ? &result : NULL, NULL, trial->job.labels};
-    trial->judgement = remote_job_judge(state->arena, &trial->job, &evidence);
-    trial->judged = true;
+    struct evidence evidence = {job_try->job.id % 2 ? &result : NULL, NULL, job_try->job.labels};
+    job_try->judgement = remote_job_judge(state->arena, &job_try->job, &evidence);
+    job_try->judged = true;
     contract_read_result_name(state->arena, name, &(int){0});
-    ledger_nonce_in(state->arena, name);
+    dispatch_nonce_in(state->arena, name);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length);
@@ -36,13 +36,13 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length)
     array_each (jobs, &(value_get(root, "attempts") ?: &value_null)->items)
         run_state_take_jobs(&state, run, ++run->attempt, &(*jobs)->items);
     array_each (entry, &state.entries)
-        array_each (trial, &(*entry)->trials)
-            judge(&state, *trial);
+        array_each (job_try, &(*entry)->tries)
+            judge(&state, *job_try);
 
     json_text(&arena, view_to_value(&arena, &state));
     struct matrix_run collected = {.arena = &arena};
     run->conclusion = "success";
-    collect_board(&state, &collected);
+    collect_run(&state, &collected);
     /* No cell has left a result. */
     if (run->cell_jobs.count && matrix_run_status(&collected) == STATUS_PASSED)
         abort();

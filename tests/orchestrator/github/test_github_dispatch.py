@@ -68,26 +68,26 @@ def slow(looks):
     return [Job("build", lambda job: next(states))]
 
 
-def test_a_twin_with_no_nonce_is_named_and_left_alone(user, github):
+def test_a_duplicate_with_no_nonce_is_named_and_left_alone(user, github):
     user.foreign(lambda run: slow(30))
     github.fail(POST, "lose")
     github.fail("GET .*/runs$", lambda _: setattr(github, "skew", github.skew + 5), times=60)
     github.listing_lag = 70
     outcome = user.dispatch(*OTHER)
-    twin, own = user.runs
-    assert own.id == outcome.run and outcome.text.count(f"Run {twin.id} may be from") == 1
+    duplicate, own = user.runs
+    assert own.id == outcome.run and outcome.text.count(f"Run {duplicate.id} may be from") == 1
     assert not github.seen("cancel")
 
 
-def test_a_guess_is_given_up_when_a_rival_shows_late(user, github):
+def test_a_guess_is_given_up_when_a_stranger_shows_late(user, github):
     workflow = user.foreign(lambda run: slow(60))
     github.run_details = "ignored"
 
-    def rival(_):
+    def stranger(_):
         Run(github, workflow, {"size": "large"})
         github.listing_lag = 20
 
-    github.fail(POST, rival)
+    github.fail(POST, stranger)
     message = user.fails("dispatch", *OTHER, status=3)
     assert f"cannot tell which run is this dispatch's: {user.runs[1].id}, " in message
 
@@ -117,7 +117,7 @@ def test_a_dispatch_that_made_no_run_is_sent_again(user, github, matrix, fault):
     assert [user.dispatch().run] == list(github.runs)
 
 
-def test_a_twin_that_shows_too_late_is_cancelled(user, github):
+def test_a_duplicate_that_shows_too_late_is_cancelled(user, github):
     matrix = Matrix(github, {"b200": "in_progress"})
     github.fail(POST, "lose")
     github.listing_lag = 20
@@ -125,8 +125,8 @@ def test_a_twin_that_shows_too_late_is_cancelled(user, github):
         session.says("a duplicate")
         matrix.cells["b200"] = ["passed"]
         outcome = session.end()
-    twin, own = user.runs
-    assert (twin.conclusion, own.id) == ("cancelled", outcome.run)
+    duplicate, own = user.runs
+    assert (duplicate.conclusion, own.id) == ("cancelled", outcome.run)
 
 
 def test_a_short_poll_does_not_shorten_the_search(user, github, matrix):
@@ -162,7 +162,7 @@ def test_says_so_when_two_runs_could_be_its_own(user, github):
     assert len(user.runs) == 2 and all(str(run.id) in message for run in user.runs)
 
 
-def test_runs_of_other_users_branches_and_workflows_are_no_rivals(user, github, matrix):
+def test_runs_of_other_users_branches_and_workflows_are_no_strangers(user, github, matrix):
     workflow = user.foreign()
     github.run_details, github.branches["next"] = "ignored", "1" * 40
 

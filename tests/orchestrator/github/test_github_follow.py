@@ -107,7 +107,7 @@ def test_watch_cancels_by_the_runs_address(user, github):
     "arguments, words",
     [
         ((), "name a run, a pull request or a branch"),
-        (("12x",), "is no run, pull request or branch"),
+        (("12x",), "is not a run, pull request or branch"),
         (("12",), "there is no run or pull request with that number"),
         (("12", "--cancel", "--retry"), "cannot go together"),
     ],

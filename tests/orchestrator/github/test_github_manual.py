@@ -61,7 +61,7 @@ def test_the_output_and_the_json_have_the_shape_shown(user, github):
     assert list(shown["jobs"][0]["tries"][0]) == list(job["tries"][0])
 
 
-def test_the_nonce_shown_tells_a_run_from_a_rival(user, github):
+def test_the_nonce_shown_tells_a_run_from_a_stranger(user, github):
     text = example(REFERENCE, "yaml", "run-name") + FOREIGN[FOREIGN.index("jobs") :]
     workflow = user.foreign(text=text, title=lambda inputs: f"Benchmarks {inputs.get('nonce')}")
     github.run_details = "ignored"

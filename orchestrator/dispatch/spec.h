@@ -4,7 +4,7 @@
 #include "base/terminal/terminal.h"
 #include "orchestrator/github/client.h"
 
-struct order_request {
+struct spec_request {
     const char *folder;    /* in the user's checkout, if there is one */
     const char *workflow;  /* NULL for gridci's own */
     const char *ref;       /* NULL for the branch that is checked out, or the default one */
@@ -15,7 +15,7 @@ struct order_request {
     bool changes_shards;
 };
 
-struct order {
+struct dispatch_spec {
     const char *workflow; /* its file's name */
     const char *ref;
     const char *commit; /* at which the server has the ref; "" if that is not known */
@@ -25,11 +25,11 @@ struct order {
 };
 
 /* Warns on `terminal` of what the checkout has that the run will not see. */
-bool order_prepare(struct github *github, struct arena *arena, const struct order_request *request,
-                   struct terminal *terminal, struct order *order, struct error *error);
+bool spec_prepare(struct github *github, struct arena *arena, const struct spec_request *request,
+                  struct terminal *terminal, struct dispatch_spec *spec, struct error *error);
 
 /* A list of cells' ids as the workflow's input takes it. */
-const char *order_cells_input(struct arena *arena, const struct strings *cells);
+const char *spec_cells_input(struct arena *arena, const struct strings *cells);
 
 /* What those inputs have the run test in place of its ref; "" if nothing. */
-const char *order_other_commit(const struct value *inputs);
+const char *spec_other_commit(const struct value *inputs);

@@ -1,4 +1,4 @@
-#include "orchestrator/dispatch/order.h"
+#include "orchestrator/dispatch/spec.h"
 
 #include <ctype.h>
 
@@ -41,12 +41,12 @@ static const char *find_nonce_input(struct arena *arena, const struct workflow *
     return NULL;
 }
 
-const char *order_cells_input(struct arena *arena, const struct strings *cells)
+const char *spec_cells_input(struct arena *arena, const struct strings *cells)
 {
     return json_text(arena, value_from_strings(arena, cells));
 }
 
-const char *order_other_commit(const struct value *inputs)
+const char *spec_other_commit(const struct value *inputs)
 {
     return value_get_text(inputs, CONTRACT_INPUT_COMMIT, "");
 }
@@ -76,13 +76,13 @@ static bool has_job_after_cells(const struct workflow *workflow)
     return false;
 }
 
-static bool choose_inputs(struct arena *arena, const struct order_request *request,
+static bool choose_inputs(struct arena *arena, const struct spec_request *request,
                           const struct workflow *workflow, struct value *inputs,
-                          struct order *order, struct error *error)
+                          struct dispatch_spec *spec, struct error *error)
 {
     if ((request->cells.count &&
          !add_choice(arena, workflow, inputs, "choosing cells", CONTRACT_INPUT_CELLS,
-                     order_cells_input(arena, &request->cells), error)) ||
+                     spec_cells_input(arena, &request->cells), error)) ||
         (request->tests.count &&
          !add_choice(arena, workflow, inputs, "--tests", CONTRACT_INPUT_TESTS,
                      text_join(arena, &request->tests, "\n"), error)) ||
@@ -92,17 +92,17 @@ static bool choose_inputs(struct arena *arena, const struct order_request *reque
         return false;
 
     const struct value *declared = workflow_declared(workflow, EVENT_DISPATCH, "inputs");
-    order->inputs = inputs;
-    order->nonce_input = find_nonce_input(arena, workflow, inputs);
-    order->takes_cells = order->nonce_input && value_get(declared, CONTRACT_INPUT_CELLS) &&
-                         value_get(declared, CONTRACT_INPUT_COMMIT);
-    if (order->nonce_input)
-        value_put_text(arena, inputs, order->nonce_input, "");
+    spec->inputs = inputs;
+    spec->nonce_input = find_nonce_input(arena, workflow, inputs);
+    spec->takes_cells = spec->nonce_input && value_get(declared, CONTRACT_INPUT_CELLS) &&
+                        value_get(declared, CONTRACT_INPUT_COMMIT);
+    if (spec->nonce_input)
+        value_put_text(arena, inputs, spec->nonce_input, "");
     return trigger_check_dispatch(arena, workflow, inputs, error);
 }
 
-bool order_prepare(struct github *github, struct arena *arena, const struct order_request *request,
-                   struct terminal *terminal, struct order *order, struct error *error)
+bool spec_prepare(struct github *github, struct arena *arena, const struct spec_request *request,
+                  struct terminal *terminal, struct dispatch_spec *spec, struct error *error)
 {
     const char *slash = request->workflow ? strrchr(request->workflow, '/') : NULL;
     struct value *inputs = inputs_parse(arena, &request->fields, error);
@@ -112,7 +112,7 @@ bool order_prepare(struct github *github, struct arena *arena, const struct orde
         .folder = request->folder,
         .name = slash ? slash + 1 : request->workflow ?: CONTRACT_WORKFLOW,
         .ref = request->ref,
-        .tests_another = *order_other_commit(inputs),
+        .tests_another = *spec_other_commit(inputs),
     };
     if (!source_read(github, arena, &source, terminal, error))
         return false;
@@ -121,10 +121,10 @@ bool order_prepare(struct github *github, struct arena *arena, const struct orde
         value_get(value_get(value_get(cells, "strategy"), "matrix"), "include"))
         return error_set(error, STATUS_USAGE,
                          "--shards cannot change the cells of a --static workflow");
-    *order = (struct order){source.name, source.ref, source.commit};
-    if (!choose_inputs(arena, request, source.workflow, inputs, order, error))
+    *spec = (struct dispatch_spec){source.name, source.ref, source.commit};
+    if (!choose_inputs(arena, request, source.workflow, inputs, spec, error))
         return false;
     /* Gitea has no reruns to fall back on. */
-    order->takes_cells &= github_is_gitea(&github->site) || !has_job_after_cells(source.workflow);
+    spec->takes_cells &= github_is_gitea(&github->site) || !has_job_after_cells(source.workflow);
     return true;
 }

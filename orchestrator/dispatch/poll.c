@@ -1,11 +1,11 @@
-#include "orchestrator/dispatch/survey.h"
+#include "orchestrator/dispatch/poll.h"
 
 #include "base/text.h"
 #include "orchestrator/dispatch/artifacts.h"
 #include "orchestrator/github/contract.h"
 
-const struct value *survey_get_run(struct github *github, struct arena *arena, int64_t id,
-                                   struct error *error)
+const struct value *poll_get_run(struct github *github, struct arena *arena, int64_t id,
+                                 struct error *error)
 {
     struct github_call call = {
         .path = github_path(github, arena, "/actions/runs/%" PRId64, id),
@@ -16,7 +16,7 @@ const struct value *survey_get_run(struct github *github, struct arena *arena, i
     return github_send(github, &call, error);
 }
 
-int survey_attempt_of(const struct value *run_json)
+int poll_attempt_of(const struct value *run_json)
 {
     return github_attempt(run_json) ?: 1;
 }
@@ -46,7 +46,7 @@ static void take_run(struct arena *arena, struct remote_run *run, const struct v
         run->fork =
             arena_string(arena, value_get_text(value_get(source, "owner"), "login", "fork"));
     run->created = github_time(json, "created_at") ?: github_time(json, "started_at");
-    run->attempt = survey_attempt_of(json);
+    run->attempt = poll_attempt_of(json);
 }
 
 /* A workflow that another calls has the calling job's name before those of its own. */
@@ -103,8 +103,8 @@ static bool read_jobs(struct run_state *state, struct remote_run *run, int attem
     return true;
 }
 
-bool survey_run(struct run_state *state, struct remote_run *run, const struct value *run_json,
-                struct error *error)
+bool poll_run(struct run_state *state, struct remote_run *run, const struct value *run_json,
+              struct error *error)
 {
     bool all_ended;
     take_run(state->arena, run, run_json);
@@ -115,24 +115,24 @@ bool survey_run(struct run_state *state, struct remote_run *run, const struct va
     if (!read_jobs(state, run, 0, &all_ended, error))
         return false;
     bool completed = text_equal(value_get_text(run_json, "status", ""), "completed");
-    run->ended = completed && (all_ended || !lookup_timeout_lasts(&run->lag, state->github));
+    run->ended = completed && (all_ended || !lookup_timeout_allows_more(&run->lag, state->github));
     if (!completed || run->ended)
         run->lag = NEW_RUN_TIMEOUT;
     return true;
 }
 
-bool survey_board(struct run_state *state, struct error *error)
+bool poll_runs(struct run_state *state, struct error *error)
 {
     array_each (each, &state->runs) {
         struct remote_run *run = *each;
         if (run->ended)
             continue;
         SCOPED_ARENA(scratch);
-        const struct value *json = survey_get_run(state->github, &scratch, run->id, error);
-        if (json && survey_run(state, run, json, error))
+        const struct value *json = poll_get_run(state->github, &scratch, run->id, error);
+        if (json && poll_run(state, run, json, error))
             continue;
         /* A run that was only just made may not have reached every server yet. */
-        if (error->cause != 404 || !lookup_timeout_lasts(&run->lag, state->github))
+        if (error->cause != 404 || !lookup_timeout_allows_more(&run->lag, state->github))
             return false;
     }
     return true;
