@@ -3,7 +3,7 @@
 #include "base/text.h"
 #include "matrix/project/health_checks.h"
 #include "matrix/project/variables.h"
-#include "runners/cell/remembered.h"
+#include "runners/cell/saved_exports.h"
 #include "runners/engine/suite.h"
 #include "runners/engine/visible.h"
 #include "runners/output/metrics.h"

@@ -4,9 +4,9 @@
 #include "runners/cell/advice.h"
 #include "runners/cell/gates.h"
 #include "runners/cell/prepare.h"
-#include "runners/engine/diagnosis.h"
+#include "runners/engine/diagnosis/review.h"
+#include "runners/engine/diagnosis/test_order.h"
 #include "runners/engine/engine.h"
-#include "runners/engine/review.h"
 #include "runners/engine/selection.h"
 #include "runners/suites/kinds.h"
 

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "runners/engine/deal.h"
+#include "runners/engine/packing/partition.h"
 
 /* The jobs that have one profile, and can share a process. */
 struct team {

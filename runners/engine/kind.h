@@ -11,7 +11,7 @@
 #include "base/process/child.h"
 #include "healthcheck/health.h"
 #include "matrix/project/cell.h"
-#include "runners/engine/slots.h"
+#include "runners/engine/packing/slots.h"
 
 /* The seeds of a cell's shards leave the same remainder when they are divided by this. */
 enum { SHARED_SEEDS = 1000 };

@@ -7,7 +7,7 @@
 #include "base/glob.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "runners/engine/deal.h"
+#include "runners/engine/packing/partition.h"
 #include "runners/engine/timings.h"
 #include "runners/output/folder.h"
 

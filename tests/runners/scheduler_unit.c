@@ -3,7 +3,7 @@
 
 #include "base/buffer.h"
 #include "base/text.h"
-#include "runners/engine/deal.h"
+#include "runners/engine/packing/partition.h"
 #include "tests/unit.h"
 
 #define GIB 0x1p30

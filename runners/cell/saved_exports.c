@@ -1,4 +1,4 @@
-#include "runners/cell/remembered.h"
+#include "runners/cell/saved_exports.h"
 
 #include "base/data/json.h"
 #include "base/file.h"

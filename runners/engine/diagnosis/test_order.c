@@ -1,11 +1,11 @@
-#include "runners/engine/diagnosis.h"
+#include "runners/engine/diagnosis/test_order.h"
 
 #include <math.h>
 
 #include "base/clock.h"
 #include "base/text.h"
 #include "runners/engine/attempt.h"
-#include "runners/engine/trial.h"
+#include "runners/engine/diagnosis/recheck.h"
 #include "runners/output/folder.h"
 
 enum { MOST_SEARCHED = 3, MOST_EXPLAINED = 20, MOST_TRIES = 12 };

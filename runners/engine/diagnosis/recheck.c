@@ -1,4 +1,4 @@
-#include "runners/engine/trial.h"
+#include "runners/engine/diagnosis/recheck.h"
 
 #include "runners/engine/attempt.h"
 #include "runners/engine/chunks.h"

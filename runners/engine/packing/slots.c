@@ -1,4 +1,4 @@
-#include "runners/engine/slots.h"
+#include "runners/engine/packing/slots.h"
 
 #include <math.h>
 #include <stdlib.h>

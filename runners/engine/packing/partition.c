@@ -1,4 +1,4 @@
-#include "runners/engine/deal.h"
+#include "runners/engine/packing/partition.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,8 +1,8 @@
-#include "runners/engine/review.h"
+#include "runners/engine/diagnosis/review.h"
 
 #include "base/text.h"
 #include "runners/engine/attempt.h"
-#include "runners/engine/trial.h"
+#include "runners/engine/diagnosis/recheck.h"
 #include "runners/output/secrets.h"
 
 enum { UNCHECKED_TESTS_NAMED = 5 };
