@@ -132,4 +132,4 @@ def test_what_was_in_the_state_folder_before_stays(host):
 @pytest.mark.parametrize("text", ["{", "[]", '{"format": 2}'])
 def test_a_damaged_layout(host, text):
     host.write("state/layout.json", text)
-    assert "layout.json:1:" in host.refuses(*host.arguments())
+    assert "state/layout.json:" in host.refuses(*host.arguments())

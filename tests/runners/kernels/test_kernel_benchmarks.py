@@ -88,5 +88,5 @@ def test_metrics_are_printed_for_people(project):
     project.write("lines", "\r\n \r\n".join(lines).encode("utf-16"))
     project.configure({"t": 'cp lines "$GRIDCI_METRICS"'})
     output = project.test().output
-    assert ", ".join(f"m{i} {text}" for i, text in enumerate(figures)) in output
+    assert "".join(f"    m{i} {text}\n" for i, text in enumerate(figures)) in output
     assert "left out" not in output
