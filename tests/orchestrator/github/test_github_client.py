@@ -191,9 +191,9 @@ def test_a_host_that_only_a_remote_names_gets_no_token(user, github, host):
     "variables, words",
     [
         ({"GH_TOKEN": "two\r\nX-Lines: 1"}, "is not a single word"),
-        ({"GITHUB_API_URL": "127.0.0.1"}, "is no URL"),
+        ({"GITHUB_API_URL": "127.0.0.1"}, "is not a URL"),
         ({"GH_REPO": ""}, "give --repo"),
-        ({"GRIDCI_HTTP_TIMEOUT": "soon"}, "is no time"),
+        ({"GRIDCI_HTTP_TIMEOUT": "soon"}, "is not a time"),
     ],
 )
 def test_a_wrong_variable_is_refused(user, github, variables, words):
