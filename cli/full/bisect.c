@@ -1,5 +1,6 @@
 /* gridci bisect */
 #include "cli/full/bisect.h"
+
 #include "base/text.h"
 #include "cli/full/following.h"
 #include "matrix/expr/field.h"
@@ -102,40 +103,63 @@ static bool has_faulted_suspect(const struct bisection *bisection)
     return false;
 }
 
+/* Ends that are alike say nothing of the commits if they ran another's code. */
+static const char *find_stray(const struct bisection *bisection, bool good_is_lost)
+{
+    const char *ends[] = {bisection->question->good, bisection->question->bad};
+    for (size_t i = 0; i < COUNT_OF(ends); i++) {
+        const struct probe *probe = bisection_standing(bisection, ends[i]).last;
+        if (probe && probe->stray && (good_is_lost || bisection->state == SEARCH_BAD_PASSES))
+            return probe->stray;
+    }
+    return NULL;
+}
+
+static void tell_of_checkouts(struct terminal *terminal, const struct cell *cell, bool good_is_lost)
+{
+    bool installs = false;
+    array_each (step, &cell->setup)
+        installs |= strstr(step->script, "install") != NULL;
+    if (good_is_lost)
+        terminal_print(
+            terminal, STYLE_DIM,
+            "Each commit runs in a new checkout, without the files that git does not track\n");
+    if (installs)
+        terminal_print(terminal, STYLE_YELLOW,
+                       "What `setup` installs outside the project is now another commit's; `gridci "
+                       "test` puts yours back\n");
+}
+
 static bool conclude(struct invocation *invocation, const struct asking *asking,
                      struct bisection *bisection, struct error *error)
 {
+    struct progress *progress = bisection->progress;
     struct standing good = bisection_standing(bisection, asking->question.good);
-    struct standing bad = bisection_standing(bisection, asking->question.bad);
-    bool is_lost = bisection->state == SEARCH_GOOD_FAILS || !counts_total(good.reading.counts);
-    const char *stray = (good.last ? good.last->stray : NULL) ?: bad.last->stray;
+    bool good_is_lost = bisection->state == SEARCH_GOOD_FAILS || !counts_total(good.reading.counts);
+    const char *stray = find_stray(bisection, good_is_lost);
+    progress->finished = !has_faulted_suspect(bisection);
+    if (!progress_save(progress, error))
+        return false;
+    if (stray)
+        return error_set(error, STATUS_USAGE,
+                         "the ends cannot be told apart, as they run %s, which is not their own; "
+                         "have `setup` build or install the project within its own folder",
+                         stray);
+
     struct past_pass since = {0};
-    if (stray && (is_lost || bisection->state == SEARCH_BAD_PASSES)) {
-        bisection->progress->finished = true;
-        return progress_save(bisection->progress, error) &&
-               error_set(
-                   error, STATUS_USAGE,
-                   "the ends cannot be told apart, as they run %s, which is not their own; have "
-                   "`setup` build or install the project within its own folder",
-                   stray);
-    }
-    if (is_lost)
+    if (good_is_lost)
         since = past_find_pass(invocation->arena, &asking->past, &bisection->symptom, good.last);
     answer_print(bisection, &since);
-    if (is_lost && invocation->options.local)
-        terminal_print(
-            &invocation->terminal, STYLE_DIM,
-            "Each commit runs in a new checkout, without the files that git does not track\n");
-    bisection->progress->finished = !has_faulted_suspect(bisection);
-    if (!bisection->progress->finished)
+    if (invocation->options.local)
+        tell_of_checkouts(&invocation->terminal, asking->cell, good_is_lost);
+    if (!progress->finished)
         terminal_print(&invocation->terminal, STYLE_PLAIN,
                        "The same command tries again where the machine failed\n");
     invocation->status = bisection->state == SEARCH_FOUND ? STATUS_PASSED
-                         : bisection->progress->finished  ? STATUS_FAILED
+                         : progress->finished             ? STATUS_FAILED
                                                           : STATUS_MACHINE;
-    return progress_save(bisection->progress, error) &&
-           (!invocation->options.json ||
-            command_print_json(answer_to_value(bisection, &since), error));
+    return !invocation->options.json ||
+           command_print_json(answer_to_value(bisection, &since), error);
 }
 
 static bool stop(struct invocation *invocation, const struct bisection *bisection, int signal,

@@ -22,23 +22,21 @@ const bool *graph_ancestry(struct arena *arena, const struct graph *graph, size_
     return ancestry;
 }
 
-/* How far it is to a skipped commit, going by `step`; 0 if a tested one comes first. */
-static size_t distance_to_skip(const struct graph *graph, size_t commit, int step)
+/* For each commit, how far back (-1) or on (1) a skipped one is; 0 if a tested one is nearer. */
+static const size_t *distances_to_skips(struct arena *arena, const struct graph *graph, int way)
 {
-    size_t distance = 0;
-    for (size_t i = commit; i < graph->count && !node_was_tested(&graph->items[i]); i += step) {
-        if (graph->items[i].skipped)
-            return distance;
-        distance++;
+    size_t *distances = arena_new_array(arena, size_t, graph->count);
+    for (size_t step = 0, distance = 0; step < graph->count; step++) {
+        size_t i = way < 0 ? step : graph->count - 1 - step;
+        distances[i] = distance = node_was_tested(&graph->items[i]) ? 0 : distance;
+        distance = graph->items[i].skipped ? 1 : distance + (distance > 0);
     }
-    return 0;
+    return distances;
 }
 
 /* What breaks one commit usually lasts for several. */
-static double chance_of_a_result(const struct graph *graph, size_t commit, size_t skips)
+static double chance_of_a_result(size_t before, size_t after, size_t skips)
 {
-    size_t before = distance_to_skip(graph, commit, -1);
-    size_t after = distance_to_skip(graph, commit, 1);
     double chance = 1;
     if (before)
         chance *= -expm1(-(double)before / USUAL_STRETCH);
@@ -63,10 +61,12 @@ static struct candidates find_candidates(struct arena *arena, const struct graph
     size_t first = suspects->items[0], last = suspects->items[suspects->count - 1], skips = 0;
     array_each (suspect, suspects)
         skips += graph->items[*suspect].skipped;
+    const size_t *before = distances_to_skips(arena, graph, -1);
+    const size_t *after = distances_to_skips(arena, graph, 1);
     struct candidates all = {0}, some = {0};
     for (size_t i = first; i <= last; i++) {
         const struct node *node = &graph->items[i];
-        double chance = chance_of_a_result(graph, i, skips);
+        double chance = chance_of_a_result(before[i], after[i], skips);
         if (!node->skipped && node->probes < MOST_PROBES && chance > 0)
             array_push(arena, &all, {i, NULL, chance});
     }

@@ -63,9 +63,13 @@ void tell_round(const struct bisection *bisection, int round, const struct searc
     if (round)
         SAY(bisection, STYLE_BOLD, "Round %d: %zu commits left", round, step->suspects.count);
     else
-        SAY(bisection, STYLE_BOLD, "Confirming the end%s", text_plural(step->probes.count));
+        SAY(bisection, STYLE_BOLD, "Confirming %s",
+            step->probes.count > 1  ? "the ends"
+            : step->probes.items[0] ? "the bad end"
+                                    : "the good end");
     if (step->attempts > 1)
-        SAY(bisection, STYLE_DIM, ", %d attempts at each", step->attempts);
+        SAY(bisection, STYLE_DIM, ", %d attempts%s", step->attempts,
+            step->probes.count > 1 ? " at each" : "");
     SAY(bisection, STYLE_PLAIN, "\n");
 }
 
