@@ -24,3 +24,17 @@ def test_the_nights_failure_is_traced_past_a_commit_that_does_not_build(maintain
     assert all(probe["failures"] > 1 for probe in answer["probes"] if probe["result"] == "bad")
     assert "cancelled" not in [run.conclusion for run in hub.runs.values()]
     assert project.json("report", "--fetch")["run"]["id"] == str(night.id)
+
+
+def test_a_slowdown_is_traced_by_comparing_each_commit_with_the_good_end(maintainer, project, hub):
+    metric = '{"name": "time", "better": "lower", "value": %s.%s}'
+    project.write("cost", "100")
+    project.configure(
+        {"gemm": f"printf '{metric}\\n' $(cat cost) $RANDOM >>$GRIDCI_METRICS"}, name="a"
+    )
+    maintainer.adopt()
+    commits = Commits(project).add(3, lambda n: {"cost": "150" if n >= 2 else "100"})
+    hub.receive(project.folder)
+    answer = project.json("bisect", "--good", commits[0], "--metric", "time", "--poll", "200ms")
+    assert commits.results(answer) == {1: "good", 2: "bad", 3: "bad"}
+    assert answer["first-bad"] == commits[2]
