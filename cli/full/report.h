@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/core/command.h"
-#include "orchestrator/history/keeping.h"
+#include "orchestrator/history/retention.h"
 #include "results/run.h"
 
 enum format {

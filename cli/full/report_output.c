@@ -5,6 +5,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "cli/full/report.h"
+#include "orchestrator/report/findings/findings.h"
 #include "orchestrator/report/output/console.h"
 #include "orchestrator/report/output/markdown.h"
 #include "orchestrator/report/output/publish.h"

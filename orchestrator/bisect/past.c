@@ -4,6 +4,7 @@
 #include "base/glob.h"
 #include "base/text.h"
 #include "orchestrator/history/history.h"
+#include "orchestrator/report/findings/findings.h"
 
 /* The report is only started, for its timeline. Both last as long as the database is open. */
 static bool open_timeline(struct arena *arena, const struct past *past, struct database *history,

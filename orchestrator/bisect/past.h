@@ -2,7 +2,7 @@
 #pragma once
 
 #include "orchestrator/bisect/symptom.h"
-#include "orchestrator/report/change.h"
+#include "orchestrator/report/findings/change.h"
 
 struct past {
     const char *database;       /* its path; there need be no such file */

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "orchestrator/history/database.h"
-#include "orchestrator/history/namesakes.h"
+#include "orchestrator/history/shared_names.h"
 #include "orchestrator/history/test_list.h"
 #include "results/run.h"
 

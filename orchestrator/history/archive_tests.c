@@ -2,7 +2,7 @@
 #include "orchestrator/history/archive.h"
 
 #include "base/timestamp.h"
-#include "orchestrator/history/test_facts.h"
+#include "orchestrator/history/test_details.h"
 #include "results/json.h"
 
 enum { DAYS_OF_TIMINGS = 90 };

@@ -5,7 +5,7 @@
 #include "base/text.h"
 #include "base/timestamp.h"
 #include "base/unicode.h"
-#include "orchestrator/history/test_facts.h"
+#include "orchestrator/history/test_details.h"
 #include "results/log.h"
 
 enum { LOG_BUDGET = 256 << 10 }; /* for each result */

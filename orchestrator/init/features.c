@@ -8,8 +8,8 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "matrix/expr/field.h"
-#include "orchestrator/init/blanks.h"
-#include "orchestrator/init/written.h"
+#include "orchestrator/init/generated.h"
+#include "orchestrator/init/placeholders.h"
 
 static const char build_jobs_template[] = {
 #include "orchestrator/init/templates/build_jobs.yml.bytes"

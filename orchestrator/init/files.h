@@ -1,8 +1,8 @@
 /* Writing what `gridci init` has made, without losing what a user has edited. */
 #pragma once
 
+#include "orchestrator/init/generated.h"
 #include "orchestrator/init/init.h"
-#include "orchestrator/init/written.h"
 
 /* `name` is from the repository's `root`. A file that is there already is FILE_KEPT. */
 struct init_file *files_add(struct arena *arena, struct init_outcome *outcome, const char *root,

@@ -8,8 +8,8 @@
 #include "base/text.h"
 #include "matrix/expr/coerce.h"
 #include "matrix/project/expand.h"
-#include "orchestrator/init/blanks.h"
 #include "orchestrator/init/importer.h"
+#include "orchestrator/init/placeholders.h"
 #include "orchestrator/init/script.h"
 
 static const char project_template[] = {

@@ -6,8 +6,8 @@
 #include "base/text.h"
 #include "matrix/expr/template.h"
 #include "matrix/project/project.h"
+#include "orchestrator/init/detect.h"
 #include "orchestrator/init/importer.h"
-#include "orchestrator/init/survey.h"
 
 static bool is_matrix_file(const struct importer *importer, const char *name)
 {

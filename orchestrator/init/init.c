@@ -5,11 +5,11 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "orchestrator/git/git.h"
-#include "orchestrator/init/blanks.h"
 #include "orchestrator/init/features.h"
-#include "orchestrator/init/making.h"
-#include "orchestrator/init/names.h"
+#include "orchestrator/init/named_workflows.h"
+#include "orchestrator/init/placeholders.h"
 #include "orchestrator/init/source.h"
+#include "orchestrator/init/state.h"
 #include "orchestrator/init/static_cells.h"
 
 static const char test_template[] = {

@@ -5,9 +5,9 @@
 #include "base/data/document.h"
 #include "base/file.h"
 #include "base/text.h"
-#include "orchestrator/init/blanks.h"
-#include "orchestrator/init/making.h"
-#include "orchestrator/init/survey.h"
+#include "orchestrator/init/detect.h"
+#include "orchestrator/init/placeholders.h"
+#include "orchestrator/init/state.h"
 
 static const char project_template[] = {
 #include "orchestrator/init/templates/project.yml.bytes"

@@ -5,15 +5,9 @@
 #include "base/clock.h"
 #include "base/text.h"
 #include "base/unicode.h"
-#include "orchestrator/report/finders.h"
+#include "orchestrator/report/section.h"
 
 enum { NAMES_IN_A_COLUMN = 3, WIDEST_COLUMN = 300 };
-
-static finder *const finders[] = {
-    find_failures,           find_absences,          find_lost_tests,          find_flaky_tests,
-    find_quarantined_passes, find_expired_overrides, find_faulty_runners,      find_comparisons,
-    find_benchmark_changes,  find_speed_ups,         find_environment_changes, find_cells,
-};
 
 static struct matrix_run *find_run(struct archive *archive, const struct report_request *request,
                                    struct error *error)
@@ -41,21 +35,6 @@ bool report_start(struct archive *archive, const struct report_request *request,
     const struct matrix_run *judged = request->given ?: run;
     report->status = matrix_run_status(judged);
     report->problem = matrix_run_problem(report->arena, judged).message;
-    return true;
-}
-
-bool report_make(struct archive *archive, const struct report_request *request,
-                 struct report *report, struct error *error)
-{
-    if (!report_start(archive, request, report, error))
-        return false;
-    SCOPED_CHECKOUT(checkout);
-    struct error no_repository;
-    if (checkout_open(archive->arena, request->project_folder, &checkout, &no_repository))
-        report->checkout = &checkout;
-    for (size_t i = 0; i < COUNT_OF(finders); i++)
-        finders[i](report);
-    report->checkout = NULL;
     return true;
 }
 

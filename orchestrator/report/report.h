@@ -6,7 +6,7 @@
 
 #include "matrix/project/project.h"
 #include "orchestrator/git/git.h"
-#include "orchestrator/report/series.h"
+#include "orchestrator/report/timeline/series.h"
 
 /* Where the page can show more. */
 struct link {
@@ -94,10 +94,6 @@ struct report_request {
 /* Chooses the runs and gives the verdict, but adds no section. It lasts as long as the archive. */
 bool report_start(struct archive *archive, const struct report_request *request,
                   struct report *report, struct error *error);
-
-/* Starts it, and adds what needs a person. */
-bool report_make(struct archive *archive, const struct report_request *request,
-                 struct report *report, struct error *error);
 
 /* "passed", "failed" or "machine". */
 const char *report_verdict(const struct report *report);

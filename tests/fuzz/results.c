@@ -9,6 +9,7 @@
 #include "base/path.h"
 #include "orchestrator/history/history.h"
 #include "orchestrator/lazy/lazy.h"
+#include "orchestrator/report/findings/findings.h"
 #include "orchestrator/report/output/markdown.h"
 #include "orchestrator/report/page/page.h"
 #include "results/junit.h"

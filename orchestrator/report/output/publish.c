@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "orchestrator/history/history.h"
 #include "orchestrator/history/masking.h"
+#include "orchestrator/report/findings/findings.h"
 #include "orchestrator/report/output/console.h"
 #include "orchestrator/report/output/markdown.h"
 #include "orchestrator/report/topics/cost.h"

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/terminal/terminal.h"
-#include "orchestrator/history/keeping.h"
+#include "orchestrator/history/retention.h"
 #include "orchestrator/report/page/page.h"
 
 struct publication {

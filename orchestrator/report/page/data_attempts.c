@@ -5,7 +5,7 @@
 #include <sys/param.h>
 
 #include "base/unicode.h"
-#include "orchestrator/history/test_facts.h"
+#include "orchestrator/history/test_details.h"
 
 enum { SHORT_MESSAGE = 100, MOST_MESSAGES = 1 << 26, FINDINGS_WITH_LOGS = 20 };
 

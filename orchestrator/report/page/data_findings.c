@@ -4,7 +4,7 @@
 #include <sys/param.h>
 
 #include "base/text.h"
-#include "orchestrator/report/finders.h"
+#include "orchestrator/report/section.h"
 
 enum { FEWEST_FINDINGS = 10, MOST_FINDINGS = 300 };
 

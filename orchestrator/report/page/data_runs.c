@@ -4,7 +4,7 @@
 #include <ctype.h>
 #include <sys/param.h>
 
-#include "orchestrator/report/change.h"
+#include "orchestrator/report/findings/change.h"
 #include "orchestrator/report/topics/coverage.h"
 
 #define MARK_SAME '='

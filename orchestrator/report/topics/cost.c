@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 #include "base/timestamp.h"
-#include "orchestrator/report/finders.h"
+#include "orchestrator/report/section.h"
 
 #define NO_MODEL "(no GPU)"
 

@@ -1,7 +1,7 @@
 #include "orchestrator/report/topics/coverage.h"
 
 #include "base/text.h"
-#include "orchestrator/report/finders.h"
+#include "orchestrator/report/section.h"
 
 #define NO_REASON "(no reason given)"
 

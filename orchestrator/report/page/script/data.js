@@ -114,7 +114,7 @@ export function standingOf(cell) {
 
 for (const [run, cell, text] of data.times) runAt(run).squares[cell].timesText = text;
 
-// Each test's time in a square, if the page has them. See history/test_facts.c.
+// Each test's time in a square, if the page has them. See history/test_details.c.
 export function timesOf(square) {
   if (square?.timesText && !square.times) {
     let place = 0;

@@ -1,0 +1,175 @@
+#include "orchestrator/init/generated.h"
+
+#include <ctype.h>
+
+#include "base/data/yaml.h"
+#include "base/hash.h"
+#include "base/text.h"
+#include "matrix/project/project.h"
+
+#define SIGNATURE "# gridci init --update tells edits by this checksum: "
+#define SOURCE "SOURCE: "
+#define BRANCHES "branches: ["
+#define SUBMODULES "submodules: recursive"
+
+enum { CHECKSUM_LENGTH = 16 };
+
+/* Of what the first release wrote, which signed nothing, as without_first_choices leaves it. */
+static const char *const first_checksums[] = {
+    "7bd1f75cfa63ecf7", /* the test workflow */
+    "ad045d7b2ab2476d", /* with --static */
+    "fdb72be85f9ce66b", /* with --static and containers */
+    "d6d454cda2019c39", /* the nightly workflow */
+    "320062312810defa", /* with --pages */
+    "343e2df8f1ee542f", /* the retry workflow */
+    "de1ea5bd5c43f129", /* the action that gets gridci */
+    NULL,
+};
+
+/* Without blank lines, and without spaces at their ends. */
+static struct strings lines_of(struct arena *arena, const char *text)
+{
+    struct strings all = text_split(arena, text, "\r\n");
+    struct strings lines = {0};
+    array_each (line, &all) {
+        size_t length = strlen(*line);
+        while (length && isspace((unsigned char)(*line)[length - 1]))
+            length--;
+        if (length)
+            array_push(arena, &lines, arena_copy(arena, *line, length));
+    }
+    return lines;
+}
+
+/* What follows `prefix` after the line's indentation, or NULL. */
+static const char *after(const char *line, const char *prefix)
+{
+    line += strspn(line, " ");
+    return text_starts_with(line, prefix) ? line + strlen(prefix) : NULL;
+}
+
+static const char *source_in(struct arena *arena, const char *line)
+{
+    const char *text = after(line, SOURCE);
+    const struct value *value = text ? yaml_parse(arena, text, "", &(struct error){0}) : NULL;
+    return value && value->type == VALUE_STRING && strchr(value->text, '@') ? value->text : NULL;
+}
+
+static const char *branches_in(struct arena *arena, const char *line)
+{
+    const char *text = after(line, BRANCHES);
+    return text && text_ends_with(text, "]") ? arena_copy(arena, text, strlen(text) - 1) : NULL;
+}
+
+static const char *config_in(struct arena *arena, const char *line)
+{
+    const char *text =
+        after(line, "gridci plan --config ") ?: after(line, "gridci report --config ");
+    struct strings words = {0};
+    if (text)
+        text_shell_words(arena, text, &words);
+    return words.count ? words.items[0] : NULL;
+}
+
+void written_read_choices(struct arena *arena, const char *text, struct choices *choices)
+{
+    struct strings lines = lines_of(arena, text);
+    array_each (line, &lines) {
+        choices->source = choices->source ?: source_in(arena, *line);
+        choices->branches = choices->branches ?: branches_in(arena, *line);
+        choices->config = choices->config ?: config_in(arena, *line);
+        choices->static_cells |= after(*line, "GRIDCI_CHOSEN:") != NULL;
+        choices->pages |= after(*line, "uses: actions/deploy-pages@") != NULL;
+        choices->submodules |= after(*line, SUBMODULES) != NULL;
+    }
+}
+
+/* A source or branches that an update keeps are no edit, so their lines do not count. */
+static const char *checksum_of(struct arena *arena, const struct strings *lines,
+                               const struct choices *choices)
+{
+    struct hash hash = hash_start();
+    array_each (line, lines) {
+        const char *source = source_in(arena, *line);
+        const char *branches = branches_in(arena, *line);
+        if (source && text_equal(source, choices->source ?: ""))
+            hash_add_text(&hash, SOURCE);
+        else if (branches && text_equal(branches, choices->branches ?: ""))
+            hash_add_text(&hash, BRANCHES);
+        else if (!after(*line, SIGNATURE))
+            hash_add_text(&hash, *line);
+    }
+    return arena_copy(arena, hash_finish_hex(&hash, arena), CHECKSUM_LENGTH);
+}
+
+const char *written_sign(struct arena *arena, const char *text)
+{
+    struct choices choices = {0};
+    struct strings lines = lines_of(arena, text);
+    written_read_choices(arena, text, &choices);
+    return arena_format(arena, "%s\n" SIGNATURE "%s\n", text, checksum_of(arena, &lines, &choices));
+}
+
+/* The checksum that the file was signed with, or NULL. */
+static const char *signature_in(const struct strings *lines)
+{
+    array_each (line, lines)
+        if (after(*line, SIGNATURE))
+            return after(*line, SIGNATURE);
+    return NULL;
+}
+
+bool written_is_current(const char *earlier, const char *text)
+{
+    SCOPED_ARENA(scratch);
+    struct choices then = {0}, now = {0};
+    struct strings earlier_lines = lines_of(&scratch, earlier);
+    struct strings lines = lines_of(&scratch, text);
+    written_read_choices(&scratch, earlier, &then);
+    written_read_choices(&scratch, text, &now);
+    return text_equal(signature_in(&earlier_lines) ?: "", signature_in(&lines)) &&
+           (!now.source || text_equal(then.source ?: "", now.source));
+}
+
+static const char *without(struct arena *arena, const char *line, const char *part)
+{
+    const char *found = strstr(line, part);
+    return found ? arena_format(arena, "%.*s%s", (int)(found - line), line, found + strlen(part))
+                 : line;
+}
+
+/* The lines that are the same whatever the first release was asked for. */
+static struct strings without_first_choices(struct arena *arena, const struct strings *lines,
+                                            const struct choices *choices, bool *has_cells)
+{
+    const char *name = choices->config ?: PROJECT_FILE;
+    const char *option = arena_format(arena, " --config %s", text_shell_quote(arena, name));
+    struct strings kept = {0};
+    array_each (line, lines) {
+        bool is_cell = (after(*line, "- {\"") && strstr(*line, "\"gridci\":{")) ||
+                       after(*line, "- ${{ matrix.gridci.runs-on[") ||
+                       after(*line, "${{ matrix.gridci.runs-on }}");
+        *has_cells |= is_cell;
+        if (after(*line, SOURCE "${{ vars.GRIDCI_SOURCE }}"))
+            array_push(arena, &kept, SOURCE);
+        else if (!is_cell && !after(*line, SUBMODULES))
+            array_push(arena, &kept,
+                       without(arena, *line, after(*line, "# Tests the cells of") ? name : option));
+    }
+    return kept;
+}
+
+enum edits written_find_edits(const char *text, const struct choices *choices)
+{
+    SCOPED_ARENA(scratch);
+    struct strings lines = lines_of(&scratch, text);
+    const char *signature = signature_in(&lines);
+    if (signature)
+        return text_equal(signature, checksum_of(&scratch, &lines, choices)) ? EDITS_NONE
+                                                                             : EDITS_MADE;
+    bool has_cells = false;
+    lines = without_first_choices(&scratch, &lines, choices, &has_cells);
+    if (text_index(checksum_of(&scratch, &lines, choices), first_checksums) < 0)
+        return EDITS_MADE;
+    return has_cells ? EDITS_IN_CELLS_UNKNOWN : EDITS_NONE;
+}
