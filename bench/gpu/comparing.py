@@ -42,7 +42,7 @@ def main(folder: Path) -> None:
     missed = sum(run["finding"] != "worse" for run in planted)
     rows = [
         describe("the same, 20 times", unchanged, against(alarms, 1, " alarms")),
-        describe("3% slower, 10 times", planted, against(missed, 1, " missed")),
+        describe("3% more work, 10 times", planted, against(missed, 1, " missed")),
     ]
     table("Comparisons with a budget of 15 s", ["code", "outcome", "ratios", "rounds", "s"], rows)
 

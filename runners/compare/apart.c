@@ -92,8 +92,10 @@ static void begin(const struct apart *apart, struct side *side, const char *name
     struct arena *arena = side->parent->arena;
     environment_set(arena, &side->environment, "GRIDCI_OWN_ROOT", own);
     /* Within a bisection there is a third checkout, the user's. */
-    environment_set(arena, &side->environment, "GRIDCI_OTHER_ROOTS",
-                    lead(arena, other, environment_get(&side->environment, "GRIDCI_OTHER_ROOTS")));
+    if (other)
+        environment_set(
+            arena, &side->environment, "GRIDCI_OTHER_ROOTS",
+            lead(arena, other, environment_get(&side->environment, "GRIDCI_OTHER_ROOTS")));
     offer_python_part(apart, side);
     trace_as(apart, side, name);
 }
@@ -110,7 +112,8 @@ bool apart_begin_trace(struct apart *apart, struct side *old, struct side *new, 
     if (!(apart->folder = run_make_folder(run, run->arena, error)))
         return false;
     begin(apart, old, "old", apart->roots.old, apart->roots.new);
-    begin(apart, new, "new", apart->roots.new, apart->roots.old);
+    /* The new side is not led anywhere, as the cell's own run will not be. */
+    begin(apart, new, "new", apart->roots.new, NULL);
     return write_python_part(run->arena, apart, error);
 }
 

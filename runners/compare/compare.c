@@ -13,12 +13,12 @@ static double start_step(struct run *run, const char *name)
     return clock_now();
 }
 
-static void end_step(struct run *run, double started, bool failed)
+/* It has passed if `trouble` has no message. */
+static void end_step(struct run *run, double started, struct problem trouble)
 {
-    struct attempt attempt = {run->loop->stop_requests ? OUTCOME_INTERRUPTED
-                              : failed                 ? OUTCOME_FAILED
-                                                       : OUTCOME_PASSED,
-                              clock_now() - started};
+    struct attempt attempt = {trouble.message ? OUTCOME_FAILED : OUTCOME_PASSED,
+                              clock_now() - started, trouble.message, trouble.log};
+    attempt.outcome = run->loop->stop_requests ? OUTCOME_INTERRUPTED : attempt.outcome;
     const char *name = run->result->steps.items[run->result->steps.count - 1].name;
     run_emit(run, &(struct event){EVENT_STEP_ENDED, .phase = PHASE, name, .attempt = attempt});
 }
@@ -55,9 +55,9 @@ static void set_up_old(struct comparison *comparison)
         double started = start_step(run, arena_format(run->arena, "set up %s", comparison->name));
         struct side_result result = side_set_up(old);
         keep_trouble(comparison, old, &result);
-        end_step(run, started, result.trouble.message);
+        end_step(run, started, comparison->old_trouble);
     }
-    comparison->is_set_up = !comparison->old_trouble.message;
+    comparison->old_is_set_up = !comparison->old_trouble.message;
     apart_before_new(&comparison->apart, old);
 }
 
@@ -124,7 +124,8 @@ static void compare(struct comparison *comparison)
     comparison->is_warm = warm_up(comparison, &error);
     if (comparison->is_warm)
         run_rounds(comparison);
-    end_step(run, started, !comparison->is_warm);
+    end_step(run, started,
+             (struct problem){.message = comparison->is_warm ? NULL : "the sides are not apart"});
     if (comparison->is_warm)
         return;
     error_wrap(&error, "cannot compare with %s", comparison->name);
@@ -134,6 +135,12 @@ static void compare(struct comparison *comparison)
 
 static void tear_down_old(struct comparison *comparison)
 {
+    const struct cell *cell = comparison->old.cell;
+    if (!comparison->new_is_set_up && cell->setup.count && !comparison->run->options->no_setup)
+        run_note(comparison->run,
+                 "the set-up of %s has run, and yours has not ended: what it installed outside its "
+                 "checkout, as by pip install -e, stays until yours does",
+                 comparison->name);
     struct side_result result = side_tear_down(&comparison->old);
     if (result.trouble.message)
         run_note(comparison->run, "at %s, %s", comparison->name, result.trouble.message);
@@ -143,9 +150,10 @@ static void before_stage(void *owner, struct run *run, enum run_stage stage)
 {
     struct comparison *comparison = owner;
     comparison->run = run;
+    comparison->new_is_set_up |= stage == STAGE_SUITES && !run_is_over(run);
     if (stage == STAGE_SET_UP && !run_is_over(run))
         set_up_old(comparison);
-    else if (stage == STAGE_SUITES && !run_is_over(run) && comparison->is_set_up)
+    else if (stage == STAGE_SUITES && !run_is_over(run) && comparison->old_is_set_up)
         compare(comparison);
     else if (stage == STAGE_GATES && (comparison->is_warm || !run_is_over(run)))
         comparison_conclude(comparison);

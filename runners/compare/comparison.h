@@ -12,7 +12,7 @@ struct comparison {
     struct apart apart;
     struct measures measures;
 
-    bool is_set_up;
+    bool old_is_set_up, new_is_set_up;
     bool is_warm;   /* both sides have run, and each its own code */
     double seconds; /* that the rounds took */
     /* The first of each side. One with no message is none. */

@@ -79,9 +79,14 @@ static void check_old_side(struct comparison *comparison)
     bool alone = !run->options->one_of_several && !run->cell->shard;
     struct problem trouble = comparison->old_trouble;
     if (trouble.message) {
-        trouble.message = arena_format(run->arena, "%s %s: %s",
+        const struct cell *old = comparison->commit.cell;
+        bool is_unbuilt = old && !paired && !old->build && !old->setup.count;
+        trouble.message = arena_format(run->arena, "%s %s: %s%s",
                                        paired ? "not all was compared with" : "cannot compare with",
-                                       comparison->name, trouble.message);
+                                       comparison->name, trouble.message,
+                                       is_unbuilt ? "; it has only the files that were committed, "
+                                                    "so build the rest in `setup` or in the command"
+                                                  : "");
         fall_short(run, !paired && (gated || (asked && (measured || alone))), trouble);
     } else if (!paired && cell_result_decide(run->result) == CELL_PASSED) {
         trouble.message =

@@ -43,11 +43,10 @@ static size_t rank_of_ends(size_t rounds, double needed)
     return losses;
 }
 
-static void judge(struct paired *metric, size_t rank)
+static void judge(struct arena *scratch, struct paired *metric, size_t rank)
 {
-    SCOPED_ARENA(scratch);
     size_t count = metric->changes.count;
-    double *sorted = arena_new_array(&scratch, double, count);
+    double *sorted = arena_new_array(scratch, double, count);
     for (size_t i = 0; i < count; i++)
         sorted[i] = metric->changes.items[i];
     metric->change = metric_median(sorted, count);
@@ -74,6 +73,7 @@ static bool are_twins(const struct paired *a, const struct paired *b)
 
 size_t paired_judge(struct paired *const *metrics, size_t count)
 {
+    SCOPED_ARENA(scratch);
     size_t distinct = 0;
     for (size_t i = 0; i < count; i++) {
         size_t first = 0;
@@ -87,7 +87,7 @@ size_t paired_judge(struct paired *const *metrics, size_t count)
         size_t rounds = metrics[i]->changes.count;
         if (!i || rounds != metrics[i - 1]->changes.count)
             rank = rank_of_ends(rounds, needed);
-        judge(metrics[i], rank);
+        judge(&scratch, metrics[i], rank);
     }
     size_t fewest = 1;
     while (winnings(fewest, 0) < needed)

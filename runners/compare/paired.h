@@ -6,7 +6,7 @@
  * assumed: the test counts wins. It is a bet on each round, and by Ville's inequality a fair bet
  * ever multiplies its stake by N with a chance of at most 1/N. So a caller may look after every
  * round, and stop when it likes. The price of the balanced order is that a disturbance in step with
- * it, on every fourth process, makes two rounds say the same; the simulation has one.
+ * it, that repeats every four processes, makes two rounds say the same; the simulation has one.
  *
  * To compare two commits whole, run `gridci test --against OLD --json` in a checkout of the new
  * one, and read `against`.

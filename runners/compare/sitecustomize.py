@@ -54,6 +54,6 @@ def make_way() -> None:
 
 
 make_way()
-if OWN and OTHERS:
+if OWN:
     sys.path[:] = map(own, sys.path)
     sys.meta_path.insert(0, OwnCode())

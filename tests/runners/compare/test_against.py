@@ -124,6 +124,49 @@ def test_a_command_is_compared_even_by_its_full_path(project):
     assert findings(run) == {"time": (1.1, "worse")}
 
 
+def test_a_program_that_was_built_by_hand_is_missed_with_advice(project):
+    two_versions(project)
+    project.script("built", "./bench")
+    [problem] = project.test("--against", "HEAD", "--", "./built", status=2).problems
+    assert "build the rest in `setup`" in problem
+
+
+def test_a_command_runs_in_the_old_sides_own_cell(project):
+    project.write(".gitignore", "built\n")
+    two_versions(project, setup=[{"run": "cp numbers built"}], name="cpu")
+    call = ["--against", "HEAD", "--cell", "cpu", "--", "./bench", "built"]
+    assert findings(project.test(*call)) == {"time": (1.1, "worse")}
+    project.write("built", "time 120 us\n")
+    assert findings(project.test("--no-setup", *call)) == {"time": (1.2, "worse")}
+
+
+def test_a_kernel_is_compiled_for_each_side_though_they_share_the_cache(project):
+    project.write("one.cu", 'extern "C" __global__ void one(float *x) { *x = 100; }')
+    project.write(
+        "one_test.c",
+        r"""
+        #include <gridci.h>
+        #include <stdio.h>
+        #include <stdlib.h>
+        GC_TEST(writes, GC_KERNEL(one, "one.cu"), GC_BENCHMARK())
+        {
+            gc_buffer *x = gc_output(gc_f32, 1);
+            gc_launch(one, gc_grid(1), gc_block(1), x);
+            FILE *file = fopen(getenv("GRIDCI_METRICS"), "a");
+            fprintf(file, "{\"name\": \"x\", \"value\": %g, \"better\": \"lower\"}\n", x->values[0]);
+            fclose(file);
+            gc_assert(x->values[0] > 0);
+        }
+        """,
+    )
+    commit(project)
+    project.write("one.cu", 'extern "C" __global__ void one(float *x) { *x = 110; }')
+    run = project.test(
+        "--device", "cpu", "--against", "HEAD", "--budget", "1ms", "--", "one_test.c"
+    )
+    assert findings(run)["x"][0] == 1.1 and "time" in findings(run)
+
+
 def test_an_old_side_that_cannot_be_set_up_passes_no_gate_and_blames_no_code(project):
     two_versions(project, setup=[{"run": "echo no luck; grep 110 numbers"}], against="HEAD")
     run = project.test()

@@ -1,11 +1,12 @@
 """The checkout of the other commit, in the kinds of repository that people have."""
 
+import fcntl
 import os
 import shutil
 from pathlib import Path
 
 import pytest
-from comparing import findings, two_versions
+from comparing import BENCH, findings, two_versions
 from harness import Project, eventually
 from planning import commit, git
 
@@ -46,12 +47,9 @@ def test_a_project_in_a_subfolder_of_a_linked_worktree(project, elsewhere):
     commit(project, "README")
     git(project.folder, "worktree", "add", "--quiet", elsewhere / "tree")
     inner = Project(project.program, elsewhere / "tree/a b", **project.variables)
-    commit(Project(project.program, elsewhere / "tree"), "a b/file")
-    (elsewhere / "stage").mkdir()
-    two_versions(Project(project.program, elsewhere / "stage"), new="time 100 us")
-    shutil.copytree(
-        elsewhere / "stage", inner.folder, dirs_exist_ok=True, ignore=lambda *_: [".git"]
-    )
+    inner.script("bench", BENCH)
+    inner.configure({"bench": "./bench"})
+    inner.write("numbers", "time 100 us\n")
     commit(Project(project.program, elsewhere / "tree"))
     inner.write("numbers", "time 110 us\n")
     assert findings(inner.test("--against", "HEAD")) == WORSE
@@ -112,8 +110,8 @@ def test_the_old_build_is_kept_for_the_next_time_even_after_a_kill(project, else
     (old / ".git/index.lock").touch()
     (old / "numbers").write_text("time 1 us\n")
     (elsewhere / "go").touch()
-    flock = shutil.which("flock")
-    assert os.spawnl(os.P_WAIT, flock, flock, f"{old}.lock", "true") == 0
+    with open(f"{old}.lock") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)  # the killed run has cleaned up
     assert findings(project.test("--against", "HEAD")) == WORSE
     assert (old / "built").read_text() == "\n\n"
 

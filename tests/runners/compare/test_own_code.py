@@ -65,6 +65,15 @@ def test_an_editable_install_by_setup_is_left_leading_to_the_users_code(project,
     assert (packages / "kernels.pth").read_text() == f"{project / 'src'}\n"
 
 
+def test_what_only_the_old_setup_has_installed_is_refused_or_noted(project, shared):
+    install = f'echo "$PWD/src" >"$(echo {shared}/lib/*/site-packages)/kernels.pth"'
+    python_project(project, shared, setup=[{"run": install}])
+    project.configure({"bench": f"{shared}/bin/python bench.py"}, health=False)
+    assert "which is the old side's" in project.test("--against", "HEAD", status=2).problems[0]
+    project.configure({"bench": "true"}, setup=[{"run": "false"}])
+    assert "stays until yours does" in project.test("--against", "HEAD", status=1).output
+
+
 @pytest.mark.parametrize("by_setup", [True, False])
 def test_a_copy_in_a_shared_environment_is_refused(project, shared, by_setup):
     install = f"cp -r src/kernels {shared}/lib/*/site-packages/"
