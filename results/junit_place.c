@@ -4,6 +4,7 @@
 #include <regex.h>
 #include <strings.h>
 
+#include "base/glob.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "base/timestamp.h"
@@ -18,7 +19,7 @@ static bool names_a_run(const char *part)
     const char *word = arena_copy(&scratch, part, strcspn(part, "-_0123456789"));
     const char *number = part + strlen(word);
     /* As pytest-benchmark saves them: "0001_1a2b3c4_20260102_030405". */
-    bool is_saved = strspn(part, "0123456789") == 4 && *part == '0' && part[4] == '_';
+    bool is_saved = glob_match("0???_*_2???????_??????*", part);
     return timestamp_parse(part) || is_saved ||
            (text_index(word, words) >= 0 && !number[strspn(number, "-_0123456789")]);
 }

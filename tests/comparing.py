@@ -4,7 +4,8 @@ from planning import commit
 
 BENCH = r"""
     while read -r name value unit better; do
-        echo "{\"name\": \"$name\", \"value\": $value, \"unit\": \"$unit\", \"better\": \"${better:-lower}\"}"
+        printf '{"name": "%s", "value": %s, "unit": "%s", "better": "%s"}\n' \
+            "$name" "$value" "$unit" "${better:-lower}"
     done <"${1:-numbers}" >>"$GRIDCI_METRICS"
 """
 

@@ -165,6 +165,7 @@ static bool plan_run(struct invocation *invocation, struct cell *cell,
         cell->setup = test_failing_steps(arena, cell, options->failed_step);
         cell->build = NULL;
         cell->settings.against = NULL;
+        cell->settings.regressions = POLICY_ALLOW;
     }
     run_options->out = options->out
                            ? options->out

@@ -166,8 +166,12 @@ bool compare_run_cell(struct arena *arena, struct supervisor *supervisor, const 
                       struct error *error)
 {
     const char *ref = cell->settings.against;
-    if (!ref && options->against_dir)
-        return error_set(error, STATUS_USAGE, "--against-dir goes with --against");
+    const struct position *gate = &cell->settings.given_at[SETTING_REGRESSIONS];
+    bool asks_for_gate =
+        cell->settings.regressions == POLICY_FAIL && !gate->line && !options->one_of_several;
+    if (!ref && (options->against_dir || asks_for_gate))
+        return error_set(error, STATUS_USAGE, "%s goes with --against",
+                         asks_for_gate ? "--regressions" : "--against-dir");
     bool chases_failure = options->failed || options->sequence;
     if (ref && chases_failure && !cell->settings.given_at[SETTING_AGAINST].line)
         return error_set(error, STATUS_USAGE,
@@ -177,16 +181,15 @@ bool compare_run_cell(struct arena *arena, struct supervisor *supervisor, const 
 
     struct comparison comparison = {.measures.arena = arena};
     bool opened = old_open(arena, supervisor, cell, options, &comparison.commit, error);
-    SCOPED_DESCRIPTOR(lock) = comparison.commit.lock;
     if (!opened && supervisor->loop.stop_signal)
         error->status = STATUS_SIGNAL + supervisor->loop.stop_signal;
-    if (!opened)
-        return false;
     comparison.name =
         comparison.commit.id ? arena_format(arena, "%.9s", comparison.commit.id) : ref;
     comparison.apart.roots = comparison.commit.roots;
     struct run_options staged = *options;
     staged.before_stage = before_stage;
     staged.owner = &comparison;
-    return run_cell(arena, supervisor, cell, &staged, result, error);
+    bool ran = opened && run_cell(arena, supervisor, cell, &staged, result, error);
+    descriptor_close(&comparison.commit.lock);
+    return ran;
 }

@@ -1,4 +1,4 @@
-"""Google Benchmark and pytest-benchmark write their files here. nvbench needs a GPU to write one."""
+"""Google Benchmark and pytest-benchmark write their files here. nvbench would need a GPU."""
 
 import json
 import subprocess

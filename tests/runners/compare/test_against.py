@@ -153,7 +153,7 @@ def test_a_kernel_is_compiled_for_each_side_though_they_share_the_cache(project)
             gc_buffer *x = gc_output(gc_f32, 1);
             gc_launch(one, gc_grid(1), gc_block(1), x);
             FILE *file = fopen(getenv("GRIDCI_METRICS"), "a");
-            fprintf(file, "{\"name\": \"x\", \"value\": %g, \"better\": \"lower\"}\n", x->values[0]);
+            fprintf(file, "{\"name\":\"x\",\"value\":%g,\"better\":\"lower\"}\n", x->values[0]);
             fclose(file);
             gc_assert(x->values[0] > 0);
         }
@@ -195,6 +195,7 @@ def test_a_failing_test_does_not_keep_the_others_from_being_compared(project):
 def test_wrong_calls_are_refused(project):
     two_versions(project, suites={"unit": "true"})
     assert "no branch, tag or commit 'mian'" in project.refuses("test", "--against", "mian")
+    assert "goes with --against" in project.refuses("test", "--regressions", "fail")
     assert "percentage" in project.refuses("test", "--threshold", "2")
     assert "--failed" in project.refuses("test", "--against", "HEAD", "--failed")
     assert "no test gives a metric" in project.test("--against", "HEAD", status=2).problems[0]
@@ -210,7 +211,7 @@ def test_run_compares_each_cell_and_one_without_metrics_is_no_fault(project):
 
 
 def test_shards_compare_each_test_once(project):
-    two_versions(project, suites={name: "./bench" for name in "abc"})
+    two_versions(project, suites=dict.fromkeys("abc", "./bench"))
     runs = [project.test("--against", "HEAD", "--shard", f"{i}/2") for i in (1, 2)]
     assert sorted(each["test"] for run in runs for each in run.result["against"]) == ["a", "b", "c"]
 

@@ -1,5 +1,6 @@
 """Each side runs its own code, or the comparison is refused."""
 
+import json
 import subprocess
 import sys
 
@@ -17,8 +18,8 @@ MAIN = """
     #include <stdio.h>
     #include <stdlib.h>
     int time_taken(void);
-    int main(void) { fprintf(fopen(getenv("GRIDCI_METRICS"), "w"), "%s", time_taken()); }
-""" % LINE.replace('"', '\\"')
+    int main(void) { fprintf(fopen(getenv("GRIDCI_METRICS"), "w"), LINE, time_taken()); }
+""".replace("LINE", json.dumps(LINE))
 FINDER = """
 import sys
 from importlib.util import spec_from_file_location

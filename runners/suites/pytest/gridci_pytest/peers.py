@@ -124,7 +124,7 @@ def save_coverage() -> None:
 
 
 def save_benchmark(item: pytest.Item, path: str) -> None:
-    """What pytest-benchmark's fixture has measured, as results/metrics/pytest_benchmark.c has it."""
+    """What pytest-benchmark's fixture measured, as results/metrics/pytest_benchmark.c has it."""
     fixture = (getattr(item, "funcargs", None) or {}).get("benchmark")
     if not type(fixture).__module__.startswith("pytest_benchmark."):
         return
