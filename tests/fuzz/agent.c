@@ -5,6 +5,8 @@
 #include "base/path.h"
 #include "orchestrator/agent/slot/jit_config.h"
 #include "orchestrator/agent/state/labels.h"
+#include "orchestrator/agent/state/layout.h"
+#include "orchestrator/agent/state/record.h"
 #include "orchestrator/agent/state/runner_dir.h"
 #include "orchestrator/github/base64.h"
 
