@@ -24,7 +24,10 @@ static bool check(const char *source, struct error *error)
                          "the workflows build gridci, and this copy does not know where it came "
                          "from; give --source URL@REF, its git repository and a tag or commit");
     const char *ref = strrchr(source, '@');
-    if (!ref || ref == source || !ref[1] || strchr(ref, ':'))
+    /* An @ before the path ends a user's name or a token, as in https://TOKEN@host/repository. */
+    const char *scheme_end = strstr(source, "://");
+    const char *path = scheme_end ? strchr(scheme_end + strlen("://"), '/') : source;
+    if (!ref || !path || ref <= path || !ref[1] || strchr(ref, ':'))
         return error_set(error, STATUS_USAGE,
                          "--source must be URL@REF, with a branch, tag or commit after the @");
     return !text_starts_with(source, "http") || strchr(source, '@') == ref ||

@@ -162,6 +162,8 @@ def test_a_cmake_project_whose_tests_are_optional_runs_them(project, need):
     [
         (["--source", "https://localhost/a/b"], "must be URL@REF"),
         (["--source", "git@localhost:a/b"], "must be URL@REF"),
+        (["--source", "ssh://git@localhost/a/b"], "must be URL@REF"),
+        (["--source", "https://me:token@localhost/a/b"], "must be URL@REF"),
         (["--source", "https://token@localhost/a/b@v1"], "would be committed"),
         (["--config", "../gridci.yml"], "--config must be in a folder"),
         (["--config", "bad.yml"], "bad.yml:1:1: unknown key 'timout'"),
