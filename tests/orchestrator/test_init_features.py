@@ -147,8 +147,9 @@ def test_these_workflows_pass_actionlint(featured, need):
         (BENCH, "workflow_dispatch", "gridci summary"),
     ],
 )
-def test_no_dispatch_posts_the_required_check(project, file, event, name):
-    init(project)
-    init(project, "--name", "bench")
+@pytest.mark.parametrize("options", [[], ["--static"]], ids=["", "static"])
+def test_no_dispatch_posts_the_required_check(project, options, file, event, name):
+    init(project, *options)
+    init(project, *options, "--name", "bench")
     (cell,) = plan(project, file, "--event", event)["gridci"]["cells"]
     assert cell["name"] == name

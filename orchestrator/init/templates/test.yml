@@ -242,9 +242,13 @@ jobs:
 #end
   gridci:
 #if FIRST
-#if ENTRIES
-#else
     # A dispatch may test fewer cells or another commit, so it must not pass for the required check.
+#if ENTRIES
+    name: ${{ github.event_name == 'workflow_dispatch' && 'gridci summary' || matrix.check }}
+    strategy:
+      matrix: # Gitea evaluates a job's name only if the job has a matrix
+        check: [gridci]
+#else
     name: ${{ github.event_name == 'workflow_dispatch' && 'gridci summary' || 'gridci' }}
 #end
 #else

@@ -118,7 +118,7 @@ def test_red_then_green_from_the_working_tree_on_a_real_gitea(project, server):
     user.git("commit", "-q", "--allow-empty", "-m", "Start a run")
     user.git("push", "-q")
     with user.session("watch", "--poll", "100ms") as session:
-        work(runners, session)
+        assert "gridci" in [job.name for job in work(runners, session)]
         assert session.end().document["run"]["commit"] == user.git("rev-parse", "HEAD")
 
     daily_loop.go_round(user, server.bare, lambda session: work(runners, session))
@@ -157,7 +157,7 @@ def test_from_init_to_the_report_on_a_real_gitea(project, server):
     assert len(cases) == 6 and [("wrong" in suite, name) for suite, name in failed] == [
         (True, "sum")
     ]
-    first, second = (job for job in jobs if job.name == "gridci")
+    first, second = (job for job in jobs if job.name == "gridci summary")
     assert first.failed and "wrong" in first.summary and not second.failed
     assert not any(job.log for job in jobs if job.name == "retry")
 
