@@ -9,6 +9,7 @@
 #include "orchestrator/github/contract.h"
 #include "orchestrator/history/history.h"
 #include "orchestrator/history/import.h"
+#include "orchestrator/history/masking.h"
 #include "results/files.h"
 #include "runners/output/folder.h"
 
@@ -62,7 +63,7 @@ static bool read_project(struct reporting *job, struct error *error)
         return false;
     job->keeping =
         (struct keeping){loaded ? &job->project : NULL, path && !loaded, &options->settings};
-    job->secrets = keeping_secrets(arena, &job->keeping);
+    job->secrets = mask_find_secrets(arena, job->keeping.project);
     job->project_folder = path ? path_folder(arena, path) : ".";
     return true;
 }

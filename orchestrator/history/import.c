@@ -36,7 +36,7 @@ static bool read_file(struct arena *arena, const struct import *import, struct p
     if (!results_read_file(arena, file, results, error))
         return false;
     for (size_t i = before; i < results->count; i++) {
-        mask_result(arena, &import->secrets, results->items[i]);
+        mask_output(arena, &import->secrets, results->items[i]);
         parts_set_apart(parts, file, results->items[i]);
     }
     return true;
@@ -53,6 +53,7 @@ bool import_runs(struct database *history, const struct import *import, struct e
     SCOPED_ARENA(arena);
     struct result_files files = {0};
     struct parts parts = {&arena};
+    struct name_masker masker = {&arena, &import->secrets};
     size_t found = 0;
     if (!find_files(&arena, import, &files, error))
         return false;
@@ -62,8 +63,10 @@ bool import_runs(struct database *history, const struct import *import, struct e
         struct cell_results results = {0};
         if (!read_file(&scratch, import, &parts, file, &results, error))
             return false;
-        array_each (result, &results)
+        array_each (result, &results) {
+            mask_cell(&masker, *result);
             history_import(history, *result);
+        }
         found += results.count;
     }
     return found ? database_commit(history, error) : refuse_empty(import, error);
@@ -79,12 +82,9 @@ static const char *variable(const char *name)
 static void take_origin_from_job(struct matrix_run *run)
 {
     struct run_origin *origin = &run->origin;
-    const char *branch = variable("GITHUB_HEAD_REF");
-    origin->key = origin->key ? origin->key : variable("GITHUB_RUN_ID");
-    origin->commit = origin->commit ? origin->commit : variable("GITHUB_SHA");
-    origin->branch = origin->branch ? origin->branch
-                     : branch       ? branch
-                                    : variable("GITHUB_REF_NAME");
+    origin->key = origin->key ?: variable("GITHUB_RUN_ID");
+    origin->commit = origin->commit ?: variable("GITHUB_SHA");
+    origin->branch = origin->branch ?: variable("GITHUB_HEAD_REF") ?: variable("GITHUB_REF_NAME");
 }
 
 /* By its run's id if both have one, since those only grow, and otherwise by its clock. */
@@ -115,9 +115,10 @@ static bool is_stale(const struct cell_result *result, const struct cell_results
            !text_equal(result->origin.commit, newest->origin.commit);
 }
 
-static void add_newest(struct database *history, const struct cell_results *results,
-                       struct matrix_run *run)
+/* Adds the results of the newest run to `run`, and returns the stale ones. */
+static struct cell_results add_newest(const struct cell_results *results, struct matrix_run *run)
 {
+    struct cell_results stale = {0};
     const struct cell_result *newest = NULL;
     array_each (result, results)
         if (!(*result)->foreign && (!newest || is_newer(*result, newest)))
@@ -134,8 +135,9 @@ static void add_newest(struct database *history, const struct cell_results *resu
                             arena_format(run->arena, "its result is from an earlier run, at %.9s",
                                          result->origin.commit ?: "no commit"),
                             NULL);
-        history_import(history, result);
+        array_push(run->arena, &stale, result);
     }
+    return stale;
 }
 
 bool import_one_run(struct database *history, const struct import *import, struct matrix_run *run,
@@ -151,12 +153,18 @@ bool import_one_run(struct database *history, const struct import *import, struc
             return false;
     if (!results.count && !import->needs)
         return refuse_empty(import, error);
-    database_begin(history, DATABASE_WRITE);
-    add_newest(history, &results, run);
+    struct cell_results stale = add_newest(&results, run);
     if (import->needs) {
         take_origin_from_job(run);
         if (!needs_apply(run, import->needs, error))
             return false;
+    }
+    struct name_masker masker = {run->arena, &import->secrets};
+    mask_run_names(&masker, run);
+    database_begin(history, DATABASE_WRITE);
+    array_each (result, &stale) {
+        mask_cell(&masker, *result);
+        history_import(history, *result);
     }
     history_record(history, run);
     return database_commit(history, error);

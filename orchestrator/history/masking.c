@@ -4,7 +4,21 @@
 #include "results/log.h"
 #include "runners/output/secrets.h"
 
+#define MASK "***"
+
 enum { LONGEST_LOG = 1 << 20 };
+
+struct strings mask_find_secrets(struct arena *arena, const struct project *project)
+{
+    struct environment environment = environment_inherited(arena);
+    struct strings declared = {0};
+    if (project)
+        array_each (cell, &project->cells)
+            array_each (name, &cell->secrets)
+                if (text_index(*name, declared.items) < 0)
+                    array_push(arena, &declared, *name);
+    return secrets_find(arena, &environment, &declared);
+}
 
 struct masking {
     struct arena *arena;
@@ -12,7 +26,7 @@ struct masking {
     struct ARRAY_OF(const char **) logs;
 };
 
-/* The text itself if it has nothing to hide. */
+/* Returns `text` itself if it has nothing to hide. */
 static const char *masked(struct arena *arena, const struct strings *secrets, const char *text)
 {
     text = secrets_hide_text(arena, secrets, text);
@@ -20,10 +34,10 @@ static const char *masked(struct arena *arena, const struct strings *secrets, co
     const char *rest = text;
     size_t length;
     for (const char *password = text; (password = secrets_next_url_password(password, &length));) {
-        if (length == strlen("***") && text_starts_with(password, "***"))
+        if (length == strlen(MASK) && text_starts_with(password, MASK))
             continue;
         buffer_add(&hidden, rest, (size_t)(password - rest));
-        buffer_add_text(&hidden, "***");
+        buffer_add_text(&hidden, MASK);
         rest = password + length;
     }
     return hidden.length ? arena_format(arena, "%s%s", hidden.bytes, rest) : text;
@@ -65,8 +79,8 @@ static bool files_hold_secrets(const struct masking *masking, const struct cell_
     return false;
 }
 
-/* The files are the user's and stay as they are, so the result takes its logs into memory. */
-static void take_logs(const struct masking *masking, struct cell_result *result)
+/* The log files are the user's and must not change, so they are masked in memory. */
+static void load_logs(const struct masking *masking, struct cell_result *result)
 {
     array_each (log, &masking->logs) {
         SCOPED_BUFFER(text);
@@ -76,7 +90,7 @@ static void take_logs(const struct masking *masking, struct cell_result *result)
     result->folder = NULL;
 }
 
-void mask_result(struct arena *arena, const struct strings *secrets, struct cell_result *result)
+void mask_output(struct arena *arena, const struct strings *secrets, struct cell_result *result)
 {
     struct masking masking = {arena, secrets};
     mask(&masking, &result->reason);
@@ -86,18 +100,81 @@ void mask_result(struct arena *arena, const struct strings *secrets, struct cell
     array_each (test, &result->tests) {
         mask(&masking, &(*test)->id);
         mask_values(&masking, &(*test)->details.properties);
+        array_each (metric, &(*test)->details.metrics)
+            mask(&masking, &metric->name);
         array_each (attempt, &(*test)->attempts)
             mask_failure(&masking, &attempt->message, &attempt->log);
     }
     if (result->folder && files_hold_secrets(&masking, result))
-        take_logs(&masking, result);
+        load_logs(&masking, result);
     if (!result->folder)
         array_each (log, &masking.logs)
             mask(&masking, *log);
 }
 
+struct masked_name {
+    const char *original;
+    const char *masked; /* with its number, if it needs one */
+};
+
+static bool is_taken(const struct name_masker *masker, const char *name)
+{
+    array_each (seen, &masker->seen)
+        if (text_equal(seen->masked, name))
+            return true;
+    return false;
+}
+
+const char *mask_name(struct name_masker *masker, const char *name)
+{
+    SCOPED_ARENA(scratch);
+    struct arena *arena = masker->arena;
+    const char *plain = name ? masked(&scratch, masker->secrets, name) : "";
+    if (!strstr(plain, MASK))
+        return name;
+    array_each (seen, &masker->seen)
+        if (text_equal(seen->original, name))
+            return seen->masked;
+    const char *unique = arena_string(arena, plain);
+    for (int number = 2; is_taken(masker, unique); number++)
+        unique = arena_format(arena, "%s #%d", plain, number);
+    array_push(arena, &masker->seen, {arena_string(arena, name), unique});
+    return unique;
+}
+
+static const struct value *mask_matrix(struct name_masker *masker, const struct value *value)
+{
+    struct value *copy = value_copy(masker->arena, value);
+    if (copy->type == VALUE_STRING)
+        copy->text = mask_name(masker, copy->text);
+    array_each (item, &copy->items)
+        *item = mask_matrix(masker, *item);
+    array_each (member, &copy->members)
+        member->value = mask_matrix(masker, member->value);
+    return copy;
+}
+
+void mask_cell(struct name_masker *masker, struct cell_result *result)
+{
+    result->name = mask_name(masker, result->name);
+    result->shard = mask_name(masker, result->shard);
+    if (result->matrix)
+        result->matrix = mask_matrix(masker, result->matrix);
+    array_each (option, &result->options)
+        *option = masked(masker->arena, masker->secrets, *option);
+}
+
+void mask_run_names(struct name_masker *masker, struct matrix_run *run)
+{
+    array_each (result, &run->results)
+        mask_cell(masker, *result);
+    array_each (job, &run->jobs)
+        job->name = mask_name(masker, job->name);
+}
+
 void mask_run(const struct strings *secrets, struct matrix_run *run)
 {
     array_each (result, &run->results)
-        mask_result(run->arena, secrets, *result);
+        mask_output(run->arena, secrets, *result);
+    mask_run_names(&(struct name_masker){run->arena, secrets}, run);
 }

@@ -9,7 +9,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "base/timestamp.h"
-#include "runners/output/secrets.h"
+#include "orchestrator/history/masking.h"
 
 /* Unlike their statuses, the times of tests are new every night, and would outgrow all else. */
 enum { DAYS_OF_TIMES = 100 };
@@ -18,17 +18,6 @@ static const struct cells *cells_of(const struct keeping *keeping)
 {
     static const struct cells none;
     return keeping->project ? &keeping->project->cells : &none;
-}
-
-struct strings keeping_secrets(struct arena *arena, const struct keeping *keeping)
-{
-    struct environment environment = environment_inherited(arena);
-    struct strings declared = {0};
-    array_each (cell, cells_of(keeping))
-        array_each (name, &cell->secrets)
-            if (text_index(*name, declared.items) < 0)
-                array_push(arena, &declared, *name);
-    return secrets_find(arena, &environment, &declared);
 }
 
 static bool has_option(const struct keeping *keeping)
@@ -45,14 +34,19 @@ static int longest(const struct keeping *keeping)
     return has_option(keeping) ? keeping->options->keep_logs : days;
 }
 
-static void remember(struct database *history, const struct cells *cells)
+static void save_settings(struct database *history, const struct project *project)
 {
+    SCOPED_ARENA(scratch);
+    struct strings secrets = mask_find_secrets(&scratch, project);
+    struct name_masker masker = {&scratch, &secrets};
     database_run(history, "DELETE FROM keep_logs");
-    array_each (cell, cells)
+    array_each (cell, &project->cells) {
+        const char *name = mask_name(&masker, cell->name);
         database_run(history,
                      "INSERT INTO keep_logs VALUES (?1, ?2)"
                      " ON CONFLICT DO UPDATE SET days = max(days, ?2)",
-                     SQL_TEXT(cell->name), SQL_NUMBER(cell->settings.keep_logs));
+                     SQL_TEXT(name), SQL_NUMBER(cell->settings.keep_logs));
+    }
 }
 
 void keeping_prune_history(struct database *history, const struct keeping *keeping)
@@ -66,7 +60,7 @@ void keeping_prune_history(struct database *history, const struct keeping *keepi
     if (keeping->unreadable && !has_option(keeping))
         return;
     if (cells_of(keeping)->count && !has_option(keeping))
-        remember(history, cells_of(keeping));
+        save_settings(history, keeping->project);
     int64_t days = longest(keeping);
     if (!has_option(keeping)) {
         days =

@@ -1,4 +1,4 @@
-/* What a project asks of its history: how long to keep logs, and what to keep out of them. */
+/* Pruning old logs, times and downloads, as the setting keep-logs asks. */
 #pragma once
 
 #include "matrix/project/project.h"
@@ -9,9 +9,6 @@ struct keeping {
     bool unreadable;               /* there is one, but its settings are not known */
     const struct settings *options;
 };
-
-/* The values to hide, from this process's environment. */
-struct strings keeping_secrets(struct arena *arena, const struct keeping *keeping);
 
 /*
  * Drops the logs that are more than their cell's keep-logs older than the newest run that has

@@ -138,9 +138,11 @@ bool report_publish(struct matrix_run *run, struct publication *publication, str
     const char *path = publication->database ?: folder_private(arena, project, HISTORY_FILE, error);
     if (!folder || !path)
         return false;
-    struct strings secrets = keeping_secrets(arena, &publication->keeping);
+    struct strings secrets = mask_find_secrets(arena, publication->keeping.project);
     if (run->surveyed)
         mask_run(&secrets, run);
+    else /* the cells ran in this environment, and have masked their own output */
+        mask_run_names(&(struct name_masker){arena, &secrets}, run);
     run->planned = true;
     run->edited = !run->origin.key && may_have_edits(project);
 
