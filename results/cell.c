@@ -144,7 +144,7 @@ const char *tally_text(struct arena *arena, const struct tally *tally)
     return text.length ? buffer_keep(&text, arena) : "no tests";
 }
 
-void cell_result_take_health(struct cell_result *result, const struct value *health)
+void cell_result_set_health(struct cell_result *result, const struct value *health)
 {
     const struct values *devices = value_get_items(health, "devices");
     result->health = health;
@@ -153,11 +153,11 @@ void cell_result_take_health(struct cell_result *result, const struct value *hea
         text_equal(value_get_text(health, "device", "cpu"), "cpu") ? 0 : (int)devices->count;
 }
 
-int cell_state_gravity(enum cell_state state)
+int cell_state_severity(enum cell_state state)
 {
-    static const int gravity[] = {[CELL_NOT_RUN] = 0,     [CELL_PASSED] = 1,  [CELL_MISSING] = 2,
-                                  [CELL_INTERRUPTED] = 3, [CELL_MACHINE] = 4, [CELL_FAILED] = 5};
-    return gravity[state];
+    static const int severity[] = {[CELL_NOT_RUN] = 0,     [CELL_PASSED] = 1,  [CELL_MISSING] = 2,
+                                   [CELL_INTERRUPTED] = 3, [CELL_MACHINE] = 4, [CELL_FAILED] = 5};
+    return severity[state];
 }
 
 enum cell_state cell_result_decide(const struct cell_result *result)

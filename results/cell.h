@@ -1,6 +1,6 @@
 /*
- * What came of one try at a cell, as plain data. A running cell builds it by applying events
- * (event.h), and the readers of files.h fill in the same thing.
+ * The result of one try at a cell, as plain data. A running cell builds it by applying events
+ * (event.h), and the readers of files.h fill in the same structure.
  */
 #pragma once
 
@@ -73,12 +73,12 @@ struct attempt {
     const char *log;     /* a path within the results folder, or NULL */
     device_set devices;
     enum excuse excused;
-    bool is_sample; /* of how often the test fails, so that no later pass makes up for it */
+    bool is_sample; /* a round of --keep-going, which a later pass does not make up for */
     const struct predecessors *predecessors; /* or NULL */
 };
 struct attempts ARRAY_OF(struct attempt);
 
-/* What an attempt tells of its test, besides how it went. */
+/* What an attempt reports about its test, besides the outcome. */
 struct test_details {
     const char *file;      /* where it failed, from its suite's folder; or NULL */
     int line;              /* or 0 */
@@ -107,8 +107,8 @@ struct step_result {
 struct problem {
     enum blame blame;
     const char *message;
-    const char *log; /* or NULL */
-    bool wrong_call; /* an option or a file is at fault, which exits 2 */
+    const char *log;     /* or NULL */
+    bool is_usage_error; /* an option or a file is at fault, which exits 2 */
 };
 struct problems ARRAY_OF(struct problem);
 
@@ -184,7 +184,7 @@ struct cell_result {
 };
 struct cell_results ARRAY_OF(struct cell_result *);
 
-/* Whether the test came to its end with nothing against it. */
+/* Whether the test ran to its end without failing. */
 static inline bool outcome_is_clean(enum outcome outcome)
 {
     return outcome == OUTCOME_PASSED || outcome == OUTCOME_SKIPPED;
@@ -214,7 +214,7 @@ const char *attempt_reason(const struct attempt *attempt);
 /* The id without its suite's name, unless that is all of it. */
 const char *test_name(const struct test *test);
 
-/* NULL if it has had none. */
+/* NULL if it has no attempt. */
 const struct attempt *test_last_attempt(const struct test *test);
 
 /* The attempt that makes a test failed or flaky; NULL for any other test. */
@@ -225,7 +225,7 @@ size_t test_count_failures(const struct test *test);
 /* The time of its last attempt, or 0. */
 double test_seconds(const struct test *test);
 
-/* The status that its attempts come to if there is no further one. */
+/* The status that its attempts give it, if there is no further one. */
 enum test_status test_conclude(const struct test *test);
 
 void test_add_attempt(struct arena *arena, struct test *test, struct attempt attempt);
@@ -243,12 +243,12 @@ bool tally_has_tested(const struct tally *tally);
 const char *tally_text(struct arena *arena, const struct tally *tally);
 
 /* Sets `health`, and what follows from it. */
-void cell_result_take_health(struct cell_result *result, const struct value *health);
+void cell_result_set_health(struct cell_result *result, const struct value *health);
 
-/* Orders states by how much they need a person; a failure of the code is highest. */
-int cell_state_gravity(enum cell_state state);
+/* Ranks states by how urgently they need attention; a failure of the code is highest. */
+int cell_state_severity(enum cell_state state);
 
-/* The state that its signal, tests and problems come to. */
+/* Derives the state from its signal, tests and problems. */
 enum cell_state cell_result_decide(const struct cell_result *result);
 
 /* The 4 of shard "2/4". 0 if it is no shard, or a part with some other kind of name. */

@@ -62,7 +62,7 @@ void event_apply(struct arena *arena, struct cell_result *result, const struct e
         result->state = CELL_INTERRUPTED; /* until it has ended */
         break;
     case EVENT_HEALTH:
-        cell_result_take_health(result, event->value);
+        cell_result_set_health(result, event->value);
         break;
     case EVENT_VERSIONS:
         add_versions(arena, result, event->value);

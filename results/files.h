@@ -1,5 +1,4 @@
-/* Reading what cells leave behind: result.json, the journal of a killed cell, JUnit files, and
- * those of benchmark tools. */
+/* Reads what cells leave: result.json, a killed cell's journal, JUnit and benchmark files. */
 #pragma once
 
 #include "results/cell.h"

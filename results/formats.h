@@ -24,5 +24,5 @@ void junit_name_by_place(struct arena *arena, const struct result_file *file,
 void junit_add_earlier_try(struct arena *arena, const struct cell_result *earlier,
                            struct cell_result *result);
 
-/* A length of time that can be added up: nothing negative, endless or NaN. */
+/* Clamps a duration so that sums stay valid: never negative, infinite or NaN. */
 double format_seconds(double seconds);

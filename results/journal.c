@@ -167,13 +167,13 @@ static void get_list(struct replay *replay, const struct value *line, struct eve
     event->count = result_json_get_count(line, "elsewhere");
 }
 
-/* What a line says of a test's status stands: a journal need not tell why an attempt is excused. */
+/* The line's own status wins, because a journal need not say why an attempt is excused. */
 static void replay_test(struct replay *replay, const struct value *line, struct event *event)
 {
     struct cell_result *result = replay->result;
     const char *id = value_get_text(line, "id", NULL);
     struct event listing = {EVENT_SUITE_LISTED, event->time};
-    list_test(replay, id, &listing); /* should the line that listed it be damaged */
+    list_test(replay, id, &listing); /* in case the line that listed it is damaged */
     event_apply(replay->arena, result, &listing);
 
     struct test *test = event->test = find_test(replay, id);
@@ -239,13 +239,13 @@ static void replay_line(struct replay *replay, const struct value *line)
         break;
     }
     event_apply(arena, replay->result, &event);
-    /* It takes both to pass: the events, lest lines be lost, and the cell's own word. */
+    /* The recorded verdict must agree with the events, or lines have been lost. */
     int said = text_index(value_get_text(line, "verdict", ""), cell_state_names);
     if (event.type == EVENT_CELL_ENDED && said != (int)replay->result->state)
         replay->result->state = CELL_INTERRUPTED;
 }
 
-/* Its last line may be cut short, even if that is the first, which names the cell. */
+/* The last line may be truncated, even if it is also the first, which names the cell. */
 bool format_read_journal(struct arena *arena, const struct buffer *text, const char *path,
                          struct cell_result *result, struct error *error)
 {

@@ -133,7 +133,7 @@ struct problem result_json_get_problem(struct arena *arena, const struct value *
         .blame = get_word(map, "blame", blame_names, BLAME_CODE),
         .message = result_json_get_text(arena, map, "message"),
         .log = result_json_get_text(arena, map, "log"),
-        .wrong_call = value_get_flag(map, "wrong-call"),
+        .is_usage_error = value_get_flag(map, "wrong-call"),
     };
 }
 
@@ -202,7 +202,7 @@ bool format_read_result(struct arena *arena, const struct buffer *text, const ch
     result->versions = result_json_get_map(arena, root, "versions");
     result->notes = value_get_strings(arena, root, "notes");
     result->comparison = result_json_get_comparison(arena, root);
-    cell_result_take_health(result, result_json_get_map(arena, root, "health"));
+    cell_result_set_health(result, result_json_get_map(arena, root, "health"));
     array_each (step, value_get_items(root, "steps"))
         read_step(arena, *step, result);
     array_each (problem, value_get_items(root, "problems"))

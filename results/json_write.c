@@ -104,7 +104,7 @@ void result_json_put_problem(struct arena *arena, struct value *map, const struc
     value_put_text(arena, map, "blame", blame_names[problem->blame]);
     value_put_text(arena, map, "message", problem->message);
     value_put_text(arena, map, "log", problem->log);
-    value_put_flag(arena, map, "wrong-call", problem->wrong_call);
+    value_put_flag(arena, map, "wrong-call", problem->is_usage_error);
 }
 
 static void put_attempts(struct arena *arena, struct value *map, const struct attempts *attempts)

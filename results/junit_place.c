@@ -32,8 +32,7 @@ static bool names_no_cell(const char *part)
     return text_index(part, plain) >= 0 || names_a_run(part);
 }
 
-/* Without its extension, and without the UUID or hexadecimal number that makes it differ every
- * night. */
+/* Drops the extension, and any UUID or hexadecimal suffix, which would differ every night. */
 static const char *stem_of(struct arena *arena, const char *name)
 {
     const char *dot = strrchr(name, '.');

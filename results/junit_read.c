@@ -28,8 +28,8 @@ static int compare_ids(const void *a, const void *b)
     return strcmp(((const struct test *)a)->id, ((const struct test *)b)->id);
 }
 
-/* The test of that id that the reading has already; otherwise it has this one from now on. */
-static struct test *enter(struct reading *reading, struct test *test)
+/* Returns the test that already has this id; otherwise adds this one and returns it. */
+static struct test *find_or_add(struct reading *reading, struct test *test)
 {
     struct test **found = tsearch(test, &reading->by_id, compare_ids);
     if (!found)
@@ -53,12 +53,12 @@ static void finish(struct reading *reading)
  */
 static void add_record(struct reading *reading, struct test *record)
 {
-    static const int gravity[TEST_STATUSES] = {
+    static const int severity[TEST_STATUSES] = {
         [TEST_SKIPPED] = 1, [TEST_PASSED] = 2, [TEST_FLAKY] = 3, [TEST_FAILED] = 4};
-    struct test *test = enter(reading, record);
+    struct test *test = find_or_add(reading, record);
     if (test == record)
         array_push(reading->arena, &reading->result->tests, test);
-    else if (gravity[record->status] > gravity[test->status])
+    else if (severity[record->status] > severity[test->status])
         *test = *record;
 }
 
@@ -172,11 +172,11 @@ void junit_add_earlier_try(struct arena *arena, const struct cell_result *earlie
 {
     struct reading reading = {arena, result};
     array_each (test, &result->tests)
-        enter(&reading, *test);
+        find_or_add(&reading, *test);
     array_each (entry, &earlier->tests) {
         if ((*entry)->status != TEST_FAILED)
             continue;
-        struct test *test = enter(&reading, *entry);
+        struct test *test = find_or_add(&reading, *entry);
         struct attempts later = test->attempts;
         /* A try that crashed has one test, named after the program. */
         if (test == *entry) {

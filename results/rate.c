@@ -16,9 +16,9 @@ struct failure_rate failure_rate_of(const struct test *test)
         return rate;
     double failures = (double)rate.failures, runs = (double)rate.runs, square = Z_95 * Z_95;
     double middle = (failures + square / 2) / (runs + square);
-    double reach = Z_95 * sqrt(failures * (runs - failures) / runs + square / 4) / (runs + square);
-    rate.low = rate.failures ? middle - reach : 0;
-    rate.high = rate.failures < rate.runs ? middle + reach : 1;
+    double margin = Z_95 * sqrt(failures * (runs - failures) / runs + square / 4) / (runs + square);
+    rate.low = rate.failures ? middle - margin : 0;
+    rate.high = rate.failures < rate.runs ? middle + margin : 1;
     return rate;
 }
 

@@ -49,12 +49,12 @@ static bool supersedes(const struct cell_result *a, const struct cell_result *b)
     if (!a->digest)
         return a->state != CELL_MISSING || a->reason;
     /* Two jobs of one attempt that share a name are not tries at one cell: the worse stands. */
-    if (a->job.attempt && cell_state_gravity(a->state) != cell_state_gravity(b->state))
-        return cell_state_gravity(a->state) > cell_state_gravity(b->state);
+    if (a->job.attempt && cell_state_severity(a->state) != cell_state_severity(b->state))
+        return cell_state_severity(a->state) > cell_state_severity(b->state);
     return a->started >= b->started;
 }
 
-static void take_facts(struct job_facts *facts, const struct job_facts *job)
+static void merge_facts(struct job_facts *facts, const struct job_facts *job)
 {
     facts->attempt = job->attempt ? job->attempt : facts->attempt;
     facts->runner = job->runner && *job->runner ? job->runner : facts->runner;
@@ -65,7 +65,7 @@ static void take_facts(struct job_facts *facts, const struct job_facts *job)
     facts->seconds = job->seconds > 0 ? job->seconds : facts->seconds;
 }
 
-static void take_origin(struct matrix_run *run, const struct cell_result *result)
+static void merge_origin(struct matrix_run *run, const struct cell_result *result)
 {
     struct run_origin *origin = &run->origin;
     origin->key = origin->key ? origin->key : result->origin.key;
@@ -79,8 +79,8 @@ static void take_origin(struct matrix_run *run, const struct cell_result *result
 void matrix_run_add(struct matrix_run *run, struct cell_result *result, const struct job_facts *job)
 {
     if (job)
-        take_facts(&result->job, job);
-    take_origin(run, result);
+        merge_facts(&result->job, job);
+    merge_origin(run, result);
     array_each (entry, &run->results) {
         struct cell_result *other = *entry;
         if (other->superseded || !cell_results_are_of_one_part(result, other))

@@ -1,4 +1,4 @@
-/* What a run comes to. */
+/* The exit status of a cell and of a whole run. */
 #include <stdlib.h>
 
 #include "base/text.h"
@@ -33,7 +33,7 @@ static size_t count_distinct(struct strings *ids)
     return distinct;
 }
 
-/* What is wrong with the shards of this one's cell taken together, though each may have passed. */
+/* Checks the shards of `one`'s cell together, since each alone may have passed. */
 static struct problem check_shards(struct arena *arena, const struct matrix_run *run,
                                    const struct cell_result *one)
 {
@@ -109,7 +109,7 @@ static enum status worse(enum status a, enum status b)
 enum status cell_result_status(const struct cell_result *result)
 {
     array_each (problem, &result->problems)
-        if (problem->wrong_call && result->state == CELL_FAILED)
+        if (problem->is_usage_error && result->state == CELL_FAILED)
             return STATUS_USAGE;
     if (result->state == CELL_FAILED)
         return STATUS_FAILED;

@@ -47,7 +47,7 @@ static _Noreturn void set_up(struct invocation *invocation, const struct cell *c
     struct error error;
     setsid(); /* Ctrl-C is for the command */
     os_die_with_parent();
-    options->lend = lend;
+    options->exec = lend;
     options->owner = &link;
     if (guardian_start(invocation->arena, &supervisor, &error) &&
         run_cell(invocation->arena, &supervisor, cell, options, &result, &error))

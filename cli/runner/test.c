@@ -49,7 +49,7 @@ bool run_options_from(struct invocation *invocation, const struct project *proje
         .failed = options->failed,
         .failures = failures_find(arena, &invocation->failures, project ? cell->matrix : NULL,
                                   cell_shard_text(arena, cell)),
-        .is_excerpt = project && has_command,
+        .replaces_suites = project && has_command,
         .sequence = options->sequence,
         .timings = options->timings,
         .keep_going = options->keep_going,
@@ -170,7 +170,7 @@ static bool plan_run(struct invocation *invocation, struct cell *cell,
     run_options->out = options->out
                            ? options->out
                            : command_results_folder(invocation, project, cell, NULL, error);
-    if (run_options->out && run_options->is_excerpt && !options->out)
+    if (run_options->out && run_options->replaces_suites && !options->out)
         run_options->out = arena_format(arena, "%s+command", run_options->out);
     /* The sequence lies among the results of the run that it repeats, which must be kept. */
     if (run_options->out && options->sequence && !options->out)

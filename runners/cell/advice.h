@@ -1,5 +1,4 @@
-/* Settings that would save time, which gridci does not turn on because they may change a verdict.
- */
+/* Suggests settings that would save time, but are off because they may change a verdict. */
 #pragma once
 
 #include "runners/engine/suite.h"

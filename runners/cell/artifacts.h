@@ -3,5 +3,5 @@
 
 #include "runners/output/state.h"
 
-/* Copies what `artifacts` matches into the results folder. What it cannot copy earns a note. */
+/* Copies what `artifacts` matches into the results folder, and notes what it cannot copy. */
 void artifacts_keep(struct run *run);

@@ -9,9 +9,9 @@
 #include "base/text.h"
 #include "runners/cell/relocate.h"
 
-/* The files of packed outputs. The second and third end each path with a NUL. */
+/* The files of packed outputs. In PATHS and ROOT each path ends with a NUL. */
 #define ARCHIVE "outputs.tar"
-#define PATHS "paths" /* that it holds, from the root */
+#define PATHS "paths" /* those in the archive, relative to the root */
 #define ROOT "root"
 
 enum { TAR_TIMEOUT = 60 * 60, LARGEST_LIST = 64 << 20 };
@@ -44,7 +44,7 @@ static bool find_outputs(struct run *run, struct strings *paths, struct error *e
     return true;
 }
 
-/* An output that is a link stays one. */
+/* Does not resolve an output that is a link. */
 static bool write_lists(struct run *run, const struct strings *outputs, const char *root,
                         const char *folder, struct error *error)
 {
@@ -64,7 +64,7 @@ static bool write_lists(struct run *run, const struct strings *outputs, const ch
            file_write(path_join(arena, folder, ROOT), root, strlen(root) + 1, error);
 }
 
-/* An artifact keeps neither modes nor links, and an archive does. */
+/* GitHub's artifacts lose modes and links, so the outputs travel in an archive. */
 static struct problem run_tar(struct run *run, struct step_processes *processes, const char *name,
                               const char *folder, const char *options)
 {

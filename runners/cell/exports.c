@@ -20,7 +20,7 @@ bool exports_offer(struct arena *arena, const char *folder, struct environment *
     return true;
 }
 
-/* Steps over one line and returns it, or NULL at the end. */
+/* Returns the next line and advances the cursor; NULL at the end. */
 static char *next_line(struct arena *arena, const char **cursor)
 {
     if (!**cursor)

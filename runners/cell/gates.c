@@ -61,7 +61,7 @@ static void check_repeated(struct run *run)
         run->arena, "--failed-in: %zu of that run's failures did not run here, such as %s",
         missed.count, missed.items[0]);
     if (cell_result_decide(run->result) == CELL_PASSED)
-        run_add_problem(run, (struct problem){BLAME_CODE, message, .wrong_call = true});
+        run_add_problem(run, (struct problem){BLAME_CODE, message, .is_usage_error = true});
     else
         run_note(run, "%s", message);
 }

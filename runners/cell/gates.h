@@ -5,5 +5,5 @@
 
 void gates_check_suite(const struct suite_run *suite);
 
-/* True if the cell tested nothing, but others may have: that is then for the whole run to judge. */
+/* True if the cell tested nothing but other cells may have; the whole run then decides. */
 bool gates_check_cell(struct run *run);

@@ -39,14 +39,14 @@ static void set_up(struct run *run, struct step_processes *processes)
     array_each (step, &run->cell->setup)
         require(run, processes, PHASE_SETUP, step);
     if (!run_is_over(run))
-        remembered_save(run, &before);
+        saved_exports_write(run, &before);
 }
 
 void prepare_cell(struct run *run, struct step_processes *processes)
 {
     const struct cell *cell = run->cell;
     if (run->options->no_setup)
-        remembered_restore(run);
+        saved_exports_restore(run);
     else
         set_up(run, processes);
     if (cell->activate.script)
@@ -100,7 +100,7 @@ void prepare_tear_down(struct run *run, struct step_processes *processes)
     array_each (step, &run->cell->teardown) {
         if (run->loop->stop_requests)
             break;
-        /* What fails on a broken machine must not make the code answer for it. */
+        /* On a broken machine, a failed teardown is not the code's fault. */
         bool on_broken_machine = cell_result_decide(run->result) == CELL_MACHINE;
         struct problem problem = steps_run(run, processes, PHASE_TEARDOWN, step);
         problem.blame = on_broken_machine ? BLAME_MACHINE : problem.blame;

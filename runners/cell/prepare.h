@@ -7,10 +7,10 @@
 void prepare_cell(struct run *run, struct step_processes *processes);
 
 /*
- * Runs the suite's own `activate`, which leaves its mark on the run's environment, and fills in the
- * variables of its paths. If either fails that is a problem, and the other suites may still run.
+ * Runs the suite's own `activate`, which changes the run's environment, and expands the variables
+ * in its paths. If either fails that is a problem, and the other suites may still run.
  */
 bool prepare_suite(struct run *run, struct step_processes *processes, struct suite *suite);
 
-/* Runs each step of `teardown` whatever has gone before, unless a further signal comes. */
+/* Runs every step of `teardown`, even after a failure, unless another signal arrives. */
 void prepare_tear_down(struct run *run, struct step_processes *processes);

@@ -29,13 +29,13 @@ static const char *try_script(const struct project_checks *checks, const struct 
     child_wait(&child);
 
     struct attempt attempt = shell_judge(arena, &child, step->timeout);
-    const char *said = capture_last_line(&child.output, arena);
+    const char *last_line = capture_last_line(&child.output, arena);
     child_release(&child);
     if (attempt.outcome == OUTCOME_PASSED)
         return NULL;
     struct strings secrets = secrets_find(arena, &environment, &checks->cell->secrets);
     const char *why = arena_format(arena, "%s%s%s", attempt.message ? attempt.message : "it failed",
-                                   *said ? ": " : "", said);
+                                   *last_line ? ": " : "", last_line);
     return secrets_hide_text(arena, &secrets, why);
 }
 
@@ -52,7 +52,7 @@ static struct check try_check(const struct project_checks *checks, const struct 
     struct check check = {step->name, -1, CHECK_PASS, "the project's own check passed",
                           .seconds = clock_now() - started};
     if (failure) {
-        /* One that blames the code says nothing against the machine. */
+        /* A check that blames the code does not fail the machine's health. */
         check.status = step->blame == BLAME_MACHINE ? CHECK_FAIL : CHECK_WARN;
         check.detail = failure;
         check.advice = "it is the project's own check; run it by hand for more";
@@ -60,8 +60,8 @@ static struct check try_check(const struct project_checks *checks, const struct 
     return check;
 }
 
-static void leave(struct arena *arena, const struct cell *cell, const struct step *step,
-                  const char *why, struct health *health)
+static void add_unchecked(struct arena *arena, const struct cell *cell, const struct step *step,
+                          const char *why, struct health *health)
 {
     checks_add(arena, &health->checks, cell->settings.health_checks,
                (struct check){step->name, -1, CHECK_NOT_CHECKED, why,
@@ -81,7 +81,7 @@ void project_checks_run(struct arena *arena, struct loop *loop, const struct cel
     array_each (step, &cell->checks) {
         if (obstacle || loop->stop_requests ||
             health_checks_policy(policies, step->name) == CHECK_POLICY_OFF)
-            leave(arena, cell, step, obstacle ? obstacle : "interrupted", health);
+            add_unchecked(arena, cell, step, obstacle ? obstacle : "interrupted", health);
         else
             checks_add(arena, &health->checks, policies, try_check(&checks, step));
     }
@@ -90,5 +90,5 @@ void project_checks_run(struct arena *arena, struct loop *loop, const struct cel
 void project_checks_defer(struct arena *arena, const struct cell *cell, struct health *health)
 {
     array_each (step, &cell->checks)
-        leave(arena, cell, step, "it is left for after set-up", health);
+        add_unchecked(arena, cell, step, "it is left for after set-up", health);
 }

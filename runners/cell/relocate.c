@@ -33,7 +33,7 @@ static const char *link_target(struct arena *arena, const char *path)
     return arena_copy(arena, target, (size_t)MAX(length, 0));
 }
 
-/* Its name follows from its target, so that a machine gets one link and not one for each job. */
+/* The link is named after its target, so that a machine gets one link and not one for each job. */
 static const char *make_link(struct arena *arena, const char *target, size_t room,
                              struct error *error)
 {
@@ -60,7 +60,8 @@ static bool is_in_name(char byte)
     return isalnum((unsigned char)byte) || !isascii(byte) || (byte && strchr("_-.+", byte));
 }
 
-/* Whether a match is the start of a path, alone or behind an option such as -I; and no longer name.
+/*
+ * Whether a match starts a path, alone or after an option such as -I, and ends with a whole name.
  */
 static bool is_whole(const char *bytes, size_t size, size_t start, size_t length)
 {
@@ -71,7 +72,7 @@ static bool is_whole(const char *bytes, size_t size, size_t start, size_t length
            (start + length == size || !is_in_name(bytes[start + length]));
 }
 
-/* Any other kind of file, such as an archive, may have a checksum. */
+/* Only text and ELF files: other kinds, such as archives, may have a checksum. */
 static bool may_change(const char *bytes, size_t size)
 {
     return !memchr(bytes, '\0', MIN(size, SAMPLE_SIZE)) ||
@@ -87,7 +88,7 @@ static void replace_all(const struct move *move, char *bytes, size_t size)
             memcpy(found, move->alias, move->length);
 }
 
-/* It keeps its mode and its times, by which make and CMake tell what is out of date. */
+/* Preserves the mode and the times, by which make and CMake tell what is out of date. */
 static bool change_file(const struct move *move, const char *path, const struct stat *status,
                         struct error *error)
 {

@@ -62,7 +62,7 @@ static const char *find_runner(struct arena *arena)
     return variable("RUNNER_NAME", arena_string(arena, host));
 }
 
-/* The shards of a run on GitHub take the same one, so that the whole cell can repeat them all. */
+/* The shards of a run on GitHub draw the same seed, so that the whole cell can repeat them all. */
 static int draw_seed(const struct cell *cell)
 {
     uint64_t run = strtoull(variable("GITHUB_RUN_ID", "0"), NULL, 10);
@@ -112,21 +112,21 @@ static struct cell_result describe_start(struct run *run, int seed)
     return start;
 }
 
-static void reach(struct run *run, enum run_stage stage)
+static void enter_stage(struct run *run, enum run_stage stage)
 {
     if (run->options->before_stage)
         run->options->before_stage(run->options->owner, run, stage);
 }
 
-static void lend(struct run *run, struct step_processes *processes)
+static void run_exec(struct run *run, struct step_processes *processes)
 {
     if (run_is_over(run) || !prepare_suite(run, processes, run->cell->suites.items))
         return;
     terminal_queue_on(run->options->terminal, NULL);
-    run->options->lend(run->options->owner, run->loop, &run->environment);
+    run->options->exec(run->options->owner, run->loop, &run->environment);
 }
 
-static void out_of_time(void *owner)
+static void on_cell_timeout(void *owner)
 {
     SCOPED_ARENA(scratch);
     struct run *run = owner;
@@ -141,19 +141,19 @@ static bool run_tests(struct run *run, struct step_processes *processes)
     const struct cell *cell = run->cell;
     bool listing = run->options->list;
     bool begun = !run_is_over(run);
-    run->deadline = (struct timer){.expired = out_of_time, .owner = run};
+    run->deadline = (struct timer){.expired = on_cell_timeout, .owner = run};
     if (cell->settings.cell_timeout != 0)
         loop_set_timer(run->loop, &run->deadline, cell->settings.cell_timeout);
     if (!listing)
         blame_start(run);
 
     prepare_cell(run, processes);
-    reach(run, STAGE_SUITES);
-    if (run->options->lend)
-        lend(run, processes);
+    enter_stage(run, STAGE_SUITES);
+    if (run->options->exec)
+        run_exec(run, processes);
     else
         suites_run(run, processes);
-    reach(run, STAGE_GATES);
+    enter_stage(run, STAGE_GATES);
     selection_note_unmatched(run);
     bool untested = !listing && gates_check_cell(run);
     if (run->options->keep_going && run->uses_seed)
@@ -182,11 +182,11 @@ static bool run_stages(struct run *run)
     struct step_processes processes = {0};
     if ((run->cell->settings.health && !options->list) || options->health)
         run_devices(run);
-    reach(run, STAGE_SET_UP);
+    enter_stage(run, STAGE_SET_UP);
     if (run->cell->build && !run_is_over(run))
         build_provide(run, &processes);
     bool untested = options->only_build || run_tests(run, &processes);
-    reach(run, STAGE_END);
+    enter_stage(run, STAGE_END);
     descendants_kill(&scratch, NULL);
     steps_release(&processes);
     return untested;

@@ -20,7 +20,7 @@ static const char *file_of(struct arena *arena, const struct run *run)
     return arena_format(arena, "setup/%.16s", hash_finish_hex(&hash, arena));
 }
 
-void remembered_save(struct run *run, const struct environment *before)
+void saved_exports_write(struct run *run, const struct environment *before)
 {
     SCOPED_ARENA(arena);
     SCOPED_BUFFER(bytes);
@@ -40,7 +40,7 @@ void remembered_save(struct run *run, const struct environment *before)
         file_write(path, buffer_text(&bytes), bytes.length, &ignored);
 }
 
-void remembered_restore(struct run *run)
+void saved_exports_restore(struct run *run)
 {
     struct arena *arena = run->arena;
     SCOPED_BUFFER(bytes);

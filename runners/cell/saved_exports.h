@@ -3,7 +3,10 @@
 
 #include "runners/output/state.h"
 
-/* Saves those of the run's that `before` lacks, of secrets only the names. A failure is ignored. */
-void remembered_save(struct run *run, const struct environment *before);
+/*
+ * Saves the run's variables that are not in `before`; of secrets, only the names. Errors are
+ * ignored.
+ */
+void saved_exports_write(struct run *run, const struct environment *before);
 
-void remembered_restore(struct run *run);
+void saved_exports_restore(struct run *run);

@@ -16,7 +16,7 @@
 enum { FIRST_PAUSE = 1, LONGEST_PAUSE = 60 };
 
 /* One attempt of one step. */
-struct step_try {
+struct step_run {
     struct run *run;
     const struct step *step;
     const char *folder; /* for the files through which it changes the environment */
@@ -26,40 +26,41 @@ struct step_try {
 
 struct phase_rules {
     const char *name;
-    bool (*before)(struct step_try *trial, struct error *error);
-    bool (*after)(struct step_try *trial, struct error *error); /* if the step passed */
+    bool (*before)(struct step_run *step_run, struct error *error);
+    bool (*after)(struct step_run *step_run, struct error *error); /* if the step passed */
 };
 
-static bool offer_export_files(struct step_try *trial, struct error *error)
+static bool offer_export_files(struct step_run *step_run, struct error *error)
 {
-    return exports_offer(trial->run->arena, trial->folder, &trial->environment, error);
+    return exports_offer(step_run->run->arena, step_run->folder, &step_run->environment, error);
 }
 
-static bool read_export_files(struct step_try *trial, struct error *error)
+static bool read_export_files(struct step_run *step_run, struct error *error)
 {
-    return exports_read(trial->run->arena, trial->folder, &trial->run->environment, error);
+    return exports_read(step_run->run->arena, step_run->folder, &step_run->run->environment, error);
 }
 
-static const char *environment_file(const struct step_try *trial)
+static const char *environment_file(const struct step_run *step_run)
 {
-    return path_join(trial->run->arena, trial->folder, "environment");
+    return path_join(step_run->run->arena, step_run->folder, "environment");
 }
 
 /* A plain last line would lose a failure that -e overlooks, as in `. a/activate && b`. */
-static bool end_in_snapshot(struct step_try *trial, struct error *error)
+static bool end_in_snapshot(struct step_run *step_run, struct error *error)
 {
     (void)error;
-    struct arena *arena = trial->run->arena;
-    trial->script = arena_format(arena, "%s\n(exit $?) || exit\nexec %s %s %s", trial->script,
-                                 text_shell_quote(arena, os_program()), STEPS_ENVIRONMENT_COMMAND,
-                                 text_shell_quote(arena, environment_file(trial)));
+    struct arena *arena = step_run->run->arena;
+    step_run->script =
+        arena_format(arena, "%s\n(exit $?) || exit\nexec %s %s %s", step_run->script,
+                     text_shell_quote(arena, os_program()), STEPS_ENVIRONMENT_COMMAND,
+                     text_shell_quote(arena, environment_file(step_run)));
     return true;
 }
 
-static bool take_snapshot(struct step_try *trial, struct error *error)
+static bool take_snapshot(struct step_run *step_run, struct error *error)
 {
-    return exports_read_snapshot(trial->run->arena, environment_file(trial),
-                                 &trial->run->environment, error);
+    return exports_read_snapshot(step_run->run->arena, environment_file(step_run),
+                                 &step_run->run->environment, error);
 }
 
 bool steps_environment_main(const char *const *arguments, struct error *error)
@@ -76,32 +77,32 @@ static const struct phase_rules phases[] = {
     [PHASE_TEARDOWN] = {"teardown"},
 };
 
-static bool start(struct step_try *trial, const struct phase_rules *phase, struct child *child,
+static bool start(struct step_run *step_run, const struct phase_rules *phase, struct child *child,
                   struct error *error)
 {
-    struct run *run = trial->run;
-    trial->folder = run_make_folder(run, run->arena, error);
-    const char *folder = trial->step->folder;
-    if (!trial->folder || (phase->before && !phase->before(trial, error)) ||
-        !variables_fill_folder(run->arena, run->cell, trial->step->working_directory,
-                               &trial->environment, &folder, error))
+    struct run *run = step_run->run;
+    step_run->folder = run_make_folder(run, run->arena, error);
+    const char *folder = step_run->step->folder;
+    if (!step_run->folder || (phase->before && !phase->before(step_run, error)) ||
+        !variables_fill_folder(run->arena, run->cell, step_run->step->working_directory,
+                               &step_run->environment, &folder, error))
         return false;
-    struct strings arguments = shell_command(run->arena, &trial->environment, trial->script);
-    struct command command = {arguments.items, &trial->environment, folder};
+    struct strings arguments = shell_command(run->arena, &step_run->environment, step_run->script);
+    struct command command = {arguments.items, &step_run->environment, folder};
     return child_start(run->loop, child, &command, error);
 }
 
 static struct attempt try_step(struct run *run, const struct phase_rules *phase,
                                const struct step *step, struct child *child)
 {
-    struct step_try trial = {.run = run, .step = step, .script = step->script};
-    trial.environment = environment_copy(run->arena, &run->environment);
-    environment_set_all(run->arena, &trial.environment, step->env);
+    struct step_run step_run = {.run = run, .step = step, .script = step->script};
+    step_run.environment = environment_copy(run->arena, &run->environment);
+    environment_set_all(run->arena, &step_run.environment, step->env);
 
     struct error error;
     struct attempt attempt;
     double started = clock_now();
-    if (start(&trial, phase, child, &error)) {
+    if (start(&step_run, phase, child, &error)) {
         child_set_deadline(child, step->timeout);
         child_wait(child);
         attempt = shell_judge(run->arena, child, step->timeout);
@@ -110,14 +111,14 @@ static struct attempt try_step(struct run *run, const struct phase_rules *phase,
     }
     if (attempt.outcome == OUTCOME_SKIPPED)
         attempt.outcome = OUTCOME_FAILED; /* only a test can skip itself */
-    if (attempt.outcome == OUTCOME_PASSED && phase->after && !phase->after(&trial, &error))
+    if (attempt.outcome == OUTCOME_PASSED && phase->after && !phase->after(&step_run, &error))
         attempt = attempt_from_error(run->arena, &error);
     attempt.seconds = clock_now() - started;
 
     /* The step may have exported a secret just now. */
     array_each (entry, &run->environment.entries)
-        array_push(run->arena, &trial.environment.entries, *entry);
-    attempt_complete(run, &attempt, step->name, &child->output, &trial.environment, true);
+        array_push(run->arena, &step_run.environment.entries, *entry);
+    attempt_complete(run, &attempt, step->name, &child->output, &step_run.environment, true);
     return attempt;
 }
 

@@ -1,4 +1,4 @@
-/* Running the commands of a cell that are no tests. */
+/* Runs a cell's commands other than tests. */
 #pragma once
 
 #include "base/process/child.h"
@@ -9,13 +9,12 @@
 /* The steps' processes. They are kept, as a service that one started still writes to its pipe. */
 struct step_processes ARRAY_OF(struct child *);
 
-/* A step of a build or of set-up may export variables; `activate` replaces the run's environment.
- */
+/* Build and set-up steps may export variables; `activate` replaces the run's environment. */
 enum phase { PHASE_BUILD, PHASE_SETUP, PHASE_ACTIVATE, PHASE_CHECK, PHASE_TEARDOWN };
 
 /*
- * Tries the step as often as it allows. Gives what its failure amounts to, for the caller to
- * record; that has no message if the step passed, or the run was told to stop.
+ * Runs the step, with its retries. Returns the problem for the caller to record, which has no
+ * message if the step passed or the run was told to stop.
  */
 struct problem steps_run(struct run *run, struct step_processes *processes, enum phase phase,
                          const struct step *step);

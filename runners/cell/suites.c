@@ -11,16 +11,16 @@
 #include "runners/suites/kinds.h"
 
 /* Processes that left their test's group could hold a device that the next suite needs. */
-static void end_strays(struct run *run, const struct os_processes *spared)
+static void kill_leftovers(struct run *run, const struct os_processes *services)
 {
     SCOPED_ARENA(scratch);
     SCOPED_BUFFER(names);
-    struct os_processes strays = descendants_kill(&scratch, spared);
-    for (size_t i = 0; i < strays.count && i < 5; i++)
-        buffer_join(&names, ", ", strays.items[i].name);
-    if (strays.count && !run->loop->stop_requests)
-        run_note(run, "killed %zu process%s that tests left running: %s", strays.count,
-                 strays.count == 1 ? "" : "es", names.bytes);
+    struct os_processes leftovers = descendants_kill(&scratch, services);
+    for (size_t i = 0; i < leftovers.count && i < 5; i++)
+        buffer_join(&names, ", ", leftovers.items[i].name);
+    if (leftovers.count && !run->loop->stop_requests)
+        run_note(run, "killed %zu process%s that tests left running: %s", leftovers.count,
+                 leftovers.count == 1 ? "" : "es", names.bytes);
 }
 
 /* False if it cannot be run. The suite keeps a copy of the environment that was made for it. */
@@ -63,12 +63,12 @@ static size_t run_group(struct run *run, struct step_processes *processes, size_
     if (count)
         advice_consider(group, count);
     for (size_t i = 0; i < count; i++) {
-        diagnosis_run(&group[i]);
+        diagnose_test_order(&group[i]);
         suite_finish(&group[i]);
         if (!run->options->list)
             gates_check_suite(&group[i]);
     }
-    end_strays(run, &services);
+    kill_leftovers(run, &services);
     return taken;
 }
 

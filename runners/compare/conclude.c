@@ -59,7 +59,7 @@ static void check_regressions(struct comparison *comparison)
 /* What could not be compared is no fault of the code, and yet must not pass a gate. */
 static void fall_short(struct run *run, bool refuses, struct problem problem)
 {
-    problem.wrong_call = problem.blame == BLAME_CODE;
+    problem.is_usage_error = problem.blame == BLAME_CODE;
     if (refuses)
         run_add_problem(run, problem);
     else

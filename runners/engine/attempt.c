@@ -49,7 +49,7 @@ bool job_is_red(const struct job *job)
     return (test->status == TEST_FAILED || forbidden) && !test->quarantined;
 }
 
-static void announce(struct job *job, struct event *event)
+static void emit_attempt(struct job *job, struct event *event)
 {
     struct suite_run *suite = job->suite;
     struct run *run = suite->record->run;
@@ -74,10 +74,10 @@ void suite_settle(struct job *job, struct attempt attempt)
     job_list_remove(job);
     job->settled = true;
     if (job->suite->record->listing) {
-        job->record->ruling = arena_new(job->suite->arena, struct attempt);
-        *job->record->ruling = attempt;
-    } else if (!job->suite->trying) {
-        announce(job, &(struct event){EVENT_ATTEMPT_ENDED, .attempt = attempt});
+        job->record->early_result = arena_new(job->suite->arena, struct attempt);
+        *job->record->early_result = attempt;
+    } else if (!job->suite->rechecking) {
+        emit_attempt(job, &(struct event){EVENT_ATTEMPT_ENDED, .attempt = attempt});
     }
 }
 
@@ -91,15 +91,15 @@ static size_t count_outcomes(const struct test *test, enum outcome outcome, devi
 
 /* Only the excuses here can let a retry that nobody asked for turn a cell green. */
 static enum next_attempt follow_failure(struct job *job, struct ending *ending,
-                                        const struct scene *scene)
+                                        const struct attempt_context *context)
 {
     struct attempt *attempt = &ending->attempt;
-    bool crowded = attempt->outcome == OUTCOME_OUT_OF_MEMORY && scene->crowded;
+    bool crowded = attempt->outcome == OUTCOME_OUT_OF_MEMORY && context->crowded;
     if (ending->rerun == RERUN_IN_THIS_PROCESS && !ending->damaged)
         return NEXT_HERE;
     if (job->suite->record->run->options->sequence || ending->is_final)
         return NEXT_NONE;
-    if ((crowded || (scene->killed && attempt->outcome == OUTCOME_CRASHED)) &&
+    if ((crowded || (context->killed && attempt->outcome == OUTCOME_CRASHED)) &&
         !job->record->tried_alone) {
         job->record->tried_alone = true;
         attempt->excused = crowded ? EXCUSE_CROWDED : EXCUSE_KILLED;
@@ -116,7 +116,7 @@ static enum next_attempt follow_failure(struct job *job, struct ending *ending,
 
 int job_count_rounds(const struct job *job)
 {
-    return job->suite->trying ? 1 : MAX(job->suite->repeat - job->record->repeats, 1);
+    return job->suite->rechecking ? 1 : MAX(job->suite->repeat - job->record->repeats, 1);
 }
 
 static enum next_attempt follow_round(struct job *job)
@@ -124,7 +124,8 @@ static enum next_attempt follow_round(struct job *job)
     return ++job->record->repeats < job->suite->repeat ? NEXT_REPETITION : NEXT_NONE;
 }
 
-static enum next_attempt follow(struct job *job, struct ending *ending, const struct scene *scene)
+static enum next_attempt follow(struct job *job, struct ending *ending,
+                                const struct attempt_context *context)
 {
     struct run *run = job->suite->record->run;
     const struct test *test = job->test;
@@ -135,21 +136,21 @@ static enum next_attempt follow(struct job *job, struct ending *ending, const st
         return NEXT_NONE;
     bool can_probe = blame_notice(run, job, &ending->attempt);
     if (outcome != OUTCOME_MACHINE) {
-        enum next_attempt next = follow_failure(job, ending, scene);
+        enum next_attempt next = follow_failure(job, ending, context);
         bool is_round = job->suite->keeps_going && next != NEXT_HERE && !ending->attempt.excused;
         return is_round ? follow_round(job) : next;
     }
-    /* The second fault on devices that pass their probes is one that moving will not fix. */
+    /* A second machine fault on devices that pass their probes will not be fixed by moving. */
     bool is_second =
-        !(scene->devices & run->lost) && count_outcomes(test, OUTCOME_MACHINE, run->lost);
+        !(context->devices & run->lost) && count_outcomes(test, OUTCOME_MACHINE, run->lost);
     return can_probe && !is_second ? NEXT_IN_NEW_PROCESS : NEXT_NONE;
 }
 
 static void judge(struct run *run, struct ending *ending, struct worker *worker,
-                  const struct scene *scene)
+                  const struct attempt_context *context)
 {
     struct attempt *attempt = &ending->attempt;
-    attempt->devices = scene->devices;
+    attempt->devices = context->devices;
     if (attempt->outcome == OUTCOME_FAILED || attempt->outcome == OUTCOME_CRASHED)
         attempt->outcome = symptoms_refine(ending, worker->output);
     if (!outcome_is_clean(attempt->outcome) && attempt->devices & run->lost &&
@@ -188,15 +189,15 @@ static struct test_details details_of(struct job *job, const struct ending *endi
 }
 
 enum next_attempt attempt_record(struct job *job, struct ending *ending, struct worker *worker,
-                                 const struct scene *scene)
+                                 const struct attempt_context *context)
 {
     struct run *run = job->suite->record->run;
     const struct suite_kind *kind = job->suite->record->kind;
     struct attempt *attempt = &ending->attempt;
-    judge(run, ending, worker, scene);
-    if (job->suite->trying) {
-        job->record->trial = (struct trial){attempt->outcome, attempt->seconds,
-                                            ending->expected_failure, !scene->first_failure};
+    judge(run, ending, worker, context);
+    if (job->suite->rechecking) {
+        job->record->recheck = (struct recheck){attempt->outcome, attempt->seconds,
+                                                ending->expected_failure, !context->first_failure};
         return ending->rerun == RERUN_IN_THIS_PROCESS && !ending->damaged ? NEXT_HERE : NEXT_NONE;
     }
     attempt_complete(run, attempt, job->test->id, worker->output, &worker->environment,
@@ -204,16 +205,16 @@ enum next_attempt attempt_record(struct job *job, struct ending *ending, struct 
     attempt->is_sample = job->suite->keeps_going;
     ending->damaged = ending->damaged || attempt->outcome == OUTCOME_MACHINE;
     if (outcome_is_failure(attempt->outcome) && !ending->is_final) {
-        job->record->failed_after = scene->lineage;
-        job->record->earlier_failure = scene->first_failure;
+        job->record->failed_after = context->history;
+        job->record->earlier_failure = context->first_failure;
     }
 
-    enum next_attempt next = follow(job, ending, scene);
-    announce(job, &(struct event){
-                      EVENT_ATTEMPT_ENDED, .attempt = *attempt,
-                      .details = details_of(job, ending, worker), .again = next != NEXT_NONE,
-                      .in_doubt = (scene->first_failure || job->record->awaits_review) &&
-                                  outcome_is_failure(attempt->outcome) && !attempt->is_sample});
+    enum next_attempt next = follow(job, ending, context);
+    emit_attempt(job, &(struct event){
+                          EVENT_ATTEMPT_ENDED, .attempt = *attempt,
+                          .details = details_of(job, ending, worker), .again = next != NEXT_NONE,
+                          .in_doubt = (context->first_failure || job->record->awaits_review) &&
+                                      outcome_is_failure(attempt->outcome) && !attempt->is_sample});
     if (kind->recorded)
         kind->recorded(job);
     return next;

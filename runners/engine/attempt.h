@@ -1,14 +1,14 @@
-/* What follows from an attempt that has ended: its blame, its log, and whether to try again. */
+/* What happens when an attempt ends: blame, its log, and the decision to try again. */
 #pragma once
 
 #include "runners/engine/suite.h"
 
-/* Where an attempt was made. */
-struct scene {
-    device_set devices;            /* that its process saw */
-    bool crowded;                  /* another worker has run beside that */
-    bool killed;                   /* by a SIGKILL that gridci did not send */
-    const struct lineage *lineage; /* the cases that it had ended before */
+/* The process in which an attempt ran. */
+struct attempt_context {
+    device_set devices;                 /* visible to the process */
+    bool crowded;                       /* another worker ran at the same time */
+    bool killed;                        /* by a SIGKILL that gridci did not send */
+    const struct case_history *history; /* the cases that ran before this one */
     const struct job *first_failure;
 };
 
@@ -21,19 +21,19 @@ enum next_attempt {
 };
 
 /*
- * Makes an attempt of a test or step fit to keep: a failure on a full disk becomes the machine's,
- * secrets leave its message, and its output is saved, unless it passed and `always_log` is off.
- * `environment` is what it ran with.
+ * Prepares an attempt of a test or step for the result: blames a failure on a full disk on the
+ * machine, hides secrets in the message, and saves the output, unless the attempt passed and
+ * `always_log` is off. `environment` is the one that it ran with.
  */
 void attempt_complete(struct run *run, struct attempt *attempt, const char *name,
                       struct capture *output, const struct environment *environment,
                       bool always_log);
 
-/* Records a worker's attempt, and says what is to follow it. `ending` is left as it was judged. */
+/* Records a worker's attempt, and returns what should follow. Updates `ending` with the outcome. */
 enum next_attempt attempt_record(struct job *job, struct ending *ending, struct worker *worker,
-                                 const struct scene *scene);
+                                 const struct attempt_context *context);
 
-/* Takes a job out of line. If it was waiting for a rerun, the attempts that it has had decide. */
+/* Removes a job from its queue. If it was waiting for a rerun, its attempts so far decide. */
 void attempt_give_up(struct job *job);
 
 /* Stops the attempt at `index` from counting against the job. */

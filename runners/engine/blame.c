@@ -9,11 +9,11 @@ enum { NO_DEVICE = -1 };
 struct blame_state {
     struct health_request request;
     struct device_watch *watch;
-    device_set failed_on;         /* whose events and counters have not been read since */
-    device_set accused;           /* that are to be probed */
-    device_set recovered;         /* from a fault of their own; a second one loses them */
-    size_t failures;              /* so far; each attempt that is noticed gets the next number */
-    size_t cleared[MOST_DEVICES]; /* how many there were when each one's last clean probe began */
+    device_set failed_on;         /* tests failed there since their counters were read */
+    device_set suspects;          /* devices to probe */
+    device_set recovered;         /* from one hardware fault; a second makes them lost */
+    size_t failures;              /* so far; blame_notice numbers them */
+    size_t cleared[MOST_DEVICES]; /* `failures` when each device's last clean probe began */
     bool halted;                  /* a device was lost, and its tests could not move */
     bool ending;                  /* no test is left to move */
 };
@@ -37,17 +37,17 @@ bool blame_notice(struct run *run, struct job *job, const struct attempt *attemp
     job->record->failure_number = ++blame->failures;
     blame->failed_on |= attempt->devices;
     if (attempt->outcome == OUTCOME_MACHINE)
-        blame->accused |= attempt->devices;
+        blame->suspects |= attempt->devices;
     return true;
 }
 
 bool blame_is_pending(const struct run *run)
 {
     return run->blame && !run->loop->stop_requests &&
-           (run->blame->failed_on | run->blame->accused) & ~run->lost;
+           (run->blame->failed_on | run->blame->suspects) & ~run->lost;
 }
 
-static bool is_doubtful(const struct job *job, const struct attempt *attempt, int device)
+static bool is_unconfirmed(const struct job *job, const struct attempt *attempt, int device)
 {
     if (!outcome_is_failure(attempt->outcome))
         return false;
@@ -58,11 +58,11 @@ static bool is_doubtful(const struct job *job, const struct attempt *attempt, in
 }
 
 /* The devices that have not passed a probe since the attempt failed on them. */
-static device_set doubted_by(const struct job *job, const struct attempt *attempt)
+static device_set unconfirmed_devices(const struct job *job, const struct attempt *attempt)
 {
     device_set devices = 0;
     for (int device = 0; device < MOST_DEVICES; device++)
-        devices |= (device_set)is_doubtful(job, attempt, device) << device;
+        devices |= (device_set)is_unconfirmed(job, attempt, device) << device;
     return devices;
 }
 
@@ -72,7 +72,7 @@ static void excuse_all(struct run *run, int device)
     array_each (job, &run->jobs) {
         const struct attempts *attempts = &(*job)->test->attempts;
         for (size_t i = 0; i < attempts->count; i++)
-            if (is_doubtful(*job, &attempts->items[i], device))
+            if (is_unconfirmed(*job, &attempts->items[i], device))
                 attempt_excuse(*job, i, EXCUSE_DEVICE);
         still_red = still_red || job_is_red(*job);
     }
@@ -91,7 +91,7 @@ static void lose_device(struct run *run, int device, const char *why)
                  device, why);
 }
 
-/* Jobs that were settled by a failure which no longer counts. */
+/* Requeues the jobs that were settled by a failure which no longer counts. */
 static void reopen(struct run *run, int device)
 {
     SCOPED_ARENA(scratch);
@@ -107,12 +107,12 @@ static void reopen(struct run *run, int device)
     chunks_add(run->schedule, &jobs);
 }
 
-/* False if failures on the device were its own. A probe that was cut short says nothing of it. */
+/* False if the device is to blame for the failures on it. An interrupted probe proves nothing. */
 static bool probe(struct run *run, int device)
 {
     struct health findings = {0};
     size_t failures = run->blame->failures;
-    enum device_health fitness = watch_probe(run->blame->watch, device, &findings);
+    enum device_health state = watch_probe(run->blame->watch, device, &findings);
     if (run->loop->stop_requests)
         return true;
     array_each (check, &findings.checks)
@@ -121,15 +121,15 @@ static bool probe(struct run *run, int device)
         run_health_changed(run);
 
     const struct check *failure = health_failure(&findings);
-    if (fitness == DEVICE_UNHEALTHY)
+    if (state == DEVICE_UNHEALTHY)
         lose_device(run, device, failure ? failure->detail : "it failed its probe");
-    else if (fitness == DEVICE_RECOVERED && run->blame->recovered >> device & 1)
-        lose_device(run, device, "it has had a second fault of its own");
-    if (fitness != DEVICE_HEALTHY)
+    else if (state == DEVICE_RECOVERED && run->blame->recovered >> device & 1)
+        lose_device(run, device, "it had a second hardware fault");
+    if (state != DEVICE_HEALTHY)
         excuse_all(run, device);
-    run->blame->recovered |= (device_set)(fitness == DEVICE_RECOVERED) << device;
+    run->blame->recovered |= (device_set)(state == DEVICE_RECOVERED) << device;
     run->blame->cleared[device] = failures;
-    return fitness == DEVICE_HEALTHY;
+    return state == DEVICE_HEALTHY;
 }
 
 void blame_review(struct run *run)
@@ -138,12 +138,12 @@ void blame_review(struct run *run)
         return;
     struct blame_state *blame = run->blame;
     device_set failed_on = blame->failed_on & ~run->lost;
-    device_set accused = blame->accused;
-    blame->failed_on = blame->accused = 0;
+    device_set suspects = blame->suspects;
+    blame->failed_on = blame->suspects = 0;
     if (failed_on)
-        accused |= watch_suspects(blame->watch, failed_on);
+        suspects |= watch_suspects(blame->watch, failed_on);
     for (int device = 0; device < MOST_DEVICES; device++)
-        if ((accused & ~run->lost) >> device & 1 && !probe(run, device))
+        if ((suspects & ~run->lost) >> device & 1 && !probe(run, device))
             reopen(run, device);
 }
 
@@ -155,7 +155,7 @@ bool blame_confirm(struct run *run)
         if (!job_is_red(*job))
             continue;
         array_each (attempt, &(*job)->test->attempts)
-            run->blame->accused |= doubted_by(*job, attempt);
+            run->blame->suspects |= unconfirmed_devices(*job, attempt);
     }
     return blame_is_pending(run);
 }
@@ -165,7 +165,7 @@ static bool is_proven_red(const struct run *run)
 {
     array_each (job, &run->jobs) {
         const struct attempt *failure = test_last_failure((*job)->test);
-        if (job_is_red(*job) && failure->devices && !doubted_by(*job, failure))
+        if (job_is_red(*job) && failure->devices && !unconfirmed_devices(*job, failure))
             return true;
     }
     return false;
@@ -189,8 +189,8 @@ static void conclude(struct run *run)
     blame->ending = true;
     if (!blame->halted) {
         bool is_red = cell_result_decide(run->result) == CELL_FAILED;
-        blame->accused = is_red ? ~(device_set)0 : suspects_of_skips(run);
-        blame->accused &= ~(device_set)0 >> (MOST_DEVICES - run->health->devices.count);
+        blame->suspects = is_red ? ~(device_set)0 : suspects_of_skips(run);
+        blame->suspects &= ~(device_set)0 >> (MOST_DEVICES - run->health->devices.count);
         blame_review(run);
     }
     if (!blame->halted || is_proven_red(run))
@@ -199,10 +199,10 @@ static void conclude(struct run *run)
     run_emit(run, &(struct event){EVENT_PROBLEMS_EXCUSED});
 }
 
-static bool is_wrong_call(const struct cell_result *result)
+static bool has_usage_error(const struct cell_result *result)
 {
     array_each (problem, &result->problems)
-        if (problem->wrong_call)
+        if (problem->is_usage_error)
             return true;
     return false;
 }
@@ -211,7 +211,7 @@ void blame_stop(struct run *run)
 {
     if (!run->blame)
         return;
-    if (!is_wrong_call(run->result) && !is_proven_red(run))
+    if (!has_usage_error(run->result) && !is_proven_red(run))
         conclude(run);
     watch_stop(run->blame->watch);
 }

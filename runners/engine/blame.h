@@ -6,19 +6,19 @@
 
 #include "runners/engine/suite.h"
 
-/* With devices that have passed their health check, starts watching them. */
+/* Starts watching the devices, if they have passed their health check. */
 void blame_start(struct run *run);
 
 /*
- * Has the last word on a cell that is about to be red, or in which tests skipped themselves: if a
- * device turns out to be lost, what no probe has confirmed becomes the machine's. It runs the loop.
+ * Checks the devices of a cell that is about to be red, or in which tests skipped themselves. If
+ * one is lost, failures that no probe has confirmed are blamed on the machine. Runs the loop.
  */
 void blame_stop(struct run *run);
 
-/* Notes an attempt that did not pass. False if there is no device that could be asked about it. */
+/* Notes an attempt that did not pass. False if it used no device that could be probed. */
 bool blame_notice(struct run *run, struct job *job, const struct attempt *attempt);
 
-/* Whether there is something for blame_review to do, before which nothing should be started. */
+/* Whether blame_review has work to do. No test should start until it is done. */
 bool blame_is_pending(const struct run *run);
 
 /*

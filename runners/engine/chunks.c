@@ -6,7 +6,7 @@
 #include "runners/engine/packing/partition.h"
 
 /* The jobs that have one profile, and can share a process. */
-struct team {
+struct job_set {
     struct jobs jobs;
     double seconds;
 };
@@ -30,21 +30,21 @@ struct chunk *chunks_insert(struct schedule *schedule, const struct job *like, e
     return chunk;
 }
 
-/* A team gets its share of the workers, unless only one of its processes can run at a time. */
-static size_t count_parts(const struct team *team, double all_seconds)
+/* A set gets its share of the workers, unless only one of its processes can run at a time. */
+static size_t count_parts(const struct job_set *set, double all_seconds)
 {
-    const struct profile *profile = team->jobs.items[0]->record->profile;
+    const struct profile *profile = set->jobs.items[0]->record->profile;
     if (profile->exclusive || profile->claims->serial || profile->claims->locks.count)
         return 1;
     double most = fmin(profile->workers, (double)(profile->suite->first_workers ?: SIZE_MAX));
-    return (size_t)fmax(fmin(ceil(profile->workers * team->seconds / all_seconds), most), 1);
+    return (size_t)fmax(fmin(ceil(profile->workers * set->seconds / all_seconds), most), 1);
 }
 
 /* A stream's chunk is evened out later by stealing. A batch's is final, so it is mixed well. */
-static void deal_team(struct arena *arena, const struct team *team, size_t count,
+static void split_set(struct arena *arena, const struct job_set *set, size_t count,
                       struct chunks *chunks)
 {
-    const struct jobs *jobs = &team->jobs;
+    const struct jobs *jobs = &set->jobs;
     struct pieces pieces = {0};
     for (size_t i = 0; i < jobs->count; i++) {
         if (!i || !jobs_are_grouped(jobs->items[i - 1], jobs->items[i]))
@@ -53,8 +53,8 @@ static void deal_team(struct arena *arena, const struct team *team, size_t count
     }
     double *loads = arena_new_array(arena, double, count);
     if (count > 1)
-        (jobs->items[0]->feeding == FEED_STREAM ? deal_in_runs : deal_longest_first)(&pieces, loads,
-                                                                                     count);
+        (jobs->items[0]->feeding == FEED_STREAM ? partition_in_runs
+                                                : partition_longest_first)(&pieces, loads, count);
 
     struct chunk **parts = arena_new_array(arena, struct chunk *, count);
     array_each (piece, &pieces) {
@@ -67,17 +67,17 @@ static void deal_team(struct arena *arena, const struct team *team, size_t count
     }
 }
 
-/* The order in which chunks start. With one worker it is the order that they came in. */
+/* Queues the longest chunks first. With one worker they keep their order. */
 static void enqueue(struct arena *arena, struct schedule *schedule, const struct chunks *chunks)
 {
     struct pieces pieces = {0};
     for (size_t i = 0; i < chunks->count; i++) {
         const struct chunk *chunk = chunks->items[i];
-        /* The chunks of a stream are even, and have been made in the order of their longest. */
+        /* The chunks of a stream are even, and are already sorted by their longest job. */
         bool is_ranked = chunk->profile->workers > 1 && chunk->profile->feeding != FEED_STREAM;
         array_push(arena, &pieces, {is_ranked ? chunk->jobs.seconds : 0, i});
     }
-    deal_longest_first(&pieces, &(double){0}, 1);
+    partition_longest_first(&pieces, &(double){0}, 1);
     array_each (piece, &pieces)
         TAILQ_INSERT_TAIL(&schedule->waiting, chunks->items[piece->index], link);
 }
@@ -90,7 +90,7 @@ static bool can_share(const struct job *job)
 void chunks_add(struct schedule *schedule, const struct jobs *jobs)
 {
     SCOPED_ARENA(scratch);
-    struct ARRAY_OF(struct team) teams = {0};
+    struct ARRAY_OF(struct job_set) sets = {0};
     double seconds = 0;
     array_each (each, jobs) {
         struct job *job = *each;
@@ -98,25 +98,25 @@ void chunks_add(struct schedule *schedule, const struct jobs *jobs)
         seconds += job->record->estimate;
         if (!can_share(job))
             continue;
-        size_t at = teams.count;
-        while (at && teams.items[at - 1].jobs.items[0]->record->profile != job->record->profile)
+        size_t at = sets.count;
+        while (at && sets.items[at - 1].jobs.items[0]->record->profile != job->record->profile)
             at--;
         if (!at)
-            array_push(&scratch, &teams, {0});
-        struct team *team = &teams.items[(at ?: teams.count) - 1];
-        array_push(&scratch, &team->jobs, job);
-        team->seconds += job->record->estimate;
+            array_push(&scratch, &sets, {0});
+        struct job_set *set = &sets.items[(at ?: sets.count) - 1];
+        array_push(&scratch, &set->jobs, job);
+        set->seconds += job->record->estimate;
     }
 
     struct chunks chunks = {0};
-    size_t next_team = 0;
+    size_t next_set = 0;
     array_each (job, jobs) {
         if (!can_share(*job)) {
             array_push(&scratch, &chunks, make_chunk(*job, SHARING_OWN_PROCESS));
             job_list_append(&chunks.items[chunks.count - 1]->jobs, *job);
-        } else if (next_team < teams.count && teams.items[next_team].jobs.items[0] == *job) {
-            const struct team *team = &teams.items[next_team++];
-            deal_team(&scratch, team, count_parts(team, seconds), &chunks);
+        } else if (next_set < sets.count && sets.items[next_set].jobs.items[0] == *job) {
+            const struct job_set *set = &sets.items[next_set++];
+            split_set(&scratch, set, count_parts(set, seconds), &chunks);
         }
     }
     enqueue(&scratch, schedule, &chunks);

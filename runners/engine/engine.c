@@ -13,10 +13,10 @@ void engine_open(struct run *run)
 {
     run->schedule = arena_new(run->arena, struct schedule);
     TAILQ_INIT(&run->schedule->waiting);
-    TAILQ_INIT(&run->schedule->seats);
+    TAILQ_INIT(&run->schedule->queues);
 }
 
-static void look_at_machine(struct run *run)
+static void update_machine(struct run *run)
 {
     struct machine *machine = &run->schedule->machine;
     const struct health *health = run->health;
@@ -33,7 +33,7 @@ static void look_at_machine(struct run *run)
     }
 }
 
-/* With the health check off, devices are looked for only if there is something to share out. */
+/* With the health check off, devices are listed only if the settings need to assign them. */
 static void find_devices_for(struct run *run, const struct settings *settings)
 {
     if ((settings->devices_per_test || settings->vram != 0) && !run_is_over(run))
@@ -51,26 +51,27 @@ int suite_count_workers(struct suite_run *suite)
     SCOPED_ARENA(scratch);
     struct run *run = suite->record->run;
     find_devices_for(run, suite->settings);
-    look_at_machine(run);
-    struct schedule trial = {.machine = run->schedule->machine};
-    TAILQ_INIT(&trial.seats);
+    update_machine(run);
+    struct schedule model = {.machine = run->schedule->machine};
+    TAILQ_INIT(&model.queues);
     int count = 0;
-    for (struct action action; (action = place_idle(suite, &trial)).type == ACTION_START; count++) {
-        struct seat *seat = arena_new(&scratch, struct seat);
-        *seat = (struct seat){.profile = profile_of(suite, NULL), .devices = action.devices};
-        TAILQ_INSERT_TAIL(&trial.seats, seat, link);
+    for (struct action action; (action = place_idle(suite, &model)).type == ACTION_START; count++) {
+        struct worker_queue *queue = arena_new(&scratch, struct worker_queue);
+        *queue =
+            (struct worker_queue){.profile = profile_of(suite, NULL), .devices = action.devices};
+        TAILQ_INSERT_TAIL(&model.queues, queue, link);
     }
     return MAX(count, 1);
 }
 
-/* One whose tests want more devices than there are still has to list them. */
+/* A suite that needs more devices than there are still gets a worker, to list its tests. */
 struct worker *suite_start_worker(struct suite_run *suite)
 {
     struct run *run = suite->record->run;
     find_devices_for(run, suite->settings);
-    look_at_machine(run);
+    update_machine(run);
     struct action action = place_idle(suite, run->schedule);
-    if (action.type != ACTION_START && !TAILQ_EMPTY(&run->schedule->seats))
+    if (action.type != ACTION_START && !TAILQ_EMPTY(&run->schedule->queues))
         return NULL;
     return worker_start(&(struct chunk){profile_of(suite, NULL)}, action.devices);
 }
@@ -80,14 +81,14 @@ static void place_early(struct suite_run *suite, struct process *process)
 {
     struct run *run = suite->record->run;
     struct worker *worker = &process->worker;
-    struct seat *seat = &process->seat;
-    look_at_machine(run);
-    TAILQ_REMOVE(&run->schedule->seats, seat, link);
-    seat->devices = place_idle(suite, run->schedule).devices;
-    TAILQ_INSERT_TAIL(&run->schedule->seats, seat, link);
-    seat->profile = profile_of(suite, NULL);
-    seat->state = WORKER_OPEN;
-    process->scene.devices = visible_arrange(run, seat, &worker->arena, &worker->environment);
+    struct worker_queue *queue = &process->queue;
+    update_machine(run);
+    TAILQ_REMOVE(&run->schedule->queues, queue, link);
+    queue->devices = place_idle(suite, run->schedule).devices;
+    TAILQ_INSERT_TAIL(&run->schedule->queues, queue, link);
+    queue->profile = profile_of(suite, NULL);
+    queue->state = WORKER_OPEN;
+    process->context.devices = visible_arrange(run, queue, &worker->arena, &worker->environment);
 }
 
 const struct health *suite_devices_with_worker(struct suite_run *suite, enum device_kind kind)
@@ -97,16 +98,16 @@ const struct health *suite_devices_with_worker(struct suite_run *suite, enum dev
     struct worker *early = run->health ? NULL : suite_start_worker(suite);
     struct process *process = early ? process_of_worker(early) : NULL;
     if (process)
-        process->seat.state = WORKER_UNPLACED;
+        process->queue.state = WORKER_UNPLACED;
 
     const struct health *health = run_devices(run);
-    bool suits = health && health->kind == kind && !run_is_over(run);
-    bool is_waiting = process && process->seat.state == WORKER_UNPLACED;
-    if (is_waiting && suits)
+    bool matches = health && health->kind == kind && !run_is_over(run);
+    bool is_waiting = process && process->queue.state == WORKER_UNPLACED;
+    if (is_waiting && matches)
         place_early(suite, process);
     else if (is_waiting)
-        worker_dismiss(early);
-    else if (suits)
+        worker_discard(early);
+    else if (matches)
         suite_start_worker(suite);
     return health;
 }
@@ -114,9 +115,9 @@ const struct health *suite_devices_with_worker(struct suite_run *suite, enum dev
 void suite_wait(struct suite_run *suite)
 {
     struct run *run = suite->record->run;
-    workers_heed_run(run);
+    workers_apply_stops(run);
     loop_step(run->loop);
-    workers_clear_gone(run);
+    workers_reap(run);
 }
 
 /* The kind may find that some of the jobs cannot run, now that their turn has come. */
@@ -132,7 +133,7 @@ static void start(struct schedule *schedule, struct chunk *chunk, device_set dev
         worker_start(chunk, devices);
 }
 
-static void refuse(struct run *run, struct chunk *chunk)
+static void skip_for_lack_of_devices(struct run *run, struct chunk *chunk)
 {
     const char *why = arena_format(run->arena, "it needs %d devices", chunk->profile->devices);
     TAILQ_REMOVE(&run->schedule->waiting, chunk, link);
@@ -140,16 +141,16 @@ static void refuse(struct run *run, struct chunk *chunk)
         suite_settle(chunk->jobs.first, (struct attempt){OUTCOME_SKIPPED, .message = why});
 }
 
-static void steal(struct seat *thief, struct job *job)
+static void steal(struct worker_queue *thief, struct job *job)
 {
     for (struct job *next; job; job = next) {
         next = job->record->next;
         job_list_append(&thief->reserve, job);
     }
-    thief->has_had_jobs = true;
+    thief->is_used = true;
 }
 
-static void carry_out(struct run *run, struct action action)
+static void perform(struct run *run, struct action action)
 {
     switch (action.type) {
     case ACTION_START:
@@ -157,21 +158,21 @@ static void carry_out(struct run *run, struct action action)
         break;
     case ACTION_ADOPT:
         TAILQ_REMOVE(&run->schedule->waiting, action.chunk, link);
-        job_list_move(&action.seat->reserve, &action.chunk->jobs);
-        action.seat->sharing = action.chunk->sharing;
-        action.seat->has_had_jobs = true;
+        job_list_move(&action.queue->reserve, &action.chunk->jobs);
+        action.queue->sharing = action.chunk->sharing;
+        action.queue->is_used = true;
         break;
     case ACTION_STEAL:
-        steal(action.seat, action.job);
+        steal(action.queue, action.job);
         break;
     case ACTION_FEED:
-        worker_feed(action.seat);
+        worker_feed(action.queue);
         break;
     case ACTION_CLOSE:
-        worker_close(action.seat);
+        worker_close(action.queue);
         break;
     case ACTION_TOO_FEW:
-        refuse(run, action.chunk);
+        skip_for_lack_of_devices(run, action.chunk);
         break;
     case ACTION_LOST:
         run_problem(run, BLAME_MACHINE, NULL, "too few healthy devices are left for %s",
@@ -182,20 +183,20 @@ static void carry_out(struct run *run, struct action action)
     }
 }
 
-/* Nothing starts while a device is in doubt. */
+/* Performs actions until the scheduler says to wait. Nothing starts while a device is suspect. */
 static void act(struct run *run)
 {
     for (;;) {
         blame_review(run);
-        workers_clear_gone(run);
-        workers_heed_run(run);
-        look_at_machine(run);
+        workers_reap(run);
+        workers_apply_stops(run);
+        update_machine(run);
         struct action action = scheduler_next(run->schedule);
         if (blame_is_pending(run))
             continue;
         if (action.type == ACTION_WAIT)
             return;
-        carry_out(run, action);
+        perform(run, action);
     }
 }
 
@@ -210,8 +211,8 @@ static bool is_review_due(const struct run *run)
 void engine_drain(struct run *run)
 {
     struct schedule *schedule = run->schedule;
-    for (act(run); !TAILQ_EMPTY(&schedule->seats) || blame_confirm(run); act(run))
-        if (!TAILQ_EMPTY(&schedule->seats))
+    for (act(run); !TAILQ_EMPTY(&schedule->queues) || blame_confirm(run); act(run))
+        if (!TAILQ_EMPTY(&schedule->queues))
             loop_step(run->loop);
 
     struct chunk *chunk = TAILQ_FIRST(&schedule->waiting);
@@ -233,7 +234,7 @@ void engine_run(struct run *run, struct suite_run *suites, size_t count)
         selection_order(&scratch, suite, &jobs);
         for (size_t i = first; i < jobs.count; i++) {
             find_devices_for(run, jobs.items[i]->settings);
-            if (TAILQ_EMPTY(&run->schedule->seats))
+            if (TAILQ_EMPTY(&run->schedule->queues))
                 suite->record->estimate += jobs.items[i]->record->estimate;
         }
     }

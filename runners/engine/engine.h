@@ -9,5 +9,5 @@ void engine_open(struct run *run);
 /* Runs the jobs of suites that have been listed, as one queue, until no worker is left. */
 void engine_run(struct run *run, struct suite_run *suites, size_t count);
 
-/* Runs whatever has been put in line since. */
+/* Runs the jobs that have been queued since. */
 void engine_drain(struct run *run);

@@ -22,12 +22,12 @@ int helper_reported_outcome(const struct value *message)
     return text_index(value_get_text(message, "outcome", ""), outcome_names);
 }
 
-static void hear(struct child *child, const struct value *message)
+static void on_message(struct child *child, const struct value *message)
 {
     struct helper *helper = child->owner;
     int outcome = helper_reported_outcome(message);
     if (outcome < 0) {
-        helper->hear(helper, message);
+        helper->on_message(helper, message);
         return;
     }
     const char *text = value_get_text(message, "message", NULL);
@@ -73,7 +73,7 @@ static void ended(struct pool_task *task)
     suite_complete(helper->suite, &helper->attempt, helper->name, &task->child.output);
 }
 
-static bool aim_at_own_command(struct arena *arena, struct helper *helper, struct error *error)
+static bool prepare_own_command(struct arena *arena, struct helper *helper, struct error *error)
 {
     struct suite_run *suite = helper->suite;
     struct strings words = {0};
@@ -84,7 +84,7 @@ static bool aim_at_own_command(struct arena *arena, struct helper *helper, struc
     const char *folder = suite_make_folder(suite, arena, error);
     environment_set(arena, environment, "TMPDIR", folder);
     helper->task.command = (struct command){words.items, environment, suite->suite->folder};
-    helper->task.child.on_message = hear;
+    helper->task.child.on_message = on_message;
     return folder != NULL;
 }
 
@@ -103,7 +103,7 @@ void helpers_run(struct suite_run *suite, const struct helpers *helpers)
                                           .child = {.owner = helper,
                                                     .on_output = keep_answer,
                                                     .leaves_services = helper->is_part_of_suite}};
-        if (helper->own_command && !aim_at_own_command(&scratch, helper, &error))
+        if (helper->own_command && !prepare_own_command(&scratch, helper, &error))
             helper->attempt = attempt_from_error(suite->arena, &error);
         else if (helper->is_part_of_suite || !suite_is_over(suite))
             array_push(&scratch, &tasks, &helper->task);

@@ -14,13 +14,13 @@ struct helper {
     /* Either a program of the user's, whose output `answer` gets too unless it is NULL, */
     struct command command;
     struct buffer *answer;
-    bool is_part_of_suite; /* it runs even after a failure, and what it starts may go on */
+    bool is_part_of_suite; /* runs even after a failure, and may leave services running */
     /* or `gridci OWN_COMMAND`, which is sent one request and ends with helper_report. */
     const char *own_command;
     const struct value *request;
-    void (*hear)(struct helper *helper, const struct value *message);
+    void (*on_message)(struct helper *helper, const struct value *message);
 
-    /* How it ended; interrupted if the run was over first. Unless it passed, it has a log. */
+    /* The result: interrupted if the run ended first. It has a log unless it passed. */
     struct attempt attempt;
     const char *output; /* the start of what a user's program printed */
 

@@ -4,8 +4,7 @@
 #include "base/text.h"
 #include "runners/engine/memory.h"
 
-/* What a worker is taken to need without `vram`: a bare context if the user has set their number.
- */
+/* A worker's assumed memory without `vram`: only a context if the user set `workers`. */
 #define CONTEXT_MEMORY 0x1p30
 #define USUAL_MEMORY 0x1p33
 
@@ -105,7 +104,7 @@ const struct profile *profile_of(struct suite_run *suite, const struct job *job)
         if (same_profile(known->items[i], &wanted))
             return known->items[i];
         if (wanted.feeding == FEED_ONE)
-            break; /* it shares no process, so to look further would only save memory */
+            break; /* it shares no process, so a longer search would only save memory */
     }
     struct profile *profile = arena_new(suite->arena, struct profile);
     *profile = wanted;

@@ -3,7 +3,7 @@
 
 #include "runners/engine/kind.h"
 
-/* All that is fixed when a process starts. Jobs can share one only if they have the same. */
+/* What is fixed when a process starts. Only jobs with the same profile can share a process. */
 struct profile {
     struct suite_run *suite;
     enum feeding feeding;
@@ -12,55 +12,55 @@ struct profile {
     const struct value *variables;
     bool is_checked; /* by the guards or compute-sanitizer */
 
-    int workers; /* the most that run at once, while it is one of them */
-    int devices; /* that it works on; 0 on the host */
+    int workers; /* the limit on workers while this one runs */
+    int devices; /* how many it needs; 0 on the host */
     bool sees_only_those;
     bool exclusive;
-    double memory; /* that it takes on each, as far as anybody knows */
+    double memory; /* estimated bytes on each device */
     bool memory_is_stated;
 };
 
 /* The cases that a process has ended, from the latest back. */
-struct lineage {
+struct case_history {
     struct job *job;
-    const struct lineage *earlier;
+    const struct case_history *earlier;
 };
 
-struct trial {
+struct recheck {
     enum outcome outcome;
     double seconds;
     bool expected_failure;
     bool came_first; /* no other test had failed in that process before it */
 };
 
-struct guard_signs {
+struct guard_evidence {
     const char *finding, *clue; /* as guards/protocol.h has them, or NULL */
-    const struct lineage *after;
+    const struct case_history *after;
     bool is_fault;
     bool has_graphs; /* its process has allocated within CUDA graphs */
-    int nans;        /* how often its failure speaks of them */
+    int nans;        /* how often its failure mentions NaN */
 };
 
 struct job_record {
     const struct profile *profile;
-    double estimate;        /* of its seconds */
-    bool unlisted;          /* from suite_add_unlisted */
-    bool elsewhere;         /* it was left to another shard */
-    struct attempt *ruling; /* that settled it while the suite was being listed */
+    double estimate;              /* in seconds */
+    bool unlisted;                /* from suite_add_unlisted */
+    bool elsewhere;               /* it was left to another shard */
+    struct attempt *early_result; /* if it was settled while the suite was being listed */
     bool tried_alone;
-    int repeats, rounds; /* that it has had in all, and in its present worker */
+    int repeats, rounds; /* passes so far: in all, and in its current worker */
 
     /* Of its latest failure. */
-    const struct lineage *failed_after;
+    const struct case_history *failed_after;
     const struct job *earlier_failure; /* the first in the same process, or NULL */
 
     size_t failure_number; /* its place among the run's failures, for blame.c */
 
-    struct trial trial; /* its latest while its suite was `trying` */
+    struct recheck recheck; /* the latest */
 
-    const struct guard_signs *signs; /* of its latest failure under the guards, or NULL */
-    bool awaits_review;              /* and so do the jobs that come after it */
-    bool is_unchecked;               /* the review has let it off */
+    const struct guard_evidence *evidence; /* of its latest failure under the guards, or NULL */
+    bool awaits_review;                    /* jobs that depend on it wait too */
+    bool is_unchecked;                     /* the review found that it cannot run with checks */
 
     struct job_list *list;
     struct job *previous, *next;
@@ -80,8 +80,8 @@ void job_list_remove(struct job *job);
 /* Appends all of `from`. */
 void job_list_move(struct job_list *list, struct job_list *from);
 
-/* Whether the two must not be parted. Either may be NULL. */
+/* Whether the two must run in the same worker. Either may be NULL. */
 bool jobs_are_grouped(const struct job *a, const struct job *b);
 
-/* The profile of a job, or with NULL of any in the suite that asks for nothing of its own. */
+/* The profile of a job. With NULL, that of a stream with the suite's own settings. */
 const struct profile *profile_of(struct suite_run *suite, const struct job *job);

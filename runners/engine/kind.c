@@ -1,4 +1,4 @@
-/* The calls of kind.h by which a suite reaches the run. */
+/* The calls of kind.h that only pass a suite's request on to the run. */
 #include "base/file.h"
 #include "base/path.h"
 #include "results/junit.h"
@@ -58,7 +58,7 @@ static const char *hide(struct suite_run *suite, const char *text)
 }
 
 void suite_problem(struct suite_run *suite, const char *what, const struct attempt *attempt,
-                   bool wrong_call)
+                   bool is_usage_error)
 {
     suite->record->has_problem = true;
     const char *message = arena_format(suite->arena, "suite '%s': %s: %s", suite->suite->name, what,
@@ -66,7 +66,7 @@ void suite_problem(struct suite_run *suite, const char *what, const struct attem
     run_add_problem(
         suite->record->run,
         (struct problem){attempt->outcome == OUTCOME_MACHINE ? BLAME_MACHINE : BLAME_CODE,
-                         hide(suite, message), attempt->log, wrong_call});
+                         hide(suite, message), attempt->log, is_usage_error});
 }
 
 void suite_fail(struct suite_run *suite, const struct error *error)

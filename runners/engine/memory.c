@@ -75,17 +75,17 @@ void memory_prepare(struct suite_run *suite)
     struct memory_checks *memory = &suite->record->memory;
     if (suite->only_listing || suite_is_over(suite))
         return;
-    if (suite->settings->sanitize != SANITIZE_OFF && !memory->has_sought_sanitizer)
+    if (suite->settings->sanitize != SANITIZE_OFF && !memory->is_sanitizer_prepared)
         prepare_sanitizer(suite);
-    memory->has_sought_sanitizer = true;
+    memory->is_sanitizer_prepared = true;
     memory->mode = GUARDS_ON;
 
     bool is_wanted = asks_for_guards(suite, suite->settings);
     array_each (job, &suite->jobs)
         is_wanted = is_wanted || asks_for_guards(suite, (*job)->settings);
-    if (!is_wanted || memory->has_sought_guards)
+    if (!is_wanted || memory->are_guards_prepared)
         return;
-    memory->has_sought_guards = true;
+    memory->are_guards_prepared = true;
     const char *why_not = install_guards(suite);
     if (why_not)
         suite_note(suite, "suite '%s' runs without guards: %s", suite->suite->name, why_not);
@@ -95,7 +95,7 @@ const char *const *memory_wrap(struct process *process, const char *const *argum
 {
     struct worker *worker = &process->worker;
     const struct memory_checks *memory = &worker->suite->record->memory;
-    process->guard_mode = process->seat.profile->is_checked ? memory->mode : GUARDS_OFF;
+    process->guard_mode = process->queue.profile->is_checked ? memory->mode : GUARDS_OFF;
     if (process->guard_mode == GUARDS_OFF)
         return arguments;
     pools_turn_off(&worker->arena, &worker->environment);
@@ -108,7 +108,7 @@ const char *const *memory_wrap(struct process *process, const char *const *argum
 }
 
 /* The tool prints only so many findings, so the next test gets a new process. */
-static struct guard_signs judge_sanitized(struct process *process, struct ending *ending)
+static struct guard_evidence judge_sanitized(struct process *process, struct ending *ending)
 {
     struct worker *worker = &process->worker;
     struct attempt *attempt = &ending->attempt;
@@ -116,20 +116,22 @@ static struct guard_signs judge_sanitized(struct process *process, struct ending
     int status = process->child.wait_status;
     if (!finding.text && process->child.ended && WIFEXITED(status) &&
         WEXITSTATUS(status) == SANITIZER_FOUND_STATUS)
-        finding.text = "it has found something; see the output";
+        finding.text = "it reported an error; see the output";
     ending->damaged = ending->damaged || finding.text;
     if (!finding.text || ending->expected_failure)
-        return (struct guard_signs){0};
+        return (struct guard_evidence){0};
     bool has_faulted = symptoms_refine(ending, worker->output) == OUTCOME_DEVICE_FAULT;
     attempt->outcome = finding.is_refusal ? OUTCOME_MACHINE
                        : has_faulted      ? OUTCOME_DEVICE_FAULT
                                           : OUTCOME_FAILED;
     attempt->message =
         arena_format(worker->suite->arena, "%s: %s", tool_of(worker->suite), finding.text);
-    return (struct guard_signs){attempt->message};
+    return (struct guard_evidence){attempt->message};
 }
 
-/* A worker runs ahead of what has been read from it, so its own finding is for its last case. */
+/*
+ * A worker may be ahead of its output, so a finding in its main process belongs to its last case.
+ */
 static bool is_for_this_case(const struct process *process, const struct ending *ending,
                              pid_t finder)
 {
@@ -137,30 +139,31 @@ static bool is_for_this_case(const struct process *process, const struct ending 
     return finder && (!process->child.running || ending->damaged || (own && finder != own));
 }
 
-static struct guard_signs judge_guarded(struct process *process, struct ending *ending,
-                                        const struct guard_report *report)
+static struct guard_evidence judge_guarded(struct process *process, struct ending *ending,
+                                           const struct guard_report *report)
 {
     struct worker *worker = &process->worker;
     struct arena *arena = worker->suite->arena;
     struct attempt *attempt = &ending->attempt;
-    struct guard_signs signs = {.has_graphs = report->unguarded[GAP_GRAPH]};
+    struct guard_evidence evidence = {.has_graphs = report->unguarded[GAP_GRAPH]};
     if (is_for_this_case(process, ending, report->finder)) {
         guards_clear_finding(worker->folder);
         /* A case may have a child fault on purpose. A fault of its own would have failed it. */
-        bool is_meant =
+        bool is_intended =
             ending->expected_failure ||
             (report->is_fault && worker->feeding != FEED_ONE && outcome_is_clean(attempt->outcome));
-        if (!is_meant) {
+        if (!is_intended) {
             attempt->outcome = report->is_fault ? OUTCOME_DEVICE_FAULT : OUTCOME_FAILED;
-            attempt->message = signs.finding = arena_format(arena, "guards: %s", report->finding);
+            attempt->message = evidence.finding =
+                arena_format(arena, "guards: %s", report->finding);
         }
     }
     if (outcome_is_clean(attempt->outcome))
-        return signs;
-    signs.is_fault = symptoms_refine(ending, worker->output) == OUTCOME_DEVICE_FAULT;
-    signs.clue = *report->clue ? arena_string(arena, report->clue) : NULL;
-    signs.nans = symptoms_count_nans(ending, worker->output);
-    return signs;
+        return evidence;
+    evidence.is_fault = symptoms_refine(ending, worker->output) == OUTCOME_DEVICE_FAULT;
+    evidence.clue = *report->clue ? arena_string(arena, report->clue) : NULL;
+    evidence.nans = symptoms_count_nans(ending, worker->output);
+    return evidence;
 }
 
 static bool has_allocated(const struct guard_report *report)
@@ -179,28 +182,29 @@ void memory_judge(struct process *process, struct ending *ending)
         attempt->outcome == OUTCOME_MACHINE)
         return;
     struct guard_report report = guards_read_report(process->worker.folder);
-    struct guard_signs signs = suite->sanitized ? judge_sanitized(process, ending)
-                                                : judge_guarded(process, ending, &report);
-    /* A bug that does not show each time is still one. */
-    ending->is_final = ending->is_final || signs.finding;
+    struct guard_evidence evidence = suite->sanitized ? judge_sanitized(process, ending)
+                                                      : judge_guarded(process, ending, &report);
+    /* A memory bug counts even if a rerun would not show it. */
+    ending->is_final = ending->is_final || evidence.finding;
     if (!process->current || suite->record->kind->has_own_guards)
         return;
     struct job_record *record = process->current->record;
     bool has_failed = outcome_is_failure(attempt->outcome);
-    signs.after = process->scene.lineage;
+    evidence.after = process->context.history;
     if (has_failed)
-        record->signs = memcpy(arena_new(suite->arena, struct guard_signs), &signs, sizeof signs);
-    if (suite->trying)
+        record->evidence =
+            memcpy(arena_new(suite->arena, struct guard_evidence), &evidence, sizeof evidence);
+    if (suite->rechecking)
         return;
     record->awaits_review = has_failed
-                                ? (suite->sanitized ? !signs.finding : has_allocated(&report))
+                                ? (suite->sanitized ? !evidence.finding : has_allocated(&report))
                                 : attempt->outcome == OUTCOME_SKIPPED && !ending->expected_failure;
 }
 
 void memory_count(const struct process *process)
 {
     struct suite_run *suite = process->worker.suite;
-    if (process->guard_mode != GUARDS_ON || suite->trying)
+    if (process->guard_mode != GUARDS_ON || suite->rechecking)
         return;
     struct guard_report *sums = &suite->record->memory.sums;
     struct guard_report report = guards_read_report(process->worker.folder);
@@ -215,8 +219,8 @@ void memory_finish(struct suite_run *suite)
     const struct memory_checks *memory = &suite->record->memory;
     bool has_trouble = suite->record->has_problem;
     array_each (job, &suite->jobs)
-        has_trouble =
-            has_trouble || ((*job)->record->unlisted && (*job)->record->ruling && job_is_red(*job));
+        has_trouble = has_trouble || ((*job)->record->unlisted && (*job)->record->early_result &&
+                                      job_is_red(*job));
     if (has_trouble && (memory->library || suite->sanitized))
         suite_note(suite,
                    "suite '%s' failed outside its tests; if only %s cause%s that, a pool or IPC "

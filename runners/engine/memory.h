@@ -3,7 +3,7 @@
 
 #include "runners/engine/process.h"
 
-/* Gets ready whichever the suite or its jobs so far ask for, or notes why that cannot apply. */
+/* Prepares whichever the suite or its jobs so far ask for, or notes why it cannot apply. */
 void memory_prepare(struct suite_run *suite);
 
 /* Whether tests with these settings run under either. */
@@ -15,6 +15,6 @@ const char *const *memory_wrap(struct process *process, const char *const *argum
 /* Adds any finding to the ending of the current case or, outside one, of the process. */
 void memory_judge(struct process *process, struct ending *ending);
 
-/* Adds up what a process that has ended has guarded, and says what all of the suite's have. */
+/* The first adds an exited process's guard coverage to the suite's; the second reports the sum. */
 void memory_count(const struct process *process);
 void memory_finish(struct suite_run *suite);

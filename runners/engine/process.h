@@ -1,4 +1,4 @@
-/* All that the engine knows of a worker, which is for the engine alone. */
+/* The engine's private state for a worker. */
 #pragma once
 
 #include "runners/engine/attempt.h"
@@ -6,18 +6,18 @@
 
 struct process {
     struct worker worker;
-    struct seat seat;
+    struct worker_queue queue;
     struct run *run;
     struct child child;
-    const char *mark; /* a variable, with its value, that all that it starts will inherit */
+    const char *mark; /* NAME=VALUE, by which its descendants are found */
     enum guard_mode guard_mode;
-    bool is_aside;
-    struct scene scene;
+    bool is_detached;
+    struct attempt_context context;
     struct process_end end;
 
     struct job *current;
     double since;   /* the start of the current case, or of the wait for one */
-    double allowed; /* the seconds that the present deadline gave */
+    double allowed; /* the length of the current deadline, in seconds */
     bool overdue;   /* the current case is past that, and has been asked to unwind */
 };
 
@@ -26,16 +26,16 @@ static inline struct process *process_of_worker(const struct worker *worker)
     return (struct process *)worker;
 }
 
-static inline struct process *process_of_seat(struct seat *seat)
+static inline struct process *process_of_queue(struct worker_queue *queue)
 {
-    return (struct process *)((char *)seat - offsetof(struct process, seat));
+    return (struct process *)((char *)queue - offsetof(struct process, queue));
 }
 
 /* Outside a case, a worker is starting, tearing down, or about to be given work. */
 void process_set_idle_deadline(struct process *process);
 
-/* Puts its jobs back, ahead of those that wait and in their order. */
+/* Requeues its jobs, in order and ahead of all that wait. */
 void process_return_jobs(struct process *process, bool sent_too);
 
-/* Records the attempt at the current job, and sends the job on its way. */
+/* Records the attempt at the current job, and requeues the job if it is to run again. */
 void process_end_attempt(struct process *process, struct ending ending);

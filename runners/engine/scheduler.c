@@ -4,11 +4,12 @@
 
 #include "base/text.h"
 
-/* Beyond what it must, a stream is sent this part of its reserve, which then cannot be stolen. */
+/* A stream is sent up to this fraction of its reserve early. Sent jobs cannot be stolen. */
 enum { RESERVE_PER_REQUEST = 8 };
 
-#define each_seat(name, schedule)                                                                  \
-    for (struct seat *name = TAILQ_FIRST(&(schedule)->seats); name; name = TAILQ_NEXT(name, link)) \
+#define each_queue(name, schedule)                                                                 \
+    for (struct worker_queue *name = TAILQ_FIRST(&(schedule)->queues); name;                       \
+         name = TAILQ_NEXT(name, link))                                                            \
         if (name->state != WORKER_GONE)
 
 static int weight_of(const struct profile *profile)
@@ -21,12 +22,11 @@ static bool is_within_limit(const struct schedule *schedule, const struct chunk 
 {
     int limit = chunk->profile->workers;
     int taken = 0;
-    each_seat(seat, schedule)
-    {
-        if (seat->sharing == SHARING_NOTHING || chunk->sharing == SHARING_NOTHING)
+    each_queue (queue, schedule) {
+        if (queue->sharing == SHARING_NOTHING || chunk->sharing == SHARING_NOTHING)
             return false;
-        limit = MIN(limit, seat->profile->workers);
-        taken += weight_of(seat->profile);
+        limit = MIN(limit, queue->profile->workers);
+        taken += weight_of(queue->profile);
     }
     return !taken || taken + weight <= limit;
 }
@@ -48,21 +48,20 @@ static bool can_ever_fit(const struct machine *machine, const struct profile *pr
     return fitting >= profile->devices;
 }
 
-/* How many workers are on a device, or with -1 on none; -1 if one of this profile cannot join. */
+/* The number of workers on a device (-1 for the host), or -1 if this profile does not fit there. */
 static int load_if_joined(const struct schedule *schedule, int device,
                           const struct profile *profile)
 {
     const struct machine *machine = &schedule->machine;
     int load = 0;
     double memory = profile->memory;
-    each_seat(seat, schedule)
-    {
-        if (device < 0 ? seat->devices != 0 : !(seat->devices >> device & 1))
+    each_queue (queue, schedule) {
+        if (device < 0 ? queue->devices != 0 : !(queue->devices >> device & 1))
             continue;
-        if (seat->profile->exclusive || profile->exclusive ||
+        if (queue->profile->exclusive || profile->exclusive ||
             (device >= 0 && machine->single >> device & 1))
             return -1;
-        memory += seat->profile->memory;
+        memory += queue->profile->memory;
         load++;
     }
     if (device < 0 || machine->memory[device] == 0 || memory <= machine->memory[device] ||
@@ -110,7 +109,7 @@ struct action scheduler_place(const struct schedule *schedule, struct chunk *chu
     return (struct action){fits ? ACTION_START : ACTION_WAIT, chunk, .devices = devices};
 }
 
-/* With nothing else running there is nothing to wait for but other tests. */
+/* With no worker running, only a dependency on another test can hold a chunk back. */
 static bool claims_are_met(const struct schedule *schedule, const struct chunk *chunk)
 {
     const struct claims *claims = chunk->profile->claims;
@@ -118,13 +117,12 @@ static bool claims_are_met(const struct schedule *schedule, const struct chunk *
         if (!(*before)->settled || (*before)->record->awaits_review)
             return false;
     bool idle = true;
-    each_seat(seat, schedule)
-    {
+    each_queue (queue, schedule) {
         idle = false;
-        if (claims->serial || seat->profile->claims->serial)
+        if (claims->serial || queue->profile->claims->serial)
             return false;
         array_each (lock, &claims->locks)
-            if (text_index(*lock, seat->profile->claims->locks.items) >= 0)
+            if (text_index(*lock, queue->profile->claims->locks.items) >= 0)
                 return false;
     }
     return idle ||
@@ -132,23 +130,24 @@ static bool claims_are_met(const struct schedule *schedule, const struct chunk *
             slots_fit(claims->pool, schedule->machine.lost, &claims->slots));
 }
 
-/* Streams that were started before there was a job for them. Each is left a chunk. */
-static size_t count_newcomers(const struct schedule *schedule, const struct profile *profile)
+/* Counts the streams that started before there was a job for them. Each gets a chunk. */
+static size_t count_unused_streams(const struct schedule *schedule, const struct profile *profile)
 {
     size_t count = 0;
-    each_seat(seat, schedule) count +=
-        !seat->has_had_jobs && seat->profile == profile &&
-        (seat->state == WORKER_STARTING || seat->state == WORKER_OPEN);
+    each_queue (queue, schedule)
+        count += !queue->is_used && queue->profile == profile &&
+                 (queue->state == WORKER_STARTING || queue->state == WORKER_OPEN);
     return count;
 }
 
-/* A chunk may overtake one whose claims are not met, but none that only lacks room. */
+/* A chunk may overtake one whose claims are not met, but not one that only waits for room. */
 static struct action start_one(const struct schedule *schedule)
 {
     size_t left = 0;
     struct chunk *chunk;
     TAILQ_FOREACH (chunk, &schedule->waiting, link) {
-        if (chunk->sharing != SHARING_NOTHING && left < count_newcomers(schedule, chunk->profile)) {
+        if (chunk->sharing != SHARING_NOTHING &&
+            left < count_unused_streams(schedule, chunk->profile)) {
             left++;
             continue;
         }
@@ -159,26 +158,27 @@ static struct action start_one(const struct schedule *schedule)
     return (struct action){ACTION_WAIT};
 }
 
-static struct chunk *find_chunk(const struct schedule *schedule, const struct seat *seat)
+static struct chunk *find_chunk(const struct schedule *schedule, const struct worker_queue *queue)
 {
-    size_t left = seat->has_had_jobs ? count_newcomers(schedule, seat->profile) : 0;
+    size_t left = queue->is_used ? count_unused_streams(schedule, queue->profile) : 0;
     struct chunk *chunk;
     TAILQ_FOREACH (chunk, &schedule->waiting, link) {
-        bool suits = chunk->sharing == SHARING_FREELY ||
-                     (chunk->sharing == SHARING_OWN_PROCESS && !seat->has_had_jobs);
-        if (suits && chunk->profile == seat->profile && !left--)
+        bool matches = chunk->sharing == SHARING_FREELY ||
+                       (chunk->sharing == SHARING_OWN_PROCESS && !queue->is_used);
+        if (matches && chunk->profile == queue->profile && !left--)
             return chunk;
     }
     return NULL;
 }
 
-static double load_of(const struct seat *seat)
+static double load_of(const struct worker_queue *queue)
 {
-    return seat->sent.seconds + seat->reserve.seconds;
+    return queue->sent.seconds + queue->reserve.seconds;
 }
 
-/* The first of the jobs at the end of a reserve that the thief would be done with sooner. */
-static struct job *find_loot(const struct seat *victim, const struct seat *thief)
+/* The first of the jobs at the end of the victim's reserve that the thief would finish sooner. */
+static struct job *find_jobs_to_steal(const struct worker_queue *victim,
+                                      const struct worker_queue *thief)
 {
     struct job *first = NULL;
     double taken = 0, seconds = 0;
@@ -186,7 +186,7 @@ static struct job *find_loot(const struct seat *victim, const struct seat *thief
         seconds += job->record->estimate;
         if (jobs_are_grouped(job->record->previous ?: victim->sent.last, job))
             continue;
-        /* One that has nothing at all to do takes something, whatever the estimates say. */
+        /* An idle worker always takes something, whatever the estimates say. */
         if (load_of(thief) + seconds >= load_of(victim) - taken && (first || thief->sent.count))
             break;
         first = job;
@@ -195,45 +195,43 @@ static struct job *find_loot(const struct seat *victim, const struct seat *thief
     return first;
 }
 
-static struct action refill(const struct schedule *schedule, struct seat *seat)
+static struct action refill(const struct schedule *schedule, struct worker_queue *queue)
 {
-    struct action action = {ACTION_CLOSE, .seat = seat};
-    if (seat->sharing != SHARING_FREELY)
+    struct action action = {ACTION_CLOSE, .queue = queue};
+    if (queue->sharing != SHARING_FREELY)
         return action;
-    if ((action.chunk = find_chunk(schedule, seat))) {
+    if ((action.chunk = find_chunk(schedule, queue))) {
         action.type = ACTION_ADOPT;
         return action;
     }
-    each_seat(other, schedule)
-    {
-        bool eligible = other->profile == seat->profile && other->sharing == SHARING_FREELY &&
+    each_queue (other, schedule) {
+        bool eligible = other->profile == queue->profile && other->sharing == SHARING_FREELY &&
                         (!action.victim || load_of(other) > load_of(action.victim));
-        struct job *job = eligible ? find_loot(other, seat) : NULL;
+        struct job *job = eligible ? find_jobs_to_steal(other, queue) : NULL;
         if (job)
-            action = (struct action){ACTION_STEAL, .seat = seat, other, job};
+            action = (struct action){ACTION_STEAL, .queue = queue, other, job};
     }
     return action;
 }
 
-static struct action tend(const struct schedule *schedule, struct seat *seat)
+static struct action next_for_stream(const struct schedule *schedule, struct worker_queue *queue)
 {
-    const struct suite_run *suite = seat->profile->suite;
-    size_t lead =
-        MAX(MIN(seat->reserve.count / RESERVE_PER_REQUEST, suite->most_lead), suite->least_lead);
+    const struct suite_run *suite = queue->profile->suite;
+    size_t lead = MAX(MIN(queue->reserve.count / RESERVE_PER_REQUEST, suite->max_requests),
+                      suite->min_requests);
     if (schedule->over)
-        return (struct action){ACTION_CLOSE, .seat = seat};
-    if (seat->sent.count >= lead)
+        return (struct action){ACTION_CLOSE, .queue = queue};
+    if (queue->sent.count >= lead)
         return (struct action){ACTION_WAIT};
-    return seat->reserve.count ? (struct action){ACTION_FEED, .seat = seat}
-                               : refill(schedule, seat);
+    return queue->reserve.count ? (struct action){ACTION_FEED, .queue = queue}
+                                : refill(schedule, queue);
 }
 
 struct action scheduler_next(const struct schedule *schedule)
 {
-    each_seat(seat, schedule)
-    {
-        struct action action =
-            seat->state == WORKER_OPEN ? tend(schedule, seat) : (struct action){ACTION_WAIT};
+    each_queue (queue, schedule) {
+        struct action action = queue->state == WORKER_OPEN ? next_for_stream(schedule, queue)
+                                                           : (struct action){ACTION_WAIT};
         if (action.type != ACTION_WAIT)
             return action;
     }

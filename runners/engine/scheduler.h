@@ -1,6 +1,6 @@
 /*
- * What to do next, as a pure function of what waits and what runs. It starts no process, reads no
- * clock and changes nothing; engine.c carries its actions out.
+ * Decides what to do next, as a pure function of the waiting jobs and the running workers. It
+ * starts no process, reads no clock and changes nothing; engine.c performs its actions.
  */
 #pragma once
 
@@ -11,7 +11,7 @@
 enum sharing {
     SHARING_FREELY,      /* its process may run other jobs as well */
     SHARING_OWN_PROCESS, /* a new one, which runs nothing else */
-    SHARING_NOTHING,     /* nor does any other run beside it */
+    SHARING_NOTHING,     /* likewise, and no other worker runs meanwhile */
 };
 
 /* Jobs with one profile that are meant for one process, in order. */
@@ -27,33 +27,33 @@ enum worker_state {
     WORKER_STARTING, /* a stream that cannot take requests yet */
     WORKER_OPEN,     /* a stream that can */
     WORKER_CLOSED,   /* it has all the jobs that it will get */
-    WORKER_DAMAGED,  /* it is on its way out, and nothing that it says counts any more */
+    WORKER_DAMAGED,  /* it is exiting, and its results no longer count */
     WORKER_GONE,
 };
 
-/* A worker, as far as the scheduler knows it. */
-struct seat {
+/* What the scheduler knows of a worker: its state, and the jobs that are assigned to it. */
+struct worker_queue {
     enum worker_state state;
     const struct profile *profile;
     enum sharing sharing;
     device_set devices; /* that it works on; it may see more */
-    bool has_had_jobs;
+    bool is_used;
     struct job_list sent;    /* that the process knows of */
-    struct job_list reserve; /* that are meant for it, and that another stream may take over */
-    TAILQ_ENTRY(seat) link;
+    struct job_list reserve; /* not yet sent, so another stream may steal them */
+    TAILQ_ENTRY(worker_queue) link;
 };
 
 struct machine {
     int devices;
     device_set lost;
     device_set single;           /* that admit only one process at a time */
-    double memory[MOST_DEVICES]; /* that is free on each; 0 if nobody knows */
-    bool is_host;                /* whose memory counts only against what tests have stated */
+    double memory[MOST_DEVICES]; /* free bytes on each; 0 if unknown */
+    bool is_host;                /* then memory limits only the tests that set `vram` */
 };
 
 struct schedule {
     TAILQ_HEAD(, chunk) waiting;
-    TAILQ_HEAD(, seat) seats;
+    TAILQ_HEAD(, worker_queue) queues;
     struct machine machine;
     bool over; /* nothing more is to start */
 };
@@ -62,15 +62,15 @@ struct action {
     enum action_type {
         ACTION_WAIT,
         ACTION_START,   /* a worker for `chunk`, on `devices` */
-        ACTION_ADOPT,   /* `chunk` becomes the reserve of `seat` */
-        ACTION_STEAL,   /* the reserve of `victim`, from `job` on, becomes that of `seat` */
-        ACTION_FEED,    /* `seat` is sent the first job of its reserve */
-        ACTION_CLOSE,   /* `seat` gets no more */
+        ACTION_ADOPT,   /* `chunk` becomes the reserve of `queue` */
+        ACTION_STEAL,   /* the reserve of `victim`, from `job` on, becomes that of `queue` */
+        ACTION_FEED,    /* `queue` is sent the first job of its reserve */
+        ACTION_CLOSE,   /* `queue` gets no more */
         ACTION_TOO_FEW, /* `chunk` wants more devices than the machine has */
-        ACTION_LOST,    /* or than are left of them */
+        ACTION_LOST,    /* or more than are still healthy */
     } type;
     struct chunk *chunk;
-    struct seat *seat, *victim;
+    struct worker_queue *queue, *victim;
     struct job *job;
     device_set devices;
 };

@@ -22,9 +22,9 @@ struct selection {
     struct timings timings;
     struct strings failed;   /* ids, with --failed or --failed-in */
     struct strings sequence; /* ids, with --sequence */
-    double *shard_seconds;   /* dealt to each so far, over all suites */
+    double *shard_seconds;   /* each shard's load so far, over all suites */
     bool *overrides_matched;
-    const char *meant; /* the id of a test whose name alone --tests matches, or NULL */
+    const char *near_match; /* a test that --tests would match without its suite; or NULL */
 };
 
 static bool read_sequence(struct run *run, const char *path, struct error *error)
@@ -39,7 +39,7 @@ static bool read_sequence(struct run *run, const char *path, struct error *error
            error_at(error, (struct position){path}, "it lists no test");
 }
 
-/* A long journal is slow to parse, which costs nothing once a worker is opening its device. */
+/* Parsed late, so that a long journal is read while a worker is opening its device. */
 static const struct timings *last_run(struct run *run)
 {
     struct selection *selection = run->selection;
@@ -92,7 +92,7 @@ void selection_close(struct run *run)
 bool selection_is_narrow(const struct run *run)
 {
     return run->options->tests.count || run->selection->failed.count || run->options->sequence ||
-           run->options->is_excerpt;
+           run->options->replaces_suites;
 }
 
 /* A file that could not be listed failed under its own name, and stands for its cases. */
@@ -132,8 +132,9 @@ struct strings selection_unrepeated(const struct run *run)
     return missed;
 }
 
-/* Whether one of them agrees with `prefix` up to its first `wildcards`; true if there are none. */
-static bool any_agrees(const struct strings *patterns, const char *wildcards, const char *prefix)
+/* Whether any pattern matches `prefix` up to its first wildcard. True if there are no patterns. */
+static bool any_matches_prefix(const struct strings *patterns, const char *wildcards,
+                               const char *prefix)
 {
     array_each (pattern, patterns)
         if (strncmp(*pattern, prefix, MIN(strcspn(*pattern, wildcards), strlen(prefix))) == 0)
@@ -143,33 +144,34 @@ static bool any_agrees(const struct strings *patterns, const char *wildcards, co
 
 bool selection_may_want(const struct run *run, const char *prefix)
 {
-    /* A pattern that names no suite of the cell may be a test's bare name, which earns a note. */
+    /* A pattern that names no suite may be a test's bare name, which gets a note. */
     bool names_a_suite = false;
     array_each (suite, &run->cell->suites)
-        names_a_suite = names_a_suite || any_agrees(&run->options->tests, "*?", suite->name);
-    return (!names_a_suite || any_agrees(&run->options->tests, "*?", prefix)) &&
-           any_agrees(&run->selection->failed, "", prefix) &&
-           any_agrees(&run->selection->sequence, "", prefix);
+        names_a_suite =
+            names_a_suite || any_matches_prefix(&run->options->tests, "*?", suite->name);
+    return (!names_a_suite || any_matches_prefix(&run->options->tests, "*?", prefix)) &&
+           any_matches_prefix(&run->selection->failed, "", prefix) &&
+           any_matches_prefix(&run->selection->sequence, "", prefix);
 }
 
-void selection_notice(struct run *run, const char *id, const char *name)
+void selection_note_test(struct run *run, const char *id, const char *name)
 {
     struct selection *selection = run->selection;
     for (size_t i = 0; i < run->cell->overrides.count; i++)
         if (!selection->overrides_matched[i])
             selection->overrides_matched[i] =
                 glob_match_any(&run->cell->overrides.items[i].tests, id);
-    if (!selection->meant && name && glob_match_any(&run->options->tests, name) &&
+    if (!selection->near_match && name && glob_match_any(&run->options->tests, name) &&
         !glob_match_any(&run->options->tests, id))
-        selection->meant = arena_string(run->arena, id);
+        selection->near_match = arena_string(run->arena, id);
 }
 
 void selection_note_unmatched(struct run *run)
 {
     const struct selection *selection = run->selection;
-    if (selection->meant)
+    if (selection->near_match)
         run_note(run, "--tests does not match %s: an id starts with its suite's name",
-                 selection->meant);
+                 selection->near_match);
     bool whole = !selection_is_narrow(run) && !run->cell->lacks_suites;
     for (size_t i = 0; i < run->cell->overrides.count && whole; i++)
         if (!selection->overrides_matched[i] && !run_is_over(run))
@@ -198,7 +200,7 @@ static int compare_ids(const void *a, const void *b)
     return strcmp((*(struct job *const *)a)->test->id, (*(struct job *const *)b)->test->id);
 }
 
-/* Only --timings counts, as runners' own last runs differ; so may the order of their lists. */
+/* Uses only --timings and sorted ids, because runners differ in their last runs and list order. */
 void selection_keep_shard(struct suite_run *suite)
 {
     const struct cell *cell = suite->record->run->cell;
@@ -218,7 +220,7 @@ void selection_keep_shard(struct suite_run *suite)
     qsort(sorted.items, sorted.count, sizeof *sorted.items, compare_ids);
     for (size_t i = 0; i < sorted.count; i++)
         array_push(&scratch, &pieces, {sorted.items[i]->record->estimate, i});
-    deal_longest_first(&pieces, selection->shard_seconds, (size_t)cell->settings.shards);
+    partition_longest_first(&pieces, selection->shard_seconds, (size_t)cell->settings.shards);
 
     array_each (piece, &pieces) {
         struct job *job = sorted.items[piece->index];
@@ -246,7 +248,7 @@ void selection_order(struct arena *arena, struct suite_run *suite, struct jobs *
             array_push(arena, &order,
                        {-text_index(suite->jobs.items[i]->test->id, sequence->items), i});
     if (sequence->count)
-        deal_longest_first(&order, &(double){0}, 1);
+        partition_longest_first(&order, &(double){0}, 1);
     array_each (piece, &order)
         array_push(arena, jobs, suite->jobs.items[piece->index]);
 }

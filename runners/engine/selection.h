@@ -3,11 +3,11 @@
 
 #include "runners/engine/suite.h"
 
-/* Reads what it needs of earlier runs, so it comes before the results folder is cleared. */
+/* Reads the last run's results, so call it before the results folder is cleared. */
 bool selection_open(struct run *run, struct error *error);
 void selection_close(struct run *run);
 
-/* Whether the user has asked for particular tests, so that a gate on their number is beside it. */
+/* Whether the user asked for particular tests, in which case `min-tests` does not apply. */
 bool selection_is_narrow(const struct run *run);
 
 bool selection_wants(const struct run *run, const char *id);
@@ -15,8 +15,8 @@ bool selection_wants(const struct run *run, const char *id);
 /* False only if no id that starts with `prefix` is wanted, so that a suite need not be listed. */
 bool selection_may_want(const struct run *run, const char *prefix);
 
-/* Is told of each test there is, so that it can note the patterns that have matched none. */
-void selection_notice(struct run *run, const char *id, const char *name);
+/* Call the first for every test; the second then notes the patterns that matched none. */
+void selection_note_test(struct run *run, const char *id, const char *name);
 void selection_note_unmatched(struct run *run);
 
 /* Drops the jobs of other shards. Every shard comes to the same answer from the same tests. */

@@ -11,14 +11,14 @@ struct strings shell_command(struct arena *arena, const struct environment *envi
                              const char *script);
 
 /*
- * The outcome and message of an attempt that is a whole process. `timeout` is the deadline that it
- * had. One that gridci signalled never counts as passed, whatever its status.
+ * The result of an attempt that is a whole process, which had `timeout` seconds. A process that
+ * gridci signalled never passes, whatever its exit status.
  */
 struct attempt shell_judge(struct arena *arena, struct child *child, double timeout);
 
-/* The same for one that was past its deadline, however it ended. */
+/* The result for a process that passed its deadline, however it ended. */
 struct attempt shell_timeout(struct arena *arena, const struct child *child, double timeout);
 
-/* And for one that ended in this error, which may be a back end's. */
+/* The result for work that ended in this error, which may be a back end's. */
 enum outcome outcome_of_error(const struct error *error);
 struct attempt attempt_from_error(struct arena *arena, const struct error *error);

@@ -11,7 +11,7 @@
 #include "runners/engine/selection.h"
 #include "runners/output/secrets.h"
 
-/* With `workers: auto`, each warm worker is to have this much work, for it must open its device. */
+/* With `workers: auto`, the least work that pays for a worker's opening its device. */
 #define SECONDS_PER_WORKER 1.0
 
 static const char *id_of(struct arena *arena, const struct suite_run *suite, const char *name)
@@ -60,7 +60,7 @@ struct job *suite_add(struct suite_run *suite, const char *name, void *detail)
 {
     SCOPED_ARENA(scratch);
     suite->record->found++;
-    selection_notice(suite->record->run, id_of(&scratch, suite, name), name);
+    selection_note_test(suite->record->run, id_of(&scratch, suite, name), name);
     struct job *job = suite_wants(suite, name) ? add(suite, name) : NULL;
     if (job)
         job->detail = detail;
@@ -71,13 +71,13 @@ struct job *suite_add_unlisted(struct suite_run *suite, const char *name)
 {
     struct job *job = add(suite, name);
     suite->record->found++;
-    selection_notice(suite->record->run, job->test->id, name);
+    selection_note_test(suite->record->run, job->test->id, name);
     job->record->unlisted = true;
     return job;
 }
 
-/* An option has no line. */
-bool suite_insists(const struct suite_run *suite, enum setting_id id)
+/* A setting from a command-line option has no line number. */
+bool suite_overrides(const struct suite_run *suite, enum setting_id id)
 {
     struct position own = suite->suite->settings.given_at[id];
     struct position cells = suite->record->run->cell->settings.given_at[id];
@@ -92,11 +92,11 @@ static const struct settings *with_layer(struct suite_run *suite, const struct s
     return settings;
 }
 
-void suite_adopt(struct suite_run *suite, const struct settings *layer)
+void suite_set_defaults(struct suite_run *suite, const struct settings *layer)
 {
     struct settings weaker = *layer;
     for (int id = 0; id < SETTING_COUNT; id++)
-        if (suite_insists(suite, (enum setting_id)id))
+        if (suite_overrides(suite, (enum setting_id)id))
             weaker.given_at[id].file = NULL;
     suite->settings = with_layer(suite, &weaker);
 }
@@ -134,7 +134,7 @@ int suite_worker_limit(const struct suite_run *suite)
     if (asked > 0)
         return asked;
     processors = processors ?: os_processor_count();
-    /* Workers that were started for the listing have been paid for. */
+    /* Without an estimate, as during the listing, the processors are the only limit. */
     if (record->kind->feeding == FEED_ONE || record->estimate == 0)
         return processors;
     return (int)fmin(ceil(record->estimate / SECONDS_PER_WORKER), processors);
@@ -170,7 +170,7 @@ static void list_cases(struct suite_run *suite)
     record->listing = false;
 }
 
-static void announce_jobs(struct suite_run *suite)
+static void emit_listing(struct suite_run *suite)
 {
     SCOPED_ARENA(scratch);
     struct run *run = suite->record->run;
@@ -182,8 +182,8 @@ static void announce_jobs(struct suite_run *suite)
     }
     run_emit(run, &event);
     array_each (job, &suite->jobs)
-        if ((*job)->record->ruling)
-            suite_settle(*job, *(*job)->record->ruling);
+        if ((*job)->record->early_result)
+            suite_settle(*job, *(*job)->record->early_result);
 }
 
 void suite_list(struct run *run, const struct suite *given, const struct suite_kind *kind,
@@ -201,7 +201,7 @@ void suite_list(struct run *run, const struct suite *given, const struct suite_k
         .in_sequence = run->options->sequence,
         .repeat = run->options->repeat,
         .most_failures = run->options->fail_fast,
-        .least_lead = 1,
+        .min_requests = 1,
         .record = arena_new(arena, struct suite_record),
     };
     *suite->record = (struct suite_record){run, kind};
@@ -222,7 +222,7 @@ void suite_list(struct run *run, const struct suite *given, const struct suite_k
     suite->repeat = run->options->repeat ?: suite->repeat;
     suite->most_failures = run->options->fail_fast ? 1 : suite->most_failures;
     selection_keep_shard(suite);
-    announce_jobs(suite);
+    emit_listing(suite);
 }
 
 void suite_finish(struct suite_run *suite)

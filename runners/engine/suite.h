@@ -7,24 +7,24 @@
 
 /* See memory.h. */
 struct memory_checks {
-    bool has_sought_sanitizer, has_sought_guards;
+    bool is_sanitizer_prepared, are_guards_prepared;
     const char *sanitizer; /* its path, or NULL */
     const char *library;   /* the folder of the guards, or NULL */
-    enum guard_mode mode;  /* of the guarded processes that start now */
+    enum guard_mode mode;  /* for the guarded processes that start now */
     struct guard_report sums;
 };
 
 struct suite_record {
     struct run *run;
     const struct suite_kind *kind;
-    struct strings secrets; /* of its environment */
+    struct strings secrets; /* of its environment, to hide in test ids */
     struct profiles ARRAY_OF(const struct profile *) profiles;
     size_t found;        /* cases, whether or not they are selected */
-    size_t other_shards; /* cases that were left to them */
+    size_t other_shards; /* cases left to other shards */
     size_t failures;     /* of tests that have turned the cell red */
     size_t replaced;     /* processes that were damaged, and left their tests to new ones */
     double estimate;     /* of all its jobs; 0 until they are listed */
-    double started;      /* 0 if it never was */
+    double started;      /* 0 if it never started */
     struct memory_checks memory;
     bool listing, finished;
     bool has_problem;

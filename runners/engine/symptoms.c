@@ -8,7 +8,7 @@
 enum { END_SIZE = 32 << 10 };
 enum { NO_ROOM = 1 << 20, TINY_SHARED_MEMORY = 256 << 20, LITTLE_ROOM = 1 << 30 };
 
-/* Faults come first: allocations fail too in a context that one has ruined. */
+/* Faults come first, because allocations fail too after a fault. */
 static const struct symptom {
     const char *words;
     enum outcome outcome;
@@ -64,7 +64,7 @@ static const char *const of_shared_memory[] = {
 /* What a process gets for touching a mapped page that the file system has no room for. */
 static const char *const of_bus_error[] = {"SIGBUS", "Bus error", NULL};
 
-static bool says(const char *message, struct capture *output, const char *words)
+static bool mentions(const char *message, struct capture *output, const char *words)
 {
     struct capture_ends ends = capture_ends(output, END_SIZE);
     return (message && strstr(message, words)) ||
@@ -77,7 +77,7 @@ enum outcome symptoms_refine(const struct ending *ending, struct capture *output
     for (const struct symptom *symptom = symptoms; symptom < symptoms + COUNT_OF(symptoms);
          symptom++)
         if (ending->errors ? strstr(ending->errors, symptom->words) != NULL
-                           : says(ending->attempt.message, output, symptom->words))
+                           : mentions(ending->attempt.message, output, symptom->words))
             return symptom->outcome;
     return ending->attempt.outcome;
 }
@@ -91,9 +91,9 @@ int symptoms_count_nans(const struct ending *ending, struct capture *output)
     return count;
 }
 
-static bool says_any(const char *message, struct capture *output, const char *const *phrases)
+static bool mentions_any(const char *message, struct capture *output, const char *const *phrases)
 {
-    while (*phrases && !says(message, output, *phrases))
+    while (*phrases && !mentions(message, output, *phrases))
         phrases++;
     return *phrases != NULL;
 }
@@ -108,29 +108,29 @@ static const char *find_full(const struct strings *folders, double least)
 }
 
 /*
- * With how little left in /dev/shm the failure is put down to it. Every container has a small one,
- * and SIGBUS and ENOSPC have other causes, so they need a sign that the attempt used it.
+ * The free space in /dev/shm below which the failure is blamed on it. Every container has a small
+ * one, and SIGBUS and ENOSPC have other causes, so those need a sign that the attempt used it.
  */
 static double least_shared_memory(const struct attempt *attempt, struct capture *output)
 {
     const char *message = attempt->message;
-    if (says_any(message, output, of_shared_memory))
+    if (mentions_any(message, output, of_shared_memory))
         return LITTLE_ROOM;
-    bool no_space = says_any(message, output, of_no_space);
-    if (!no_space && !says_any(message, output, of_bus_error))
+    bool no_space = mentions_any(message, output, of_no_space);
+    if (!no_space && !mentions_any(message, output, of_bus_error))
         return 0;
-    bool was_used = (no_space && says(message, output, SHARED_MEMORY_FOLDER)) ||
+    bool was_used = (no_space && mentions(message, output, SHARED_MEMORY_FOLDER)) ||
                     space_was_used(SHARED_MEMORY_FOLDER, attempt->seconds);
     return was_used ? TINY_SHARED_MEMORY : NO_ROOM;
 }
 
-/* Tools remove what they could not finish, so words count even where there is some room again. */
+/* Tools delete a file that they could not finish, so ENOSPC counts even if some space is free. */
 const char *symptoms_of_host(struct arena *arena, const struct attempt *attempt,
                              struct capture *output, const struct strings *written,
                              const struct environment *environment)
 {
     SCOPED_ARENA(scratch);
-    bool no_space = says_any(attempt->message, output, of_no_space);
+    bool no_space = mentions_any(attempt->message, output, of_no_space);
     const char *full = find_full(written, no_space ? LITTLE_ROOM : NO_ROOM);
     if (!full && no_space) {
         struct strings caches = space_cache_folders(&scratch, environment);
@@ -138,7 +138,7 @@ const char *symptoms_of_host(struct arena *arena, const struct attempt *attempt,
     }
     if (full)
         return arena_format(arena, "the disk of %s is full", full);
-    if (says(attempt->message, output, "Disk quota exceeded"))
+    if (mentions(attempt->message, output, "Disk quota exceeded"))
         return "the user's disk quota is used up";
 
     const char *folder = SHARED_MEMORY_FOLDER;

@@ -1,14 +1,14 @@
-/* What the words of a test that has failed anyway say about why. */
+/* Classifies a test that has already failed, by the text of its errors and output. */
 #pragma once
 
 #include "runners/engine/kind.h"
 
-/* The outcome that a vendor's or framework's own error makes of a failure; else the one it has. */
+/* A device fault or out-of-memory if a known error message shows one; otherwise its own outcome. */
 enum outcome symptoms_refine(const struct ending *ending, struct capture *output);
 
 /*
- * What the host had too little room in, if that explains a failure; or NULL. `written` are the
- * folders that every run writes to.
+ * Describes the full disk or /dev/shm that explains a failure; or NULL. `written` are the folders
+ * that every run writes to.
  */
 const char *symptoms_of_host(struct arena *arena, const struct attempt *attempt,
                              struct capture *output, const struct strings *written,

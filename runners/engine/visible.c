@@ -13,16 +13,16 @@ bool visible_has_own_mask(const struct run *run, const struct environment *envir
     return false;
 }
 
-device_set visible_arrange(const struct run *run, const struct seat *seat, struct arena *arena,
-                           struct environment *environment)
+device_set visible_arrange(const struct run *run, const struct worker_queue *queue,
+                           struct arena *arena, struct environment *environment)
 {
-    if (!seat->devices)
+    if (!queue->devices)
         return 0;
     const struct health *health = run->health;
     int count = (int)MIN(health->devices.count, MOST_DEVICES);
-    int first = __builtin_ctzll(seat->devices);
-    device_set others = seat->profile->sees_only_those ? 0 : ~(seat->devices | run->lost);
-    const device_set in_turn[] = {seat->devices, others};
+    int first = __builtin_ctzll(queue->devices);
+    device_set others = queue->profile->sees_only_those ? 0 : ~(queue->devices | run->lost);
+    const device_set in_turn[] = {queue->devices, others};
 
     struct devices shown = {0};
     device_set seen = 0;

@@ -4,12 +4,12 @@
 #include "runners/engine/scheduler.h"
 #include "runners/output/state.h"
 
-/* Devices were numbered under the cell's variables. Under other masks the numbers mean nothing. */
+/* Whether `environment` selects other devices than the health check saw, and numbered. */
 bool visible_has_own_mask(const struct run *run, const struct environment *environment);
 
 /*
- * Shows the worker its own devices first and then, unless it is to see only those, all other sound
- * ones in turn. Where that is what it would inherit, no variable changes. Returns what it sees.
+ * Makes the worker's own devices visible first and then, unless it is to see only those, the other
+ * healthy ones in rotation. If it would inherit just that, no variable changes. Returns the set.
  */
-device_set visible_arrange(const struct run *run, const struct seat *seat, struct arena *arena,
-                           struct environment *environment);
+device_set visible_arrange(const struct run *run, const struct worker_queue *queue,
+                           struct arena *arena, struct environment *environment);

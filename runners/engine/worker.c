@@ -14,7 +14,7 @@
 
 #define MARK_VARIABLE "GRIDCI_WORKER"
 
-/* For a case that is overdue to show that it is unwinding. */
+/* How long an overdue case gets to report that it is unwinding. */
 enum { UNWIND_SECONDS = 2 };
 
 static const struct suite_kind *kind_of(const struct process *process)
@@ -22,10 +22,10 @@ static const struct suite_kind *kind_of(const struct process *process)
     return process->worker.suite->record->kind;
 }
 
-static void hear(struct child *child, const struct value *message)
+static void on_message(struct child *child, const struct value *message)
 {
     struct process *process = child->owner;
-    kind_of(process)->hear(&process->worker, message);
+    kind_of(process)->on_message(&process->worker, message);
 }
 
 static void read_output(struct child *child, const char *bytes, size_t length)
@@ -34,7 +34,7 @@ static void read_output(struct child *child, const char *bytes, size_t length)
     kind_of(process)->read(&process->worker, bytes, length);
 }
 
-/* Where it can, a case that is out of time unwinds first, so that its locks and servers go. */
+/* If possible, an overdue case unwinds first, so that it releases its locks and servers. */
 static void deadline_passed(struct child *child)
 {
     struct process *process = child->owner;
@@ -48,7 +48,7 @@ static void deadline_passed(struct child *child)
     }
 }
 
-/* A warm worker reports each case itself. One that exits instead, even with 0, has failed. */
+/* A batch or stream reports each case itself. If it exits instead, even with 0, the case fails. */
 static struct ending judge_exit(struct process *process)
 {
     struct worker *worker = &process->worker;
@@ -59,7 +59,7 @@ static struct ending judge_exit(struct process *process)
     if (attempt->outcome == OUTCOME_PASSED && child->leaked)
         attempt->message = "it left processes running, which were killed";
 
-    bool has_jobs = process->seat.sent.count || process->seat.reserve.count;
+    bool has_jobs = process->queue.sent.count || process->queue.reserve.count;
     bool early = process->current || (has_jobs && !end->cases);
     if (worker->feeding != FEED_ONE && outcome_is_plain(attempt->outcome)) {
         const char *how = spawn_describe_exit(&worker->arena, child->wait_status);
@@ -75,39 +75,39 @@ static struct ending judge_exit(struct process *process)
     return ending;
 }
 
-/* A worker that never got going is charged to its first job, or the queue would not shrink. */
-static void blame_end(struct process *process, struct ending ending)
+/* A worker that ended no case is charged to its first job, or the queue would never shrink. */
+static void record_exit(struct process *process, struct ending ending)
 {
     struct suite_run *suite = process->worker.suite;
-    struct seat *seat = &process->seat;
+    struct worker_queue *queue = &process->queue;
     struct attempt *attempt = &ending.attempt;
-    if (seat->state == WORKER_DAMAGED || seat->state == WORKER_UNPLACED ||
+    if (queue->state == WORKER_DAMAGED || queue->state == WORKER_UNPLACED ||
         (!process->current && attempt->outcome == OUTCOME_INTERRUPTED))
         return;
     if (!process->current && !process->end.cases)
-        process->current = seat->sent.first ?: seat->reserve.first;
+        process->current = queue->sent.first ?: queue->reserve.first;
     if (process->current) {
         process_end_attempt(process, ending);
         return;
     }
     memory_judge(process, &ending);
-    if (!outcome_is_clean(attempt->outcome) && !suite->trying &&
-        !process->run->loop->stop_requests && !(process->scene.devices & process->run->lost)) {
+    if (!outcome_is_clean(attempt->outcome) && !suite->rechecking &&
+        !process->run->loop->stop_requests && !(process->context.devices & process->run->lost)) {
         attempt_complete(process->run, attempt, suite->suite->name, &process->child.output,
                          &process->worker.environment, false);
         suite_problem(suite, "a process failed outside its tests", attempt, false);
     }
 }
 
-static void leave(struct process *process, struct ending ending)
+static void retire(struct process *process, struct ending ending)
 {
-    blame_end(process, ending);
+    record_exit(process, ending);
     memory_count(process);
     process_return_jobs(process, true);
     slots_return(&process->worker.slots);
-    process->seat.state = WORKER_GONE;
-    if (process->is_aside) /* to be freed with the others */
-        TAILQ_INSERT_TAIL(&process->run->schedule->seats, &process->seat, link);
+    process->queue.state = WORKER_GONE;
+    if (process->is_detached) /* to be freed with the others */
+        TAILQ_INSERT_TAIL(&process->run->schedule->queues, &process->queue, link);
 }
 
 static void exited(struct child *child)
@@ -117,15 +117,15 @@ static void exited(struct child *child)
     process->end.wait_status = status;
     process->end.stopped = child->stopping;
     process->end.timed_out = child->timed_out;
-    process->scene.killed =
+    process->context.killed =
         !child->stopping &&
         (WIFEXITED(status) ? WEXITSTATUS(status) - STATUS_SIGNAL : WTERMSIG(status)) == SIGKILL;
-    /* What it started in a session of its own may hold a device, a port or a lock. */
+    /* Descendants in another session may still hold a device, a port or a lock. */
     bool cut_short = process->end.damaged || child->stopping || !WIFEXITED(status) ||
                      (process->current && process->worker.feeding != FEED_ONE);
     if (cut_short)
         descendants_kill_marked(process->mark);
-    leave(process, judge_exit(process));
+    retire(process, judge_exit(process));
 }
 
 bool worker_spawn(struct worker *worker, const char *const *arguments, const char *folder,
@@ -142,7 +142,7 @@ void worker_leave_services(struct worker *worker)
     process_of_worker(worker)->child.leaves_services = true;
 }
 
-void worker_heeds_signals(struct worker *worker, pid_t id)
+void worker_set_main_process(struct worker *worker, pid_t id)
 {
     struct child *child = &process_of_worker(worker)->child;
     /* Behind a wrapper that has its own process ids, the number means nothing here. */
@@ -160,8 +160,8 @@ void worker_send(struct worker *worker, const struct value *request)
 void worker_ready(struct worker *worker)
 {
     struct process *process = process_of_worker(worker);
-    if (process->seat.state == WORKER_STARTING)
-        process->seat.state = WORKER_OPEN;
+    if (process->queue.state == WORKER_STARTING)
+        process->queue.state = WORKER_OPEN;
     process_set_idle_deadline(process);
 }
 
@@ -169,15 +169,15 @@ void worker_ready(struct worker *worker)
 static void give_devices(struct process *process)
 {
     struct worker *worker = &process->worker;
-    const struct claims *claims = process->seat.profile->claims;
+    const struct claims *claims = process->queue.profile->claims;
     worker->slots = slots_take(&worker->arena, claims->pool, process->run->lost, &claims->slots);
     array_each (demand, &worker->slots)
-        process->scene.devices |= demand->given->device;
+        process->context.devices |= demand->given->device;
     if (!worker->slots.count)
-        process->scene.devices =
-            visible_arrange(process->run, &process->seat, &worker->arena, &worker->environment);
-    else if (!process->scene.devices)
-        process->scene.devices = process->seat.devices;
+        process->context.devices =
+            visible_arrange(process->run, &process->queue, &worker->arena, &worker->environment);
+    else if (!process->context.devices)
+        process->context.devices = process->queue.devices;
 }
 
 static bool prepare(struct process *process, struct error *error)
@@ -186,7 +186,7 @@ static bool prepare(struct process *process, struct error *error)
     struct arena *arena = &worker->arena;
     struct environment *environment = &worker->environment;
     *environment = environment_copy(arena, &worker->suite->environment);
-    suite_set_variables(arena, environment, process->seat.profile->variables,
+    suite_set_variables(arena, environment, process->queue.profile->variables,
                         worker->suite->suite->settings.env);
     give_devices(process);
     if (!(worker->folder = run_make_folder(process->run, arena, error)))
@@ -205,23 +205,23 @@ static bool prepare(struct process *process, struct error *error)
 
 static bool number_is_taken(struct schedule *schedule, int number)
 {
-    struct seat *seat;
-    TAILQ_FOREACH (seat, &schedule->seats, link)
-        if (seat->state != WORKER_GONE && process_of_seat(seat)->worker.number == number)
+    struct worker_queue *queue;
+    TAILQ_FOREACH (queue, &schedule->queues, link)
+        if (queue->state != WORKER_GONE && process_of_queue(queue)->worker.number == number)
             return true;
     return false;
 }
 
-static void take_seat(struct process *process)
+static void register_worker(struct process *process)
 {
     struct schedule *schedule = process->run->schedule;
     while (number_is_taken(schedule, process->worker.number))
         process->worker.number++;
-    struct seat *seat;
-    TAILQ_FOREACH (seat, &schedule->seats, link)
-        if (seat->state != WORKER_GONE)
-            process_of_seat(seat)->scene.crowded = process->scene.crowded = true;
-    TAILQ_INSERT_TAIL(&schedule->seats, &process->seat, link);
+    struct worker_queue *queue;
+    TAILQ_FOREACH (queue, &schedule->queues, link)
+        if (queue->state != WORKER_GONE)
+            process_of_queue(queue)->context.crowded = process->context.crowded = true;
+    TAILQ_INSERT_TAIL(&schedule->queues, &process->queue, link);
 }
 
 struct worker *worker_start(struct chunk *chunk, device_set devices)
@@ -233,56 +233,56 @@ struct worker *worker_start(struct chunk *chunk, device_set devices)
         out_of_memory();
     *process = (struct process){
         .worker = {profile->suite, .feeding = profile->feeding, .output = &process->child.output},
-        .seat = {is_stream ? WORKER_STARTING : WORKER_CLOSED, profile, chunk->sharing, devices,
-                 .has_had_jobs = chunk->jobs.count},
+        .queue = {is_stream ? WORKER_STARTING : WORKER_CLOSED, profile, chunk->sharing, devices,
+                  .is_used = chunk->jobs.count},
         .run = profile->suite->record->run,
         .child = {.owner = process, .on_deadline = deadline_passed, .on_exit = exited},
         .since = clock_now(),
     };
     struct worker *worker = &process->worker;
-    process->child.on_message = is_stream ? hear : NULL;
+    process->child.on_message = is_stream ? on_message : NULL;
     process->child.on_output = kind_of(process)->read ? read_output : NULL;
-    job_list_move(is_stream ? &process->seat.reserve : &process->seat.sent, &chunk->jobs);
-    take_seat(process);
+    job_list_move(is_stream ? &process->queue.reserve : &process->queue.sent, &chunk->jobs);
+    register_worker(process);
 
     struct error error;
     if (!prepare(process, &error) || !kind_of(process)->start(worker, &error)) {
-        leave(process, (struct ending){attempt_from_error(&worker->arena, &error)});
+        retire(process, (struct ending){attempt_from_error(&worker->arena, &error)});
         return NULL;
     }
     if (profile->feeding == FEED_ONE)
-        worker_case_started(worker, process->seat.sent.first);
+        worker_case_started(worker, process->queue.sent.first);
     if (!process->child.deadline.active)
         process_set_idle_deadline(process);
     return worker;
 }
 
-void worker_feed(struct seat *seat)
+void worker_feed(struct worker_queue *queue)
 {
     SCOPED_ARENA(scratch);
-    struct process *process = process_of_seat(seat);
-    struct job *job = seat->reserve.first;
-    job_list_append(&seat->sent, job);
+    struct process *process = process_of_queue(queue);
+    struct job *job = queue->reserve.first;
+    job_list_append(&queue->sent, job);
     const struct value *request = kind_of(process)->request(&process->worker, &scratch, job);
     if (request)
         child_send(&process->child, request);
 }
 
-void worker_close(struct seat *seat)
+void worker_close(struct worker_queue *queue)
 {
-    struct process *process = process_of_seat(seat);
-    seat->state = WORKER_CLOSED;
+    struct process *process = process_of_queue(queue);
+    queue->state = WORKER_CLOSED;
     process_return_jobs(process, false);
     child_end_input(&process->child);
 }
 
-void workers_heed_run(struct run *run)
+void workers_apply_stops(struct run *run)
 {
-    struct seat *seat;
-    TAILQ_FOREACH (seat, &run->schedule->seats, link) {
-        struct process *process = process_of_seat(seat);
+    struct worker_queue *queue;
+    TAILQ_FOREACH (queue, &run->schedule->queues, link) {
+        struct process *process = process_of_queue(queue);
         child_apply_stop_requests(&process->child);
-        if (process->scene.devices & run->lost)
+        if (process->context.devices & run->lost)
             child_stop(&process->child);
     }
 }
@@ -296,11 +296,11 @@ static void release(struct process *process)
     free(process);
 }
 
-void worker_step_aside(struct worker *worker)
+void worker_detach(struct worker *worker)
 {
     struct process *process = process_of_worker(worker);
-    TAILQ_REMOVE(&process->run->schedule->seats, &process->seat, link);
-    process->is_aside = true;
+    TAILQ_REMOVE(&process->run->schedule->queues, &process->queue, link);
+    process->is_detached = true;
 }
 
 /* GitHub gives a cancelled step 7.5 seconds, in which gridci's own results must be saved too. */
@@ -318,17 +318,18 @@ void worker_wait(struct worker *worker)
             child_apply_stop_requests(&process->child);
         loop_step(run->loop);
     }
-    workers_clear_gone(run);
+    workers_reap(run);
 }
 
-void workers_clear_gone(struct run *run)
+void workers_reap(struct run *run)
 {
-    for (struct seat *seat = TAILQ_FIRST(&run->schedule->seats), *next; seat; seat = next) {
-        next = TAILQ_NEXT(seat, link);
-        if (seat->state != WORKER_GONE)
+    for (struct worker_queue *queue = TAILQ_FIRST(&run->schedule->queues), *next; queue;
+         queue = next) {
+        next = TAILQ_NEXT(queue, link);
+        if (queue->state != WORKER_GONE)
             continue;
-        struct process *process = process_of_seat(seat);
-        TAILQ_REMOVE(&run->schedule->seats, seat, link);
+        struct process *process = process_of_queue(queue);
+        TAILQ_REMOVE(&run->schedule->queues, queue, link);
         release(process);
     }
 }

@@ -5,17 +5,17 @@
 #include "runners/engine/suite.h"
 
 /*
- * Starts a worker on `devices`, and empties the chunk into it. What it does not finish goes back
- * to wait. NULL if the process cannot start, which its first job has then answered for.
+ * Starts a worker on `devices` with the chunk's jobs; those that it does not finish are requeued.
+ * NULL if the process cannot start, which is then recorded against its first job.
  */
 struct worker *worker_start(struct chunk *chunk, device_set devices);
 
-void worker_feed(struct seat *seat);
+void worker_feed(struct worker_queue *queue);
 
 /* Lets a stream finish the jobs that it has been sent, and exit. */
-void worker_close(struct seat *seat);
+void worker_close(struct worker_queue *queue);
 
-/* Stops those that the run has been asked to stop, and those that see a lost device. */
-void workers_heed_run(struct run *run);
+/* Passes stop requests on to the workers, and stops those that see a lost device. */
+void workers_apply_stops(struct run *run);
 
-void workers_clear_gone(struct run *run);
+void workers_reap(struct run *run);

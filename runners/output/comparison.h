@@ -1,4 +1,4 @@
-/* A result's comparison with another commit, in the words that every kind of output uses. */
+/* Formats a result's comparison with another commit, for every kind of output. */
 #pragma once
 
 #include "base/data/value.h"

@@ -9,7 +9,7 @@
 #include "runners/output/metrics.h"
 #include "runners/output/progress.h"
 
-/* Of each end of a log, and of all logs together, beyond which the files must serve. */
+/* How much is shown of each end of a log, and of all logs together. */
 enum { SHOWN_END_SIZE = 3 << 10, SHOWN_BUDGET = 1 << 20, SKIP_REASONS_SHOWN = 5 };
 enum { UNFOLDED_SIZE = 400, MOST_RATES_OF_PASSES = 20 };
 
@@ -67,7 +67,7 @@ static void show_log(struct run *run, const char *log)
     folder_read_log(run, log, SHOWN_END_SIZE, &text);
     console->last_log = log;
     console->shown += text.length;
-    /* A long one is folded away on GitHub, so that the failures can be seen together. */
+    /* A long log is folded on GitHub, so that the failures can be seen together. */
     bool folded = environment_is_github_actions() && text.length > UNFOLDED_SIZE;
     if (folded)
         terminal_command(terminal, "group", &(struct strings){0}, "    output");
@@ -178,7 +178,7 @@ static void show_test(struct run *run, const struct event *event)
         terminal_print(terminal, STYLE_DIM, "  %s ",
                        event->again && !passed ? "rerunning" : outcome_names[attempt->outcome]);
         terminal_print(terminal, STYLE_PLAIN, "%s", test->id);
-        /* Why it failed is told once, when its last attempt has ended. */
+        /* The reason is shown once, after the last attempt. */
         struct attempt brief = {attempt->outcome, attempt->seconds};
         show_attempt(terminal, outcome_is_failure(brief.outcome) && !run->options->verbose
                                    ? &brief
@@ -245,13 +245,13 @@ static void show_verdict(struct run *run)
                    path_to_display(run->folder->path));
 }
 
-void console_hear(struct run *run, const struct event *event)
+void console_on_event(struct run *run, const struct event *event)
 {
     struct console *console = run->console;
-    progress_hear(&console->progress, event);
+    progress_on_event(&console->progress, event);
     bool is_trouble = event->type == EVENT_PROBLEM || event->type == EVENT_STEP_ENDED ||
                       event->type == EVENT_ATTEMPT_ENDED ||
-                      (event->type == EVENT_NOTE && run->options->lend);
+                      (event->type == EVENT_NOTE && run->options->exec);
     if (run->options->list && !is_trouble)
         return;
     switch (event->type) {

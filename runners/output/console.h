@@ -4,7 +4,7 @@
 #include "runners/output/state.h"
 
 void console_open(struct run *run);
-void console_hear(struct run *run, const struct event *event);
+void console_on_event(struct run *run, const struct event *event);
 void console_close(struct run *run);
 
 /* For others that show results. */

@@ -15,7 +15,7 @@
 #include "runners/output/secrets.h"
 
 #define LOG_PREFIX "logs/attempt-"
-#define ARTIFACTS_MARK FOLDER_ARTIFACTS "/.gridci" /* that the folder is not the user's own */
+#define ARTIFACTS_MARK FOLDER_ARTIFACTS "/.gridci" /* shows that gridci made the folder */
 
 /* Once the logs of a run come to this much, each further one keeps only short ends. */
 enum { LOG_BUDGET = 32 << 20, SHORT_END_SIZE = 2 << 10 };
@@ -97,10 +97,10 @@ static bool lock(struct run *run, struct error *error)
 /* So that a run which could save nothing does not first remove what the one before it saved. */
 static bool has_room(const char *out, struct error *error)
 {
-    static const char trial[LEAST_ROOM];
+    static const char zeros[LEAST_ROOM];
     SCOPED_ARENA(scratch);
     const char *path = path_join(&scratch, out, ".room");
-    if (!file_write(path, trial, sizeof trial, error))
+    if (!file_write(path, zeros, sizeof zeros, error))
         return error_wrap(error, "no room for results");
     unlink(path);
     return true;

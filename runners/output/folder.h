@@ -12,7 +12,7 @@ struct results_folder {
     uint64_t log_bytes;
 };
 
-/* Takes the folder, and clears what an earlier run left in it and nothing else. */
+/* Locks the folder, and removes the files of an earlier run, and no others. */
 bool folder_open(struct run *run, const char *path, struct error *error);
 
 /* Removes an earlier run's results, so that they are not taken for those of a cell not run. */
@@ -21,10 +21,10 @@ bool folder_forget(const char *out, struct error *error);
 /* Makes the folder within it for the files that the project wants kept, and gives its path. */
 const char *folder_make_artifacts(struct run *run, struct error *error);
 
-/* Adds to the journal. It fails only once, and is given up on after that. */
+/* Appends to the journal. After one failure it writes nothing more, and returns true. */
 bool folder_add_event(struct run *run, const struct event *event, struct error *error);
 
-/* Writes the reports and lets go of the folder. */
+/* Writes the reports and unlocks the folder. */
 bool folder_close(struct run *run, struct error *error);
 
 /* Returns the log's path within the folder; NULL, with a problem, if it cannot be written. */

@@ -13,8 +13,7 @@
 #include "runners/output/comparison.h"
 #include "runners/output/folder.h"
 
-/* GitHub's limits: annotations of each level in a step, and a summary, which is dropped if larger.
- */
+/* GitHub's limits on a step's annotations of each level, and on the size of its summary. */
 enum { MOST_ANNOTATIONS = 10, LARGEST_SUMMARY = 1 << 20 };
 enum { LOG_END_SIZE = 2 << 10, ROOM_FOR_THE_END = 1 << 10, MOST_LISTED = 100 };
 
@@ -50,7 +49,7 @@ static void annotate_test(struct run *run, const char *level, const struct test 
                                   attempt_reason(failure)));
 }
 
-/* When the cell ends, as until then a failure may still turn out to be the machine's. */
+/* Runs when the cell ends, because until then a failure may still be blamed on the machine. */
 static void annotate(struct run *run)
 {
     int errors = 0;
@@ -68,7 +67,7 @@ static void annotate(struct run *run)
     }
 }
 
-/* As character references, which Markdown and HTML both take for plain text. */
+/* Escapes with character references, which Markdown and HTML both show as plain text. */
 static void add_text(struct buffer *page, const char *text, size_t length, bool keep_lines)
 {
     SCOPED_BUFFER(printable);
@@ -199,7 +198,7 @@ static void write_files(struct run *run)
     append(run, "GITHUB_OUTPUT", &outputs);
 }
 
-void github_hear(struct run *run, const struct event *event)
+void github_on_event(struct run *run, const struct event *event)
 {
     if (event->type != EVENT_CELL_ENDED || !environment_is_github_actions() || run->options->list)
         return;

@@ -3,4 +3,4 @@
 
 #include "runners/output/state.h"
 
-void github_hear(struct run *run, const struct event *event);
+void github_on_event(struct run *run, const struct event *event);

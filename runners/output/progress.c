@@ -61,7 +61,7 @@ static void remove_running(struct progress *progress, const struct test *test)
     progress->running.count = kept;
 }
 
-void progress_hear(struct progress *progress, const struct event *event)
+void progress_on_event(struct progress *progress, const struct event *event)
 {
     struct arena *arena = progress->run->arena;
     if (event->type == EVENT_STEP_STARTED)
@@ -71,7 +71,7 @@ void progress_hear(struct progress *progress, const struct event *event)
     else if (event->type == EVENT_SUITE_LISTED)
         progress->activity = "waiting for a worker";
     else if (event->test)
-        remove_running(progress, event->test); /* an attempt that is called off has no end */
+        remove_running(progress, event->test); /* a cancelled attempt has no end event */
     if (event->type == EVENT_ATTEMPT_STARTED)
         array_push(arena, &progress->running, event->test);
 }

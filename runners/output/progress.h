@@ -11,5 +11,5 @@ struct progress {
 };
 
 void progress_start(struct progress *progress, struct run *run);
-void progress_hear(struct progress *progress, const struct event *event);
+void progress_on_event(struct progress *progress, const struct event *event);
 void progress_stop(struct progress *progress);

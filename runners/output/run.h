@@ -21,7 +21,7 @@ struct run_options {
     struct strings tests;               /* patterns for ids; none selects all */
     bool failed;                        /* only what failed in the run before this one in `out` */
     const struct failed_cell *failures; /* only these, of some other run; or NULL */
-    bool is_excerpt;                    /* a command has taken the place of the project's suites */
+    bool replaces_suites;               /* a command replaces the project's suites */
     const char *sequence; /* a file of ids, to run in its order and in one worker; or NULL */
     const char *timings;  /* a file as timings.h reads it, or NULL */
     int repeat;           /* how often each test must pass; 0 is once */
@@ -31,7 +31,7 @@ struct run_options {
     bool list;            /* list the tests and run none, leaving `out` as it is */
     bool fail_fast;
     bool no_setup;
-    bool is_contained;           /* so what set-up has exported is of no use outside */
+    bool is_contained;           /* so set-up's exports are not valid on the host */
     bool one_of_several;         /* cells, so `tests` may well match none of this one */
     const struct health *health; /* already checked, or NULL */
     struct build_outcome *build; /* or NULL, if no other cell shares it */
@@ -46,12 +46,11 @@ struct run_options {
     /* `repeat_before --tests ID repeat_after` runs one test of this cell again. */
     const char *repeat_before, *repeat_after;
 
-    /* With `list`: called in place of listing, with what the cell's first suite would start with.
-     */
-    void (*lend)(void *owner, struct loop *loop, const struct environment *environment);
+    /* With `list`: called instead of listing, with the environment of the cell's first suite. */
+    void (*exec)(void *owner, struct loop *loop, const struct environment *environment);
 
     /* For runners/compare/. */
-    const struct project *project; /* that the cell is of, or NULL */
+    const struct project *project; /* the cell's, or NULL */
     const char *against_dir;       /* a checkout of the cell's `against`, or NULL to make one */
     void (*before_stage)(void *owner, struct run *run, enum run_stage stage); /* or NULL */
 

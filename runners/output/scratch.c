@@ -1,6 +1,6 @@
 /*
  * Temporary folders. Making and removing one can cost more than a small test does, and most tests
- * never touch theirs, so an untouched one serves again under a new name.
+ * never touch theirs, so an untouched one is reused under a new name.
  */
 #include <fcntl.h>
 #include <stdlib.h>
@@ -9,7 +9,7 @@
 #include "base/file.h"
 #include "runners/output/state.h"
 
-/* A new folder is dated to this long-past second, and any change to its entries dates it anew. */
+/* A new folder gets this old modification time, which any change to its entries updates. */
 enum { UNTOUCHED = 1000000000 };
 
 static const char *numbered(struct arena *arena, const struct run *run, unsigned long number)
@@ -22,9 +22,9 @@ const char *run_make_folder(struct run *run, struct arena *arena, struct error *
     static unsigned long made;
     SCOPED_ARENA(scratch);
     const char *path = numbered(arena, run, ++made);
-    if (run->spare_folders.count) {
-        unsigned long spare = run->spare_folders.items[--run->spare_folders.count];
-        if (rename(numbered(&scratch, run, spare), path) == 0)
+    if (run->unused_folders.count) {
+        unsigned long unused = run->unused_folders.items[--run->unused_folders.count];
+        if (rename(numbered(&scratch, run, unused), path) == 0)
             return path;
     }
     if (mkdir(path, S_IRWXU) != 0) {
@@ -45,7 +45,7 @@ bool run_folder_is_untouched(const char *folder)
 void run_remove_folder(struct run *run, const char *folder)
 {
     if (run_folder_is_untouched(folder))
-        array_push(run->arena, &run->spare_folders, strtoul(strrchr(folder, '/') + 1, NULL, 10));
+        array_push(run->arena, &run->unused_folders, strtoul(strrchr(folder, '/') + 1, NULL, 10));
     else
         file_remove_tree(folder);
 }

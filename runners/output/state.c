@@ -14,8 +14,8 @@ void run_emit(struct run *run, struct event *event)
     event->time = clock_now() - run->started;
     event_apply(run->arena, run->result, event);
     bool written = folder_add_event(run, event, &error);
-    console_hear(run, event);
-    github_hear(run, event);
+    console_on_event(run, event);
+    github_on_event(run, event);
     if (!written)
         run_fail(run, &error);
 }
@@ -48,7 +48,7 @@ void run_fail(struct run *run, const struct error *error)
     run_add_problem(run,
                     (struct problem){error->status == STATUS_MACHINE ? BLAME_MACHINE : BLAME_CODE,
                                      arena_string(run->arena, error->message),
-                                     .wrong_call = error->status == STATUS_USAGE});
+                                     .is_usage_error = error->status == STATUS_USAGE});
 }
 
 void run_note(struct run *run, const char *format, ...)

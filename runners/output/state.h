@@ -10,9 +10,9 @@ struct run {
     struct loop *loop;
     const struct cell *cell;
     const struct run_options *options;
-    const char *scratch;                          /* removed when the run ends */
-    struct ARRAY_OF(unsigned long) spare_folders; /* in it, by their numbers */
-    struct environment environment;               /* as set-up and `activate` have left it */
+    const char *scratch;                           /* removed when the run ends */
+    struct ARRAY_OF(unsigned long) unused_folders; /* untouched ones, by number */
+    struct environment environment;                /* as set-up and `activate` have left it */
     struct cell_result *result;
     double started;
     bool halted; /* nothing more is started: the machine failed, or a step did */
@@ -64,10 +64,10 @@ const char *run_command_to_repeat(const struct run *run, struct arena *arena, co
 /* Records the version of a driver, toolkit or framework, unless it is NULL. */
 void run_version(struct run *run, const char *name, const char *version);
 
-/* Tells of what has been added to `health`. */
+/* Emits `health` again, after probes have added to it. */
 void run_health_changed(struct run *run);
 
-/* The cell's devices, looked for now if the health check was off. NULL halts the run. */
+/* The cell's devices, listed now if the health check was off. NULL if that halted the run. */
 const struct health *run_devices(struct run *run);
 
 /* An empty folder under `scratch`, with a name that no other has had. */

@@ -2,11 +2,11 @@
 #include "runners/engine/kind.h"
 #include "runners/engine/shell.h"
 
-static bool from_command(struct arena *arena, const struct strings *words, bool insisted,
+static bool from_command(struct arena *arena, const struct strings *words, bool forced,
                          struct suite *suite)
 {
     (void)arena;
-    (void)insisted;
+    (void)forced;
     suite->command = *words;
     return true;
 }

@@ -1,4 +1,4 @@
-/* The scheduler and the dealing of work, from tables: no process is started and no clock read. */
+/* The scheduler and the partitioning of work, from tables, with no process or clock. */
 #include "runners/engine/scheduler.h"
 
 #include "base/buffer.h"
@@ -14,7 +14,7 @@ static const struct claims serial = {.serial = true};
 static const struct claims wide = {.processors = 3};
 static struct job unsettled;
 static const struct claims dependent = {.after = {(struct job *[]){&unsettled}, 1}};
-static struct suite_run reads_ahead = {.least_lead = 2, .most_lead = 4};
+static struct suite_run reads_ahead = {.min_requests = 2, .max_requests = 4};
 
 #define PROFILE(...) (&(const struct profile){&reads_ahead, .workers = 4, __VA_ARGS__})
 static const struct profile *const plain = PROFILE(.claims = &nothing);
@@ -39,7 +39,7 @@ struct row {
         device_set devices;
         const char *sent, *reserve;
         enum sharing sharing;
-    } seats[5];
+    } queues[5];
     struct {
         const struct profile *profile;
         enum sharing sharing;
@@ -61,8 +61,8 @@ static void fill(struct arena *arena, struct job_list *list, const char *jobs)
     }
 }
 
-static const char *describe(struct arena *arena, struct action action, const struct seat *seats,
-                            const struct chunk *chunks)
+static const char *describe(struct arena *arena, struct action action,
+                            const struct worker_queue *queues, const struct chunk *chunks)
 {
     static const char *const names[] = {"wait", "start", "adopt",   "steal",
                                         "feed", "close", "too few", "lost"};
@@ -70,8 +70,8 @@ static const char *describe(struct arena *arena, struct action action, const str
     buffer_add_text(&text, names[action.type]);
     if (action.type == ACTION_WAIT)
         return buffer_keep(&text, arena);
-    if (action.seat)
-        buffer_format(&text, " seat %td", action.seat - seats);
+    if (action.queue)
+        buffer_format(&text, " worker %td", action.queue - queues);
     if (action.chunk)
         buffer_format(&text, " chunk %td", action.chunk - chunks);
     if (action.devices)
@@ -80,7 +80,7 @@ static const char *describe(struct arena *arena, struct action action, const str
     for (const struct job *job = action.job; job; job = job->record->next)
         stolen++;
     if (stolen)
-        buffer_format(&text, " %zu of seat %td", stolen, action.victim - seats);
+        buffer_format(&text, " %zu of worker %td", stolen, action.victim - queues);
     return buffer_keep(&text, arena);
 }
 
@@ -89,23 +89,23 @@ static void check(const struct row *rows, size_t count)
     SCOPED_ARENA(arena);
     for (const struct row *row = rows; row < rows + count; row++) {
         struct schedule schedule = {.machine = row->machine, row->over};
-        struct seat seats[COUNT_OF(row->seats)];
+        struct worker_queue queues[COUNT_OF(row->queues)];
         struct chunk chunks[COUNT_OF(row->chunks)];
-        TAILQ_INIT(&schedule.seats);
+        TAILQ_INIT(&schedule.queues);
         TAILQ_INIT(&schedule.waiting);
-        for (size_t i = 0; i < COUNT_OF(seats) && row->seats[i].profile; i++) {
-            seats[i] = (struct seat){row->seats[i].state, row->seats[i].profile,
-                                     row->seats[i].sharing, row->seats[i].devices,
-                                     .has_had_jobs = row->seats[i].sent || row->seats[i].reserve};
-            fill(&arena, &seats[i].sent, row->seats[i].sent);
-            fill(&arena, &seats[i].reserve, row->seats[i].reserve);
-            TAILQ_INSERT_TAIL(&schedule.seats, &seats[i], link);
+        for (size_t i = 0; i < COUNT_OF(queues) && row->queues[i].profile; i++) {
+            queues[i] = (struct worker_queue){
+                row->queues[i].state, row->queues[i].profile, row->queues[i].sharing,
+                row->queues[i].devices, .is_used = row->queues[i].sent || row->queues[i].reserve};
+            fill(&arena, &queues[i].sent, row->queues[i].sent);
+            fill(&arena, &queues[i].reserve, row->queues[i].reserve);
+            TAILQ_INSERT_TAIL(&schedule.queues, &queues[i], link);
         }
         for (size_t i = 0; i < COUNT_OF(chunks) && row->chunks[i].profile; i++) {
             chunks[i] = (struct chunk){row->chunks[i].profile, row->chunks[i].sharing};
             TAILQ_INSERT_TAIL(&schedule.waiting, &chunks[i], link);
         }
-        const char *action = describe(&arena, scheduler_next(&schedule), seats, chunks);
+        const char *action = describe(&arena, scheduler_next(&schedule), queues, chunks);
         if (!text_equal(action, row->action))
             fail_msg("%s: %s, not %s", row->name, action, row->action);
     }
@@ -126,28 +126,28 @@ UNIT(workers_start_while_there_is_room)
         {"nothing to do", .action = "wait"},
         {"the first in line", .chunks = {{plain}, {plain}}, "start chunk 0"},
         {"below the limit",
-         .seats = {BUSY(plain), BUSY(plain), BUSY(plain)},
+         .queues = {BUSY(plain), BUSY(plain), BUSY(plain)},
          {{plain}},
          "start chunk 0"},
         {"at the limit",
-         .seats = {BUSY(plain), BUSY(plain), BUSY(plain), BUSY(plain)},
+         .queues = {BUSY(plain), BUSY(plain), BUSY(plain), BUSY(plain)},
          {{plain}},
          "wait"},
         {"one that has gone",
-         .seats = {BUSY(plain), BUSY(plain), BUSY(plain), {plain, WORKER_GONE}},
+         .queues = {BUSY(plain), BUSY(plain), BUSY(plain), {plain, WORKER_GONE}},
          {{plain}},
          "start chunk 0"},
         {"one that is leaving",
-         .seats = {BUSY(plain), BUSY(plain), BUSY(plain), {plain, WORKER_DAMAGED}},
+         .queues = {BUSY(plain), BUSY(plain), BUSY(plain), {plain, WORKER_DAMAGED}},
          {{plain}},
          "wait"},
         {"the run is over", .chunks = {{plain}}, "wait", .over = true},
         {"alone, among others",
-         .seats = {BUSY(plain)},
+         .queues = {BUSY(plain)},
          {{plain, SHARING_NOTHING}, {plain}},
          "wait"},
         {"beside one that is alone",
-         .seats = {BUSY(plain, .sharing = SHARING_NOTHING)},
+         .queues = {BUSY(plain, .sharing = SHARING_NOTHING)},
          {{plain}},
          "wait"},
     };
@@ -157,15 +157,15 @@ UNIT(workers_start_while_there_is_room)
 UNIT(unmet_claims_are_overtaken)
 {
     const struct row rows[] = {
-        {"a lock that is held", .seats = {BUSY(locking)}, {{locking}, {plain}}, "start chunk 1"},
-        {"a lock that is free", .seats = {BUSY(plain)}, {{locking}}, "start chunk 0"},
-        {"serial, among others", .seats = {BUSY(plain)}, {{solitary}, {plain}}, "start chunk 1"},
-        {"beside a serial one", .seats = {BUSY(solitary)}, {{plain}}, "wait"},
+        {"a lock that is held", .queues = {BUSY(locking)}, {{locking}, {plain}}, "start chunk 1"},
+        {"a lock that is free", .queues = {BUSY(plain)}, {{locking}}, "start chunk 0"},
+        {"serial, among others", .queues = {BUSY(plain)}, {{solitary}, {plain}}, "start chunk 1"},
+        {"beside a serial one", .queues = {BUSY(solitary)}, {{plain}}, "wait"},
         {"too many processors",
-         .seats = {BUSY(plain), BUSY(plain)},
+         .queues = {BUSY(plain), BUSY(plain)},
          {{broad}, {plain}},
          "start chunk 1"},
-        {"processors count as workers", .seats = {BUSY(broad), BUSY(plain)}, {{plain}}, "wait"},
+        {"processors count as workers", .queues = {BUSY(broad), BUSY(plain)}, {{plain}}, "wait"},
         {"a test that has not ended", .chunks = {{waiting}, {plain}}, "start chunk 1"},
     };
     check(rows, COUNT_OF(rows));
@@ -202,67 +202,68 @@ UNIT(devices_are_picked_by_load_and_memory)
 UNIT(streams_are_kept_supplied)
 {
     const struct row rows[] = {
-        {"from its reserve", .seats = {OPEN("1", "11")}, .action = "feed seat 0"},
-        {"no further than it must", .seats = {OPEN("11", "11")}, .action = "wait"},
-        {"further from a long reserve", .seats = {OPEN("11", "111111111111111111111111")},
-         .action = "feed seat 0"},
-        {"not before it is ready", .seats = {{plain, WORKER_STARTING, 0, NULL, "11"}},
+        {"from its reserve", .queues = {OPEN("1", "11")}, .action = "feed worker 0"},
+        {"no further than it must", .queues = {OPEN("11", "11")}, .action = "wait"},
+        {"further from a long reserve", .queues = {OPEN("11", "111111111111111111111111")},
+         .action = "feed worker 0"},
+        {"not before it is ready", .queues = {{plain, WORKER_STARTING, 0, NULL, "11"}},
          .action = "wait"},
         {"a chunk like its own",
-         .seats = {OPEN("1", "")},
+         .queues = {OPEN("1", "")},
          {{locking}, {plain}},
-         "adopt seat 0 chunk 1"},
-        {"no rerun", .seats = {OPEN("1", "")}, {{plain, SHARING_OWN_PROCESS}}, "close seat 0"},
+         "adopt worker 0 chunk 1"},
+        {"no rerun", .queues = {OPEN("1", "")}, {{plain, SHARING_OWN_PROCESS}}, "close worker 0"},
         {"a rerun, if it is new",
-         .seats = {OPEN(NULL, NULL)},
+         .queues = {OPEN(NULL, NULL)},
          {{plain, SHARING_OWN_PROCESS}},
-         "adopt seat 0 chunk 0"},
+         "adopt worker 0 chunk 0"},
         {"not that of one still starting",
-         .seats = {OPEN("9", ""), {plain, WORKER_STARTING}},
+         .queues = {OPEN("9", ""), {plain, WORKER_STARTING}},
          {{plain}},
-         "close seat 0"},
+         "close worker 0"},
         {"nor is another started for that",
-         .seats = {{plain, WORKER_STARTING}},
+         .queues = {{plain, WORKER_STARTING}},
          {{plain}, {plain}},
          "start chunk 1"},
-        {"half of the most", .seats = {OPEN("1", ""), OPEN("11", "11"), OPEN("11", "1111111")},
-         .action = "steal seat 0 4 of seat 2"},
-        {"nothing to put behind a long test", .seats = {OPEN("9", ""), OPEN("11", "111")},
-         .action = "close seat 0"},
-        {"all that waits behind one", .seats = {OPEN("1", ""), OPEN("91", "111")},
-         .action = "steal seat 0 3 of seat 1"},
-        {"a group whole", .seats = {OPEN("1", ""), OPEN("22", "11=1=1")},
-         .action = "steal seat 0 3 of seat 1"},
-        {"not a group that has begun", .seats = {OPEN("", ""), OPEN("1=1", "1=1")},
-         .action = "close seat 0"},
-        {"when the run is over", .seats = {OPEN("11", "11")}, .action = "close seat 0",
+        {"half of the most", .queues = {OPEN("1", ""), OPEN("11", "11"), OPEN("11", "1111111")},
+         .action = "steal worker 0 4 of worker 2"},
+        {"nothing to put behind a long test", .queues = {OPEN("9", ""), OPEN("11", "111")},
+         .action = "close worker 0"},
+        {"all that waits behind one", .queues = {OPEN("1", ""), OPEN("91", "111")},
+         .action = "steal worker 0 3 of worker 1"},
+        {"a group whole", .queues = {OPEN("1", ""), OPEN("22", "11=1=1")},
+         .action = "steal worker 0 3 of worker 1"},
+        {"not a group that has begun", .queues = {OPEN("", ""), OPEN("1=1", "1=1")},
+         .action = "close worker 0"},
+        {"when the run is over", .queues = {OPEN("11", "11")}, .action = "close worker 0",
          .over = true},
     };
     check(rows, COUNT_OF(rows));
 }
 
-/* The parts that the pieces, one to a digit, are dealt to. */
-static const char *dealt(struct arena *arena, void (*deal)(struct pieces *, double *, size_t),
-                         const char *lengths, size_t count)
+/* The parts that the pieces, one to a digit, are assigned to. */
+static const char *partitioned(struct arena *arena,
+                               void (*partition)(struct pieces *, double *, size_t),
+                               const char *lengths, size_t count)
 {
     struct pieces pieces = {0};
     char *parts = arena_string(arena, lengths);
     for (size_t i = 0; lengths[i]; i++)
         array_push(arena, &pieces, {lengths[i] - '0', i});
-    deal(&pieces, arena_new_array(arena, double, count), count);
+    partition(&pieces, arena_new_array(arena, double, count), count);
     array_each (piece, &pieces)
         parts[piece->index] = (char)('a' + piece->part);
     return parts;
 }
 
-UNIT(work_is_dealt_evenly)
+UNIT(work_is_partitioned_evenly)
 {
     SCOPED_ARENA(arena);
-    assert_string_equal(dealt(&arena, deal_longest_first, "111111", 3), "abcabc");
-    assert_string_equal(dealt(&arena, deal_longest_first, "11411", 2), "bbabb");
-    assert_string_equal(dealt(&arena, deal_in_runs, "111111111", 3), "aaabbbccc");
-    assert_string_equal(dealt(&arena, deal_in_runs, "111", 3), "abc");
-    assert_string_equal(dealt(&arena, deal_in_runs, "1111911115", 3), "bbccaccccb");
+    assert_string_equal(partitioned(&arena, partition_longest_first, "111111", 3), "abcabc");
+    assert_string_equal(partitioned(&arena, partition_longest_first, "11411", 2), "bbabb");
+    assert_string_equal(partitioned(&arena, partition_in_runs, "111111111", 3), "aaabbbccc");
+    assert_string_equal(partitioned(&arena, partition_in_runs, "111", 3), "abc");
+    assert_string_equal(partitioned(&arena, partition_in_runs, "1111911115", 3), "bbccaccccb");
 }
 
 int main(void)
@@ -272,7 +273,7 @@ int main(void)
         cmocka_unit_test(unmet_claims_are_overtaken),
         cmocka_unit_test(devices_are_picked_by_load_and_memory),
         cmocka_unit_test(streams_are_kept_supplied),
-        cmocka_unit_test(work_is_dealt_evenly),
+        cmocka_unit_test(work_is_partitioned_evenly),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

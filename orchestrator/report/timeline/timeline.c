@@ -116,7 +116,7 @@ static void add_try(struct arena *arena, struct square *square, struct cell_resu
         return;
     array_push(arena, &square->parts, result);
     if (!square->worst ||
-        cell_state_gravity(result->state) > cell_state_gravity(square->worst->state))
+        cell_state_severity(result->state) > cell_state_severity(square->worst->state))
         square->worst = result;
     square->any = result->digest ? result : square->any;
     square->seconds = fmax(square->seconds, result->job.seconds);

@@ -1,21 +1,21 @@
-/* Attempts that are made when a suite has ended, to explain its failures. They are not kept. */
+/* Rechecks: extra attempts, made after a suite to explain its failures. They are not recorded. */
 #pragma once
 
 #include "runners/engine/suite.h"
 
-/* Puts in line one new process that runs the jobs in order. */
-void trial_add(struct job *const *jobs, size_t count);
+/* Queues one new process that runs the jobs in order. */
+void recheck_add(struct job *const *jobs, size_t count);
 
-/* Runs those that are in line. Each job's outcome is then in its record's `trial`. */
-void trials_run(struct suite_run *suite);
+/* Runs the queued rechecks. Each job's outcome is then in its record's `recheck`. */
+void recheck_run(struct suite_run *suite);
 
-/* Oldest first, and once each: the others that a process had run before the job. */
-struct jobs trial_predecessors(struct arena *arena, const struct job *job,
-                               const struct lineage *lineage);
+/* The other jobs in a process's history, oldest first and once each. */
+struct jobs recheck_predecessors(struct arena *arena, const struct job *job,
+                                 const struct case_history *history);
 
-/* Keeps a trial as the job's last attempt after all. The second also excuses its failures. */
-void trial_keep(struct job *job, const struct trial *trial, const char *message);
-void trial_accept(struct job *job, const struct trial *trial, enum excuse excuse);
+/* Both record a recheck as the job's last attempt. The second also excuses the job's failures. */
+void recheck_record(struct job *job, const struct recheck *recheck, const char *message);
+void recheck_accept(struct job *job, const struct recheck *recheck, enum excuse excuse);
 
 /* The index of the attempt that makes the job failed or flaky. */
-size_t trial_explained_attempt(const struct job *job);
+size_t recheck_explained_attempt(const struct job *job);

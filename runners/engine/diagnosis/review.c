@@ -9,47 +9,48 @@ enum { UNCHECKED_TESTS_NAMED = 5 };
 
 struct suspect {
     struct job *job;
-    struct guard_signs first; /* of the attempt that failed, if one did */
-    struct trial plain;
-    bool minds_poison;
+    struct guard_evidence first; /* of the attempt that failed, if one did */
+    struct recheck plain;
+    bool depends_on_poison;
 };
 struct suspects ARRAY_OF(struct suspect);
 
-/* Each stage has the suspects that are yet to be tried in its way. */
+/* Each list holds the suspects for one stage of the review. */
 struct review {
     struct arena *arena;
     struct suite_run *suite;
-    struct suspects plain, unpoisoned, padded, traced, after_others, unfit, unchecked;
+    struct suspects plain, unpoisoned, padded, traced, after_others, incompatible, unchecked;
 };
 
-static void pass_on(struct review *review, struct suspects *stage, const struct suspect *suspect)
+static void add_to_stage(struct review *review, struct suspects *stage,
+                         const struct suspect *suspect)
 {
     array_push(review->arena, stage, *suspect);
 }
 
-static struct guard_signs signs_of(const struct job *job)
+static struct guard_evidence evidence_of(const struct job *job)
 {
-    return job->record->signs ? *job->record->signs : (struct guard_signs){0};
+    return job->record->evidence ? *job->record->evidence : (struct guard_evidence){0};
 }
 
 static bool has_failed(const struct job *job)
 {
-    return outcome_is_failure(job->record->trial.outcome);
+    return outcome_is_failure(job->record->recheck.outcome);
 }
 
-static bool is_clean(const struct trial *trial)
+static bool is_clean(const struct recheck *recheck)
 {
-    return trial->outcome == OUTCOME_PASSED || trial->expected_failure;
+    return recheck->outcome == OUTCOME_PASSED || recheck->expected_failure;
 }
 
 static void run_in_mode(struct suite_run *suite, enum guard_mode mode)
 {
     suite->record->memory.mode = mode;
-    trials_run(suite);
+    recheck_run(suite);
     suite->record->memory.mode = GUARDS_ON;
 }
 
-/* Those that can share a process do, unless each is to be `alone`. */
+/* Jobs that can share a process do so, unless `alone` is set. */
 static void try_in_mode(const struct suspects *suspects, enum guard_mode mode, bool alone)
 {
     SCOPED_ARENA(scratch);
@@ -61,7 +62,7 @@ static void try_in_mode(const struct suspects *suspects, enum guard_mode mode, b
         if (!is_last && suspect[1].job->record->profile == job->record->profile && !alone &&
             job->feeding != FEED_ONE && !job->settings->isolate)
             continue;
-        trial_add(together.items, together.count);
+        recheck_add(together.items, together.count);
         together.count = 0;
     }
     if (suspects->count)
@@ -77,37 +78,39 @@ static void explain(struct job *job, const char *message)
 {
     job->record->failed_after = NULL; /* there is no earlier test to look for */
     run_emit(job->suite->record->run, &(struct event){EVENT_TEST_EXPLAINED, .test = job->test,
-                                                      .index = trial_explained_attempt(job),
+                                                      .index = recheck_explained_attempt(job),
                                                       .attempt.message = hide(job, message)});
 }
 
-/* One that skipped itself may have asked about the allocator, or depend on one that has failed. */
+/* A test that skipped itself may have checked the allocator, or depend on a test that failed. */
 static void try_plain(struct review *review)
 {
     try_in_mode(&review->plain, GUARDS_OFF, false);
     array_each (suspect, &review->plain) {
-        const struct trial *plain = &suspect->plain;
-        suspect->plain = suspect->job->record->trial;
+        const struct recheck *plain = &suspect->plain;
+        suspect->plain = suspect->job->record->recheck;
         bool was_skipped = suspect->job->test->status == TEST_SKIPPED;
         if (was_skipped ? is_clean(plain) || has_failed(suspect->job) : plain->expected_failure)
-            pass_on(review, &review->unchecked, suspect);
+            add_to_stage(review, &review->unchecked, suspect);
         else if (suspect->first.finding)
-            pass_on(review, &review->padded, suspect);
+            add_to_stage(review, &review->padded, suspect);
         else if (is_clean(plain))
-            pass_on(review, review->suite->sanitized ? &review->unfit : &review->unpoisoned,
-                    suspect);
+            add_to_stage(review,
+                         review->suite->sanitized ? &review->incompatible : &review->unpoisoned,
+                         suspect);
     }
 }
 
-/* If poison makes no difference to how it fails, the allocator is what it cannot do with. */
+/* If a test fails the same way without poison, it is incompatible with the guards' allocator. */
 static void try_unpoisoned(struct review *review)
 {
     try_in_mode(&review->unpoisoned, GUARDS_UNPOISONED, false);
     array_each (suspect, &review->unpoisoned) {
-        struct guard_signs signs = signs_of(suspect->job);
-        suspect->minds_poison = !has_failed(suspect->job) || signs.nans < suspect->first.nans;
-        bool is_bug = suspect->minds_poison || signs.is_fault;
-        pass_on(review, is_bug ? &review->padded : &review->unfit, suspect);
+        struct guard_evidence evidence = evidence_of(suspect->job);
+        suspect->depends_on_poison =
+            !has_failed(suspect->job) || evidence.nans < suspect->first.nans;
+        bool is_bug = suspect->depends_on_poison || evidence.is_fault;
+        add_to_stage(review, is_bug ? &review->padded : &review->incompatible, suspect);
     }
 }
 
@@ -123,26 +126,26 @@ static void try_padded(struct review *review)
     try_in_mode(&review->padded, GUARDS_PADDED, true);
     array_each (suspect, &review->padded) {
         struct job *job = suspect->job;
-        struct guard_signs signs = signs_of(job);
-        if (signs.is_fault && signs.has_graphs && is_clean(&suspect->plain) &&
-            !suspect->minds_poison)
-            pass_on(review, &review->unfit, suspect);
-        else if (signs.finding)
-            explain(job, signs.finding);
-        else if (has_failed(job) && suspect->minds_poison)
-            explain(job, describe_unwritten(job->suite->arena, signs.clue));
+        struct guard_evidence evidence = evidence_of(job);
+        if (evidence.is_fault && evidence.has_graphs && is_clean(&suspect->plain) &&
+            !suspect->depends_on_poison)
+            add_to_stage(review, &review->incompatible, suspect);
+        else if (evidence.finding)
+            explain(job, evidence.finding);
+        else if (has_failed(job) && suspect->depends_on_poison)
+            explain(job, describe_unwritten(job->suite->arena, evidence.clue));
         else if (suspect->first.finding || suspect->first.is_fault)
-            pass_on(review, suspect->first.is_fault ? &review->traced : &review->after_others,
-                    suspect);
+            add_to_stage(review, suspect->first.is_fault ? &review->traced : &review->after_others,
+                         suspect);
     }
 }
 
-/* What has faulted at the unmapped page, and changed nothing in a mapped one, is a read. */
+/* An access that faults on an unmapped page, and changes nothing in a mapped one, is a read. */
 static void try_traced(struct review *review)
 {
     try_in_mode(&review->traced, GUARDS_TRACED, true);
     array_each (suspect, &review->traced) {
-        const char *finding = signs_of(suspect->job).finding;
+        const char *finding = evidence_of(suspect->job).finding;
         const char *vague = finding ? strstr(finding, GUARDS_OUT_OF_BOUNDS) : NULL;
         if (vague)
             explain(suspect->job,
@@ -150,41 +153,41 @@ static void try_traced(struct review *review)
                                  "read past the end of an allocation",
                                  vague + strlen(GUARDS_OUT_OF_BOUNDS)));
         else if (!has_failed(suspect->job))
-            pass_on(review, &review->after_others, suspect);
+            add_to_stage(review, &review->after_others, suspect);
     }
 }
 
 /* Nothing waits for the device between a program's cases, so a finding can come a case too late. */
 static void try_after_others(struct review *review, const struct suspect *suspect)
 {
-    struct jobs before = trial_predecessors(review->arena, suspect->job, suspect->first.after);
+    struct jobs before = recheck_predecessors(review->arena, suspect->job, suspect->first.after);
     if (!before.count || !is_clean(&suspect->plain))
         return;
-    trial_add(before.items, before.count);
+    recheck_add(before.items, before.count);
     run_in_mode(review->suite, GUARDS_TRACED);
     bool has_culprit = false;
     array_each (job, &before) {
-        const char *finding = signs_of(*job).finding;
+        const char *finding = evidence_of(*job).finding;
         if (!finding || (*job)->test->status == TEST_FAILED)
             continue;
         has_culprit = true;
-        trial_keep(*job, &(*job)->record->trial, hide(*job, finding));
+        recheck_record(*job, &(*job)->record->recheck, hide(*job, finding));
     }
     if (has_culprit)
-        trial_accept(suspect->job, &suspect->plain, EXCUSE_VICTIM);
+        recheck_accept(suspect->job, &suspect->plain, EXCUSE_VICTIM);
 }
 
-/* It takes one more failure, and then a pass in earnest, to tell this from a flaky test. */
-static void try_unfit(struct review *review)
+/* A second failure here, and then a pass without checks, tell this from a flaky test. */
+static void try_incompatible(struct review *review)
 {
-    try_in_mode(&review->unfit, GUARDS_UNPOISONED, false);
-    array_each (suspect, &review->unfit)
+    try_in_mode(&review->incompatible, GUARDS_UNPOISONED, false);
+    array_each (suspect, &review->incompatible)
         if (has_failed(suspect->job) &&
-            (signs_of(suspect->job).is_fault || !signs_of(suspect->job).finding))
-            pass_on(review, &review->unchecked, suspect);
+            (evidence_of(suspect->job).is_fault || !evidence_of(suspect->job).finding))
+            add_to_stage(review, &review->unchecked, suspect);
 }
 
-static void run_again_unchecked(struct job *job)
+static void reopen_unchecked(struct job *job)
 {
     job->record->is_unchecked = true;
     job->record->repeats = 0;
@@ -194,7 +197,7 @@ static void run_again_unchecked(struct job *job)
             attempt_excuse(job, i, EXCUSE_GUARDS);
 }
 
-static void let_off(const struct review *review)
+static void rerun_unchecked(const struct review *review)
 {
     struct suite_run *suite = review->suite;
     const struct suspects *unchecked = &review->unchecked;
@@ -202,7 +205,7 @@ static void let_off(const struct review *review)
     if (!unchecked->count)
         return;
     array_each (suspect, unchecked) {
-        run_again_unchecked(suspect->job);
+        reopen_unchecked(suspect->job);
         if (suspect - unchecked->items < UNCHECKED_TESTS_NAMED)
             buffer_join(&names, ", ", suspect->job->test->id);
     }
@@ -218,7 +221,7 @@ bool review_run(struct suite_run *suite)
     struct review review = {&scratch, suite};
     array_each (job, &suite->jobs) {
         if ((*job)->record->awaits_review && (*job)->settled)
-            array_push(&scratch, &review.plain, {*job, signs_of(*job)});
+            array_push(&scratch, &review.plain, {*job, evidence_of(*job)});
         (*job)->record->awaits_review = false;
     }
     if (!review.plain.count)
@@ -231,8 +234,8 @@ bool review_run(struct suite_run *suite)
     try_traced(&review);
     array_each (suspect, &review.after_others)
         try_after_others(&review, suspect);
-    try_unfit(&review);
-    let_off(&review);
+    try_incompatible(&review);
+    rerun_unchecked(&review);
     run->failing_fast = was_stopped && suite->record->failures >= (size_t)suite->most_failures;
     return !run_is_over(run);
 }

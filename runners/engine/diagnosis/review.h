@@ -1,14 +1,13 @@
 /*
  * Tries again the tests that have failed or skipped under the guards or compute-sanitizer.
  *
- *   - One that does the same without them is left as it is.
- *   - One in which the guards have found a bug gets a message that says where.
- *   - One that cannot run with them, as through IPC or for want of memory, is to run without.
+ *   - A test that does the same without them keeps its result.
+ *   - A test in which the guards found a bug gets a message that mentions where.
+ *   - A test that cannot run with them, because of IPC or lack of memory, runs without.
  */
 #pragma once
 
 #include "runners/engine/suite.h"
 
-/* True if the suite is to go on: with the last of those, and with what has waited for the review.
- */
+/* True if the suite should continue, with the tests to run unchecked and those that waited. */
 bool review_run(struct suite_run *suite);

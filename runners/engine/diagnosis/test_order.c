@@ -10,10 +10,10 @@
 
 enum { MOST_SEARCHED = 3, MOST_EXPLAINED = 20, MOST_TRIES = 12 };
 
-/* A suite's searches get half of the time that it took, and this much at least. */
+/* A suite's searches get half of the time that the suite took, and at least this much. */
 #define LEAST_SEARCH_SECONDS 30.0
 
-/* To try a timeout again would cost as much again. */
+/* Timeouts are not rechecked, as that would take as long again. */
 static bool failed_after_others(const struct job *job)
 {
     const struct attempt *last = test_last_attempt(job->test);
@@ -23,13 +23,13 @@ static bool failed_after_others(const struct job *job)
 
 static bool excuse_victim(struct job *job)
 {
-    bool is_victim = job->record->trial.outcome == OUTCOME_PASSED;
+    bool is_victim = job->record->recheck.outcome == OUTCOME_PASSED;
     if (is_victim)
-        trial_accept(job, &job->record->trial, EXCUSE_VICTIM);
+        recheck_accept(job, &job->record->recheck, EXCUSE_VICTIM);
     return is_victim;
 }
 
-/* Those that followed one failure are tried together, and beside those that followed another. */
+/* The suspects that followed the same failure share one new process. */
 static void add_suspects(const struct jobs *suspects)
 {
     SCOPED_ARENA(scratch);
@@ -42,19 +42,21 @@ static void add_suspects(const struct jobs *suspects)
                 (*job)->record->profile == (*first)->record->profile)
                 array_push(&scratch, &together, *job);
         if (together.count)
-            trial_add(together.items, together.count);
+            recheck_add(together.items, together.count);
     }
 }
 
-/* Keeps those that have followed a failure once more. Returns how many were victims. */
-static size_t sort_out(struct jobs *suspects)
+/*
+ * Excuses the victims and returns their number. Keeps the suspects that followed a failure again.
+ */
+static size_t excuse_victims(struct jobs *suspects)
 {
     size_t victims = 0, kept = 0;
     array_each (job, suspects) {
         if (excuse_victim(*job))
             victims++;
-        else if (outcome_is_failure((*job)->record->trial.outcome) &&
-                 !(*job)->record->trial.came_first)
+        else if (outcome_is_failure((*job)->record->recheck.outcome) &&
+                 !(*job)->record->recheck.came_first)
             suspects->items[kept++] = *job;
     }
     suspects->count = kept;
@@ -62,25 +64,25 @@ static size_t sort_out(struct jobs *suspects)
 }
 
 /*
- * The first round has been run. One that excuses nobody may have begun with another culprit, so the
- * last suspect is tried alone before the others are taken to have failed by themselves.
+ * Continues after the first round. A round that excuses no test may have begun with another
+ * culprit, so the last suspect runs alone before the others are taken to have failed by themselves.
  */
 static void find_victims(struct suite_run *suite, struct jobs *suspects)
 {
     size_t victims = 0;
     for (;;) {
-        size_t found = sort_out(suspects);
+        size_t found = excuse_victims(suspects);
         if (!found && suspects->count) {
             struct job *last = suspects->items[--suspects->count];
-            trial_add(&last, 1);
-            trials_run(suite);
+            recheck_add(&last, 1);
+            recheck_run(suite);
             found = excuse_victim(last);
         }
         victims += found;
         if (!found || !suspects->count)
             break;
         add_suspects(suspects);
-        trials_run(suite);
+        recheck_run(suite);
     }
     if (victims)
         suite_note(suite,
@@ -109,16 +111,16 @@ static enum answer try_after(struct search *search, struct jobs before)
     array_push(&scratch, &jobs, search->job);
     if (search->tries++ == MOST_TRIES || clock_now() + seconds > search->deadline)
         return ANSWER_NONE;
-    trial_add(jobs.items, jobs.count);
-    trials_run(search->job->suite);
-    enum outcome outcome = search->job->record->trial.outcome;
+    recheck_add(jobs.items, jobs.count);
+    recheck_run(search->job->suite);
+    enum outcome outcome = search->job->record->recheck.outcome;
     return outcome_is_failure(outcome) ? ANSWER_FAILS
            : outcome_is_clean(outcome) ? ANSWER_PASSES
                                        : ANSWER_NONE;
 }
 
-/* By halving. Returns the fewest of the predecessors that the test has been seen to fail after. */
-static struct jobs narrow_down(struct search *search, struct jobs all)
+/* Bisects the predecessors, and returns the fewest that the test was seen to fail after. */
+static struct jobs bisect_predecessors(struct search *search, struct jobs all)
 {
     struct jobs shown = all;
     struct jobs left = all;
@@ -141,12 +143,12 @@ static void explain(struct job *job, const struct jobs *before)
         array_push(&scratch, &tests, (*earlier)->test);
     if (tests.count)
         run_emit(run, &(struct event){EVENT_TEST_EXPLAINED, .test = job->test,
-                                      .index = trial_explained_attempt(job), .count = tests.count,
+                                      .index = recheck_explained_attempt(job), .count = tests.count,
                                       .attempt.predecessors =
                                           folder_save_sequence(run, &tests, job->test)});
 }
 
-/* A rerun has shown of these what a trial would. */
+/* A flaky test needs no recheck: its rerun has already passed in a new process. */
 static void explain_flaky_tests(struct suite_run *suite)
 {
     SCOPED_ARENA(scratch);
@@ -155,7 +157,7 @@ static void explain_flaky_tests(struct suite_run *suite)
         if ((*job)->test->status != TEST_FLAKY || !(*job)->record->failed_after ||
             !(*job)->settings->reruns || count++ >= MOST_EXPLAINED)
             continue;
-        struct jobs before = trial_predecessors(&scratch, *job, (*job)->record->failed_after);
+        struct jobs before = recheck_predecessors(&scratch, *job, (*job)->record->failed_after);
         explain(*job, &before);
     }
 }
@@ -169,7 +171,7 @@ static bool is_red_without_suspects(const struct run *run)
     return false;
 }
 
-void diagnosis_run(struct suite_run *suite)
+void diagnose_test_order(struct suite_run *suite)
 {
     SCOPED_ARENA(scratch);
     struct run *run = suite->record->run;
@@ -194,21 +196,21 @@ void diagnosis_run(struct suite_run *suite)
     if (!suspects.count && !unexplained.count)
         return;
     array_each (job, &unexplained)
-        trial_add(job, 1);
+        recheck_add(job, 1);
     add_suspects(&suspects);
-    trials_run(suite);
+    recheck_run(suite);
 
     /* A search runs other jobs again, so what each did alone is read first. */
     struct jobs passing_alone = {0};
     array_each (job, &unexplained)
-        if ((*job)->record->trial.outcome == OUTCOME_PASSED)
+        if ((*job)->record->recheck.outcome == OUTCOME_PASSED)
             array_push(&scratch, &passing_alone, *job);
     find_victims(suite, &suspects);
     double deadline = clock_now() + seconds;
     array_each (job, &passing_alone) {
         struct jobs before =
-            narrow_down(&(struct search){*job, deadline},
-                        trial_predecessors(&scratch, *job, (*job)->record->failed_after));
+            bisect_predecessors(&(struct search){*job, deadline},
+                                recheck_predecessors(&scratch, *job, (*job)->record->failed_after));
         explain(*job, &before);
     }
 }

@@ -1,10 +1,10 @@
 /*
- * A test may fail because of one that ran before it in its process. Finding out takes tries that
- * nobody asked for, so they are made only in a cell that is red, and never turn it green.
+ * A test may fail because of one that ran before it in its process. Finding out takes runs that the
+ * user did not ask for, so they are made only in a red cell, and never turn it green.
  */
 #pragma once
 
 #include "runners/engine/suite.h"
 
-/* For a suite whose jobs have all had their turn. */
-void diagnosis_run(struct suite_run *suite);
+/* Call it when all of the suite's jobs have run. */
+void diagnose_test_order(struct suite_run *suite);

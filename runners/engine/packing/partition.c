@@ -27,7 +27,7 @@ static void sort(struct pieces *pieces, int (*compare)(const void *, const void 
         qsort(pieces->items, pieces->count, sizeof *pieces->items, compare);
 }
 
-void deal_longest_first(struct pieces *pieces, double *loads, size_t count)
+void partition_longest_first(struct pieces *pieces, double *loads, size_t count)
 {
     sort(pieces, by_length);
     array_each (piece, pieces) {
@@ -38,7 +38,7 @@ void deal_longest_first(struct pieces *pieces, double *loads, size_t count)
     }
 }
 
-/* What the parts from `first` on come to when `seconds` more are poured into the lowest of them. */
+/* The load that the parts from `first` on reach when `seconds` more go to the lightest of them. */
 static double level_of(const double *loads, size_t first, size_t count, double seconds)
 {
     for (double ceiling = INFINITY;;) {
@@ -54,7 +54,7 @@ static double level_of(const double *loads, size_t first, size_t count, double s
     }
 }
 
-void deal_in_runs(struct pieces *pieces, double *loads, size_t count)
+void partition_in_runs(struct pieces *pieces, double *loads, size_t count)
 {
     double left = 0;
     array_each (piece, pieces)
@@ -69,7 +69,7 @@ void deal_in_runs(struct pieces *pieces, double *loads, size_t count)
             break;
         left -= seconds;
     }
-    deal_longest_first(&longest, loads, count);
+    partition_longest_first(&longest, loads, count);
 
     struct pieces others = {pieces->items + longest.count, pieces->count - longest.count};
     sort(&others, by_index);

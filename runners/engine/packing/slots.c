@@ -5,7 +5,7 @@
 
 #include "base/text.h"
 
-/* Packing is hard in general. A search that long is over demands that all but cannot fit. */
+/* Bin packing is NP-hard. Demands that need a longer search are treated as not fitting. */
 enum { MOST_TRIES = 1000000 };
 
 struct packing {
@@ -14,7 +14,7 @@ struct packing {
     size_t tries;
 };
 
-/* The resource with the most free slots below `limit`: one with as many would do no better. */
+/* The resource with the most free slots below `limit`. Equally free ones need not be tried. */
 static struct resource *emptiest(const struct packing *packing, const struct demand *demand,
                                  double limit)
 {

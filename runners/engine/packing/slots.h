@@ -7,7 +7,7 @@ struct resource {
     const char *type;
     const char *id;
     double slots, taken;
-    device_set device; /* the real one that it stands for, or 0 */
+    device_set device; /* the GPU that it stands for, or 0 */
 };
 struct slot_pool ARRAY_OF(struct resource *);
 
@@ -19,7 +19,7 @@ struct demand {
 };
 struct demands ARRAY_OF(struct demand);
 
-/* Copies the demands, with each given its slots; none if not all fit. None is on a lost device. */
+/* Returns the demands with a resource given to each, or none if they do not all fit. */
 struct demands slots_take(struct arena *arena, const struct slot_pool *pool, device_set lost,
                           const struct demands *demands);
 void slots_return(const struct demands *taken);

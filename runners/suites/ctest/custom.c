@@ -13,12 +13,12 @@ static bool read_lines(struct arena *arena, const char *folder, const char *name
     SCOPED_BUFFER(text);
     if (!file_read(path_join(arena, folder, name), LARGEST_FILE, &text, error))
         return error_set(error, STATUS_FAILED,
-                         "ctest did not tell the commands of CTestCustom.cmake");
+                         "ctest did not report the commands of CTestCustom.cmake");
     *lines = text_split(arena, buffer_text(&text), "\n");
     return true;
 }
 
-/* The file is a program in CMake's language, so ctest is asked what it comes to. */
+/* The file is a CMake script, so ctest is asked to evaluate it. */
 bool custom_read(struct suite_run *suite, const struct ctest_options *options,
                  struct custom_commands *commands, struct error *error)
 {

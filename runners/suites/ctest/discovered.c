@@ -12,10 +12,10 @@
 #define GTEST_OUTPUT "--gtest_output="
 #define GTEST_SKIP_EXPRESSION "\\[  SKIPPED \\]"
 
-/* A program, with all else that the entries which share its processes agree on. */
-struct team {
+/* Entries that can share a process: they have the same program, arguments and properties. */
+struct group {
     struct program program;
-    const char *terms;
+    const char *key;
     struct entries entries;
 };
 
@@ -24,10 +24,10 @@ struct reason {
     size_t count;
 };
 
-struct survey {
+struct scan {
     struct suite_run *suite;
     struct arena *scratch;
-    struct ARRAY_OF(struct team *) teams;
+    struct ARRAY_OF(struct group *) groups;
     struct ARRAY_OF(struct reason) reasons;
     const char *last_path; /* a program's entries come together, so it is read once */
     unsigned last_signatures;
@@ -38,7 +38,9 @@ static const char *base_name(const char *path)
     return strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
 }
 
-/* Where the assignments of the wrappers that gridci knows begin; at `end` comes the program. */
+/*
+ * The index of the first NAME=VALUE after `env` or `cmake -E env`. `end` gets that of the program.
+ */
 static size_t find_assignments(const struct strings *command, size_t *end)
 {
     const char *const *words = command->items;
@@ -64,23 +66,23 @@ void discovered_set_variables(struct arena *arena, const struct entry *entry,
     }
 }
 
-static unsigned signatures_of(struct survey *survey, const char *path)
+static unsigned signatures_of(struct scan *scan, const char *path)
 {
-    if (!survey->last_path || !text_equal(survey->last_path, path))
-        survey->last_signatures = file_is_program(path) ? signatures_of_file(path) : 0;
-    survey->last_path = path;
-    return survey->last_signatures;
+    if (!scan->last_path || !text_equal(scan->last_path, path))
+        scan->last_signatures = file_is_program(path) ? signatures_of_file(path) : 0;
+    scan->last_path = path;
+    return scan->last_signatures;
 }
 
-static void count_reason(struct survey *survey, const char *text)
+static void count_reason(struct scan *scan, const char *text)
 {
-    array_each (reason, &survey->reasons) {
+    array_each (reason, &scan->reasons) {
         if (text_equal(reason->text, text)) {
             reason->count++;
             return;
         }
     }
-    array_push(survey->scratch, &survey->reasons, {arena_string(survey->scratch, text), 1});
+    array_push(scan->scratch, &scan->reasons, {arena_string(scan->scratch, text), 1});
 }
 
 /* A property that needs a process's whole output or status, or NULL. */
@@ -142,7 +144,7 @@ static bool read_catch2_call(struct arena *arena, const char *const *words,
     return strstr(entry->name, call->name) != NULL;
 }
 
-static bool read_call(struct survey *survey, struct arena *arena, const struct entry *entry,
+static bool read_call(struct scan *scan, struct arena *arena, const struct entry *entry,
                       struct call *call)
 {
     size_t program;
@@ -150,99 +152,100 @@ static bool read_call(struct survey *survey, struct arena *arena, const struct e
     const char *const *words = entry->command.items + program;
     *call = (struct call){.path = *words};
     if (read_gtest_call(arena, words + 1, call))
-        return signatures_of(survey, *words) & SIGNATURE_GTEST && *words[1] == '-';
+        return signatures_of(scan, *words) & SIGNATURE_GTEST && *words[1] == '-';
     return read_catch2_call(arena, words + 1, entry, call) &&
-           signatures_of(survey, *words) & SIGNATURE_CATCH2;
+           signatures_of(scan, *words) & SIGNATURE_CATCH2;
 }
 
 /* A program may be a word of the wrapper's, or a part of one: -Dcommand=/build/unit. */
-static void look_for_wrapper(struct survey *survey, struct entry *entry)
+static void find_wrapper(struct scan *scan, struct entry *entry)
 {
     size_t program;
     find_assignments(&entry->command, &program);
     for (const char *const *word = entry->command.items + program + 1; *word; word++) {
         const char *path = **word == '-' && strchr(*word, '=') ? strchr(*word, '=') + 1 : *word;
-        if (*path != '/' || !(signatures_of(survey, path) & (SIGNATURE_GTEST | SIGNATURE_CATCH2)))
+        if (*path != '/' || !(signatures_of(scan, path) & (SIGNATURE_GTEST | SIGNATURE_CATCH2)))
             continue;
         SCOPED_ARENA(scratch);
         entry->wrapper = base_name(entry->command.items[program]);
-        count_reason(survey,
+        count_reason(scan,
                      arena_format(&scratch, "gridci does not know the wrapper %s", entry->wrapper));
         return;
     }
 }
 
-static const char *terms_of(struct arena *arena, const struct entry *entry, const struct call *call)
+static const char *group_key(struct arena *arena, const struct entry *entry,
+                             const struct call *call)
 {
     static const char *const shared[] = {
         "WORKING_DIRECTORY", "ENVIRONMENT",     "ENVIRONMENT_MODIFICATION",
         "RESOURCE_LOCK",     "RESOURCE_GROUPS", "RUN_SERIAL",
         "PROCESSORS",        "DEPENDS",         "FIXTURES_REQUIRED",
     };
-    struct value *terms = value_from_strings(arena, &call->arguments);
+    struct value *key = value_from_strings(arena, &call->arguments);
     size_t program;
     find_assignments(&entry->command, &program);
     for (size_t i = 0; i <= program; i++)
-        value_append(arena, terms, value_string(arena, entry->command.items[i]));
+        value_append(arena, key, value_string(arena, entry->command.items[i]));
     for (size_t i = 0; i < COUNT_OF(shared); i++) {
         const struct value *value = value_get(entry->properties, shared[i]);
-        value_append(arena, terms, value ? value : &value_null);
+        value_append(arena, key, value ? value : &value_null);
     }
-    return json_text(arena, terms);
+    return json_text(arena, key);
 }
 
-/* NULL if the entry's variables or arguments are such that it had better run as it is written. */
-static struct team *found_team(struct survey *survey, const struct entry *entry,
-                               const struct call *call, const char *terms)
+/* NULL if the entry's variables or arguments require it to run as written. */
+static struct group *add_group(struct scan *scan, const struct entry *entry,
+                               const struct call *call, const char *key)
 {
-    struct arena *arena = survey->suite->arena;
+    struct arena *arena = scan->suite->arena;
     struct environment *environment = arena_new(arena, struct environment);
-    struct team *team = arena_new(arena, struct team);
+    struct group *group = arena_new(arena, struct group);
     struct error error;
-    *environment = environment_copy(arena, &survey->suite->environment);
-    *team = (struct team){{call->framework, base_name(call->path), call->path,
-                           survey->suite->suite->wrapper, entry->folder, environment},
-                          arena_string(survey->scratch, terms)};
+    *environment = environment_copy(arena, &scan->suite->environment);
+    *group = (struct group){{call->framework, base_name(call->path), call->path,
+                             scan->suite->suite->wrapper, entry->folder, environment},
+                            arena_string(scan->scratch, key)};
     if (!entry_set_variables(arena, entry, environment, &error))
         return NULL;
     discovered_set_variables(arena, entry, environment);
-    if (!program_take_arguments(survey->suite, &call->arguments, &team->program, &error) ||
-        team->program.selectors.count || team->program.junit || team->program.repeat ||
-        team->program.most_failures)
+    if (!program_take_arguments(scan->suite, &call->arguments, &group->program, &error) ||
+        group->program.selectors.count || group->program.junit || group->program.repeat ||
+        group->program.most_failures)
         return NULL;
-    array_push(survey->scratch, &survey->teams, team);
-    return team;
+    array_push(scan->scratch, &scan->groups, group);
+    return group;
 }
 
-static void enlist(struct survey *survey, struct entry *entry)
+static void add_entry(struct scan *scan, struct entry *entry)
 {
     SCOPED_ARENA(scratch);
-    struct arena *arena = survey->suite->arena;
+    struct arena *arena = scan->suite->arena;
     struct call call;
     struct error error;
-    if (!read_call(survey, &scratch, entry, &call)) {
-        look_for_wrapper(survey, entry);
+    if (!read_call(scan, &scratch, entry, &call)) {
+        find_wrapper(scan, entry);
         return;
     }
     if (find_obstacle(entry)) {
-        count_reason(survey, arena_format(&scratch, "of %s", find_obstacle(entry)));
+        count_reason(scan, arena_format(&scratch, "of %s", find_obstacle(entry)));
         return;
     }
-    const char *terms = terms_of(&scratch, entry, &call);
-    struct team *team = NULL;
-    for (size_t i = survey->teams.count; i-- && !team;)
-        team = text_equal(survey->teams.items[i]->terms, terms) ? survey->teams.items[i] : NULL;
-    team = team ? team : found_team(survey, entry, &call, terms);
-    if (!team || (call.output && !gtest_report_check(call.output, &error))) {
-        count_reason(survey, "of the arguments or variables");
+    const char *key = group_key(&scratch, entry, &call);
+    struct group *group = NULL;
+    for (size_t i = scan->groups.count; i-- && !group;)
+        group = text_equal(scan->groups.items[i]->key, key) ? scan->groups.items[i] : NULL;
+    group = group ? group : add_group(scan, entry, &call, key);
+    if (!group || (call.output && !gtest_report_check(call.output, &error))) {
+        count_reason(scan, "of the arguments or variables");
         return;
     }
-    entry->warm = (struct native_case){arena_string(arena, call.name), &team->program,
+    entry->warm = (struct native_case){arena_string(arena, call.name), &group->program,
                                        .file = entry->file, .line = entry->line};
-    const char *output = call.output ? call.output : team->program.output;
+    const char *output = call.output ? call.output : group->program.output;
     if (output)
         gtest_report_want(arena, &entry->warm, output, NULL);
-    array_push(survey->scratch, &team->entries, entry);
+    array_push(scan->scratch, &group->entries, entry);
 }
 
 static int compare_names(const void *left, const void *right)
@@ -252,31 +255,31 @@ static int compare_names(const void *left, const void *right)
 }
 
 /* Catch2's cases are followed by their order, so an entry needs its place in the program's list. */
-static void find_in_list(struct survey *survey, struct team *team)
+static void find_in_list(struct scan *scan, struct group *group)
 {
-    struct native_cases *cases = &team->program.cases;
+    struct native_cases *cases = &group->program.cases;
     if (cases->count)
         qsort(cases->items, cases->count, sizeof *cases->items, compare_names);
-    array_each (entry, &team->entries) {
+    array_each (entry, &group->entries) {
         const struct native_case *listed =
             cases->count ? bsearch(&(*entry)->warm, cases->items, cases->count,
                                    sizeof *cases->items, compare_names)
                          : NULL;
         (*entry)->warm = listed ? *listed : (struct native_case){0};
         if (!listed)
-            count_reason(survey, "the program does not list them");
+            count_reason(scan, "the program does not list them");
     }
 }
 
-/* They agree on what they claim, so the first one's stands for all. */
-static void assign_jobs(const struct team *team)
+/* The entries of a group have equal claims, so all use the first one's. */
+static void assign_jobs(const struct group *group)
 {
-    array_each (entry, &team->entries) {
+    array_each (entry, &group->entries) {
         if (!(*entry)->warm.program)
             continue;
         struct job *job = (*entry)->job;
         program_assign(&(*entry)->warm, job);
-        job->claims = team->entries.items[0]->job->claims;
+        job->claims = group->entries.items[0]->job->claims;
         job->fails_only_alone = true;
     }
 }
@@ -289,14 +292,14 @@ static bool is_candidate(const struct entry *entry)
 void discovered_suggest(struct suite_run *suite)
 {
     SCOPED_ARENA(scratch);
-    struct survey survey = {suite, &scratch};
+    struct scan scan = {suite, &scratch};
     double count = 0, shortest = INFINITY;
     array_each (job, &suite->jobs) {
         struct call call;
         const struct entry *entry = (*job)->detail;
         if ((*job)->test->status != TEST_PASSED ||
             settings_given((*job)->settings, SETTING_ISOLATE) || !is_candidate(entry) ||
-            find_obstacle(entry) || !read_call(&survey, &scratch, entry, &call))
+            find_obstacle(entry) || !read_call(&scan, &scratch, entry, &call))
             continue;
         count++;
         shortest = fmin(shortest, test_seconds((*job)->test));
@@ -309,25 +312,25 @@ void discovered_suggest(struct suite_run *suite)
 bool discovered_share(struct suite_run *suite, const struct entries *entries, struct error *error)
 {
     SCOPED_ARENA(scratch);
-    struct survey survey = {suite, &scratch};
+    struct scan scan = {suite, &scratch};
     array_each (entry, entries)
         if ((*entry)->job && !(*entry)->job->settled && is_candidate(*entry) &&
             settings_given((*entry)->job->settings, SETTING_ISOLATE) &&
             !(*entry)->job->settings->isolate)
-            enlist(&survey, *entry);
+            add_entry(&scan, *entry);
 
     struct programs to_list = {0};
-    array_each (team, &survey.teams)
-        if ((*team)->program.framework == &catch2_framework)
-            array_push(&scratch, &to_list, &(*team)->program);
+    array_each (group, &scan.groups)
+        if ((*group)->program.framework == &catch2_framework)
+            array_push(&scratch, &to_list, &(*group)->program);
     if (to_list.count && !programs_list(suite, &to_list, error))
         return false;
-    array_each (team, &survey.teams) {
-        if ((*team)->program.framework == &catch2_framework)
-            find_in_list(&survey, *team);
-        assign_jobs(*team);
+    array_each (group, &scan.groups) {
+        if ((*group)->program.framework == &catch2_framework)
+            find_in_list(&scan, *group);
+        assign_jobs(*group);
     }
-    array_each (reason, &survey.reasons)
+    array_each (reason, &scan.reasons)
         suite_note(suite, "suite '%s': %zu entr%s one test in a process of its own, because %s",
                    suite->suite->name, reason->count,
                    reason->count == 1 ? "y stays" : "ies each stay", reason->text);

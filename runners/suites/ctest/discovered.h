@@ -4,12 +4,12 @@
 #include "runners/suites/ctest/entry.h"
 
 /*
- * Of the entries that have jobs with `isolate: false`, lets those share processes that would be
- * judged the same there as alone. Tells the user of the cases that cannot, and why.
+ * Lets entries with `isolate: false` share processes, where that cannot change their results. Notes
+ * the entries that cannot share, and why.
  */
 bool discovered_share(struct suite_run *suite, const struct entries *entries, struct error *error);
 
-/* When they have run: suggests that setting, by what the others have spent on starting. */
+/* After the run: suggests `isolate: false`, with the start-up time that it would save. */
 void discovered_suggest(struct suite_run *suite);
 
 /* Sets the variables that a warm entry's command gives to `env` or `cmake -E env`. */

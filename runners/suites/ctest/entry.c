@@ -59,7 +59,7 @@ static struct entry *read_entry(struct arena *arena, const struct value *graph,
     return entry;
 }
 
-/* What each entry is called, and the fixtures that it provides, sorted for looking up. */
+/* An index of the entries, by name and by the fixtures that they provide. */
 struct role {
     enum role_type { ROLE_TEST, ROLE_SETUP, ROLE_CLEANUP } type;
     const char *name;
@@ -94,8 +94,9 @@ static struct roles list_roles(struct arena *arena, const struct entries *entrie
 }
 
 /* Adds the other entries that have a role for any of the names in the entry's property. */
-static void add_holders(struct arena *arena, const struct roles *roles, enum role_type type,
-                        const struct entry *entry, const char *property, struct entries *holders)
+static void add_providers(struct arena *arena, const struct roles *roles, enum role_type type,
+                          const struct entry *entry, const char *property,
+                          struct entries *providers)
 {
     SCOPED_ARENA(scratch);
     struct strings names = entry_list(&scratch, entry, property);
@@ -113,7 +114,7 @@ static void add_holders(struct arena *arena, const struct roles *roles, enum rol
             if (role->type != type || !text_equal(role->name, *name))
                 break;
             if (role->entry != entry)
-                array_push(arena, holders, role->entry);
+                array_push(arena, providers, role->entry);
         }
     }
 }
@@ -125,11 +126,11 @@ static void link_entries(struct arena *arena, const struct entries *entries)
     array_each (each, entries) {
         struct entry *entry = *each;
         entry->index = (size_t)(each - entries->items);
-        add_holders(arena, &roles, ROLE_TEST, entry, "DEPENDS", &entry->after);
-        add_holders(arena, &roles, ROLE_SETUP, entry, "FIXTURES_CLEANUP", &entry->after);
-        add_holders(arena, &roles, ROLE_SETUP, entry, "FIXTURES_REQUIRED", &entry->after);
-        add_holders(arena, &roles, ROLE_SETUP, entry, "FIXTURES_REQUIRED", &entry->setups);
-        add_holders(arena, &roles, ROLE_CLEANUP, entry, "FIXTURES_REQUIRED", &entry->cleanups);
+        add_providers(arena, &roles, ROLE_TEST, entry, "DEPENDS", &entry->after);
+        add_providers(arena, &roles, ROLE_SETUP, entry, "FIXTURES_CLEANUP", &entry->after);
+        add_providers(arena, &roles, ROLE_SETUP, entry, "FIXTURES_REQUIRED", &entry->after);
+        add_providers(arena, &roles, ROLE_SETUP, entry, "FIXTURES_REQUIRED", &entry->setups);
+        add_providers(arena, &roles, ROLE_CLEANUP, entry, "FIXTURES_REQUIRED", &entry->cleanups);
         array_each (cleanup, &entry->cleanups)
             array_push(arena, &(*cleanup)->after, entry);
     }

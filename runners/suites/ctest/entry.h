@@ -5,7 +5,7 @@
 
 struct entries ARRAY_OF(struct entry *);
 
-/* It is its job's `detail`. */
+/* A job's `detail`. */
 struct entry {
     struct native_case warm; /* its `program` is NULL unless the entry runs as a case of one */
 
@@ -22,7 +22,7 @@ struct entry {
     struct entries cleanups; /* of the fixtures that it requires */
 
     struct job *job;     /* NULL if it is not chosen */
-    bool needed;         /* it sets up, or cleans up, for one that is */
+    bool needed;         /* it is a fixture of a chosen entry */
     bool blocked;        /* by a set-up that failed */
     const char *wrapper; /* an unknown one in front of a framework's program, or NULL */
     bool added;          /* to the suite, or passed over */

@@ -31,12 +31,12 @@ struct process {
     struct verdict_watch *watch;
 };
 
-static bool from_command(struct arena *arena, const struct strings *words, bool insisted,
+static bool from_command(struct arena *arena, const struct strings *words, bool forced,
                          struct suite *suite)
 {
     const char *program = words->items[0];
     struct strings arguments = {words->items + 1, words->count - 1};
-    if ((!insisted && !text_equal(program, "ctest") && !text_ends_with(program, "/ctest")) ||
+    if ((!forced && !text_equal(program, "ctest") && !text_ends_with(program, "/ctest")) ||
         ctest_options_do_other_work(&arguments))
         return false;
     array_push(arena, &suite->command, program);
@@ -120,7 +120,7 @@ static bool is_utf8(const char *text)
     return text_equal(buffer_text(&valid), text);
 }
 
-/* As ctest runs them: each in its turn, unless one that waits for it has come earlier. */
+/* Adds jobs in ctest's order: each entry after those that it depends on. */
 static void add_job(struct suite_run *suite, struct entry *entry)
 {
     struct build *build = suite->state;
@@ -165,7 +165,7 @@ static bool list(struct suite_run *suite, struct error *error)
     const char *spec = options->resource_spec
                            ? options->resource_spec
                            : ctest_configured_resource_spec(arena, options->build);
-    suite_adopt(suite, &options->layer);
+    suite_set_defaults(suite, &options->layer);
     suite->repeat = options->repeat;
     suite->most_failures = options->stop_on_failure;
     if (options->configuration)
@@ -230,8 +230,7 @@ static const char *find_missing_file(struct arena *arena, const struct entry *en
     return NULL;
 }
 
-/* Without a spec ctest gives out no slots, so one that wants too many of gridci's runs with none.
- */
+/* Without a spec ctest assigns no slots, so an entry that asks for too many runs with none. */
 static void admit(struct job *job)
 {
     SCOPED_ARENA(scratch);
@@ -304,7 +303,7 @@ static bool spawn_process(struct worker *worker, struct process *process, struct
     const struct build *build = worker->suite->state;
     struct entry *entry = worker_first_job(worker)->detail;
     if (worker->slots.count || build->resources.from_spec)
-        resources_announce(arena, &worker->slots, &worker->environment);
+        resources_set_variables(arena, &worker->slots, &worker->environment);
     environment_set(arena, &worker->environment, "TMPDIR", build->common_folder);
     environment_set(arena, &worker->environment, "TEST_TMPDIR", build->common_folder);
     environment_set(arena, &worker->environment, "CTEST_INTERACTIVE_DEBUG_MODE", "1");
@@ -343,7 +342,7 @@ static void judge(struct worker *worker, const struct process_end *end, struct e
     if (!job)
         return;
     const struct entry *entry = job->detail;
-    verdict_give(process->watch, end, attempt);
+    verdict_apply(process->watch, end, attempt);
     if (outcome_is_failure(attempt->outcome))
         place_test(entry);
     if (end->timed_out && test_count_failures(job->test) < (size_t)build->options.timeout_reruns)

@@ -1,5 +1,4 @@
-/* Some releases of CMake 4.4 start each discovered GoogleTest case through a script of their own.
- */
+/* Some releases of CMake 4.4 start each discovered GoogleTest case through a script. */
 #pragma once
 
 #include "base/array.h"

@@ -18,8 +18,7 @@ static void record_version(struct suite_run *suite, const char *output)
         suite_version(suite, "ctest", words.items[2]);
 }
 
-/* What follows `opening` in a file of the build folder, up to any of `ends`; NULL if nothing does.
- */
+/* The text after `opening` in a file of the build folder, up to any of `ends`; or NULL. */
 static const char *read_setting(struct arena *arena, const char *build, const char *file,
                                 const char *opening, const char *ends)
 {

@@ -1,4 +1,4 @@
-/* What ctest heeds when it runs a build's tests, and leaves out of its list of them. */
+/* What affects how ctest runs a build's tests, but is missing from its JSON list. */
 #pragma once
 
 #include "runners/suites/ctest/entry.h"

@@ -17,7 +17,7 @@ struct node {
 struct pattern {
     struct node *first;
     struct node **waiting; /* the nodes that want a byte, or the end */
-    struct node **spare, **stack;
+    struct node **previous, **stack;
     size_t waiting_count;
     uint64_t step; /* 1 before the first byte */
     bool matched;
@@ -31,7 +31,7 @@ struct piece {
 struct compiler {
     struct arena *arena;
     const char *at;
-    const char *mistake;
+    const char *message;
     size_t nodes;
     int depth;
 };
@@ -49,9 +49,9 @@ static struct piece single(struct node *node)
     return (struct piece){node, node};
 }
 
-static void refuse(struct compiler *compiler, const char *mistake)
+static void fail(struct compiler *compiler, const char *message)
 {
-    compiler->mistake = compiler->mistake ? compiler->mistake : mistake;
+    compiler->message = compiler->message ? compiler->message : message;
     compiler->at = "";
 }
 
@@ -72,7 +72,7 @@ static void read_set(struct compiler *compiler, struct node *node)
         unsigned char low = is_range ? at[-1] : *at;
         at += is_range;
         if (low > (unsigned char)*at) {
-            refuse(compiler, "a range in [] runs backwards");
+            fail(compiler, "a range in [] runs backwards");
             return;
         }
         take_range(node, low, (unsigned char)*at);
@@ -82,7 +82,7 @@ static void read_set(struct compiler *compiler, struct node *node)
     if (*at)
         compiler->at = at + 1;
     else
-        refuse(compiler, "a [ is not closed");
+        fail(compiler, "a [ is not closed");
 }
 
 static struct piece read_alternatives(struct compiler *compiler);
@@ -90,13 +90,13 @@ static struct piece read_alternatives(struct compiler *compiler);
 static struct piece read_group(struct compiler *compiler)
 {
     if (++compiler->depth > DEEPEST_NESTING)
-        refuse(compiler, "its groups are nested too deeply");
+        fail(compiler, "its groups are nested too deeply");
     struct piece group = read_alternatives(compiler);
     compiler->depth--;
     if (*compiler->at == ')')
         compiler->at++;
     else
-        refuse(compiler, "a ( is not closed");
+        fail(compiler, "a ( is not closed");
     return group;
 }
 
@@ -114,11 +114,11 @@ static struct piece read_atom(struct compiler *compiler)
     else if (first == '.')
         take_range(node, 0, UCHAR_MAX);
     else if (strchr("*+?", first))
-        refuse(compiler, "a *, + or ? has nothing to repeat");
+        fail(compiler, "a *, + or ? has nothing to repeat");
     else if (first != '\\' || (first = *compiler->at++))
         take_range(node, (unsigned char)first, (unsigned char)first);
     else
-        refuse(compiler, "it ends with a backslash");
+        fail(compiler, "it ends with a backslash");
     return single(node);
 }
 
@@ -166,7 +166,7 @@ static struct piece read_alternatives(struct compiler *compiler)
 }
 
 /* Adds to `waiting` every node that can be reached from this one without a byte. */
-static void reach(struct pattern *pattern, struct node *from, bool at_start, bool at_end)
+static void add_reachable(struct pattern *pattern, struct node *from, bool at_start, bool at_end)
 {
     size_t count = 0;
     for (pattern->stack[count++] = from; count;) {
@@ -189,12 +189,12 @@ struct pattern *pattern_compile(struct arena *arena, const char *expression, str
 {
     struct compiler compiler = {arena, expression};
     if (strlen(expression) > LONGEST_EXPRESSION)
-        refuse(&compiler, "it is too long");
+        fail(&compiler, "it is too long");
     struct piece whole = read_alternatives(&compiler);
     if (*compiler.at)
-        refuse(&compiler, "a ) was not opened");
-    if (compiler.mistake) {
-        error_set(error, STATUS_FAILED, "%s", compiler.mistake);
+        fail(&compiler, "a ) was not opened");
+    if (compiler.message) {
+        error_set(error, STATUS_FAILED, "%s", compiler.message);
         return NULL;
     }
     whole.last->next = make_node(&compiler, NODE_MATCH);
@@ -203,21 +203,21 @@ struct pattern *pattern_compile(struct arena *arena, const char *expression, str
     *pattern = (struct pattern){
         .first = whole.first,
         .waiting = arena_new_array(arena, struct node *, compiler.nodes),
-        .spare = arena_new_array(arena, struct node *, compiler.nodes),
+        .previous = arena_new_array(arena, struct node *, compiler.nodes),
         .stack = arena_new_array(arena, struct node *, compiler.nodes + 1),
         .step = 1,
     };
-    reach(pattern, pattern->first, true, false);
+    add_reachable(pattern, pattern->first, true, false);
     return pattern;
 }
 
-/* Starts a step, and returns the count of nodes that were waiting, which are now in `spare`. */
-static size_t turn(struct pattern *pattern)
+/* Starts a step, and returns the count of nodes that were waiting, which are now in `previous`. */
+static size_t begin_step(struct pattern *pattern)
 {
     struct node **before = pattern->waiting;
     size_t count = pattern->waiting_count;
-    pattern->waiting = pattern->spare;
-    pattern->spare = before;
+    pattern->waiting = pattern->previous;
+    pattern->previous = before;
     pattern->waiting_count = 0;
     pattern->step++;
     return count;
@@ -227,12 +227,12 @@ bool pattern_add(struct pattern *pattern, const char *bytes, size_t length)
 {
     for (size_t i = 0; i < length && !pattern->matched; i++) {
         unsigned char byte = (unsigned char)bytes[i];
-        for (size_t count = turn(pattern); count--;) {
-            const struct node *node = pattern->spare[count];
+        for (size_t count = begin_step(pattern); count--;) {
+            const struct node *node = pattern->previous[count];
             if (node->bytes[byte / 8] >> byte % 8 & 1)
-                reach(pattern, node->next, false, false);
+                add_reachable(pattern, node->next, false, false);
         }
-        reach(pattern, pattern->first, false, false);
+        add_reachable(pattern, pattern->first, false, false);
     }
     return pattern->matched;
 }
@@ -240,8 +240,8 @@ bool pattern_add(struct pattern *pattern, const char *bytes, size_t length)
 bool pattern_end(struct pattern *pattern)
 {
     bool empty = pattern->step == 1;
-    for (size_t count = turn(pattern); count--;)
-        if (pattern->spare[count]->type == NODE_END)
-            reach(pattern, pattern->spare[count], empty, true);
+    for (size_t count = begin_step(pattern); count--;)
+        if (pattern->previous[count]->type == NODE_END)
+            add_reachable(pattern, pattern->previous[count], empty, true);
     return pattern->matched;
 }

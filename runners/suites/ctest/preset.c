@@ -14,7 +14,7 @@ static bool adopt_variables(struct suite_run *suite, const char *path, struct er
     struct arena *arena = suite->arena;
     SCOPED_BUFFER(text);
     if (!file_read(path, LARGEST_ENVIRONMENT, &text, error))
-        return error_wrap(error, "ctest did not tell the preset's variables");
+        return error_wrap(error, "ctest did not report the preset's variables");
     suite->environment = (struct environment){0};
     for (size_t at = 0; at < text.length; at += strlen(text.bytes + at) + 1)
         array_push(arena, &suite->environment.entries, arena_string(arena, text.bytes + at));
@@ -26,7 +26,7 @@ static bool read_folder(struct arena *arena, const char *output, struct preset *
 {
     const char *line = strstr(output, "Test project /");
     if (!line)
-        return error_set(error, STATUS_FAILED, "ctest did not tell the preset's build folder");
+        return error_set(error, STATUS_FAILED, "ctest did not report the preset's build folder");
     const char *folder = strchr(line, '/');
     preset->build = arena_copy(arena, folder, strcspn(folder, "\n"));
     return true;

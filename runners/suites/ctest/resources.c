@@ -72,8 +72,7 @@ bool resources_read_spec(struct arena *arena, const char *path, struct resources
     return true;
 }
 
-/* A test puts its id in the variable that picks devices, so it must be one that was there before.
- */
+/* A test copies the id into CUDA_VISIBLE_DEVICES, so it must be one that the run inherited. */
 static const char *device_id(struct suite_run *suite, enum device_kind kind, size_t index)
 {
     struct arena *arena = suite->arena;
@@ -124,8 +123,8 @@ static void extend(struct arena *arena, struct environment *environment, const c
                     before ? arena_format(arena, "%s%s%s", before, separator, text) : text);
 }
 
-void resources_announce(struct arena *arena, const struct demands *demands,
-                        struct environment *environment)
+void resources_set_variables(struct arena *arena, const struct demands *demands,
+                             struct environment *environment)
 {
     if (demands->count)
         qsort(demands->items, demands->count, sizeof *demands->items, by_group_and_type);

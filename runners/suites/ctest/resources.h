@@ -24,5 +24,5 @@ void resources_provide(struct suite_run *suite, const struct demands *demands,
 bool resources_could_suffice(const struct resources *resources, const struct demands *demands);
 
 /* Sets CTEST_RESOURCE_GROUP_COUNT and the variables that go with it. */
-void resources_announce(struct arena *arena, const struct demands *demands,
-                        struct environment *environment);
+void resources_set_variables(struct arena *arena, const struct demands *demands,
+                             struct environment *environment);

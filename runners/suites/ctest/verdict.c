@@ -29,10 +29,9 @@ struct verdict_watch {
     struct worker *worker;
     const struct entry *entry;
     struct ARRAY_OF(struct search) searches;
-    const char *matched[RULES]; /* the first expression of each that has */
+    const char *matched[RULES]; /* the first expression of each rule to match */
     char last_byte;
-    const char
-        *unfinished; /* the file that GoogleTest removes when it has run to its end; or NULL */
+    const char *unfinished; /* GoogleTest removes this file at a normal end; or NULL */
 };
 
 struct verdict_watch *verdict_watch(struct worker *worker, const struct entry *entry,
@@ -111,7 +110,7 @@ static bool has_skip_status(const struct entry *entry, const struct process_end 
                value_get_number(entry->properties, "SKIP_RETURN_CODE", -1);
 }
 
-/* Why it failed, before WILL_FAIL has its say; NULL if it did not. */
+/* Why the test failed, before WILL_FAIL is applied; NULL if it did not. */
 static const char *find_fault(const struct verdict_watch *watch, int wait_status)
 {
     struct arena *arena = &watch->worker->arena;
@@ -126,7 +125,7 @@ static const char *find_fault(const struct verdict_watch *watch, int wait_status
 }
 
 /* ctest passes a GoogleTest case that has called exit(0), or that its program no longer has. */
-static void look_closer(const struct verdict_watch *watch, struct attempt *attempt)
+static void check_gtest_end(const struct verdict_watch *watch, struct attempt *attempt)
 {
     const char *last = capture_last_line(watch->worker->output, &watch->worker->arena);
     if (file_exists(watch->unfinished))
@@ -136,8 +135,8 @@ static void look_closer(const struct verdict_watch *watch, struct attempt *attem
         *attempt = (struct attempt){OUTCOME_SKIPPED, .message = "the program has no such case"};
 }
 
-void verdict_give(struct verdict_watch *watch, const struct process_end *end,
-                  struct attempt *attempt)
+void verdict_apply(struct verdict_watch *watch, const struct process_end *end,
+                   struct attempt *attempt)
 {
     struct arena *arena = &watch->worker->arena;
     if (end->timed_out && watch->matched[RULE_TIMEOUT])
@@ -160,6 +159,6 @@ void verdict_give(struct verdict_watch *watch, const struct process_end *end,
     } else if (fault && attempt->outcome != OUTCOME_CRASHED) {
         *attempt = (struct attempt){OUTCOME_FAILED, .message = fault};
     } else if (!fault && watch->unfinished && !watch->matched[RULE_PASS]) {
-        look_closer(watch, attempt);
+        check_gtest_end(watch, attempt);
     }
 }

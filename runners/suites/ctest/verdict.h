@@ -14,5 +14,5 @@ struct verdict_watch *verdict_watch(struct worker *worker, const struct entry *e
 void verdict_read(struct verdict_watch *watch, const char *bytes, size_t length);
 
 /* Amends the attempt, which was judged as any command's is. */
-void verdict_give(struct verdict_watch *watch, const struct process_end *end,
-                  struct attempt *attempt);
+void verdict_apply(struct verdict_watch *watch, const struct process_end *end,
+                   struct attempt *attempt);

@@ -44,7 +44,7 @@ static int compare_caseless(const void *left, const void *right)
 }
 
 /* Cases may differ only in tags or class; those with one name become one. */
-static void merge_namesakes(struct native_cases *cases)
+static void merge_duplicates(struct native_cases *cases)
 {
     SCOPED_ARENA(scratch);
     struct native_case **sorted = arena_new_array(&scratch, struct native_case *, cases->count);
@@ -54,7 +54,7 @@ static void merge_namesakes(struct native_cases *cases)
     for (size_t i = cases->count; i-- > 1;) {
         if (strcasecmp(sorted[i - 1]->name, sorted[i]->name) != 0)
             continue;
-        sorted[i - 1]->entangled = sorted[i]->entangled = true;
+        sorted[i - 1]->is_ambiguous = sorted[i]->is_ambiguous = true;
         sorted[i - 1]->hidden |= sorted[i]->hidden;
         if (text_equal(sorted[i - 1]->name, sorted[i]->name))
             sorted[i]->name = NULL;
@@ -80,11 +80,11 @@ static void read_list(struct arena *arena, const struct xml_element *root, struc
             .line = (int)strtol(text_of(source, "Line"), NULL, 10),
             .hidden = strstr(text_of(element, "Tags"), "[.]") != NULL,
             /* A star at either end of a spec is a wildcard, even after a backslash. */
-            .entangled = *name == '*' || text_ends_with(name, "*") || strchr(name, '\n'),
+            .is_ambiguous = *name == '*' || text_ends_with(name, "*") || strchr(name, '\n'),
         };
         array_push(arena, &program->cases, native);
     }
-    merge_namesakes(&program->cases);
+    merge_duplicates(&program->cases);
 }
 
 static int compare_indexes(const void *left, const void *right)

@@ -24,7 +24,7 @@ static bool is_disabled(const char *name)
 
 static void read_list(struct arena *arena, const struct xml_element *root, struct program *program)
 {
-    bool heeds_disabled =
+    bool skips_disabled =
         !gtest_switch(&program->arguments, program->environment, "also_run_disabled_tests");
     xml_each (suite, root) {
         const char *suite_name = xml_get(suite, "name", "");
@@ -37,7 +37,7 @@ static void read_list(struct arena *arena, const struct xml_element *root, struc
                 .index = program->cases.count,
                 .file = file ? arena_string(arena, file) : NULL,
                 .line = (int)strtol(xml_get(element, "line", ""), NULL, 10),
-                .disabled = heeds_disabled && (is_disabled(suite_name) || is_disabled(name)),
+                .disabled = skips_disabled && (is_disabled(suite_name) || is_disabled(name)),
             };
             if (program->output)
                 gtest_report_want(arena, &native, program->output, element);
@@ -118,7 +118,7 @@ static void start_case(struct batch *batch, const struct gtest_marker *marker)
     struct batch_member *member = gtest_find_member(batch, name);
     progress->setting_up = NULL;
     if (!member || !batch_case_started(batch, member)) {
-        progress->stranger = member ? member->native->name : arena_string(&worker->arena, name);
+        progress->foreign_case = member ? member->native->name : arena_string(&worker->arena, name);
         worker_set_deadline(worker, worker->suite->settings->timeout);
     } else if (progress->set_up_failure) {
         batch_keep(batch, progress->set_up_failure, strlen(progress->set_up_failure));
@@ -148,7 +148,7 @@ static void take_failure(struct batch *batch)
     capture_release(batch->worker->output);
 }
 
-static void heed_between_cases(struct batch *batch, const struct gtest_marker *marker)
+static void read_marker_between_cases(struct batch *batch, const struct gtest_marker *marker)
 {
     struct worker *worker = batch->worker;
     struct gtest_progress *progress = batch->state;
@@ -175,13 +175,13 @@ static void read_line(struct batch *batch, const char *line, size_t length)
         batch_keep(batch, line, ends ? marker.offset : length);
         if (ends)
             end_case(batch, &marker);
-    } else if (progress->stranger) {
-        if (marked && gtest_marker_ends(&marker, progress->stranger))
-            progress->stranger = NULL;
+    } else if (progress->foreign_case) {
+        if (marked && gtest_marker_ends(&marker, progress->foreign_case))
+            progress->foreign_case = NULL;
         else
             batch_keep(batch, line, length);
     } else if (marked) {
-        heed_between_cases(batch, &marker);
+        read_marker_between_cases(batch, &marker);
     } else if (memmem(line, length, filter_note, strlen(filter_note))) {
         batch_drop_line(batch, line, length);
     } else {

@@ -1,4 +1,4 @@
-/* What gtest.c has seen of a process as it ran, for gtest_judge.c to go by when it has ended. */
+/* What gtest.c saw of a running process, for gtest_judge.c to use when it has exited. */
 #pragma once
 
 #include "runners/suites/native/batch.h"
@@ -9,8 +9,8 @@ struct gtest_progress {
     bool has_markers;
     /* How the names of the cases that are being set up begin: "" or "Suite."; otherwise NULL. */
     const char *setting_up;
-    const char *stranger; /* the name of a case that is running and is not the worker's, or NULL */
-    bool failing;         /* an assertion has failed since the last marker, outside any case */
+    const char *foreign_case; /* a running case that is not one of the worker's jobs; or NULL */
+    bool failing;             /* an assertion has failed since the last marker, outside any case */
 
     /* The output around such a failure, or NULL. */
     const char *set_up_failure; /* of the present test suite */

@@ -1,6 +1,6 @@
 /*
- * The end of a GoogleTest process. Its XML report, which is written only if the program gets that
- * far, speaks for the cases whose markers were not seen.
+ * Judges a GoogleTest process that has exited. Its XML report, which exists only if the program got
+ * that far, gives the results of the cases whose markers were not seen.
  */
 #include <stdlib.h>
 
@@ -113,7 +113,7 @@ static void fail_set_up(struct batch *batch, const char *prefix, struct attempt 
         restore_log(batch, log);
         worker_case_ended(batch->worker, &(struct ending){attempt});
     }
-    worker_dismiss(batch->worker);
+    worker_discard(batch->worker);
 }
 
 /* With neither markers nor a report, only a process for each case can tell which is to blame. */
@@ -126,15 +126,15 @@ static void isolate(struct batch *batch, struct attempt attempt)
                    "%s did not report its cases as GoogleTest usually does, so each gets a process",
                    program->name);
     program->isolated = true;
-    /* Silence for longer than one case may take is no sign that any did. */
+    /* A silent batch that timed out does not show that any one case was too slow. */
     if (outcome_is_failure(attempt.outcome) && attempt.outcome != OUTCOME_TIMEOUT &&
-        !worker->suite->trying) {
+        !worker->suite->rechecking) {
         suite_complete(worker->suite, &attempt, program->name, worker->output);
         program->unexplained = attempt;
     }
     for (struct job *job = worker_first_job(worker); job; job = worker_next_job(job))
         job->feeding = FEED_ONE;
-    worker_dismiss(worker);
+    worker_discard(worker);
 }
 
 /* `parts` is NULL if there is no report. */
@@ -168,7 +168,7 @@ void gtest_judge(struct batch *batch, const struct process_end *end, struct atte
 {
     SCOPED_ARENA(scratch);
     struct worker *worker = batch->worker;
-    bool keeps = batch->members.items->native->record && !worker->suite->trying;
+    bool keeps = batch->members.items->native->record && !worker->suite->rechecking;
     const struct xml_element *report =
         keeps || worker_first_job(worker)
             ? program_read_xml(&scratch, path_join(&scratch, worker->folder, GTEST_REPORT_FILE))

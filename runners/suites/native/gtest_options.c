@@ -99,7 +99,7 @@ void gtest_select(struct batch *batch, struct strings *words)
     }
     batch->members.count = count;
     array_push(arena, words, buffer_keep(&flag, arena));
-    /* The list has heeded these already. */
+    /* The listing has already applied these. */
     environment_set(arena, &worker->environment, "GTEST_TOTAL_SHARDS", NULL);
     environment_set(arena, &worker->environment, "GTEST_SHARD_INDEX", NULL);
 }

@@ -15,15 +15,15 @@ static bool is_built_with(const struct framework *framework, const char *folder,
     return path && signatures_of_file(path_join(&scratch, folder, path)) & framework->signature;
 }
 
-/* With `insisted`, the words before the program are its wrapper; a script passes for a program. */
+/* With `forced`, the words before the program are its wrapper; a script passes for a program. */
 static bool from_command(const struct framework *framework, struct arena *arena,
-                         const struct strings *words, bool insisted, struct suite *suite)
+                         const struct strings *words, bool forced, struct suite *suite)
 {
-    size_t candidates = insisted ? words->count : 1;
+    size_t candidates = forced ? words->count : 1;
     size_t program = 0;
     while (program < candidates && !is_built_with(framework, suite->folder, words->items[program]))
         program++;
-    if (program == candidates && !insisted)
+    if (program == candidates && !forced)
         return false;
     program = program == candidates ? 0 : program;
     for (size_t i = 0; i < words->count; i++) {
@@ -137,7 +137,7 @@ static void judge(struct worker *worker, const struct process_end *end, struct e
     batch_judge(worker->state, end, ending);
 }
 
-static bool has_had_failure(const struct suite_run *suite, const struct program *program)
+static bool has_failure(const struct suite_run *suite, const struct program *program)
 {
     array_each (job, &suite->jobs)
         if ((*job)->program == program && test_count_failures((*job)->test))
@@ -150,7 +150,7 @@ static void finish(struct suite_run *suite)
     const struct programs *programs = suite->state;
     array_each (each, programs) {
         const struct program *program = *each;
-        if (outcome_is_failure(program->unexplained.outcome) && !has_had_failure(suite, program) &&
+        if (outcome_is_failure(program->unexplained.outcome) && !has_failure(suite, program) &&
             !suite_is_over(suite))
             suite_problem(suite, "cases that pass alone failed in one process",
                           &program->unexplained, false);
@@ -159,10 +159,10 @@ static void finish(struct suite_run *suite)
     suite_write_junit(suite, programs->count ? programs->items[0]->junit : NULL);
 }
 
-static bool gtest_from_command(struct arena *arena, const struct strings *words, bool insisted,
+static bool gtest_from_command(struct arena *arena, const struct strings *words, bool forced,
                                struct suite *suite)
 {
-    return from_command(&gtest_framework, arena, words, insisted, suite);
+    return from_command(&gtest_framework, arena, words, forced, suite);
 }
 
 static bool gtest_list(struct suite_run *suite_run, struct error *error)
@@ -181,10 +181,10 @@ const struct suite_kind gtest_kind = {
     .finish = finish,
 };
 
-static bool catch2_from_command(struct arena *arena, const struct strings *words, bool insisted,
+static bool catch2_from_command(struct arena *arena, const struct strings *words, bool forced,
                                 struct suite *suite)
 {
-    return from_command(&catch2_framework, arena, words, insisted, suite);
+    return from_command(&catch2_framework, arena, words, forced, suite);
 }
 
 static bool catch2_list(struct suite_run *suite_run, struct error *error)

@@ -99,8 +99,8 @@ void program_assign(struct native_case *native, struct job *job)
 {
     job->detail = native;
     job->program = native->program;
-    /* Alone, a case also answers for what its process does before and after it. */
-    job->feeding = native->entangled || job->settings->isolate ? FEED_ONE : FEED_BATCH;
+    /* A case that runs alone is also blamed for what its process does before and after it. */
+    job->feeding = native->is_ambiguous || job->settings->isolate ? FEED_ONE : FEED_BATCH;
 }
 
 /* A relative path is from wherever the compiler ran: most likely the program's folder, or above. */

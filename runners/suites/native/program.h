@@ -9,7 +9,7 @@ enum { MOST_REPEATS = 1000000 }; /* that a framework's own option may ask for */
 
 struct batch;
 
-/* It is its job's `detail`, or the first member of that. */
+/* A job's `detail`, or the first member of that. */
 struct native_case {
     const char *name; /* the framework's own */
     struct program *program;
@@ -17,8 +17,8 @@ struct native_case {
     const char *file;
     int line;
     bool disabled;
-    bool hidden;    /* it runs only when it is asked for */
-    bool entangled; /* its name cannot select it alone, so it gets a process to itself */
+    bool hidden;       /* it runs only when it is asked for */
+    bool is_ambiguous; /* its name cannot select it alone, so it gets a process to itself */
 
     struct gtest_record *record; /* NULL unless the user wants GoogleTest's report of it */
 };
@@ -46,7 +46,7 @@ struct program {
     struct native_cases cases;
 
     bool isolated;              /* its output cannot be followed, so each case gets a process */
-    struct attempt unexplained; /* how the process had failed that showed this */
+    struct attempt unexplained; /* the failure of the process that showed this */
 };
 struct programs ARRAY_OF(struct program *);
 

@@ -68,7 +68,7 @@ static size_t measure_launcher(const char *const *words)
     for (; words[count] &&
            (words[count][0] == '-' || (text_equal(name, "env") && strchr(words[count], '=')));
          count++) {
-        /* With `env -i`, pytest would not hear of the plugin. */
+        /* With `env -i`, pytest would not load the plugin. */
         if (text_equal(name, "env") && text_equal(words[count], "-i"))
             return 0;
         count += words[count + 1] && takes_value(words[count]);
@@ -86,11 +86,11 @@ static size_t measure_launched_call(const char *const *words)
     return call ? count + call : 0;
 }
 
-bool pytest_from_command(struct arena *arena, const struct strings *words, bool insisted,
+bool pytest_from_command(struct arena *arena, const struct strings *words, bool forced,
                          struct suite *suite)
 {
     size_t length = measure_launched_call(words->items);
-    if (!length && !insisted)
+    if (!length && !forced)
         return false;
     for (size_t i = 0; i < words->count; i++)
         array_push(arena, !length || i < length ? &suite->command : &suite->subjects,

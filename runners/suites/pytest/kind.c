@@ -7,16 +7,15 @@
 #include "runners/engine/helper.h"
 #include "runners/suites/pytest/session.h"
 
-/* For a test that has been interrupted at its deadline to run its `finally` and its fixtures' ends.
- */
+/* How long a test that timed out gets for its `finally` blocks and fixture teardown. */
 enum { TEARDOWN_SECONDS = 30 };
 
 static const struct value *greet(const struct pytest_process *process)
 {
-    static const char *const roles[] = {[PART_FIRST] = "first",
-                                        [PART_SESSION] = "session",
-                                        [PART_WORKER] = "worker",
-                                        [PART_REPORTER] = "reporter"};
+    static const char *const roles[] = {[ROLE_FIRST] = "first",
+                                        [ROLE_SESSION] = "session",
+                                        [ROLE_WORKER] = "worker",
+                                        [ROLE_REPORTER] = "reporter"};
     struct worker *worker = process->worker;
     struct arena *arena = &worker->arena;
     const struct pytest_session *session = worker->suite->state;
@@ -26,13 +25,14 @@ static const struct value *greet(const struct pytest_process *process)
         value_put_text(arena, fatal_files, file->name, attempt_reason(&file->attempt));
 
     struct value *greeting = value_map(arena);
-    value_put_text(arena, greeting, "role", roles[process->part]);
+    value_put_text(arena, greeting, "role", roles[process->role]);
     value_put_number(arena, greeting, "serial", process->serial);
     value_put(arena, greeting, "fatal_files", fatal_files);
     value_put_number(arena, greeting, "seed", worker->suite->seed);
     value_put_flag(arena, greeting, "keep_going", worker->suite->keeps_going);
     value_put(arena, greeting, "seeds", session->seeds);
-    value_put_flag(arena, greeting, "quiet", worker->suite->only_listing || worker->suite->trying);
+    value_put_flag(arena, greeting, "quiet",
+                   worker->suite->only_listing || worker->suite->rechecking);
     if (!environment_get(&worker->environment, "PYTHONHASHSEED")) {
         environment_set(arena, &worker->environment, "PYTHONHASHSEED", session->hash_seed);
         value_put_flag(arena, greeting, "hash_seed", true);
@@ -40,9 +40,8 @@ static const struct value *greet(const struct pytest_process *process)
     return greeting;
 }
 
-/* Projects pick a device or a port by a worker's number, so a new one takes that of one that has
- * gone. */
-static bool enrol(struct pytest_process *process, struct error *error)
+/* Projects pick a device or a port by a worker's number, so a new worker reuses a free one. */
+static bool register_worker(struct pytest_process *process, struct error *error)
 {
     struct worker *worker = process->worker;
     struct arena *arena = &worker->arena;
@@ -69,18 +68,18 @@ static bool start(struct worker *worker, struct error *error)
     struct suite_run *suite = worker->suite;
     struct pytest_session *session = suite->state;
     struct pytest_process *process = worker->state = arena_new(suite->arena, struct pytest_process);
-    *process = (struct pytest_process){worker, session->next_part, (int)session->processes.count,
+    *process = (struct pytest_process){worker, session->next_role, (int)session->processes.count,
                                        session->fatal_files.count,
-                                       .collected = session->next_part == PART_REPORTER};
+                                       .collected = session->next_role == ROLE_REPORTER};
     array_push(suite->arena, &session->processes, process);
-    if (suite->trying && !session->controller)
+    if (suite->rechecking && !session->controller)
         pytest_save_reports(session);
     /* Tests have tmp_path, and compilers keep caches here that should outlast a worker. */
     environment_set(&worker->arena, &worker->environment, "TMPDIR",
                     environment_get(&suite->environment, "TMPDIR"));
     pytest_plugin_offer(session, &worker->arena, &worker->environment);
     const struct value *greeting = greet(process);
-    if ((process->part == PART_WORKER && !enrol(process, error)) ||
+    if ((process->role == ROLE_WORKER && !register_worker(process, error)) ||
         !worker_spawn(worker, session->command.items, NULL, error)) {
         process->worker = NULL;
         session->given_up = true;
@@ -90,8 +89,9 @@ static bool start(struct worker *worker, struct error *error)
     return true;
 }
 
-/* The last session is first shown what the others have run, so that its reports are whole. */
-static void put_terms(struct pytest_process *process, struct arena *arena, struct value *request)
+/* The last session is first sent the others' results, so that its reports are complete. */
+static void put_session_options(struct pytest_process *process, struct arena *arena,
+                                struct value *request)
 {
     struct worker *worker = process->worker;
     struct suite_run *suite = worker->suite;
@@ -101,12 +101,12 @@ static void put_terms(struct pytest_process *process, struct arena *arena, struc
         red += job_is_red(*job);
     }
     process->is_last =
-        process->part == PART_SESSION && !suite->trying && open == worker_count_jobs(worker);
+        process->role == ROLE_SESSION && !suite->rechecking && open == worker_count_jobs(worker);
     array_each (job, &suite->jobs)
         if (process->is_last && ((const struct pytest_case *)(*job)->detail)->index >= 0)
             pytest_send_result(worker, *job);
 
-    bool is_limited = suite->most_failures && !suite->trying;
+    bool is_limited = suite->most_failures && !suite->rechecking;
     worker->rounds = MAX(suite->repeat, 1);
     value_put_number(arena, request, "most_failures",
                      is_limited ? MAX(suite->most_failures - (int)red, 1) : 0);
@@ -131,20 +131,20 @@ static const struct value *request(struct worker *worker, struct arena *arena, s
     const struct pytest_case *known = job->detail;
     struct value *map = value_map(arena);
     if (!process->sent.count)
-        put_terms(process, arena, map);
+        put_session_options(process, arena, map);
     value_put_number(arena, map, "job", (double)process->sent.count);
     value_put_text(arena, map, "name", job->name);
     if (job_count_rounds(job) > 1)
         value_put_number(arena, map, "rounds", job_count_rounds(job));
     value_put_number(arena, map, "index", known->index);
     value_put_number(arena, map, "failures", (double)test_count_failures(job->test));
-    value_put_flag(arena, map, "own_reruns", has_own_reruns(job) || worker->suite->trying);
+    value_put_flag(arena, map, "own_reruns", has_own_reruns(job) || worker->suite->rechecking);
     value_put_flag(arena, map, "own_timeout", !is_pytests(job, SETTING_TIMEOUT));
     array_push(&worker->arena, &process->sent, job);
     return map;
 }
 
-static void hear_phase(struct worker *worker, const struct value *message)
+static void on_phase(struct worker *worker, const struct value *message)
 {
     const struct job *job = worker_current_job(worker);
     if (job)
@@ -153,16 +153,16 @@ static void hear_phase(struct worker *worker, const struct value *message)
                                         : job->settings->timeout);
 }
 
-static void hear_start(struct pytest_process *process, const struct value *message)
+static void on_start(struct pytest_process *process, const struct value *message)
 {
     size_t number = (size_t)value_get_number(message, "job", 0);
     process->crash_reruns = value_get_number(message, "reruns", 0);
     if (number < process->sent.count &&
         worker_case_started(process->worker, process->sent.items[number]))
-        hear_phase(process->worker, message);
+        on_phase(process->worker, message);
 }
 
-static void hear_end(struct pytest_process *process, const struct value *message)
+static void on_end(struct pytest_process *process, const struct value *message)
 {
     SCOPED_ARENA(scratch);
     struct worker *worker = process->worker;
@@ -188,7 +188,7 @@ static void hear_end(struct pytest_process *process, const struct value *message
                 });
 }
 
-static void hear_finish(struct pytest_process *process, const struct value *message)
+static void on_finish(struct pytest_process *process, const struct value *message)
 {
     struct suite_run *suite = process->worker->suite;
     struct pytest_session *session = suite->state;
@@ -196,11 +196,11 @@ static void hear_finish(struct pytest_process *process, const struct value *mess
     process->finished = true;
     process->failed = value_get_flag(message, "failed");
     process->stopped = value_get_flag(message, "stopped");
-    if (process->part != PART_WORKER && !suite->trying)
+    if (process->role != ROLE_WORKER && !suite->rechecking)
         session->summary = summary ? arena_string(suite->arena, summary) : NULL;
 }
 
-static void hear_node(struct pytest_session *session, const struct value *message)
+static void on_node(struct pytest_session *session, const struct value *message)
 {
     size_t serial = (size_t)value_get_number(message, "serial", 0);
     struct worker *worker =
@@ -220,35 +220,35 @@ static void refuse_second_start(struct worker *worker)
             true);
     session->given_up = true;
     suite_stop(worker->suite);
-    worker_dismiss(worker);
+    worker_discard(worker);
 }
 
-static void hear(struct worker *worker, const struct value *message)
+static void on_message(struct worker *worker, const struct value *message)
 {
     struct pytest_process *process = worker->state;
     const char *type = value_get_text(message, "type", "");
     if (text_equal(type, "started")) {
-        hear_start(process, message);
+        on_start(process, message);
     } else if (text_equal(type, "ended")) {
-        hear_end(process, message);
+        on_end(process, message);
     } else if (text_equal(type, "phase")) {
-        hear_phase(worker, message);
+        on_phase(worker, message);
     } else if (text_equal(type, "unwinding")) {
         pytest_keep_output(worker, false);
         worker_let_unwind(worker, MIN(worker->suite->settings->compile_timeout, TEARDOWN_SECONDS));
     } else if (text_equal(type, "hello")) {
-        worker_heeds_signals(worker, (pid_t)value_get_number(message, "process", 0));
+        worker_set_main_process(worker, (pid_t)value_get_number(message, "process", 0));
     } else if (text_equal(type, "twice")) {
         refuse_second_start(worker);
     } else if (text_equal(type, "node")) {
-        hear_node(worker->suite->state, message);
+        on_node(worker->suite->state, message);
     } else if (text_equal(type, "finished")) {
-        hear_finish(process, message);
+        on_finish(process, message);
     } else if (text_equal(type, "wrote")) {
         if (process->is_last)
             pytest_note_reports(worker->suite->state, message);
     } else if (!process->collected) {
-        pytest_hear_listing(process, type, message);
+        pytest_on_listing_message(process, type, message);
     }
 }
 
@@ -260,16 +260,16 @@ static void judge_session(struct pytest_process *process, const struct process_e
     struct suite_run *suite = process->worker->suite;
     struct pytest_session *session = suite->state;
     int status = WEXITSTATUS(end->wait_status);
-    bool had_no_work = process->part == PART_SESSION ? !process->sent.count : !suite->jobs.count;
+    bool had_no_work = process->role == ROLE_SESSION ? !process->sent.count : !suite->jobs.count;
     bool is_explained = status == 0 || status == NO_TESTS || had_no_work ||
                         (process->failed &&
                          (status == TESTS_FAILED || (status == INTERRUPTED && process->stopped))) ||
-                        (suite_is_over(suite) && process->part != PART_SESSION);
+                        (suite_is_over(suite) && process->role != ROLE_SESSION);
     *attempt = is_explained ? (struct attempt){OUTCOME_PASSED}
                             : (struct attempt){OUTCOME_FAILED,
                                                .message = spawn_describe_exit(
                                                    &process->worker->arena, end->wait_status)};
-    if (process->stopped && !suite->trying)
+    if (process->stopped && !suite->rechecking)
         suite_stop(suite);
     if (process->is_last)
         session->reports_are_stale = false;
@@ -300,7 +300,7 @@ const struct suite_kind pytest_kind = {
     .list = pytest_list,
     .start = start,
     .request = request,
-    .hear = hear,
+    .on_message = on_message,
     .judge = judge,
     .recorded = pytest_recorded,
     .finish = pytest_finish,

@@ -28,7 +28,7 @@ static const char *keep_text(struct suite_run *suite, const struct value *messag
 static bool read_settings(struct pytest_session *session, const struct value *given,
                           const char *origin, struct settings *layer)
 {
-    if (!given || *session->refusal.message)
+    if (!given || *session->settings_error.message)
         return false;
     *layer = (struct settings){0};
     array_each (member, &given->members) {
@@ -39,56 +39,57 @@ static bool read_settings(struct pytest_session *session, const struct value *gi
             value.number < 1)
             value = (struct value){VALUE_NUMBER, value.at, .number = 1};
         if (setting &&
-            !settings_set(session->suite->arena, layer, setting, &value, &session->refusal))
+            !settings_set(session->suite->arena, layer, setting, &value, &session->settings_error))
             return false;
     }
     return true;
 }
 
-static void adopt(struct pytest_session *session, const struct value *given)
+static void set_defaults(struct pytest_session *session, const struct value *given)
 {
     struct settings layer;
     if (read_settings(session, given, pytest_options, &layer))
-        suite_adopt(session->suite, &layer);
+        suite_set_defaults(session->suite, &layer);
 }
 
 /* With -n1 the tests run in a worker, as under xdist. */
-static void hear_asked(struct pytest_process *process, const struct value *message)
+static void on_asked(struct pytest_process *process, const struct value *message)
 {
     struct pytest_session *session = session_of(process);
     struct suite_run *suite = session->suite;
     const struct value *asked = value_get(message, "workers");
-    bool has_say = (asked->text || asked->number > 0) && !suite_insists(suite, SETTING_WORKERS);
-    adopt(session, message);
+    bool is_from_pytest =
+        (asked->text || asked->number > 0) && !suite_overrides(suite, SETTING_WORKERS);
+    set_defaults(session, message);
     int count = suite_count_workers(suite);
-    bool parallel = !suite->only_listing && (count > 1 || (has_say && !suite->in_sequence));
+    bool parallel = !suite->only_listing && (count > 1 || (is_from_pytest && !suite->in_sequence));
 
     struct value *answer = value_map(&process->worker->arena);
     value_put_number(&process->worker->arena, answer, "workers", parallel ? count : 0);
     worker_send(process->worker, answer);
     if (parallel)
-        worker_step_aside(process->worker);
-    process->part = parallel ? PART_CONTROLLER : PART_SESSION;
-    session->next_part = parallel ? PART_WORKER : PART_SESSION;
+        worker_detach(process->worker);
+    process->role = parallel ? ROLE_CONTROLLER : ROLE_SESSION;
+    session->next_role = parallel ? ROLE_WORKER : ROLE_SESSION;
     session->controller = parallel ? process : NULL;
     session->workers = parallel && !asked->text ? count : 0;
 }
 
 /* Workers that were started early are of no use if the project has since chosen another number. */
-static void hear_configured(struct pytest_process *process, const struct value *message)
+static void on_configured(struct pytest_process *process, const struct value *message)
 {
     struct pytest_session *session = session_of(process);
-    adopt(session, message);
+    set_defaults(session, message);
     int count = suite_count_workers(session->suite);
     array_each (other, &session->processes)
         if (count != session->workers && *other != process && (*other)->worker)
-            worker_dismiss((*other)->worker);
+            worker_discard((*other)->worker);
     session->workers = count;
     process->collected = true;
     worker_set_deadline(process->worker, INFINITY);
 }
 
-static void hear_collected(struct pytest_process *process, const struct value *message)
+static void on_collected(struct pytest_process *process, const struct value *message)
 {
     struct pytest_session *session = session_of(process);
     struct worker *worker = process->worker;
@@ -96,7 +97,7 @@ static void hear_collected(struct pytest_process *process, const struct value *m
     process->lists = session->digest < 0;
     if (process->lists)
         session->digest = digest;
-    /* Those that come later may have variables of their own, and need to find only their tests. */
+    /* A later process may have other variables, and only needs to find its own tests. */
     if (digest != session->digest && process->serial <= session->workers && !session->given_up) {
         session->given_up = true;
         suite_problem(session->suite, "its workers collected different tests",
@@ -112,10 +113,10 @@ static void hear_collected(struct pytest_process *process, const struct value *m
         worker_ready(worker);
 }
 
-static void hear_suite(struct pytest_session *session, const struct value *message)
+static void on_suite(struct pytest_session *session, const struct value *message)
 {
     struct suite_run *suite = session->suite;
-    adopt(session, value_get(message, "settings"));
+    set_defaults(session, value_get(message, "settings"));
     suite->most_failures =
         suite->most_failures ?: (int)value_get_number(message, "most_failures", 0);
     array_each (version, &value_get(message, "versions")->members)
@@ -150,7 +151,7 @@ static void describe_job(struct job *job, const struct value *message, int seria
     pytest_place_test(job, message);
 }
 
-static void hear_case(struct pytest_session *session, const struct value *message)
+static void on_case(struct pytest_session *session, const struct value *message)
 {
     struct job *job = suite_add(session->suite, value_get_text(message, "name", ""), NULL);
     if (!job)
@@ -171,7 +172,7 @@ static struct fatal_file *find_fatal_file(const struct pytest_session *session, 
 }
 
 /* A file or class that failed, or skipped itself, before it gave any case. */
-static void hear_uncollected(struct pytest_process *process, const struct value *message)
+static void on_uncollected(struct pytest_process *process, const struct value *message)
 {
     struct suite_run *suite = process->worker->suite;
     const char *name = value_get_text(message, "name", "");
@@ -190,8 +191,8 @@ static void hear_uncollected(struct pytest_process *process, const struct value 
     suite_settle(job, attempt);
 }
 
-void pytest_hear_listing(struct pytest_process *process, const char *type,
-                         const struct value *message)
+void pytest_on_listing_message(struct pytest_process *process, const char *type,
+                               const struct value *message)
 {
     struct pytest_session *session = session_of(process);
     struct worker *worker = process->worker;
@@ -202,18 +203,18 @@ void pytest_hear_listing(struct pytest_process *process, const char *type,
         process->broken = true;
         return;
     } else if (text_equal(type, "asked")) {
-        hear_asked(process, message);
+        on_asked(process, message);
     } else if (text_equal(type, "configured")) {
-        hear_configured(process, message);
+        on_configured(process, message);
     } else if (text_equal(type, "collected")) {
-        hear_collected(process, message);
+        on_collected(process, message);
     } else if (text_equal(type, "suite")) {
-        hear_suite(session, message);
+        on_suite(session, message);
     } else if (text_equal(type, "uncollected")) {
-        hear_uncollected(process, message);
+        on_uncollected(process, message);
     } else if (text_equal(type, "cases")) {
         array_each (each, value_get_items(message, "cases"))
-            hear_case(session, *each);
+            on_case(session, *each);
     } else if (text_equal(type, "listed")) {
         session->listed = process->collected = true;
         worker_ready(worker);
@@ -224,7 +225,7 @@ void pytest_hear_listing(struct pytest_process *process, const char *type,
     capture_release(worker->output);
 }
 
-/* A file that takes a process down costs that file: the next is told to leave it out. */
+/* A file whose import kills a process fails, and the next process is told to leave it out. */
 void pytest_judge_listing(struct pytest_process *process, const struct process_end *end,
                           struct attempt *attempt)
 {
@@ -233,9 +234,9 @@ void pytest_judge_listing(struct pytest_process *process, const struct process_e
     struct pytest_session *session = suite->state;
     const struct fatal_file *known =
         process->importing ? find_fatal_file(session, process->importing) : NULL;
-    bool is_news =
+    bool is_new =
         !known || (size_t)(known - session->fatal_files.items) < process->fatal_files_known;
-    if (end->damaged || attempt->outcome == OUTCOME_INTERRUPTED || (session->listed && is_news))
+    if (end->damaged || attempt->outcome == OUTCOME_INTERRUPTED || (session->listed && is_new))
         return;
     if (outcome_is_plain(attempt->outcome))
         *attempt = (struct attempt){
@@ -248,13 +249,13 @@ void pytest_judge_listing(struct pytest_process *process, const struct process_e
             arena_format(&worker->arena, "while it was collected: %s", attempt->message);
         suite_complete(suite, attempt, process->importing, worker->output);
         array_push(suite->arena, &session->fatal_files, {process->importing, *attempt});
-    } else if (is_news && !session->given_up) {
+    } else if (is_new && !session->given_up) {
         session->given_up = true;
         suite_complete(suite, attempt, suite->suite->name, worker->output);
         suite_problem(suite, "pytest ended before it had listed its tests", attempt,
                       is_usage && !process->broken);
     }
-    worker_dismiss(worker);
+    worker_discard(worker);
 }
 
 static void start_processes(struct pytest_session *session)
@@ -268,7 +269,7 @@ static void start_processes(struct pytest_session *session)
 
 static bool is_listing(const struct pytest_session *session)
 {
-    return !session->listed && !session->given_up && !*session->refusal.message &&
+    return !session->listed && !session->given_up && !*session->settings_error.message &&
            !suite_is_over(session->suite);
 }
 
@@ -293,14 +294,14 @@ bool pytest_list(struct suite_run *suite, struct error *error)
             suite_wait(suite);
     }
     /* A worker holds the test after its current one too. A session needs them all to begin. */
-    suite->least_lead = session->controller ? 2 : SIZE_MAX;
-    suite->most_lead = 8;
-    if (session->listed && !*session->refusal.message)
+    suite->min_requests = session->controller ? 2 : SIZE_MAX;
+    suite->max_requests = 8;
+    if (session->listed && !*session->settings_error.message)
         return true;
     array_each (process, &session->processes)
         if ((*process)->worker)
-            worker_dismiss((*process)->worker);
+            worker_discard((*process)->worker);
     suite->jobs.count = 0;
-    *error = session->refusal;
+    *error = session->settings_error;
     return !*error->message;
 }

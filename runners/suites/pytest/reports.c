@@ -1,4 +1,4 @@
-/* Sees to it that one process knows how every test went, and writes --junitxml and coverage. */
+/* Makes sure that one process gets every test's result, and writes --junitxml and coverage. */
 #include "base/file.h"
 #include "runners/suites/pytest/session.h"
 
@@ -25,8 +25,9 @@ void pytest_send_result(struct worker *worker, const struct job *job)
     worker_send(worker, result);
 }
 
-/* A failure may yet be excused, and what it made skip be run, so the controller hears of those at
- * the end. */
+/*
+ * A failure may yet be excused, and a skip be rerun, so the controller gets those only at the end.
+ */
 void pytest_recorded(struct job *job)
 {
     struct pytest_session *session = job->suite->state;
@@ -53,7 +54,7 @@ void pytest_note_reports(struct pytest_session *session, const struct value *mes
 
 void pytest_save_reports(struct pytest_session *session)
 {
-    struct error error; /* one that cannot be read is left as it will be */
+    struct error error; /* a file that cannot be read is not restored */
     array_each (report, &session->reports)
         if (!report->contents.bytes &&
             !file_read(report->path, LARGEST_REPORT, &report->contents, &error))
@@ -71,17 +72,17 @@ static void restore_reports(struct pytest_session *session)
     }
 }
 
-/* NULL if none is needed, or none can be had. */
+/* NULL if none is needed, or if none can be started. */
 static struct worker *find_reporter(struct pytest_session *session)
 {
     if (session->controller)
         return session->controller->worker;
     if (!session->reports_are_stale || suite_loop(session->suite)->stop_requests)
         return NULL;
-    session->next_part = PART_REPORTER;
+    session->next_role = ROLE_REPORTER;
     struct worker *reporter = suite_start_worker(session->suite);
     if (reporter)
-        worker_step_aside(reporter);
+        worker_detach(reporter);
     return reporter;
 }
 

@@ -1,12 +1,12 @@
 /*
  * A pytest suite in progress. Its processes all run the user's own command, with the plugin in
- * gridci_pytest/ loaded, and play one of these parts:
+ * gridci_pytest/ loaded, and have one of these roles:
  *
  *   first       reads the options, and then becomes a session or the controller
  *   session     an ordinary pytest session, which runs the tests that it is sent
- *   controller  runs no test: it configures the workers and writes pytest's reports, as xdist's
- * does worker      to plugins and to the project, one of xdist's reporter    writes those reports
- * where no single session has seen how every test ended
+ *   controller  runs no test: as xdist's does, it configures workers and writes pytest's reports
+ *   worker      looks like an xdist worker to plugins and to the project
+ *   reporter    writes those reports when no single session has seen every test's result
  *
  * The first session or worker that has collected lists the suite.
  */
@@ -14,7 +14,7 @@
 
 #include "runners/engine/kind.h"
 
-enum part { PART_FIRST, PART_SESSION, PART_CONTROLLER, PART_WORKER, PART_REPORTER };
+enum role { ROLE_FIRST, ROLE_SESSION, ROLE_CONTROLLER, ROLE_WORKER, ROLE_REPORTER };
 
 /* A file whose import killed or hung a process, and which later ones leave alone. */
 struct fatal_file {
@@ -28,17 +28,17 @@ struct record {
     double offset; /* negative if it made none */
 };
 
-/* It is its job's `detail`. */
+/* A job's `detail`. */
 struct pytest_case {
     double index; /* in pytest's order; negative for a file that gave no case */
     struct record latest, deciding;
     bool reported; /* to the controller */
 };
 
-/* It is its worker's `state`. */
+/* A worker's `state`. */
 struct pytest_process {
     struct worker *worker; /* NULL once it has exited */
-    enum part part;
+    enum role role;
     int serial;
     size_t fatal_files_known;
     const char *importing; /* the file that it is importing, or NULL */
@@ -47,8 +47,8 @@ struct pytest_process {
 
     struct jobs sent;
     double crash_reruns; /* that pytest-rerunfailures allows its current test */
-    bool is_last;        /* with it, every test will have had its turn */
-    bool finished;       /* its session has */
+    bool is_last;        /* it runs the last of the suite's tests */
+    bool finished;       /* its pytest session has ended */
     bool failed;         /* because of its tests, and nothing else */
     bool stopped;        /* by a plugin, before it had run them all */
 };
@@ -66,14 +66,14 @@ struct pytest_session {
     const char *run_id;
     const struct value *seeds;
     struct ARRAY_OF(struct pytest_process *) processes; /* by serial */
-    enum part next_part;
+    enum role next_role;
 
     int workers; /* 0 unless it runs in parallel */
     struct pytest_process *controller;
     bool listed, given_up;
     double digest; /* of the list */
     struct ARRAY_OF(struct fatal_file) fatal_files;
-    struct error refusal; /* of a setting, if it has a message */
+    struct error settings_error; /* of a setting, if it has a message */
 
     bool reports_are_stale; /* a test has ended since a session last wrote them whole */
     struct ARRAY_OF(struct saved_file) reports;
@@ -85,7 +85,7 @@ extern const char pytest_options[];
 
 /* command.c */
 
-bool pytest_from_command(struct arena *arena, const struct strings *words, bool insisted,
+bool pytest_from_command(struct arena *arena, const struct strings *words, bool forced,
                          struct suite *suite);
 struct strings pytest_command_of(struct arena *arena, const struct suite *suite);
 
@@ -102,11 +102,11 @@ void pytest_plugin_offer(const struct pytest_session *session, struct arena *are
 
 bool pytest_list(struct suite_run *suite, struct error *error);
 
-/* For all that a process says until it has collected. */
-void pytest_hear_listing(struct pytest_process *process, const char *type,
-                         const struct value *message);
+/* Handles a process's messages until it has collected. */
+void pytest_on_listing_message(struct pytest_process *process, const char *type,
+                               const struct value *message);
 
-/* For one that ended before then. */
+/* Judges a process that exited before then. */
 void pytest_judge_listing(struct pytest_process *process, const struct process_end *end,
                           struct attempt *attempt);
 
@@ -120,7 +120,7 @@ void pytest_send_result(struct worker *worker, const struct job *job);
 
 void pytest_recorded(struct job *job);
 
-/* Keeps the files that a session has written, which one that only tries a test would replace. */
+/* Records and saves the reports that a session wrote, which a recheck would overwrite. */
 void pytest_note_reports(struct pytest_session *session, const struct value *message);
 void pytest_save_reports(struct pytest_session *session);
 
@@ -128,6 +128,5 @@ void pytest_finish(struct suite_run *suite);
 
 /* output.c */
 
-/* Adds what a process has left in files to its log: its stacks, and with `all`, what it captured.
- */
+/* Adds a process's stack dumps to its log and, with `all`, the output that pytest captured. */
 void pytest_keep_output(struct worker *worker, bool all);

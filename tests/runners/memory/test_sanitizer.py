@@ -59,7 +59,7 @@ def test_a_finding_fails_its_python_test_and_the_pool_is_off(project):
 @pytest.mark.parametrize(
     "env, status, words",
     [
-        ({"FOUND": "86"}, 1, "racecheck: it has found something"),
+        ({"FOUND": "86"}, 1, "racecheck: it reported an error"),
         ({"LAST_WORDS": "Error: Device not supported. Please refer"}, 3, "Device not supported"),
     ],
 )

@@ -133,7 +133,7 @@ static bool list(struct suite_run *suite, struct error *error)
         return true;
     if (!executor_named(device_kind_names[catalogue->kind], error))
         return false;
-    suite->most_lead = suite->sanitized ? 1 : MOST_REQUESTS_HELD;
+    suite->max_requests = suite->sanitized ? 1 : MOST_REQUESTS_HELD;
 
     catalogue->common = common_request(arena, suite->suite, catalogue->cache);
     catalogue_list(suite);
@@ -153,12 +153,12 @@ static void finish(struct suite_run *suite)
 }
 
 /* C files can only be kernel tests, unless one is an executable script. */
-static bool from_command(struct arena *arena, const struct strings *words, bool insisted,
+static bool from_command(struct arena *arena, const struct strings *words, bool forced,
                          struct suite *suite)
 {
     (void)arena;
     array_each (word, words)
-        if (!insisted && (!text_ends_with(*word, ".c") || file_is_program(*word)))
+        if (!forced && (!text_ends_with(*word, ".c") || file_is_program(*word)))
             return false;
     suite->subjects = *words;
     return true;
@@ -173,7 +173,7 @@ const struct suite_kind kernels_kind = {
     .list = list,
     .start = requests_start_worker,
     .request = requests_make,
-    .hear = requests_on_message,
+    .on_message = requests_on_message,
     .judge = requests_on_exit,
     .finish = finish,
 };

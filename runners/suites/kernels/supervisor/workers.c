@@ -30,7 +30,7 @@ static bool wants_another(const struct workers *workers)
 void workers_note_case(struct workers *workers, const struct job *job, double seconds)
 {
     struct suite_run *suite = job->suite;
-    if (!workers->left || !can_share(job) || suite->trying)
+    if (!workers->left || !can_share(job) || suite->rechecking)
         return;
     workers->left--;
     workers->ended++;

@@ -1,1 +1,1 @@
-"""gridci's side of a pytest process. session.h tells of the parts that one can play."""
+"""gridci's side of a pytest process. session.h describes the roles that one can have."""

@@ -7,7 +7,7 @@ import os
 import sys
 from contextlib import suppress
 
-# These stay out of the reach of a test's mocks.
+# Imported by name, so that a test's mocks do not replace them.
 from json import dumps, loads
 from os import write
 from pathlib import Path
@@ -20,13 +20,13 @@ MARK_VARIABLE = "GRIDCI_MARK"
 FIRST_DESCRIPTOR = 200
 
 
-def out_of_the_way(descriptor: int) -> int:
+def duplicate_high(descriptor: int) -> int:
     return int(fcntl.fcntl(descriptor, fcntl.F_DUPFD_CLOEXEC, FIRST_DESCRIPTOR))
 
 
 def create(path: Path) -> int:
     with path.open("wb") as file:
-        return out_of_the_way(file.fileno())
+        return duplicate_high(file.fileno())
 
 
 def write_all(descriptor: int, data: bytes) -> None:
@@ -43,8 +43,8 @@ class Channel:
 
     def __init__(self) -> None:
         self._mark = "\x1e" + os.environ.pop(MARK_VARIABLE)
-        self._requests = os.fdopen(out_of_the_way(0), "rb", closefd=False)
-        self._output = out_of_the_way(1)
+        self._requests = os.fdopen(duplicate_high(0), "rb", closefd=False)
+        self._output = duplicate_high(1)
         self.own_folder = Path(os.environ["GRIDCI_WORKER"])
         self.shared_folder = Path(__file__).parents[2]
         with open(os.devnull) as nothing:
@@ -62,7 +62,7 @@ class Channel:
         return os._exit(0) if request is None else request
 
     def print(self, text: str) -> None:
-        """Adds to the log of whatever gridci hears of next."""
+        """Adds to the log of the next message."""
         write_all(self._output, text.encode(errors="replace"))
 
     def send(self, type: str, **message: object) -> None:

@@ -1,5 +1,5 @@
-"""The part that runs no test. It stands to workers as xdist's controller does, or ends a series
-of sessions; either way its plugins see every test's reports, and write them up."""
+"""The roles that run no test: the controller of parallel workers, as in xdist, and the reporter
+after a series of sessions. Their plugins see every test's reports, and write the report files."""
 
 from __future__ import annotations
 
@@ -95,7 +95,7 @@ class Reporter:
 
     def prepare(self, options: Any) -> None:
         distribution.stop(options)
-        peers.carry_on(options)
+        peers.resume(options)
 
     @hooks.first
     def pytest_collection(self) -> bool:
@@ -142,7 +142,7 @@ class Controller(Reporter):
     @hooks.last
     def pytest_sessionstart(self, session: pytest.Session) -> None:
         config = session.config
-        count = distribution.asked_in_the_end(config, self._automatic)
+        count = distribution.asked_finally(config, self._automatic)
         has_changed = self._asked == "auto" or (self._asked and config.getoption("tx", None))
         specs = [SimpleNamespace(popen=True, id=f"gw{n}") for n in range(self._count)]
         if self._nodes:

@@ -28,7 +28,7 @@ def asked_early(config: pytest.Config, arguments: list[str]) -> int | str | None
         raise pytest.UsageError(f"-n must be a number, not {count!r}") from None
 
 
-def asked_in_the_end(config: pytest.Config, automatic: bool) -> int | str:
+def asked_finally(config: pytest.Config, automatic: bool) -> int | str:
     """xdist counts processors for `auto`, where gridci also counts the devices' memory."""
     if getattr(config.option, "dist", None) == "each":
         raise pytest.UsageError("gridci runs each test once; for --dist each, use --as run")

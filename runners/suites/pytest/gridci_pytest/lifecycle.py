@@ -1,4 +1,4 @@
-"""What every process does from its start to its end, whichever part it plays."""
+"""What every process does from its start to its end, whatever its role."""
 
 from __future__ import annotations
 
@@ -33,16 +33,16 @@ class Lifecycle:
         faulthandler.register(signal.SIGXCPU, self._stacks, chain=True)
         channel.send("hello", process=os.getpid())
         # A worker waits here, before the project's options and conftests are read.
-        self._part: Any = None
+        self._role: Any = None
         if greeting["role"] == "worker":
-            self._part = Worker(channel, greeting, self.takeover)
+            self._role = Worker(channel, greeting, self.takeover)
 
     def _time_out(self, number: int, frame: object) -> None:
         __tracebackhide__ = True
-        if isinstance(self._part, Runner) and self._part.observer:
-            self._part.observer.time_out()
+        if isinstance(self._role, Runner) and self._role.observer:
+            self._role.observer.time_out()
 
-    def _choose_part(self, config: pytest.Config, arguments: list[str]) -> Any:
+    def _choose_role(self, config: pytest.Config, arguments: list[str]) -> Any:
         if self._greeting["role"] == "reporter":
             return Reporter(self._channel, self._greeting)
         if self._greeting["role"] == "first":
@@ -57,21 +57,21 @@ class Lifecycle:
     def pytest_load_initial_conftests(
         self, early_config: pytest.Config, args: list[str]
     ) -> hooks.Wrapper:
-        self._part = self._part or self._choose_part(early_config, args)
-        self._part.prepare(early_config.known_args_namespace)
+        self._role = self._role or self._choose_role(early_config, args)
+        self._role.prepare(early_config.known_args_namespace)
         outcome = yield
         if outcome.excinfo and not issubclass(outcome.excinfo[0], pytest.UsageError):
             self._channel.send("broken")
-        early_config.pluginmanager.register(self._part)
+        early_config.pluginmanager.register(self._role)
 
     @hooks.outermost_wrapper
     def pytest_cmdline_main(self, config: pytest.Config) -> hooks.Wrapper:
-        if self._part:  # there is none yet for --version
+        if self._role:  # there is none yet for --version
             self.takeover.take(config)
-            self._part.prepare(config.option)
+            self._role.prepare(config.option)
             peers.give_seeds(config.option, self._greeting["seed"], self._greeting["seeds"])
-        if isinstance(self._part, Worker):
-            self._part.become(config)
+        if isinstance(self._role, Worker):
+            self._role.become(config)
         yield
         self._channel.send("wrote", files=list(peers.files_written(config, self._started)))
 
@@ -83,8 +83,8 @@ class Lifecycle:
         peers.redirect_terminal(config, io.StringIO())
         peers.keep_temporary_files_in(config, folder)
         yield
-        if isinstance(self._part, Runner):
-            self._part.begin(config)
+        if isinstance(self._role, Runner):
+            self._role.begin(config)
 
     def pytest_internalerror(self, excrepr: object) -> None:
         self._channel.print(f"{excrepr}\n")
@@ -102,14 +102,14 @@ class Lifecycle:
         summary = io.StringIO()
         peers.redirect_terminal(config, summary)
         peers.omit_failures_from_summary(config)
-        if isinstance(self._part, Worker):
+        if isinstance(self._role, Worker):
             config.option.no_summary = True
         has_limit = 0 < config.option.maxfail <= session.testsfailed
         was_stopped = bool(session.shouldstop or session.shouldfail) and not has_limit
         yield
         text = summary.getvalue().strip("\n")[-LONGEST_SUMMARY:]
-        if isinstance(self._part, Runner) and not self._part.collection.is_finished:
-            self._explain_early_end(self._part, text)
+        if isinstance(self._role, Runner) and not self._role.collection.is_finished:
+            self._explain_early_end(self._role, text)
             return
         self._channel.print(text + "\n")
         self._channel.send(

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import traceback
-from os import access, environ, getpid  # out of the reach of a mock
+from os import access, environ, getpid  # by name, so that mocks do not replace them
 from typing import Any
 
 import pytest
@@ -18,7 +18,7 @@ NO_MORE_RERUNS = 1_000_000
 
 
 class Abandoned(BaseException):
-    """Breaks off a plugin's reruns, in a process that is unfit for them."""
+    """Breaks off a plugin's reruns, in a process that is damaged."""
 
 
 class Observer:
@@ -33,7 +33,7 @@ class Observer:
         self._attempts = 0
         self._metrics = ""
         self._tries = 0  # within one call of the protocol
-        self._spares_fixtures = False
+        self._excludes_fixtures = False
         self._unannounced: dict[str, list[pytest.TestReport]] = {}
 
     def time_out(self) -> None:
@@ -84,7 +84,7 @@ class Observer:
 
     @hooks.first
     def pytest_runtest_call(self) -> None:
-        if self._spares_fixtures:
+        if self._excludes_fixtures:
             self._channel.send("phase", fixtures=False)
 
     @hooks.outermost_wrapper
@@ -95,7 +95,7 @@ class Observer:
             return
         if report.failed and call.excinfo:
             case.errors.append(call.excinfo.value)
-        if call.when == "call" and self._spares_fixtures and not reports.is_of_subtest(report):
+        if call.when == "call" and self._excludes_fixtures and not reports.is_of_subtest(report):
             self._channel.send("phase", fixtures=True)
         if call.when == "teardown":
             peers.save_benchmark(case.item, self._metrics)
@@ -142,7 +142,7 @@ class Observer:
     def _begin(self, item: pytest.Item) -> Case:
         self._case = case = Case(item)
         case.sections_shown = len(item._report_sections)
-        self._spares_fixtures = options.timeout_spares_fixtures(item)
+        self._excludes_fixtures = options.timeout_excludes_fixtures(item)
         self._attempts += 1
         self._metrics = f"{self._channel.own_folder}/{self._attempts}.jsonl"
         environ["GRIDCI_METRICS"] = self._metrics
@@ -150,7 +150,7 @@ class Observer:
             "started",
             job=self.requests[item]["job"],
             reruns=options.reruns_after_a_crash(item),
-            fixtures=self._spares_fixtures,
+            fixtures=self._excludes_fixtures,
         )
         return case
 
@@ -158,32 +158,34 @@ class Observer:
         outcome, reason = case.judge()
         self._case = None
         # pytest-timeout goes on after a timeout too, and later tests may need this process's state.
-        is_forgiven = (rerun or outcome == "skipped") and "own_timeout" not in self.requests[
+        can_continue = (rerun or outcome == "skipped") and "own_timeout" not in self.requests[
             case.item
         ]
-        self.damaged = bool(case.fault) or (case.timed_out and not is_forgiven)
+        self.damaged = bool(case.fault) or (case.timed_out and not can_continue)
         self.outcome = outcome
-        told: Message = {"record": self._recorder.save(case.reports)}
+        details: Message = {"record": self._recorder.save(case.reports)}
         peers.save_coverage()
         if rerun and outcome == "passed":  # the plugin has kept the failure out of the reports
             outcome, reason = "failed", reports.describe(case.errors[0]).strip()
         if outcome not in ("passed", "skipped"):
             self._channel.print(case.tracebacks())
-            told.update(reports.place_of(case.item, next(iter(case.errors), None)))
-            told["errors"] = case.raised()
+            details.update(reports.place_of(case.item, next(iter(case.errors), None)))
+            details["errors"] = case.raised()
         if case.item.user_properties:
-            told["properties"] = {str(key): str(value) for key, value in case.item.user_properties}
+            details["properties"] = {
+                str(key): str(value) for key, value in case.item.user_properties
+            }
         if access(self._metrics, os.F_OK):
-            told["metrics"] = f"{self._attempts}.jsonl"
+            details["metrics"] = f"{self._attempts}.jsonl"
         flags = {
-            "expected": case.expects_failure() and (is_forgiven or not case.timed_out),
+            "expected": case.expects_failure() and (can_continue or not case.timed_out),
             "unwound": case.timed_out,
             "damaged": self.damaged,
             "rerun": rerun,
             "final": case.has_failed_for_others(),
         }
-        told.update({name: True for name, holds in flags.items() if holds})
-        self._channel.send("ended", outcome=outcome, message=reason, **told)
+        details.update({name: True for name, holds in flags.items() if holds})
+        self._channel.send("ended", outcome=outcome, message=reason, **details)
 
     def _end_session(self, error: BaseException) -> None:
         self._case = None

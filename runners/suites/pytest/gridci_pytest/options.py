@@ -99,9 +99,9 @@ class Takeover:
 
     def take(self, config: pytest.Config) -> None:
         """Once the command line has been read, and before any plugin acts on it."""
-        for name, complaint in UNSUPPORTED.items():
+        for name, message in UNSUPPORTED.items():
             if config.getoption(name, False):
-                raise pytest.UsageError(complaint)
+                raise pytest.UsageError(message)
         self.distribution = (
             None if "--dist" in self._projects_own else config.getoption("dist", None)
         )
@@ -197,7 +197,7 @@ def reruns_after_a_crash(item: pytest.Item) -> int:
     return int(count) if not only and holds(arguments.get("condition", True), item) else 0
 
 
-def timeout_spares_fixtures(item: pytest.Item) -> bool:
+def timeout_excludes_fixtures(item: pytest.Item) -> bool:
     marker = item.get_closest_marker("timeout")
     own = marker.kwargs.get("func_only") if marker else None
     return bool(item.config.getini("timeout_func_only") if own is None else own)

@@ -17,7 +17,7 @@ from _pytest.junitxml import LogXML, xml_key
 CAPTURE_FILES = ("captured-stdout", "captured-stderr")
 
 
-def carry_on(options: Any) -> None:
+def resume(options: Any) -> None:
     """For a session after the first, which has added to the coverage and changed the cache."""
     vars(options).update(cov_append=True, cacheclear=False, lf=False, stepwise=False)
 
@@ -32,14 +32,14 @@ def give_seeds(options: Any, seed: int, taken: dict[str, str]) -> None:
         setattr(options, name, int(text) if name == "randomly_seed" else text)
 
 
-def spare_coverage(config: pytest.Config) -> None:
+def skip_coverage_gate(config: pytest.Config) -> None:
     """For a session that will not be the last, and so has measured only a part."""
     plugin = config.pluginmanager.get_plugin("_cov")
     if plugin:
         plugin.options.cov_fail_under = None
 
 
-def leave_no_trace(config: Any) -> None:
+def disable_reports(config: Any) -> None:
     """For a session that only lists tests, or only tries some again."""
     if hasattr(config, "cache"):
         config.cache.set = lambda key, value: None

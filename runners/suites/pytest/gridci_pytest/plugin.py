@@ -1,4 +1,4 @@
-"""What pytest loads. The first request that a process reads says which part it plays."""
+"""What pytest loads. The first request that a process reads says which role it has."""
 
 from __future__ import annotations
 
@@ -24,13 +24,13 @@ def pytest_addoption(pluginmanager: pytest.PytestPluginManager) -> None:
         channel.send("twice")
         os._exit(pytest.ExitCode.USAGE_ERROR)
     greeting = channel.expect()
-    withdraw_offer(greeting)
+    restore_environment(greeting)
     lifecycle = Lifecycle(channel, greeting)
     pluginmanager.register(lifecycle.takeover)
     pluginmanager.register(lifecycle)
 
 
-def withdraw_offer(greeting: Message) -> None:
+def restore_environment(greeting: Message) -> None:
     """A test may run pytest itself, and that one is not for gridci to drive."""
     home = os.path.dirname(os.path.dirname(__file__))
     sys.path[:] = [folder for folder in sys.path if folder != home]

@@ -30,7 +30,7 @@ def plain(value: Any) -> Any:
 
 
 class Recorder:
-    """A record for each attempt, written before gridci hears of it, so a later crash loses none."""
+    """A record for each attempt, written before gridci is told, so a later crash loses none."""
 
     def __init__(self, config: pytest.Config, folder: Path, serial: int) -> None:
         self._config = config

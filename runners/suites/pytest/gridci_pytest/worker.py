@@ -1,4 +1,4 @@
-"""The two parts in which a process runs tests: an ordinary session, and one of xdist's workers."""
+"""The two roles in which a process runs tests: an ordinary session, and one of xdist's workers."""
 
 from __future__ import annotations
 
@@ -74,7 +74,7 @@ class Session(Runner):
     def prepare(self, options: Any) -> None:
         distribution.stop(options)
         if self.greeting["serial"]:
-            peers.carry_on(options)
+            peers.resume(options)
 
     @hooks.outermost_wrapper
     def pytest_collection_finish(self, session: pytest.Session) -> hooks.Wrapper:
@@ -85,14 +85,14 @@ class Session(Runner):
 
     def _choose(self, session: pytest.Session, observer: Observer) -> None:
         config = session.config
-        told = list(self.requests(session))
-        requests = [each for each in told if "job" in each]
-        self._results = [each for each in told if "job" not in each]
+        messages = list(self.requests(session))
+        requests = [each for each in messages if "job" in each]
+        self._results = [each for each in messages if "job" not in each]
         self._first = requests[0] if requests else None
         if not self._first or not self._first.get("last"):
-            peers.spare_coverage(config)
+            peers.skip_coverage_gate(config)
         if self.greeting.get("quiet"):
-            peers.leave_no_trace(config)
+            peers.disable_reports(config)
         for request in requests:
             if not self.claim(request):
                 observer.fail_unfound(request)
