@@ -34,7 +34,8 @@ class Commits:
         first, script = len(self.ids), ""
         for number in range(first, first + count):
             subject = f"Change {number}"
-            script += f"commit refs/heads/main\ncommitter A <a@localhost> {2_000_000_000 + number} +0000\n"
+            script += "commit refs/heads/main\n"
+            script += f"committer A <a@localhost> {2_000_000_000 + number} +0000\n"
             script += f"data {len(subject)}\n{subject}\n"
             script += f"from {self.ids[-1]}\n" if number == first else ""
             for name, text in files(number).items():

@@ -75,7 +75,8 @@ static bool load_range(struct invocation *invocation, struct asking *asking, con
 {
     const struct checkout *checkout = asking->checkout;
     if (!range_load(checkout, good, bad, &asking->range, error))
-        return false;
+        return checkout_is_shallow(checkout) &&
+               error_wrap(error, "this clone is shallow, so try `git fetch --unshallow`");
     asking->question.good = range_good(&asking->range);
     asking->question.bad = range_bad(&asking->range);
     bool descends = text_equal(asking->question.good, checkout_commit(checkout, good));

@@ -101,8 +101,8 @@ bool past_find_break(struct arena *arena, const struct past *past, struct past_b
                      struct error *error)
 {
     SCOPED_DATABASE(history);
-    struct report report;
-    struct link link;
+    struct report report = {0};
+    struct link link = {0};
     if (!open_timeline(arena, past, &history, &report, error))
         return false;
     ptrdiff_t good =
@@ -140,7 +140,7 @@ struct past_pass past_find_pass(struct arena *arena, const struct past *past,
                                 const struct symptom *symptom, const struct probe *probe)
 {
     SCOPED_DATABASE(history);
-    struct report report;
+    struct report report = {0};
     struct past_pass pass = {0};
     if (!open_timeline(arena, past, &history, &report, &(struct error){0}))
         return pass;

@@ -138,8 +138,9 @@ static struct indexes most_likely(struct arena *arena, const double *chances, si
         memcpy(arena_new_array(&scratch, double, count), chances, count * sizeof *sorted);
     qsort(sorted, count, sizeof *sorted, highest_first);
     size_t taken = 0;
-    for (double sum = sorted[0]; sum < certainty; sum += sorted[taken])
-        taken++;
+    double sum = sorted[0];
+    while (sum < certainty)
+        sum += sorted[++taken];
     struct indexes suspects = {0};
     for (size_t i = 1; i < count; i++)
         if (chances[i] >= sorted[taken])

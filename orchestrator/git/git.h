@@ -79,6 +79,9 @@ struct commit {
 };
 struct commits ARRAY_OF(struct commit);
 
+/* Whether it lacks the older commits. libgit2 may then be unable to follow even the newer. */
+bool checkout_is_shallow(const struct checkout *checkout);
+
 /* Adds the commit that `revision` names. That it names none is a usage error. */
 bool checkout_show(const struct checkout *checkout, const char *revision, struct commits *commits,
                    struct error *error);

@@ -37,10 +37,7 @@ const char *checkout_merge_base(const struct checkout *checkout, const char *one
         return NULL;
     if (LAZY(git_merge_base)(&base, checkout->repository, &first, &second) == 0)
         return arena_string(checkout->arena, LAZY(git_oid_tostr_s)(&base));
-    error_set(error, STATUS_USAGE, "%.200s and %.200s have no commit in common%s", one, other,
-              LAZY(git_repository_is_shallow)(checkout->repository) == 1
-                  ? " in this shallow clone; `git fetch --unshallow` gets the rest"
-                  : "");
+    error_set(error, STATUS_USAGE, "%.200s and %.200s have no commit in common", one, other);
     return NULL;
 }
 
@@ -60,4 +57,9 @@ bool checkout_log(const struct checkout *checkout, const char *from, const char 
     for (*total = 0; walking && (status = LAZY(git_revwalk_next)(&id, walk)) == 0; ++*total)
         walking = *total >= limit || add_commit(checkout, &id, commits);
     return status == GIT_ITEROVER || checkout_fail(error);
+}
+
+bool checkout_is_shallow(const struct checkout *checkout)
+{
+    return LAZY(git_repository_is_shallow)(checkout->repository) == 1;
 }

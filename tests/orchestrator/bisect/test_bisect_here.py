@@ -274,6 +274,13 @@ def test_a_wrong_call_says_what_is_wrong(commits, project, words, message):
     assert message in project.refuses("bisect", "--local", *words.split())
 
 
+def test_a_shallow_clone_is_told_to_fetch_the_rest(commits, project, outside):
+    commits.plant(8, culprit=7).git(
+        "clone", "--quiet", "--depth=2", f"file://{project.folder}", outside
+    )
+    assert "--unshallow" in project.refuses("bisect", "--local", "--good", commits[0], cwd=outside)
+
+
 def test_given_only_a_test_the_history_has_the_cell_and_the_range(commits, project):
     suites = {"sum": "test ${{ matrix.gpu }} = a || test ! -e bug", "other": "true"}
     project.configure(suites, matrix={"gpu": ["a", "b"]}, name="${{ matrix.gpu }}", health=False)
