@@ -199,21 +199,15 @@ def python_files(number):
     return {"src/mathy/__init__.py": body, "tests/test_sum.py": test}
 
 
-def test_a_pytest_command_skips_commits_whose_tests_do_not_load(commits, project):
-    commits.add(9, python_files)
-    answer = bisect(commits, "--device", "cpu", "--", *PYTEST, good=1, env={"PYTHONPATH": "src"})
+def test_a_pytest_command_skips_commits_whose_tests_do_not_load(commits):
+    commits.add(7, python_files)
+    answer = bisect(commits, "--repeat", 1, "--", *PYTEST, good=2, env={"PYTHONPATH": "src"})
     assert answer["first-bad"] == commits[7] and "skipped" in commits.results(answer).values()
-    answer = bisect(
-        commits,
-        "--device",
-        "cpu",
-        "--bad",
-        commits[5],
-        "--",
-        *PYTEST,
-        good=1,
-        env={"PYTHONPATH": "src"},
-    )
+
+
+def test_tests_that_do_not_load_at_the_bad_end_are_what_is_looked_for(commits):
+    commits.add(4, python_files)
+    answer = bisect(commits, "--", *PYTEST, good=2, env={"PYTHONPATH": "src"})
     assert answer["first-bad"] == commits[3]
 
 
