@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "matrix/project/variables.h"
 #include "runners/output/folder.h"
+#include "runners/output/secrets.h"
 
 /* GitHub refuses a whole artifact for one of these in a name. */
 #define UNFIT "\":<>|*?\r\n\\"
@@ -18,7 +19,38 @@ struct keeper {
     struct stat status; /* of that folder, which may lie within what is kept */
 };
 
-static bool copy_file(const char *from, const char *to, struct error *error)
+/* Writes the text with its secrets hidden, and empties it. */
+static void write_hidden(const struct strings *secrets, struct buffer *text, FILE *to)
+{
+    SCOPED_BUFFER(hidden);
+    secrets_hide(secrets, buffer_text(text), text->length, &hidden);
+    fwrite(buffer_text(&hidden), 1, hidden.length, to);
+    buffer_truncate(text, 0);
+}
+
+/* A file with a NUL in its first block is binary, and a change to it could corrupt it. */
+static void copy_stream(const struct strings *secrets, FILE *from, FILE *to)
+{
+    SCOPED_BUFFER(pending);
+    char block[1 << 16];
+    size_t length = fread(block, 1, sizeof block, from);
+    bool is_text = !memchr(block, '\0', length);
+    for (; length; length = fread(block, 1, sizeof block, from)) {
+        if (!is_text) {
+            fwrite(block, 1, length, to);
+            continue;
+        }
+        size_t cut = secrets_safe_cut(secrets, block, length);
+        buffer_add(&pending, block, cut);
+        if (cut)
+            write_hidden(secrets, &pending, to);
+        buffer_add(&pending, block + cut, length - cut);
+    }
+    write_hidden(secrets, &pending, to);
+}
+
+static bool copy_file(const struct strings *secrets, const char *from, const char *to,
+                      struct error *error)
 {
     SCOPED_ARENA(scratch);
     struct tempfile tempfile;
@@ -28,9 +60,8 @@ static bool copy_file(const char *from, const char *to, struct error *error)
     if (!source)
         return error_system(error, "cannot read %s", from);
     bool opened = tempfile_open(&tempfile, to, error);
-    char block[1 << 16];
-    for (size_t length; opened && (length = fread(block, 1, sizeof block, source));)
-        fwrite(block, 1, length, tempfile.stream);
+    if (opened)
+        copy_stream(secrets, source, tempfile.stream);
     fclose(source);
     return opened && tempfile_commit(&tempfile, error);
 }
@@ -61,8 +92,8 @@ static bool keep(const struct keeper *keeper, const char *path, bool named, stru
         return error_system(error, "cannot read %s", path);
     if (S_ISREG(status.st_mode))
         return copy_file(
-            path, path_join(&scratch, keeper->into, name_for(&scratch, keeper->run->cell, path)),
-            error);
+            &keeper->run->secrets, path,
+            path_join(&scratch, keeper->into, name_for(&scratch, keeper->run->cell, path)), error);
     if (S_ISDIR(status.st_mode) &&
         (status.st_dev != keeper->status.st_dev || status.st_ino != keeper->status.st_ino))
         glob_paths(&scratch, path, "*", false, &names);

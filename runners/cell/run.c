@@ -206,6 +206,7 @@ bool run_cell(struct arena *arena, struct supervisor *supervisor, const struct c
         .started = clock_now(),
     };
     const char *out = options->list ? path_join(arena, run.scratch, "list") : options->out;
+    run_find_secrets(&run, &run.environment);
     int seed = choose_seed(&run);
     if (!selection_open(&run, error) || !folder_open(&run, out, error)) {
         selection_close(&run);

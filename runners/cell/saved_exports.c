@@ -6,7 +6,6 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "runners/output/folder.h"
-#include "runners/output/secrets.h"
 
 enum { LARGEST_FILE = 16 << 20 };
 
@@ -27,11 +26,10 @@ void saved_exports_write(struct run *run, const struct environment *before)
     struct error ignored;
     if (!run->cell->setup.count || environment_is_github_actions())
         return;
-    struct strings secrets = secrets_find(&arena, &run->environment, &run->cell->secrets);
     array_each (entry, &run->environment.entries) {
         if (text_index(*entry, before->entries.items) >= 0)
             continue;
-        bool is_secret = !text_equal(secrets_hide_text(&arena, &secrets, *entry), *entry);
+        bool is_secret = run_hide_secrets(run, *entry) != *entry;
         buffer_add(&bytes, *entry, strcspn(*entry, is_secret ? "=" : ""));
         buffer_add_byte(&bytes, '\0');
     }

@@ -115,9 +115,7 @@ static struct attempt try_step(struct run *run, const struct phase_rules *phase,
         attempt = attempt_from_error(run->arena, &error);
     attempt.seconds = clock_now() - started;
 
-    /* The step may have exported a secret just now. */
-    array_each (entry, &run->environment.entries)
-        array_push(run->arena, &step_run.environment.entries, *entry);
+    run_find_secrets(run, &run->environment); /* the step may have exported one */
     attempt_complete(run, &attempt, step->name, &child->output, &step_run.environment, true);
     return attempt;
 }

@@ -157,7 +157,7 @@ struct problem side_keep_trouble(struct side *side, const struct side_result *re
         return problem;
     struct capture output = {0};
     capture_add(&output, result->output, strlen(result->output));
-    problem.log = folder_save_log(run, "against", &output, &(struct strings){0});
+    problem.log = folder_save_log(run, "against", &output);
     capture_release(&output);
     return problem;
 }

@@ -8,7 +8,6 @@
 #include "runners/engine/symptoms.h"
 #include "runners/output/folder.h"
 #include "runners/output/metrics.h"
-#include "runners/output/secrets.h"
 
 static void blame_host(struct run *run, struct attempt *attempt, struct capture *output,
                        const struct environment *environment)
@@ -30,16 +29,11 @@ void attempt_complete(struct run *run, struct attempt *attempt, const char *name
         return;
     if (outcome_is_failure(attempt->outcome))
         blame_host(run, attempt, output, environment);
-    SCOPED_ARENA(scratch);
-    struct strings secrets = secrets_find(&scratch, environment, &run->cell->secrets);
-    if (attempt->message)
-        attempt->message =
-            *attempt->message
-                ? arena_string(run->arena, secrets_hide_text(&scratch, &secrets, attempt->message))
-                : NULL;
+    run_find_secrets(run, environment);
+    const char *message = attempt->message ?: "";
+    attempt->message = *message ? arena_string(run->arena, run_hide_secrets(run, message)) : NULL;
     if (output->total && (attempt->outcome != OUTCOME_PASSED || always_log))
-        attempt->log =
-            folder_save_log(run, secrets_hide_text(&scratch, &secrets, name), output, &secrets);
+        attempt->log = folder_save_log(run, run_hide_secrets(run, name), output);
 }
 
 bool job_is_red(const struct job *job)
@@ -181,9 +175,8 @@ static struct test_details details_of(struct job *job, const struct ending *endi
     struct value *properties = value_map(&scratch);
     properties->exact_keys = true;
     array_each (property, &ending->properties->members)
-        value_put_text(
-            &scratch, properties, property->key,
-            secrets_hide_text(&scratch, &suite->record->secrets, property->value->text ?: ""));
+        value_put_text(&scratch, properties, property->key,
+                       run_hide_secrets(suite->record->run, property->value->text ?: ""));
     details.properties = json_duplicate(suite->arena, properties);
     return details;
 }

@@ -4,7 +4,6 @@
 #include "results/junit.h"
 #include "runners/engine/attempt.h"
 #include "runners/output/folder.h"
-#include "runners/output/secrets.h"
 
 bool suite_is_over(const struct suite_run *suite)
 {
@@ -52,11 +51,6 @@ void suite_complete(struct suite_run *suite, struct attempt *attempt, const char
     attempt_complete(suite->record->run, attempt, name, output, &suite->environment, false);
 }
 
-static const char *hide(struct suite_run *suite, const char *text)
-{
-    return secrets_hide_text(suite->arena, &suite->record->secrets, text);
-}
-
 void suite_problem(struct suite_run *suite, const char *what, const struct attempt *attempt,
                    bool is_usage_error)
 {
@@ -65,16 +59,14 @@ void suite_problem(struct suite_run *suite, const char *what, const struct attem
                                        attempt_reason(attempt));
     run_add_problem(
         suite->record->run,
-        (struct problem){attempt->outcome == OUTCOME_MACHINE ? BLAME_MACHINE : BLAME_CODE,
-                         hide(suite, message), attempt->log, is_usage_error});
+        (struct problem){attempt->outcome == OUTCOME_MACHINE ? BLAME_MACHINE : BLAME_CODE, message,
+                         attempt->log, is_usage_error});
 }
 
 void suite_fail(struct suite_run *suite, const struct error *error)
 {
-    struct error shown;
-    error_set(&shown, error->status, "%s", hide(suite, error->message));
     suite->record->has_problem = true;
-    run_fail(suite->record->run, &shown);
+    run_fail(suite->record->run, error);
 }
 
 void suite_note(struct suite_run *suite, const char *format, ...)
@@ -83,7 +75,7 @@ void suite_note(struct suite_run *suite, const char *format, ...)
     va_start(arguments, format);
     const char *note = arena_vformat(suite->arena, format, arguments);
     va_end(arguments);
-    run_note(suite->record->run, "%s", hide(suite, note));
+    run_note(suite->record->run, "%s", note);
 }
 
 void suite_version(struct suite_run *suite, const char *name, const char *version)
@@ -93,7 +85,7 @@ void suite_version(struct suite_run *suite, const char *name, const char *versio
 
 void suite_quote(struct suite_run *suite, const char *text)
 {
-    text = hide(suite, text);
+    text = run_hide_secrets(suite->record->run, text);
     terminal_quote(suite->record->run->options->terminal, "    ", text, strlen(text));
 }
 

@@ -213,6 +213,7 @@ void suite_list(struct run *run, const struct suite *given, const struct suite_k
     suite_set_variables(arena, &suite->environment, given->settings.env, run->cell->settings.env);
     environment_set(arena, &suite->environment, "PWD", given->folder);
     suite->record->secrets = secrets_find(arena, &suite->environment, &run->cell->secrets);
+    run_find_secrets(run, &suite->environment);
     suite->record->started = clock_now();
     run_emit(run, &(struct event){EVENT_SUITE_STARTED, .name = given->name});
 

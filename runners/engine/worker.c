@@ -132,6 +132,9 @@ bool worker_spawn(struct worker *worker, const char *const *arguments, const cha
                   struct error *error)
 {
     struct process *process = process_of_worker(worker);
+    /* A test that passes leaves no log, but it may write its own secrets to an artifact. */
+    if (process->run->cell->artifacts.count)
+        run_find_secrets(process->run, &worker->environment);
     struct command command = {memory_wrap(process, arguments), &worker->environment,
                               folder ?: worker->suite->suite->folder, .dies_with_parent = true};
     return child_start(process->run->loop, &process->child, &command, error);

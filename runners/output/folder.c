@@ -26,7 +26,7 @@ static const struct report {
     const char *name;
     void (*write)(const struct cell_result *result, FILE *stream);
 } reports[] = {
-    {"junit.xml", junit_write_cell},
+    {FOLDER_JUNIT, junit_write_cell},
     {FOLDER_RESULT, result_json_write},
 };
 
@@ -168,9 +168,9 @@ static const char *save(struct run *run, const char *name, const struct buffer *
     return NULL;
 }
 
-const char *folder_save_log(struct run *run, const char *name, struct capture *output,
-                            const struct strings *secrets)
+const char *folder_save_log(struct run *run, const char *name, struct capture *output)
 {
+    const struct strings *secrets = &run->secrets;
     struct results_folder *folder = run->folder;
     struct capture_ends ends =
         capture_ends(output, folder->log_bytes < LOG_BUDGET ? CAPTURE_END_SIZE : SHORT_END_SIZE);

@@ -28,8 +28,7 @@ bool folder_add_event(struct run *run, const struct event *event, struct error *
 bool folder_close(struct run *run, struct error *error);
 
 /* Returns the log's path within the folder; NULL, with a problem, if it cannot be written. */
-const char *folder_save_log(struct run *run, const char *name, struct capture *output,
-                            const struct strings *secrets);
+const char *folder_save_log(struct run *run, const char *name, struct capture *output);
 
 /* Saves the ids of the cases that ran `before` a test in its worker, and its own. */
 const struct predecessors *folder_save_sequence(struct run *run, const struct tests *before,

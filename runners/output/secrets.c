@@ -1,5 +1,6 @@
 #include "runners/output/secrets.h"
 
+#include <limits.h>
 #include <strings.h>
 #include <sys/param.h>
 
@@ -104,6 +105,17 @@ const char *secrets_hide_text(struct arena *arena, const struct strings *secrets
         return buffer_keep(&hidden, arena);
     }
     return text;
+}
+
+size_t secrets_safe_cut(const struct strings *secrets, const char *bytes, size_t length)
+{
+    bool in_secret[UCHAR_MAX + 1] = {0};
+    array_each (secret, secrets)
+        for (const char *c = *secret; *c; c++)
+            in_secret[(unsigned char)*c] = true;
+    while (length && in_secret[(unsigned char)bytes[length - 1]])
+        length--;
+    return length;
 }
 
 void secrets_trim_cut(const struct strings *secrets, struct capture_ends *ends)

@@ -1,4 +1,5 @@
-/* Keeping secrets out of saved logs, which GitHub does not mask as it masks its own. */
+/* Keeping secrets out of saved logs and artifacts, which GitHub does not mask as it masks its own.
+ */
 #pragma once
 
 #include "base/process/capture.h"
@@ -17,6 +18,9 @@ void secrets_hide(const struct strings *secrets, const char *bytes, size_t lengt
 
 /* The same for a text, which is returned itself if it holds none. */
 const char *secrets_hide_text(struct arena *arena, const struct strings *secrets, const char *text);
+
+/* The length of the longest start of `bytes` whose end cannot be within a secret. */
+size_t secrets_safe_cut(const struct strings *secrets, const char *bytes, size_t length);
 
 /* Shortens two ends of some output by any piece of a secret that the gap has cut through. */
 void secrets_trim_cut(const struct strings *secrets, struct capture_ends *ends);

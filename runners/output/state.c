@@ -20,16 +20,23 @@ void run_emit(struct run *run, struct event *event)
         run_fail(run, &error);
 }
 
-static const char *hide(struct run *run, const char *text)
+void run_find_secrets(struct run *run, const struct environment *environment)
 {
     SCOPED_ARENA(scratch);
-    struct strings secrets = secrets_find(&scratch, &run->environment, &run->cell->secrets);
-    return secrets_hide_text(run->arena, &secrets, text);
+    struct strings found = secrets_find(&scratch, environment, &run->cell->secrets);
+    array_each (secret, &found)
+        if (text_index(*secret, run->secrets.items) < 0)
+            array_push(run->arena, &run->secrets, arena_string(run->arena, *secret));
+}
+
+const char *run_hide_secrets(const struct run *run, const char *text)
+{
+    return secrets_hide_text(run->arena, &run->secrets, text);
 }
 
 void run_add_problem(struct run *run, struct problem problem)
 {
-    problem.message = hide(run, problem.message);
+    problem.message = run_hide_secrets(run, problem.message);
     run->halted = run->halted || problem.blame == BLAME_MACHINE;
     run_emit(run, &(struct event){EVENT_PROBLEM, .problem = problem});
 }
@@ -57,7 +64,7 @@ void run_note(struct run *run, const char *format, ...)
     va_start(arguments, format);
     const char *note = arena_vformat(run->arena, format, arguments);
     va_end(arguments);
-    run_emit(run, &(struct event){EVENT_NOTE, .name = hide(run, note)});
+    run_emit(run, &(struct event){EVENT_NOTE, .name = run_hide_secrets(run, note)});
 }
 
 void run_version(struct run *run, const char *name, const char *version)

@@ -13,6 +13,7 @@ struct run {
     const char *scratch;                           /* removed when the run ends */
     struct ARRAY_OF(unsigned long) unused_folders; /* untouched ones, by number */
     struct environment environment;                /* as set-up and `activate` have left it */
+    struct strings secrets; /* from every environment that run_find_secrets has seen */
     struct cell_result *result;
     double started;
     bool halted; /* nothing more is started: the machine failed, or a step did */
@@ -45,6 +46,12 @@ static inline bool run_is_over(const struct run *run)
 
 /* Applies the event to the result, writes it to the journal, and then shows it. */
 void run_emit(struct run *run, struct event *event);
+
+/* Adds the environment's secrets to the run's. */
+void run_find_secrets(struct run *run, const struct environment *environment);
+
+/* Returns the text itself if it holds none of the run's secrets. */
+const char *run_hide_secrets(const struct run *run, const char *text);
 
 /* Records a problem. One of the machine's also halts the run. */
 void run_problem(struct run *run, enum blame blame, const char *log, const char *format, ...)

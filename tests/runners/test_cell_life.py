@@ -62,6 +62,25 @@ def test_artifacts_are_kept_with_the_results_and_never_taken_for_them(project):
     assert not (project / "out/artifacts").exists()
 
 
+def test_secrets_are_hidden_in_artifacts_that_are_text(project):
+    script = """
+        mkdir kept; echo "$A_TOKEN $B_TOKEN $C_TOKEN $D_TOKEN" >kept/short
+        { head -c 65530 /dev/zero | tr '\\0' ' '; printf %s "$A_TOKEN"; } >kept/across-blocks
+        printf '\\0%s' "$A_TOKEN" >kept/binary
+    """
+    project.configure(
+        [{"name": "t", "run": script, "env": {"B_TOKEN": "of-the-suite"}}],
+        artifacts="kept",
+        overrides=[{"tests": "t", "env": {"C_TOKEN": "of-the-test"}}],
+        setup=[{"run": "echo D_TOKEN=of-the-setup >>$GITHUB_ENV"}],
+    )
+    project.test(env={"A_TOKEN": "of-the-caller"})
+    kept = project / "out/artifacts/kept"
+    assert (kept / "short").read_text() == "*** *** *** ***\n"
+    assert (kept / "across-blocks").read_text() == " " * 65530 + "***"
+    assert (kept / "binary").read_bytes() == b"\0of-the-caller"
+
+
 def test_a_folder_of_the_users_own_is_not_taken_for_artifacts(project):
     project.write("out/artifacts/mine", "")
     project.configure({"t": "true"}, artifacts="gridci.yml")

@@ -3,7 +3,6 @@
 #include "base/text.h"
 #include "runners/engine/attempt.h"
 #include "runners/engine/diagnosis/recheck.h"
-#include "runners/output/secrets.h"
 
 enum { UNCHECKED_TESTS_NAMED = 5 };
 
@@ -69,17 +68,13 @@ static void try_in_mode(const struct suspects *suspects, enum guard_mode mode, b
         run_in_mode(suspects->items->job->suite, mode);
 }
 
-static const char *hide(const struct job *job, const char *message)
-{
-    return secrets_hide_text(job->suite->arena, &job->suite->record->secrets, message);
-}
-
 static void explain(struct job *job, const char *message)
 {
+    message = run_hide_secrets(job->suite->record->run, message);
     job->record->failed_after = NULL; /* there is no earlier test to look for */
-    run_emit(job->suite->record->run, &(struct event){EVENT_TEST_EXPLAINED, .test = job->test,
-                                                      .index = recheck_explained_attempt(job),
-                                                      .attempt.message = hide(job, message)});
+    run_emit(job->suite->record->run,
+             &(struct event){EVENT_TEST_EXPLAINED, .test = job->test,
+                             .index = recheck_explained_attempt(job), .attempt.message = message});
 }
 
 /* A test that skipped itself may have checked the allocator, or depend on a test that failed. */
@@ -171,7 +166,8 @@ static void try_after_others(struct review *review, const struct suspect *suspec
         if (!finding || (*job)->test->status == TEST_FAILED)
             continue;
         has_culprit = true;
-        recheck_record(*job, &(*job)->record->recheck, hide(*job, finding));
+        recheck_record(*job, &(*job)->record->recheck,
+                       run_hide_secrets(review->suite->record->run, finding));
     }
     if (has_culprit)
         recheck_accept(suspect->job, &suspect->plain, EXCUSE_VICTIM);

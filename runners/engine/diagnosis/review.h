@@ -2,7 +2,7 @@
  * Tries again the tests that have failed or skipped under the guards or compute-sanitizer.
  *
  *   - A test that does the same without them keeps its result.
- *   - A test in which the guards found a bug gets a message that mentions where.
+ *   - A test in which the guards found a bug gets a message that says where.
  *   - A test that cannot run with them, because of IPC or lack of memory, runs without.
  */
 #pragma once
