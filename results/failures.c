@@ -7,15 +7,12 @@
 
 #define SEPARATOR "::"
 
-/* A problem may have kept tests from running. A test may fail only after certain others. */
-static struct strings failed_tests(struct arena *arena, const struct cell_result *result)
+struct strings failures_of_cell(struct arena *arena, const struct cell_result *result,
+                                bool with_quarantined)
 {
     struct strings ids = {0};
-    array_each (problem, &result->problems)
-        if (problem->blame == BLAME_CODE)
-            return ids;
     array_each (test, &result->tests) {
-        if ((*test)->status != TEST_FAILED || (*test)->quarantined)
+        if ((*test)->status != TEST_FAILED || ((*test)->quarantined && !with_quarantined))
             continue;
         const struct attempt *failure = test_last_failure(*test);
         if (failure && failure->predecessors)
@@ -24,6 +21,15 @@ static struct strings failed_tests(struct arena *arena, const struct cell_result
         array_push(arena, &ids, (*test)->id);
     }
     return ids;
+}
+
+/* None, which is the whole cell, if a problem may have kept tests from running. */
+static struct strings failed_tests(struct arena *arena, const struct cell_result *result)
+{
+    array_each (problem, &result->problems)
+        if (problem->blame == BLAME_CODE)
+            return (struct strings){0};
+    return failures_of_cell(arena, result, false);
 }
 
 struct failures failures_of_run(const struct matrix_run *run)

@@ -18,6 +18,10 @@ struct failures {
     struct strings options; /* as the results have them, so not to be trusted */
 };
 
+/* The ids of a cell's failed tests, each after the tests that it was seen to fail only after. */
+struct strings failures_of_cell(struct arena *arena, const struct cell_result *result,
+                                bool with_quarantined);
+
 /* The cells that the code failed. Those of other tools cannot be repeated, and are left out. */
 struct failures failures_of_run(const struct matrix_run *run);
 

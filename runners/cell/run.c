@@ -70,20 +70,7 @@ static int draw_seed(const struct cell *cell)
     return cell->shard ? seed - seed % SHARED_SEEDS + 1 : seed;
 }
 
-static int choose_seed(const struct run *run)
-{
-    SCOPED_ARENA(scratch);
-    const struct run_options *options = run->options;
-    struct cell_results last = {0};
-    if (options->failed)
-        results_read(&scratch, options->out, &last, &(struct error){0});
-    int earlier = last.count          ? last.items[0]->seed
-                  : options->failures ? options->failures->seed
-                                      : 0;
-    return options->seed ?: earlier ?: options->drawn_seed ?: draw_seed(run->cell);
-}
-
-static struct cell_result describe_start(struct run *run, int seed)
+static struct cell_result describe_start(struct run *run)
 {
     struct arena *arena = run->arena;
     const struct cell *cell = run->cell;
@@ -95,7 +82,7 @@ static struct cell_result describe_start(struct run *run, int seed)
         .folder = run->folder->path,
         .origin.commit = find_commit(run),
         .started = (double)time(NULL),
-        .seed = seed,
+        .seed = run->options->seed ?: selection_seed(run) ?: run->options->drawn_seed ?: draw_seed(cell),
         .options = run->options->words,
         .optional = cell->settings.optional,
         .partial = selection_is_narrow(run) || cell->lacks_suites || run->options->fail_fast,
@@ -207,12 +194,11 @@ bool run_cell(struct arena *arena, struct supervisor *supervisor, const struct c
     };
     const char *out = options->list ? path_join(arena, run.scratch, "list") : options->out;
     run_find_secrets(&run, &run.environment);
-    int seed = choose_seed(&run);
     if (!selection_open(&run, error) || !folder_open(&run, out, error)) {
         selection_close(&run);
         return false;
     }
-    struct cell_result start = describe_start(&run, seed);
+    struct cell_result start = describe_start(&run);
     engine_open(&run);
     console_open(&run);
 

@@ -7,6 +7,7 @@
 #include "base/glob.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "results/formats.h"
 #include "runners/engine/packing/partition.h"
 #include "runners/engine/timings.h"
 #include "runners/output/folder.h"
@@ -21,6 +22,7 @@ struct selection {
     struct timings last_run;
     struct timings timings;
     struct strings failed;   /* ids, with --failed or --failed-in */
+    int seed;                /* of the run in which those failed, or 0 */
     struct strings sequence; /* ids, with --sequence */
     double *shard_seconds;   /* each shard's load so far, over all suites */
     bool *overrides_matched;
@@ -52,14 +54,15 @@ static const struct timings *last_run(struct run *run)
 static bool find_failed(struct run *run, struct error *error)
 {
     struct selection *selection = run->selection;
-    const struct timings *timings = last_run(run);
-    array_each (timing, timings)
-        if (timing->failed)
-            array_push(run->arena, &selection->failed, timing->id);
+    struct cell_result last = {0};
+    if (selection->last_journal.length)
+        format_read_journal(run->arena, &selection->last_journal, "the last run", &last, error);
+    selection->failed = failures_of_cell(run->arena, &last, true);
+    selection->seed = last.seed;
     if (selection->failed.count)
         return true;
     error_set(error, STATUS_USAGE, "--failed: %s in %s",
-              timings->count ? "no test failed last time" : "there is no earlier run",
+              last.tests.count ? "no test failed last time" : "there is no earlier run",
               path_to_display(run->options->out));
     error->cause = RUN_NOTHING_FAILED;
     return false;
@@ -76,8 +79,10 @@ bool selection_open(struct run *run, struct error *error)
                   &selection->last_journal, &ignored);
     selection->overrides_matched = arena_new_array(arena, bool, run->cell->overrides.count);
     selection->shard_seconds = arena_new_array(arena, double, run->cell->settings.shards);
-    if (options->failures)
+    if (options->failures) {
         selection->failed = options->failures->tests;
+        selection->seed = options->failures->seed;
+    }
     return (!options->timings ||
             timings_from_file(arena, options->timings, &selection->timings, error)) &&
            (!options->sequence || read_sequence(run, options->sequence, error)) &&
@@ -87,6 +92,11 @@ bool selection_open(struct run *run, struct error *error)
 void selection_close(struct run *run)
 {
     buffer_release(&run->selection->last_journal);
+}
+
+int selection_seed(const struct run *run)
+{
+    return run->selection->seed;
 }
 
 bool selection_is_narrow(const struct run *run)
@@ -206,7 +216,7 @@ void selection_keep_shard(struct suite_run *suite)
     const struct cell *cell = suite->record->run->cell;
     struct selection *selection = suite->record->run->selection;
     struct jobs *jobs = &suite->jobs;
-    if (!cell->shard || (selection->failed.count && suite->record->run->options->failures))
+    if (!cell->shard || selection->failed.count)
         return;
     SCOPED_ARENA(scratch);
     struct jobs sorted = {0};

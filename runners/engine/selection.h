@@ -7,6 +7,9 @@
 bool selection_open(struct run *run, struct error *error);
 void selection_close(struct run *run);
 
+/* The seed of the run whose failures are repeated, or 0. */
+int selection_seed(const struct run *run);
+
 /* Whether the user asked for particular tests, in which case `min-tests` does not apply. */
 bool selection_is_narrow(const struct run *run);
 

@@ -38,9 +38,7 @@ struct timings timings_from_journal(struct arena *arena, const struct buffer *te
         return timings;
     array_each (test, &result.tests)
         if ((*test)->attempts.count)
-            array_push(arena, &timings,
-                       {arena_string(arena, (*test)->id), test_seconds(*test),
-                        (*test)->status == TEST_FAILED});
+            array_push(arena, &timings, {arena_string(arena, (*test)->id), test_seconds(*test)});
     sort(&timings);
     return timings;
 }

@@ -1,4 +1,4 @@
-/* What earlier runs say of each test: how long it took, and whether it failed. */
+/* How long each test took in an earlier run. */
 #pragma once
 
 #include "base/array.h"
@@ -10,7 +10,6 @@ enum { LARGEST_TIMINGS = 256 << 20 };
 struct timing {
     const char *id;
     double seconds;
-    bool failed;
 };
 
 /* Sorted by id. */

@@ -43,6 +43,13 @@ def test_failed_runs_what_failed_last_time(project):
     assert "no test failed last time" in project.refuses("test", "--failed", "--out", "out")
 
 
+def test_failed_repeats_all_of_a_shards_failures_and_those_in_quarantine(project):
+    overrides = [{"tests": "*a", "quarantine": True}]
+    programs(project, dict.fromkeys("abcd", "false"), overrides=overrides)
+    for options in (), ("--failed",):
+        assert names(project.test("--shard", "1/2", *options, status=1)) == ["a", "c"]
+
+
 def test_fail_fast_waits_for_reruns_and_lists_the_rest_as_not_run(project):
     programs(project, {"a": "true", "b": "false", "c": "true"}, workers=1, reruns=1)
     run = project.test("--fail-fast", status=1)

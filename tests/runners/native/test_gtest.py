@@ -288,3 +288,10 @@ def test_a_wrapper_that_fails_at_the_end_turns_the_cell_red(project, gtest_progr
     project.script("memcheck", '"$@"; test ! -e ran || exit 9')
     project.configure([{"name": "g", "gtest": "unit", "wrapper": "./memcheck"}])
     assert "exit status 9" in project.test(status=1).problems[0]
+
+
+def test_failed_also_runs_the_case_that_a_failure_depends_on(run_cases):
+    cases = {"A.poisons": "poison", "A.other": "", "A.uses": "use"}
+    run_cases(cases, status=1)
+    again = run_cases(cases, "--failed", status=1)
+    assert again.statuses == {"gtest::A.poisons": "passed", "gtest::A.uses": "failed"}
