@@ -31,21 +31,43 @@ static bool is_noise(const char *line)
 }
 
 /* Of forty frames, two are usually the user's. */
-static void keep_stacks(struct worker *worker)
+static void keep_lines(struct worker *worker, const struct strings *lines)
 {
-    SCOPED_ARENA(scratch);
-    SCOPED_BUFFER(text);
-    struct error error;
-    const char *path = path_join(&scratch, worker->folder, "stacks");
-    if (!file_read(path, LARGEST_STACKS, &text, &error))
-        return;
-    struct strings lines = text_split(&scratch, buffer_text(&text), "\n");
-    array_each (line, &lines) {
+    array_each (line, lines) {
         if (is_noise(*line))
             continue;
         capture_add(worker->output, *line, strlen(*line));
         capture_add(worker->output, "\n", 1);
     }
+}
+
+/* faulthandler lists the newest thread first. The log has the current one, and then the oldest. */
+static void keep_stacks(struct worker *worker)
+{
+    SCOPED_ARENA(scratch);
+    SCOPED_BUFFER(text);
+    struct error error;
+    struct pytest_process *process = worker->state;
+    const char *path = path_join(&scratch, worker->folder, "stacks");
+    if (!file_read(path, LARGEST_STACKS, &text, &error) || text.length <= process->stacks_kept)
+        return;
+    struct strings lines = text_split(&scratch, text.bytes + process->stacks_kept, "\n");
+    process->stacks_kept = text.length;
+    struct ARRAY_OF(struct strings) others = {0};
+    struct strings current = {0};
+    struct strings *section = &current;
+    array_each (line, &lines) {
+        if (text_starts_with(*line, "Thread 0x")) {
+            array_push(&scratch, &others, {0});
+            section = &others.items[others.count - 1];
+        } else if (**line != ' ') {
+            section = &current;
+        }
+        array_push(&scratch, section, *line);
+    }
+    keep_lines(worker, &current);
+    for (size_t i = others.count; i--;)
+        keep_lines(worker, &others.items[i]);
 }
 
 void pytest_keep_output(struct worker *worker, bool all)

@@ -46,6 +46,7 @@ struct pytest_process {
     bool broken; /* the project's code is why it could not collect, whatever its status says */
 
     struct jobs sent;
+    size_t stacks_kept;  /* bytes of its stack dumps that are in a log already */
     double crash_reruns; /* that pytest-rerunfailures allows its current test */
     bool is_last;        /* it runs the last of the suite's tests */
     bool finished;       /* its pytest session has ended */

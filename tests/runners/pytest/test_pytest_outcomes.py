@@ -152,6 +152,22 @@ def test_a_test_that_ends_its_process_costs_one_test(project, run_pytest, any_py
     assert "enough" in run.message(name("stops_pytest"))
 
 
+@pytest.mark.parametrize("end", ["ctypes.string_at(0)", "os.kill(os.getpid(), signal.SIGXCPU)"])
+def test_the_stack_of_the_test_comes_before_those_of_other_threads(project, run_pytest, end):
+    project.write(
+        "test_a.py",
+        f"""
+        import ctypes, os, signal, threading
+        def serves(): threading.Event().wait()
+        def test_ends():
+            threading.Thread(target=serves, daemon=True).start()
+            {end}
+        """,
+    )
+    log = run_pytest(status=1).log("pytest::test_a.py::test_ends")
+    assert log.index(" in test_ends") < log.index("Thread 0x")
+
+
 def test_a_timeout_shows_the_stack_and_the_children(project, run_pytest):
     (project / "ptxas").symlink_to("/bin/sleep")
     project.write(
