@@ -55,6 +55,13 @@ static size_t find_assignments(const struct strings *command, size_t *end)
     return start;
 }
 
+const char *discovered_program(const struct entry *entry)
+{
+    size_t program;
+    find_assignments(&entry->command, &program);
+    return entry->command.items[program];
+}
+
 void discovered_set_variables(struct arena *arena, const struct entry *entry,
                               struct environment *environment)
 {

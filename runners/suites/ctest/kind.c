@@ -10,6 +10,7 @@
 #include "base/unicode.h"
 #include "runners/suites/ctest/custom.h"
 #include "runners/suites/ctest/discovered.h"
+#include "runners/suites/ctest/early_exit.h"
 #include "runners/suites/ctest/listing.h"
 #include "runners/suites/ctest/resources.h"
 #include "runners/suites/ctest/verdict.h"
@@ -294,6 +295,7 @@ static struct strings command_of(struct worker *worker, const struct entry *entr
         array_push(&worker->arena, &words, "/bin/sh");
     array_each (word, &entry->command)
         array_push(&worker->arena, &words, *word);
+    early_exit_prepare(worker, entry, &words);
     return words;
 }
 

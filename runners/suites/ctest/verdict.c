@@ -3,12 +3,9 @@
 #include <sys/wait.h>
 
 #include "base/clock.h"
-#include "base/file.h"
-#include "base/path.h"
 #include "base/text.h"
+#include "runners/suites/ctest/early_exit.h"
 #include "runners/suites/ctest/pattern.h"
-
-#define EARLY_EXIT_VARIABLE "TEST_PREMATURE_EXIT_FILE"
 
 enum rule { RULE_PASS, RULE_FAIL, RULE_SKIP, RULE_TIMEOUT, RULES };
 
@@ -31,7 +28,6 @@ struct verdict_watch {
     struct ARRAY_OF(struct search) searches;
     const char *matched[RULES]; /* the first expression of each rule to match */
     char last_byte;
-    const char *unfinished; /* GoogleTest removes this file at a normal end; or NULL */
 };
 
 struct verdict_watch *verdict_watch(struct worker *worker, const struct entry *entry,
@@ -40,11 +36,6 @@ struct verdict_watch *verdict_watch(struct worker *worker, const struct entry *e
     struct arena *arena = &worker->arena;
     struct verdict_watch *watch = arena_new(arena, struct verdict_watch);
     *watch = (struct verdict_watch){worker, entry, .last_byte = '\n'};
-    array_each (word, &entry->command)
-        if (text_starts_with(*word, "--gtest_filter=") &&
-            !environment_get(&worker->environment, EARLY_EXIT_VARIABLE))
-            environment_set(arena, &worker->environment, EARLY_EXIT_VARIABLE,
-                            watch->unfinished = path_join(arena, worker->folder, ".unfinished"));
     for (enum rule rule = 0; rule < RULES; rule++) {
         struct strings expressions =
             rule == RULE_TIMEOUT
@@ -124,17 +115,6 @@ static const char *find_fault(const struct verdict_watch *watch, int wait_status
     return required.count || !wait_status ? NULL : spawn_describe_exit(arena, wait_status);
 }
 
-/* ctest passes a GoogleTest case that has called exit(0), or that its program no longer has. */
-static void check_gtest_end(const struct verdict_watch *watch, struct attempt *attempt)
-{
-    const char *last = capture_last_line(watch->worker->output, &watch->worker->arena);
-    if (file_exists(watch->unfinished))
-        *attempt = (struct attempt){OUTCOME_FAILED,
-                                    .message = "the process ended early, with exit status 0"};
-    else if (strstr(last, "[  PASSED  ] 0 tests.") || strstr(last, "did not match any test"))
-        *attempt = (struct attempt){OUTCOME_SKIPPED, .message = "the program has no such case"};
-}
-
 void verdict_apply(struct verdict_watch *watch, const struct process_end *end,
                    struct attempt *attempt)
 {
@@ -158,7 +138,7 @@ void verdict_apply(struct verdict_watch *watch, const struct process_end *end,
         *attempt = (struct attempt){OUTCOME_PASSED};
     } else if (fault && attempt->outcome != OUTCOME_CRASHED) {
         *attempt = (struct attempt){OUTCOME_FAILED, .message = fault};
-    } else if (!fault && watch->unfinished && !watch->matched[RULE_PASS]) {
-        check_gtest_end(watch, attempt);
+    } else if (!fault && !watch->matched[RULE_PASS]) {
+        early_exit_check(watch->worker, watch->entry, attempt);
     }
 }

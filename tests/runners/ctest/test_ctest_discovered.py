@@ -168,6 +168,23 @@ def test_catch2s_cases_run_warm_too(project, discover, catch2_prefix, catch2_pro
     assert len(processes(project)) < 30
 
 
+@pytest.mark.integration
+@pytest.mark.parametrize("options", ["", "REPORTER junit OUTPUT_DIR reports", "REPORTER compact"])
+def test_a_catch2_case_that_exits_has_failed(
+    project, discover, catch2_prefix, catch2_program, options
+):
+    cases = {"passes": "", "exits": "exit 0", "vanishes": "_exit 0", "skips": "skip"}
+    include = f"include({catch2_prefix}/lib/cmake/Catch2/Catch.cmake)"
+    discover(cases, options, include, catch2_program, "catch_discover_tests")
+    result = run(project, shared=False, status=1)
+    assert result.not_passed == {
+        "ctest::exits": "failed",
+        "ctest::vanishes": "failed",
+        "ctest::skips": "skipped",
+    }
+    assert result.message("ctest::exits") == "the process ended early, with exit status 0"
+
+
 def test_the_manuals_examples(project, gtest_program):
     page = "docs/googletest-catch2-ctest.md"
     body = (

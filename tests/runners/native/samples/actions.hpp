@@ -53,6 +53,8 @@ inline bool act(const std::string &action)
         std::cout << std::string(std::stoul(rest), 'x');
     if (verb == "crash")
         raise(SIGSEGV);
+    if (verb == "_exit")
+        std::_Exit(std::stoi(rest));
     if (verb == "exit")
         exit(std::stoi(rest));
     if (verb == "sleep")
