@@ -38,7 +38,9 @@ static void check_count(struct run *run, const struct suite *suite, int least, s
 void gates_check_suite(const struct suite_run *suite)
 {
     int least = suite->settings->min_tests;
-    if (least != suite->record->run->cell->settings.min_tests)
+    bool is_in_entry = suite->settings->given_at[SETTING_MIN_TESTS].line &&
+                       suite_overrides(suite, SETTING_MIN_TESTS);
+    if (is_in_entry || least != suite->record->run->cell->settings.min_tests)
         check_count(suite->record->run, suite->suite, least, suite->record->other_shards);
 }
 

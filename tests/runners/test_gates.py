@@ -61,10 +61,11 @@ def test_min_tests_counts_those_that_ran(project):
     project.test("--tests", "a")
 
 
-def test_min_tests_of_a_suite(project):
+@pytest.mark.parametrize("of_the_cell", [1, 2])
+def test_min_tests_of_a_suite(project, of_the_cell):
     project.script("bin/one", "true")
     suites = [{"name": "bins", "programs": "bin/*", "min-tests": 2}, {"name": "t", "run": "true"}]
-    project.configure(suites)
+    project.configure(suites, min_tests=of_the_cell)
     assert project.test(status=1).problems == ["min-tests is 2 for bins, and only 1 test ran"]
 
 
