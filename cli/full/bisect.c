@@ -10,22 +10,22 @@
 enum { DEFAULT_JOBS = 3, MOST_JOBS = 32 };
 
 /* The commits are named to the workflow, so any branch that has it will do. */
-static const char *choose_ref(struct following *following, const struct asking *asking,
+static const char *choose_ref(struct following *following, const struct bisect_input *input,
                               struct error *error)
 {
     struct arena *arena = following->invocation->arena;
     struct github *github = &following->github;
-    const char *branch = checkout_branch(asking->checkout);
+    const char *branch = checkout_branch(input->checkout);
     struct remote remote;
-    if (checkout_remote(asking->checkout, &remote) &&
+    if (checkout_remote(input->checkout, &remote) &&
         strcasecmp(remote.repository ?: "", github->site.repository) == 0) {
-        if (!checkout_is_pushed(asking->checkout, &remote, asking->question.bad))
+        if (!checkout_is_pushed(input->checkout, &remote, input->question.bad))
             view_print_line(
                 &following->follower.view, STYLE_YELLOW,
                 "No branch of %s has %.7s, and the runners can test only what is pushed",
-                remote.name, asking->question.bad);
-        if (branch && checkout_full_ref(asking->checkout, arena_format(arena, "refs/remotes/%s/%s",
-                                                                       remote.name, branch)))
+                remote.name, input->question.bad);
+        if (branch && checkout_full_ref(input->checkout, arena_format(arena, "refs/remotes/%s/%s",
+                                                                      remote.name, branch)))
             return branch;
     }
     const struct value *repository =
@@ -33,61 +33,62 @@ static const char *choose_ref(struct following *following, const struct asking *
     return repository ? value_get_text(repository, "default_branch", "main") : NULL;
 }
 
-static struct prober *go_remote(struct invocation *invocation, const struct asking *asking,
-                                struct following *following, struct error *error)
+static struct prober *make_remote_prober(struct invocation *invocation,
+                                         const struct bisect_input *input,
+                                         struct following *following, struct error *error)
 {
     struct arena *arena = invocation->arena;
     const struct options *options = &invocation->options;
-    struct spec_request request = {asking->folder, options->workflow, options->ref,
-                                   options->inputs};
+    struct spec_request request = {input->folder, options->workflow, options->ref, options->inputs};
     int jobs = DEFAULT_JOBS;
-    array_each (cell, &asking->project.cells)
-        if (cell->matrix == asking->cell->matrix)
-            array_push(arena, &request.cells, project_cell_slug(arena, &asking->project, cell));
+    array_each (cell, &input->project.cells)
+        if (cell->matrix == input->cell->matrix)
+            array_push(arena, &request.cells, project_cell_slug(arena, &input->project, cell));
     if (!request.cells.count)
         error_set(error, STATUS_USAGE, "the matrix has no cell %s, so it can run only with --local",
-                  asking->question.cell);
+                  input->question.cell);
     else if (!field_count(arena, value_string(arena, options->jobs), "--jobs", 1, MOST_JOBS, &jobs,
                           error))
         return NULL;
     else if (!following_connect(following, options->repo, error))
         error_wrap(error, "without --local, the CI's runners test the commits");
-    else if (request.ref || (request.ref = choose_ref(following, asking, error)))
-        return prober_remote(arena, &asking->question,
+    else if (request.ref || (request.ref = choose_ref(following, input, error)))
+        return prober_remote(arena, &input->question,
                              (struct remote_runs){&following->follower, request, (size_t)jobs});
     return NULL;
 }
 
-static struct prober *stay_here(struct invocation *invocation, const struct asking *asking,
-                                struct supervisor *supervisor, struct error *error)
+static struct prober *make_local_prober(struct invocation *invocation,
+                                        const struct bisect_input *input,
+                                        struct supervisor *supervisor, struct error *error)
 {
     const struct options *options = &invocation->options;
-    struct here here = {
+    struct local_runs runs = {
         .supervisor = supervisor,
         .terminal = &invocation->terminal,
         .verbose = options->verbose,
-        .root = asking->checkout->root,
-        .folder = asking->folder,
-        .project_file = asking->project.path,
+        .root = input->checkout->root,
+        .folder = input->folder,
+        .project_file = input->project.path,
         .event = options->event,
         .inputs = options->inputs,
-        .machine_retries = asking->cell->settings.machine_retries,
+        .machine_retries = input->cell->settings.machine_retries,
     };
     return guardian_start(invocation->arena, supervisor, error)
-               ? prober_here(invocation->arena, &asking->question, here)
+               ? prober_local(invocation->arena, &input->question, runs)
                : NULL;
 }
 
-static void announce(struct invocation *invocation, const struct asking *asking,
+static void announce(struct invocation *invocation, const struct bisect_input *input,
                      const struct bisection *bisection, const char *repository)
 {
     struct arena *arena = invocation->arena;
-    const struct question *question = &asking->question;
-    size_t count = asking->range.commits.count - 1;
+    const struct question *question = &input->question;
+    size_t count = input->range.commits.count - 1;
     terminal_print(&invocation->terminal, STYLE_PLAIN, "%s %zu commit%s, %.7s..%.7s, %s%s\n",
                    bisection->progress->probes.count ? "Resuming the bisection of" : "Bisecting",
                    count, text_plural(count), question->good, question->bad,
-                   question->cell ? arena_format(arena, "as %s ", asking->cell->name) : "",
+                   question->cell ? arena_format(arena, "as %s ", input->cell->name) : "",
                    repository ? arena_format(arena, "in %s, %zu at a time", repository,
                                              bisection->prober->width)
                               : "on this machine");
@@ -96,7 +97,7 @@ static void announce(struct invocation *invocation, const struct asking *asking,
 static bool has_faulted_suspect(const struct bisection *bisection)
 {
     array_each (commit, &bisection->suspects) {
-        const struct probe *probe = bisection_standing(bisection, commit->id).last;
+        const struct probe *probe = bisection_summarize(bisection, commit->id).last;
         if (probe && probe->state == PROBE_FAULTED)
             return true;
     }
@@ -104,54 +105,61 @@ static bool has_faulted_suspect(const struct bisection *bisection)
 }
 
 /* Ends that are alike say nothing of the commits if they ran another's code. */
-static const char *find_stray(const struct bisection *bisection, bool good_is_lost)
+static const char *find_foreign_file(const struct bisection *bisection, bool good_is_lost)
 {
     const char *ends[] = {bisection->question->good, bisection->question->bad};
     for (size_t i = 0; i < COUNT_OF(ends); i++) {
-        const struct probe *probe = bisection_standing(bisection, ends[i]).last;
-        if (probe && probe->stray && (good_is_lost || bisection->state == SEARCH_BAD_PASSES))
-            return probe->stray;
+        const struct probe *probe = bisection_summarize(bisection, ends[i]).last;
+        if (probe && probe->foreign_file && (good_is_lost || bisection->state == SEARCH_BAD_PASSES))
+            return probe->foreign_file;
     }
     return NULL;
 }
 
-static void tell_of_checkouts(struct terminal *terminal, const struct cell *cell, bool good_is_lost)
+/* Other set-ups are not run in the user's checkout, as they would build there. */
+static bool installs(const struct cell *cell)
 {
-    bool installs = false;
     array_each (step, &cell->setup)
-        installs |= strstr(step->script, "install") != NULL;
-    if (good_is_lost)
-        terminal_print(
-            terminal, STYLE_DIM,
-            "Each commit runs in a new checkout, without the files that git does not track\n");
-    if (installs)
-        terminal_print(terminal, STYLE_YELLOW,
-                       "What `setup` installs outside the project is now another commit's; `gridci "
-                       "test` puts yours back\n");
+        if (strstr(step->script, "install") || strstr(step->script, "develop") ||
+            strstr(step->script, "sync"))
+            return true;
+    return false;
 }
 
-static bool conclude(struct invocation *invocation, const struct asking *asking,
+static void restore_install(struct terminal *terminal, struct prober *prober)
+{
+    struct error error;
+    if (!prober_local_restore(prober, &error))
+        terminal_print(terminal, STYLE_YELLOW,
+                       "What `setup` installs may still be another commit's (%s); run `gridci "
+                       "test` to install yours\n",
+                       error.message);
+}
+
+static bool conclude(struct invocation *invocation, const struct bisect_input *input,
                      struct bisection *bisection, struct error *error)
 {
     struct progress *progress = bisection->progress;
-    struct standing good = bisection_standing(bisection, asking->question.good);
-    bool good_is_lost = bisection->state == SEARCH_GOOD_FAILS || !counts_total(good.reading.counts);
-    const char *stray = find_stray(bisection, good_is_lost);
+    struct commit_summary good = bisection_summarize(bisection, input->question.good);
+    bool good_is_lost = bisection->state == SEARCH_GOOD_FAILS || !counts_total(good.verdict.counts);
+    const char *foreign_file = find_foreign_file(bisection, good_is_lost);
     progress->finished = !has_faulted_suspect(bisection);
     if (!progress_save(progress, error))
         return false;
-    if (stray)
+    if (foreign_file)
         return error_set(error, STATUS_USAGE,
                          "the ends cannot be told apart, as they run %s, which is not their own; "
                          "have `setup` build or install the project within its own folder",
-                         stray);
+                         foreign_file);
 
-    struct past_pass since = {0};
+    struct known_pass since = {0};
     if (good_is_lost)
-        since = past_find_pass(invocation->arena, &asking->past, &bisection->symptom, good.last);
+        since = lookup_pass(invocation->arena, &input->lookup, &bisection->symptom, good.last);
     answer_print(bisection, &since);
-    if (invocation->options.local)
-        tell_of_checkouts(&invocation->terminal, asking->cell, good_is_lost);
+    if (invocation->options.local && good_is_lost)
+        terminal_print(
+            &invocation->terminal, STYLE_DIM,
+            "Each commit runs in a new checkout, without the files that git does not track\n");
     if (!progress->finished)
         terminal_print(&invocation->terminal, STYLE_PLAIN,
                        "The same command tries again where the machine failed\n");
@@ -174,7 +182,7 @@ static bool stop(struct invocation *invocation, const struct bisection *bisectio
                    signal && !invocation->options.local ? "; nothing was cancelled" : "");
     invocation->status = STATUS_SIGNAL + signal;
     return (!invocation->options.json ||
-            command_print_json(answer_to_value(bisection, &(struct past_pass){0}), error)) &&
+            command_print_json(answer_to_value(bisection, &(struct known_pass){0}), error)) &&
            signal;
 }
 
@@ -200,44 +208,47 @@ static bool check_options(const struct options *options, struct error *error)
 }
 
 /* `repository` is NULL for this machine. */
-static bool open_progress(struct invocation *invocation, const struct asking *asking,
+static bool open_progress(struct invocation *invocation, const struct bisect_input *input,
                           const char *repository, struct progress *progress, struct error *error)
 {
     struct arena *arena = invocation->arena;
     const struct options *options = &invocation->options;
-    struct value *key = question_to_value(arena, &asking->question);
+    struct value *key = question_to_value(arena, &input->question);
     value_put_text(arena, key, "project", project_name(arena, options->config));
     value_put_text(arena, key, "repository", repository);
     value_put_text(arena, key, "event", options->event);
     value_put_text(arena, key, "workflow", options->workflow);
     value_put(arena, key, "inputs", value_from_strings(arena, &options->inputs));
-    const char *root = folder_private(arena, asking->folder, "bisect", error);
+    const char *root = folder_private(arena, input->folder, "bisect", error);
     return root && progress_open(arena, root, key, progress, error);
 }
 
 static bool run(struct invocation *invocation, struct error *error)
 {
     SCOPED_CHECKOUT(checkout);
-    struct asking asking = {&checkout};
-    if (!check_options(&invocation->options, error) || !bisect_ask(invocation, &asking, error))
+    struct bisect_input input = {&checkout};
+    if (!check_options(&invocation->options, error) ||
+        !bisect_read_input(invocation, &input, error))
         return false;
 
     bool local = invocation->options.local;
     struct supervisor supervisor;
     struct following following = {.invocation = invocation};
     const struct loop *loop = local ? &supervisor.loop : &following.loop;
-    struct prober *prober = local ? stay_here(invocation, &asking, &supervisor, error)
-                                  : go_remote(invocation, &asking, &following, error);
+    struct prober *prober = local ? make_local_prober(invocation, &input, &supervisor, error)
+                                  : make_remote_prober(invocation, &input, &following, error);
     const char *repository = following.github.site.repository;
     struct progress progress = {0};
-    struct bisection bisection = {invocation->arena, &checkout, &asking.question,
+    struct bisection bisection = {invocation->arena, &checkout, &input.question,
                                   &progress,         prober,    &invocation->terminal};
-    bool done = prober && open_progress(invocation, &asking, repository, &progress, error);
+    bool done = prober && open_progress(invocation, &input, repository, &progress, error);
     if (done) {
-        announce(invocation, &asking, &bisection, repository);
-        done = bisect(&bisection, &asking.range, error)
-                   ? conclude(invocation, &asking, &bisection, error)
+        announce(invocation, &input, &bisection, repository);
+        done = bisect(&bisection, &input.range, error)
+                   ? conclude(invocation, &input, &bisection, error)
                    : stop(invocation, &bisection, loop->stop_signal, error);
+        if (local && installs(input.cell))
+            restore_install(&invocation->terminal, prober);
     }
     progress_close(&progress);
     github_close(&following.github);

@@ -1,6 +1,6 @@
 #include "orchestrator/bisect/answer.h"
 
-#include "orchestrator/bisect/tell.h"
+#include "orchestrator/bisect/display.h"
 
 enum { MOST_NAMED = 20 };
 
@@ -15,7 +15,7 @@ static const char *const state_names[] = {
 static struct strings later_failures(const struct bisection *bisection)
 {
     struct strings ids = {0};
-    const struct probe *probe = bisection_standing(bisection, bisection->suspects.items->id).last;
+    const struct probe *probe = bisection_summarize(bisection, bisection->suspects.items->id).last;
     array_each (wanted, &bisection->symptom.tests) {
         const struct probe_test *test = probe ? probe_find_test(probe, wanted->id) : NULL;
         if (test && !test->counts.failures)
@@ -35,11 +35,11 @@ static void print_tests(const struct bisection *bisection, const char *label,
 static void print_found(const struct bisection *bisection)
 {
     const struct commit *commit = bisection->suspects.items;
-    struct standing standing = bisection_standing(bisection, commit->id);
+    struct commit_summary summary = bisection_summarize(bisection, commit->id);
     struct strings later = later_failures(bisection);
     SAY(bisection, STYLE_BOLD, "The first bad commit is %s\n", commit->id);
     SAY(bisection, STYLE_PLAIN, "  %s (%s)\n", commit->subject, commit->author);
-    tell_evidence(bisection, &standing);
+    display_evidence(bisection, &summary);
     print_tests(bisection, "Passing here, and failing at the bad end", &later);
 }
 
@@ -49,19 +49,19 @@ static void print_range(const struct bisection *bisection)
     SAY(bisection, STYLE_BOLD, "The first bad commit is one of these %zu:\n", count);
     for (size_t i = 0; i < count; i++) {
         const char *id = bisection->suspects.items[i].id;
-        struct standing standing = bisection_standing(bisection, id);
+        struct commit_summary summary = bisection_summarize(bisection, id);
         if (count > MOST_NAMED && i == MOST_NAMED / 2) {
             SAY(bisection, STYLE_DIM, "  and %zu more\n", count - MOST_NAMED);
             i = count - MOST_NAMED / 2 - 1;
-        } else if (standing.probes) {
-            tell_reading(bisection, id, &standing.reading);
+        } else if (summary.probes) {
+            display_verdict(bisection, id, &summary.verdict);
         } else {
-            SAY(bisection, STYLE_PLAIN, "  %-8s%s\n", "untried", tell_title(bisection, id));
+            SAY(bisection, STYLE_PLAIN, "  %-8s%s\n", "untried", display_title(bisection, id));
         }
     }
 }
 
-static void print_since(const struct bisection *bisection, const struct past_pass *since)
+static void print_since(const struct bisection *bisection, const struct known_pass *since)
 {
     if (!since->run)
         return;
@@ -73,15 +73,15 @@ static void print_since(const struct bisection *bisection, const struct past_pas
             difference->from, difference->to);
 }
 
-static void print_good_fails(const struct bisection *bisection, const struct past_pass *since)
+static void print_good_fails(const struct bisection *bisection, const struct known_pass *since)
 {
     const char *id = bisection->question->good;
-    struct standing good = bisection_standing(bisection, id);
-    struct counts counts = good.reading.counts;
+    struct commit_summary good = bisection_summarize(bisection, id);
+    struct counts counts = good.verdict.counts;
     SAY(bisection, STYLE_BOLD,
         "The good end %.7s fails too%s%s, so the code since then is not the cause\n", id,
-        counts.passes ? ", in " : "", counts.passes ? tell_rate(bisection->arena, counts) : "");
-    tell_evidence(bisection, &good);
+        counts.passes ? ", in " : "", counts.passes ? display_rate(bisection->arena, counts) : "");
+    display_evidence(bisection, &good);
     if (!since->run)
         SAY(bisection, STYLE_PLAIN,
             "The history has no run in which it passed. If it never did, try an earlier --good\n");
@@ -90,16 +90,16 @@ static void print_good_fails(const struct bisection *bisection, const struct pas
 static void print_bad_passes(const struct bisection *bisection)
 {
     const char *id = bisection->question->bad;
-    struct standing bad = bisection_standing(bisection, id);
+    struct commit_summary bad = bisection_summarize(bisection, id);
     if (bisection->question->metric) {
         SAY(bisection, STYLE_BOLD,
             "The bad end %.7s was not found worse, so there is nothing to bisect\n", id);
-        tell_evidence(bisection, &bad);
+        display_evidence(bisection, &bad);
         return;
     }
     SAY(bisection, STYLE_BOLD, "The bad end %.7s failed %s, so there is %s to bisect\n", id,
-        tell_rate(bisection->arena, bad.reading.counts),
-        bad.reading.counts.failures ? "too little" : "nothing");
+        display_rate(bisection->arena, bad.verdict.counts),
+        bad.verdict.counts.failures ? "too little" : "nothing");
     SAY(bisection, STYLE_PLAIN,
         "For a rare failure give --repeat N; for one that a seed decides, its --seed\n");
 }
@@ -107,22 +107,22 @@ static void print_bad_passes(const struct bisection *bisection)
 static void print_end_skipped(const struct bisection *bisection)
 {
     const struct question *question = bisection->question;
-    struct standing bad = bisection_standing(bisection, question->bad);
-    struct standing good = bisection_standing(bisection, question->good);
-    bool has_good = counts_total(good.reading.counts);
+    struct commit_summary bad = bisection_summarize(bisection, question->bad);
+    struct commit_summary good = bisection_summarize(bisection, question->good);
+    bool has_good = counts_total(good.verdict.counts);
     if (question->metric)
         SAY(bisection, STYLE_BOLD, "The two ends cannot be compared\n");
-    else if (!has_good && !counts_total(bad.reading.counts))
+    else if (!has_good && !counts_total(bad.verdict.counts))
         SAY(bisection, STYLE_BOLD, "Neither end can be tested\n");
     else
         SAY(bisection, STYLE_BOLD, "The %s end %.7s cannot be tested\n", has_good ? "bad" : "good",
             has_good ? question->bad : question->good);
-    tell_evidence(bisection, has_good ? &bad : &good);
+    display_evidence(bisection, has_good ? &bad : &good);
     if (has_good && question->tests.count && !question->metric)
         SAY(bisection, STYLE_PLAIN, "To find the commit that did this, leave out --tests\n");
 }
 
-void answer_print(const struct bisection *bisection, const struct past_pass *since)
+void answer_print(const struct bisection *bisection, const struct known_pass *since)
 {
     SAY(bisection, STYLE_PLAIN, "\n");
     switch (bisection->state) {
@@ -143,7 +143,8 @@ void answer_print(const struct bisection *bisection, const struct past_pass *sin
     }
     print_since(bisection, since);
     if (bisection->merge)
-        SAY(bisection, STYLE_PLAIN, "Merged by %s\n", tell_title(bisection, bisection->merge->id));
+        SAY(bisection, STYLE_PLAIN, "Merged by %s\n",
+            display_title(bisection, bisection->merge->id));
     print_tests(bisection, "Left out, as failing at both ends", &bisection->symptom.old_failures);
 }
 
@@ -155,15 +156,15 @@ static struct value *probes_to_value(const struct bisection *bisection)
         const struct probe *probe = *each;
         if (probe->state == PROBE_PENDING)
             continue;
-        struct reading reading = symptom_read(arena, &bisection->symptom, probe);
+        struct commit_verdict verdict = symptom_read(arena, &bisection->symptom, probe);
         struct value *map = value_map(arena);
         value_put_text(arena, map, "commit", probe->commit);
         value_put_number(arena, map, "round", probe->round);
         value_put_text(arena, map, "result",
-                       probe->state == PROBE_FAULTED ? "machine" : reading_name(reading.counts));
-        value_put_number(arena, map, "passes", reading.counts.passes);
-        value_put_number(arena, map, "failures", reading.counts.failures);
-        value_put_text(arena, map, "reason", reading.reason);
+                       probe->state == PROBE_FAULTED ? "machine" : verdict_name(verdict.counts));
+        value_put_number(arena, map, "passes", verdict.counts.passes);
+        value_put_number(arena, map, "failures", verdict.counts.failures);
+        value_put_text(arena, map, "reason", verdict.reason);
         value_put_text(arena, map, "runner", probe->runner);
         value_put_text(arena, map, "results", probe->results);
         value_append(arena, list, map);
@@ -171,7 +172,7 @@ static struct value *probes_to_value(const struct bisection *bisection)
     return list;
 }
 
-struct value *answer_to_value(const struct bisection *bisection, const struct past_pass *since)
+struct value *answer_to_value(const struct bisection *bisection, const struct known_pass *since)
 {
     struct arena *arena = bisection->arena;
     const struct question *question = bisection->question;

@@ -5,7 +5,7 @@
 
 #include "base/os.h"
 #include "base/text.h"
-#include "orchestrator/bisect/tell.h"
+#include "orchestrator/bisect/display.h"
 
 enum {
     MOST_FAULTS_IN_A_ROW = 3, /* one commit may break any machine; more suggest a broken fleet */
@@ -14,26 +14,26 @@ enum {
     SECONDS_FOR_ATTEMPTS = 15 * 60,
 };
 
-struct standing bisection_standing(const struct bisection *bisection, const char *commit)
+struct commit_summary bisection_summarize(const struct bisection *bisection, const char *commit)
 {
-    struct standing standing = {0};
+    struct commit_summary summary = {0};
     /* The other commits are measured beside it. */
     if (bisection->question->metric && text_equal(commit, bisection->question->good))
-        standing.reading.counts.passes = 1;
+        summary.verdict.counts.passes = 1;
     array_each (each, &bisection->progress->probes) {
         const struct probe *probe = *each;
         if (probe->state == PROBE_PENDING || !text_equal(probe->commit, commit))
             continue;
-        struct reading reading = symptom_read(bisection->arena, &bisection->symptom, probe);
-        struct reading *sum = &standing.reading;
-        if (reading.counts.failures || !counts_total(sum->counts)) {
-            sum->reason = reading.reason;
-            standing.last = probe;
+        struct commit_verdict verdict = symptom_read(bisection->arena, &bisection->symptom, probe);
+        struct commit_verdict *sum = &summary.verdict;
+        if (verdict.counts.failures || !counts_total(sum->counts)) {
+            sum->reason = verdict.reason;
+            summary.last = probe;
         }
-        sum->counts = counts_sum(sum->counts, reading.counts);
-        standing.probes++;
+        sum->counts = counts_sum(sum->counts, verdict.counts);
+        summary.probes++;
     }
-    return standing;
+    return summary;
 }
 
 int bisection_rounds(const struct bisection *bisection)
@@ -66,16 +66,17 @@ static struct search_step next_step(struct bisection *bisection, const struct ra
             (int)fmax(FEWEST_ATTEMPTS, fmin(SECONDS_FOR_ATTEMPTS / seconds, MOST_ATTEMPTS)),
     };
     for (size_t i = 0; i < range->graph.count; i++) {
-        struct standing standing = bisection_standing(bisection, range->commits.items[i].id);
-        struct counts counts = standing.reading.counts;
+        struct commit_summary summary = bisection_summarize(bisection, range->commits.items[i].id);
+        struct counts counts = summary.verdict.counts;
         array_push(&scratch, &search.graph,
-                   {range->graph.items[i].parents, counts, standing.probes,
-                    .skipped = standing.probes && !counts_total(counts)});
+                   {range->graph.items[i].parents, counts, summary.probes,
+                    .skipped = summary.probes && !counts_total(counts)});
     }
     return search_next(bisection->arena, &search);
 }
 
-static bool heed_fault(struct bisection *bisection, const struct probe *probe, struct error *error)
+static bool check_faults(struct bisection *bisection, const struct probe *probe,
+                         struct error *error)
 {
     bisection->faults_in_a_row = probe->state == PROBE_FAULTED ? bisection->faults_in_a_row + 1 : 0;
     return bisection->faults_in_a_row < (probe->round ? MOST_FAULTS_IN_A_ROW : 1) ||
@@ -99,15 +100,15 @@ static bool run_pending(struct bisection *bisection, struct error *error)
                                progress_folder_of(progress, pending.items[started]), error))
                 return false;
         const struct probe *probe = prober->wait(prober, error);
-        if (!probe || !progress_save(progress, error) || !heed_fault(bisection, probe, error))
+        if (!probe || !progress_save(progress, error) || !check_faults(bisection, probe, error))
             return false;
         if (probe->round)
-            tell_probe(bisection, probe);
+            display_probe(bisection, probe);
     }
     find_symptom(bisection);
     array_each (probe, &pending)
         if (!(*probe)->round)
-            tell_probe(bisection, *probe);
+            display_probe(bisection, *probe);
     return true;
 }
 
@@ -117,7 +118,7 @@ static bool plan_round(struct bisection *bisection, const struct range *range,
     int round = step->state == SEARCH_NARROWING ? bisection_rounds(bisection) + 1 : 0;
     const struct probes *earlier = &bisection->progress->probes;
     int seed = earlier->count ? earlier->items[0]->seed : (int)(os_random() % LARGEST_SEED) + 1;
-    tell_round(bisection, round, step);
+    display_round(bisection, round, step);
     array_each (index, &step->probes) {
         struct probe *probe = arena_new(bisection->arena, struct probe);
         *probe = (struct probe){range->commits.items[*index].id, round, step->attempts, seed};
@@ -196,7 +197,7 @@ static bool search_branch(struct bisection *bisection, const struct commit *merg
         return suspect_branch(bisection, parent, tip, error); /* a history of its own */
     if (branch->commits.count < 2)
         return true;
-    tell_branch(bisection, merge, branch);
+    display_branch(bisection, merge, branch);
     if (!bisect(bisection, branch, error))
         return false;
     *found = bisection->state == SEARCH_FOUND || bisection->state == SEARCH_RANGE_LEFT;
@@ -205,7 +206,7 @@ static bool search_branch(struct bisection *bisection, const struct commit *merg
         return true;
     }
     bool untestable = bisection->state == SEARCH_END_SKIPPED &&
-                      !bisection_standing(bisection, tip).reading.counts.passes;
+                      !bisection_summarize(bisection, tip).verdict.counts.passes;
     bisection->state = state;
     bisection->suspects = suspects;
     return !untestable || suspect_branch(bisection, parent, tip, error);

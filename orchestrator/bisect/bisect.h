@@ -29,12 +29,12 @@ struct bisection {
 bool bisect(struct bisection *bisection, const struct range *range, struct error *error);
 
 /* What all the probes of a commit come to. `last` is NULL if none has ended. */
-struct standing {
-    struct reading reading;
+struct commit_summary {
+    struct commit_verdict verdict;
     const struct probe *last;
     int probes;
 };
-struct standing bisection_standing(const struct bisection *bisection, const char *commit);
+struct commit_summary bisection_summarize(const struct bisection *bisection, const char *commit);
 
 /* The rounds so far, without those that confirmed the ends. */
 int bisection_rounds(const struct bisection *bisection);

@@ -128,7 +128,7 @@ struct value *probe_to_value(struct arena *arena, const struct probe *probe)
     value_put_text(arena, map, "problem", probe->problem);
     value_put(arena, map, "tests", tests);
     value_put(arena, map, "against", against);
-    value_put_text(arena, map, "stray", probe->stray);
+    value_put_text(arena, map, "foreign-file", probe->foreign_file);
     value_put_number(arena, map, "seconds", probe->seconds);
     value_put_text(arena, map, "results", probe->results);
     value_put_text(arena, map, "runner", probe->runner);
@@ -157,7 +157,7 @@ struct probe *probe_from_value(struct arena *arena, const struct value *map)
         .state = state < 0 ? PROBE_FAULTED : (enum probe_state)state,
         .problem = value_get_text(map, "problem", NULL),
         .against = *value_get_items(map, "against"),
-        .stray = value_get_text(map, "stray", NULL),
+        .foreign_file = value_get_text(map, "foreign-file", NULL),
         .seconds = value_get_number(map, "seconds", 0),
         .results = value_get_text(map, "results", NULL),
         .runner = value_get_text(map, "runner", NULL),

@@ -27,20 +27,19 @@ struct probe {
     double threshold;      /* for a comparison, or 0 */
 
     enum probe_state state;
-    const char *problem;      /* what failed other than a test, or NULL */
-    struct probe_tests tests; /* those that passed or failed, by id */
-    struct values against;    /* as in result.json */
-    const char
-        *stray;     /* a file of the project's that it ran, and that is not the commit's; or NULL */
-    double seconds; /* that one attempt at each of them takes */
-    const char *results;                   /* the run's address or the results folder; or NULL */
-    const char *runner, *device;           /* or NULL */
+    const char *problem;         /* what failed other than a test, or NULL */
+    struct probe_tests tests;    /* those that passed or failed, by id */
+    struct values against;       /* as in result.json */
+    const char *foreign_file;    /* of the project's, but not the commit's, that it ran; or NULL */
+    double seconds;              /* that one attempt at each of them takes */
+    const char *results;         /* the run's address or the results folder; or NULL */
+    const char *runner, *device; /* or NULL */
     const struct value *versions, *matrix; /* or NULL */
 };
 struct probes ARRAY_OF(struct probe *);
 
 /* What a probe says of its commit. */
-struct reading {
+struct commit_verdict {
     struct counts counts; /* none if the commit is skipped */
     const char *reason;   /* for its failures, or for the skip; or NULL */
 };

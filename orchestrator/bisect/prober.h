@@ -14,7 +14,7 @@ struct prober {
     struct probe *(*wait)(struct prober *prober, struct error *error);
 };
 
-struct here {
+struct local_runs {
     struct supervisor *supervisor;
     struct terminal *terminal;
     bool verbose;
@@ -27,7 +27,12 @@ struct here {
 };
 
 /* Runs `gridci test` in a new checkout of each commit. */
-struct prober *prober_here(struct arena *arena, const struct question *question, struct here here);
+struct prober *prober_local(struct arena *arena, const struct question *question,
+                            struct local_runs runs);
+
+/* Runs the cell's set-up in the user's checkout, if any commit's has run. It is for a set-up that
+ * installs into an environment, which would otherwise lead to a checkout that is gone. */
+bool prober_local_restore(struct prober *prober, struct error *error);
 
 struct remote_runs {
     const struct follower *model; /* each probe is followed by a copy of it */

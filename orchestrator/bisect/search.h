@@ -27,10 +27,9 @@ enum search_state {
 
 struct search_step {
     enum search_state state;
-    struct indexes
-        suspects;          /* in order; the first bad commit is among them, at 99 to 1 or better */
-    struct indexes probes; /* the commits to test now */
-    int attempts;          /* at each of them */
+    struct indexes suspects; /* in order; 99% certain to have the first bad commit */
+    struct indexes probes;   /* the commits to test now */
+    int attempts;            /* at each of them */
 };
 
 struct search_step search_next(struct arena *arena, const struct search *search);

@@ -90,23 +90,23 @@ static const struct value *find_entry(const struct slowdown *slowdown, const str
 }
 
 /* To be bad it must differ from the good end, and to be good from the bad one. */
-struct reading slowdown_read(struct arena *arena, const struct slowdown *slowdown,
-                             const struct probe *probe)
+struct commit_verdict slowdown_read(struct arena *arena, const struct slowdown *slowdown,
+                                    const struct probe *probe)
 {
     const struct value *entry = find_entry(slowdown, probe);
     if (!entry)
-        return (struct reading){.reason = explain_absence(arena, slowdown, probe)};
+        return (struct commit_verdict){.reason = explain_absence(arena, slowdown, probe)};
     struct interval measured = interval_of(entry);
     if (isnan(measured.low) || isnan(measured.high))
-        return (struct reading){.reason = "too few rounds fitted in the --budget"};
-    struct reading reading = {.reason = describe(arena, entry)};
+        return (struct commit_verdict){.reason = "too few rounds fitted in the --budget"};
+    struct commit_verdict verdict = {.reason = describe(arena, entry)};
     if (slowdown->change > 0 && measured.change > slowdown->change / 2)
-        reading.counts.failures = measured.low > 0;
+        verdict.counts.failures = measured.low > 0;
     else
-        reading.counts.passes = slowdown->change == 0 || measured.high < slowdown->change;
-    if (!counts_total(reading.counts))
-        reading.reason = arena_format(arena, "unclear within the --budget: %s", reading.reason);
-    return reading;
+        verdict.counts.passes = slowdown->change == 0 || measured.high < slowdown->change;
+    if (!counts_total(verdict.counts))
+        verdict.reason = arena_format(arena, "unclear within the --budget: %s", verdict.reason);
+    return verdict;
 }
 
 void slowdown_aim(const struct slowdown *slowdown, struct probe *probe)

@@ -14,8 +14,8 @@ const struct slowdown *slowdown_find(struct arena *arena, const struct question 
                                      const struct probes *probes);
 
 /* A commit is bad if it has more than half of the slowdown. It always has a reason. */
-struct reading slowdown_read(struct arena *arena, const struct slowdown *slowdown,
-                             const struct probe *probe);
+struct commit_verdict slowdown_read(struct arena *arena, const struct slowdown *slowdown,
+                                    const struct probe *probe);
 
 /* Has the probe measure only that test, and only until it is clear which half the commit is in. */
 void slowdown_aim(const struct slowdown *slowdown, struct probe *probe);

@@ -69,21 +69,21 @@ struct symptom symptom_find(struct arena *arena, const struct question *question
 }
 
 /* What cannot be repeated within a probe, such as a build, is taken not to be flaky. */
-static struct reading failed_for_good(const struct probe *probe, const char *reason)
+static struct commit_verdict failed_for_good(const struct probe *probe, const char *reason)
 {
-    return (struct reading){{.failures = probe->attempts}, reason};
+    return (struct commit_verdict){{.failures = probe->attempts}, reason};
 }
 
 /* None if no test has passed: then nothing says that the commit is in working order. */
-static struct reading read_without_test(struct arena *arena, const struct probe *probe)
+static struct commit_verdict read_without_test(struct arena *arena, const struct probe *probe)
 {
     array_each (test, &probe->tests)
         if (test->counts.passes)
-            return (struct reading){{.passes = probe->attempts}};
-    return (struct reading){.reason = probe->problem
-                                          ?: probe->tests.count
-                                             ? probe_test_failure(arena, probe->tests.items)
-                                             : "no test ran"};
+            return (struct commit_verdict){{.passes = probe->attempts}};
+    return (struct commit_verdict){.reason = probe->problem
+                                                 ?: probe->tests.count
+                                                    ? probe_test_failure(arena, probe->tests.items)
+                                                    : "no test ran"};
 }
 
 static const char *explain_absence(struct arena *arena, const struct probe *probe, const char *id)
@@ -104,27 +104,27 @@ static bool could_hide_a_test(const struct probe *probe, const char *id)
     return probe->problem;
 }
 
-static struct reading read_test(struct arena *arena, const struct symptom_test *wanted,
-                                const struct probe *probe)
+static struct commit_verdict read_test(struct arena *arena, const struct symptom_test *wanted,
+                                       const struct probe *probe)
 {
     const struct probe_test *test = probe_find_test(probe, wanted->id);
     if (!test && wanted->may_be_absent && !could_hide_a_test(probe, wanted->id))
         return read_without_test(arena, probe);
     if (!test)
-        return (struct reading){.reason = explain_absence(arena, probe, wanted->id)};
+        return (struct commit_verdict){.reason = explain_absence(arena, probe, wanted->id)};
     const char *reason = test->counts.failures ? probe_test_failure(arena, test) : NULL;
     if (test->unstarted)
         return wanted->unstarted ? failed_for_good(probe, reason)
-                                 : (struct reading){.reason = reason};
-    return (struct reading){test->counts, reason};
+                                 : (struct commit_verdict){.reason = reason};
+    return (struct commit_verdict){test->counts, reason};
 }
 
 /* For as long as the bad end has not failed. */
-static struct reading read_any_test(struct arena *arena, const struct probe *probe)
+static struct commit_verdict read_any_test(struct arena *arena, const struct probe *probe)
 {
     array_each (test, &probe->tests)
         if (test->counts.failures && !test->unstarted)
-            return (struct reading){test->counts, probe_test_failure(arena, test)};
+            return (struct commit_verdict){test->counts, probe_test_failure(arena, test)};
     return read_without_test(arena, probe);
 }
 
@@ -134,24 +134,24 @@ static bool is_worse(struct counts a, struct counts b)
     return a.failures != b.failures ? a.failures > b.failures : a.passes < b.passes;
 }
 
-struct reading symptom_read(struct arena *arena, const struct symptom *symptom,
-                            const struct probe *probe)
+struct commit_verdict symptom_read(struct arena *arena, const struct symptom *symptom,
+                                   const struct probe *probe)
 {
     if (probe->state != PROBE_ENDED)
-        return (struct reading){.reason = probe->problem};
+        return (struct commit_verdict){.reason = probe->problem};
     if (symptom->slowdown)
         return slowdown_read(arena, symptom->slowdown, probe);
     if (symptom->whole_cell && probe->problem)
         return failed_for_good(probe, probe->problem);
     if (symptom->whole_cell)
-        return (struct reading){{.passes = probe->attempts}};
+        return (struct commit_verdict){{.passes = probe->attempts}};
     if (!symptom->tests.count)
         return read_any_test(arena, probe);
-    struct reading worst = read_test(arena, symptom->tests.items, probe);
+    struct commit_verdict worst = read_test(arena, symptom->tests.items, probe);
     for (size_t i = 1; i < symptom->tests.count; i++) {
-        struct reading reading = read_test(arena, &symptom->tests.items[i], probe);
-        if (is_worse(reading.counts, worst.counts))
-            worst = reading;
+        struct commit_verdict verdict = read_test(arena, &symptom->tests.items[i], probe);
+        if (is_worse(verdict.counts, worst.counts))
+            worst = verdict;
     }
     return worst;
 }

@@ -21,5 +21,5 @@ struct symptom symptom_find(struct arena *arena, const struct question *question
                             const struct probes *probes);
 
 /* The counts are those of the test that did worst. */
-struct reading symptom_read(struct arena *arena, const struct symptom *symptom,
-                            const struct probe *probe);
+struct commit_verdict symptom_read(struct arena *arena, const struct symptom *symptom,
+                                   const struct probe *probe);

@@ -13,30 +13,30 @@ static double start_step(struct run *run, const char *name)
     return clock_now();
 }
 
-/* It has passed if `trouble` has no message. */
-static void end_step(struct run *run, double started, struct problem trouble)
+/* It has passed if `problem` has no message. */
+static void end_step(struct run *run, double started, struct problem problem)
 {
-    struct attempt attempt = {trouble.message ? OUTCOME_FAILED : OUTCOME_PASSED,
-                              clock_now() - started, trouble.message, trouble.log};
+    struct attempt attempt = {problem.message ? OUTCOME_FAILED : OUTCOME_PASSED,
+                              clock_now() - started, problem.message, problem.log};
     attempt.outcome = run->loop->stop_requests ? OUTCOME_INTERRUPTED : attempt.outcome;
     const char *name = run->result->steps.items[run->result->steps.count - 1].name;
     run_emit(run, &(struct event){EVENT_STEP_ENDED, .phase = PHASE, name, .attempt = attempt});
 }
 
-static void keep_trouble(struct comparison *comparison, struct side *side,
+static void keep_problem(struct comparison *comparison, struct side *side,
                          const struct side_result *result)
 {
     struct problem *first =
-        side == &comparison->new ? &comparison->new_trouble : &comparison->old_trouble;
-    if (result->trouble.message && !first->message && !comparison->run->loop->stop_requests)
-        *first = side_keep_trouble(side, result);
+        side == &comparison->new ? &comparison->new_problem : &comparison->old_problem;
+    if (result->problem.message && !first->message && !comparison->run->loop->stop_requests)
+        *first = side_keep_problem(side, result);
 }
 
 static struct tests measure(struct arena *arena, struct comparison *comparison, struct side *side,
                             const struct strings *ids)
 {
     struct side_result result = side_measure(arena, side, ids);
-    keep_trouble(comparison, side, &result);
+    keep_problem(comparison, side, &result);
     return result.tests;
 }
 
@@ -46,19 +46,19 @@ static void set_up_old(struct comparison *comparison)
     const struct cell *cell = comparison->commit.cell;
     struct side *old = &comparison->old;
     if (!cell) {
-        comparison->old_trouble.message = "it does not have this project";
+        comparison->old_problem.message = "it does not have this project";
         return;
     }
     *old = (struct side){run, cell, run_environment(run->arena, cell)};
-    apart_before_old(&comparison->apart, old);
+    separation_before_old(&comparison->separation, old);
     if (cell->build || cell->setup.count || cell->activate.script || cell->checks.count) {
         double started = start_step(run, arena_format(run->arena, "set up %s", comparison->name));
         struct side_result result = side_set_up(old);
-        keep_trouble(comparison, old, &result);
-        end_step(run, started, comparison->old_trouble);
+        keep_problem(comparison, old, &result);
+        end_step(run, started, comparison->old_problem);
     }
-    comparison->old_is_set_up = !comparison->old_trouble.message;
-    apart_before_new(&comparison->apart, old);
+    comparison->old_is_set_up = !comparison->old_problem.message;
+    separation_before_new(&comparison->separation, old);
 }
 
 static bool warm_up(struct comparison *comparison, struct error *error)
@@ -67,7 +67,7 @@ static bool warm_up(struct comparison *comparison, struct error *error)
     struct measures *measures = &comparison->measures;
     struct side *old = &comparison->old, *new = &comparison->new;
     *new = (struct side){run, run->cell, environment_copy(run->arena, &run->environment)};
-    if (!apart_begin_trace(&comparison->apart, old, new, error))
+    if (!separation_begin_trace(&comparison->separation, old, new, error))
         return false;
     struct tests tests = measure(run->arena, comparison, old, NULL);
     measures_list_old(measures, &tests);
@@ -76,7 +76,7 @@ static bool warm_up(struct comparison *comparison, struct error *error)
         return true;
     tests = measure(run->arena, comparison, new, &ids);
     measures_list_new(measures, &tests, run->cell);
-    return apart_end_trace(&comparison->apart, old, new, error);
+    return separation_end_trace(&comparison->separation, old, new, error);
 }
 
 /* False if there is nothing left to measure. */
@@ -142,8 +142,8 @@ static void tear_down_old(struct comparison *comparison)
                  "checkout, as by pip install -e, stays until yours does",
                  comparison->name);
     struct side_result result = side_tear_down(&comparison->old);
-    if (result.trouble.message)
-        run_note(comparison->run, "at %s, %s", comparison->name, result.trouble.message);
+    if (result.problem.message)
+        run_note(comparison->run, "at %s, %s", comparison->name, result.problem.message);
 }
 
 static void before_stage(void *owner, struct run *run, enum run_stage stage)
@@ -185,7 +185,7 @@ bool compare_run_cell(struct arena *arena, struct supervisor *supervisor, const 
         error->status = STATUS_SIGNAL + supervisor->loop.stop_signal;
     comparison.name =
         comparison.commit.id ? arena_format(arena, "%.9s", comparison.commit.id) : ref;
-    comparison.apart.roots = comparison.commit.roots;
+    comparison.separation.roots = comparison.commit.roots;
     struct run_options staged = *options;
     staged.before_stage = before_stage;
     staged.owner = &comparison;

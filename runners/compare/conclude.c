@@ -57,7 +57,7 @@ static void check_regressions(struct comparison *comparison)
 }
 
 /* What could not be compared is no fault of the code, and yet must not pass a gate. */
-static void fall_short(struct run *run, bool refuses, struct problem problem)
+static void report_gap(struct run *run, bool refuses, struct problem problem)
 {
     problem.is_usage_error = problem.blame == BLAME_CODE;
     if (refuses)
@@ -77,22 +77,22 @@ static void check_old_side(struct comparison *comparison)
     }
     bool asked = !run->cell->settings.given_at[SETTING_AGAINST].line;
     bool alone = !run->options->one_of_several && !run->cell->shard;
-    struct problem trouble = comparison->old_trouble;
-    if (trouble.message) {
+    struct problem problem = comparison->old_problem;
+    if (problem.message) {
         const struct cell *old = comparison->commit.cell;
         bool is_unbuilt = old && !paired && !old->build && !old->setup.count;
-        trouble.message = arena_format(run->arena, "%s %s: %s%s",
+        problem.message = arena_format(run->arena, "%s %s: %s%s",
                                        paired ? "not all was compared with" : "cannot compare with",
-                                       comparison->name, trouble.message,
+                                       comparison->name, problem.message,
                                        is_unbuilt ? "; it has only the files that were committed, "
                                                     "so build the rest in `setup` or in the command"
                                                   : "");
-        fall_short(run, !paired && (gated || (asked && (measured || alone))), trouble);
+        report_gap(run, !paired && (gated || (asked && (measured || alone))), problem);
     } else if (!paired && cell_result_decide(run->result) == CELL_PASSED) {
-        trouble.message =
+        problem.message =
             arena_format(run->arena, "nothing to compare with %s: no test gives a metric%s",
                          comparison->name, comparison->measures.all.count ? " on both sides" : "");
-        fall_short(run, asked && alone, trouble);
+        report_gap(run, asked && alone, problem);
     }
 }
 
@@ -100,11 +100,11 @@ static void check_old_side(struct comparison *comparison)
 static void check_new_side(struct comparison *comparison)
 {
     struct run *run = comparison->run;
-    struct problem trouble = comparison->new_trouble;
-    if (!trouble.message || cell_result_decide(run->result) != CELL_PASSED)
+    struct problem problem = comparison->new_problem;
+    if (!problem.message || cell_result_decide(run->result) != CELL_PASSED)
         return;
-    trouble.message = arena_format(run->arena, "while it was measured, %s", trouble.message);
-    run_add_problem(run, trouble);
+    problem.message = arena_format(run->arena, "while it was measured, %s", problem.message);
+    run_add_problem(run, problem);
 }
 
 static void check_rounds(struct comparison *comparison)
@@ -123,7 +123,7 @@ static void check_rounds(struct comparison *comparison)
     }
     const char *budget = duration_text(run->arena, run->cell->settings.budget);
     if (unjudged)
-        fall_short(run, gated,
+        report_gap(run, gated,
                    (struct problem){.message = arena_format(
                                         run->arena,
                                         "%zu metric%s not judged: that takes %zu rounds, and they "

@@ -48,21 +48,21 @@ static struct inner *inner_new(struct arena *arena, struct side *side, const str
     return inner;
 }
 
-static void find_trouble(struct run *run, struct side_result *found)
+static void find_problem(struct run *run, struct side_result *found)
 {
     array_each (test, &run->result->tests) {
         const struct attempt *failure = test_last_failure(*test);
-        if (found->trouble.message || (*test)->status != TEST_FAILED || (*test)->quarantined)
+        if (found->problem.message || (*test)->status != TEST_FAILED || (*test)->quarantined)
             continue;
-        found->trouble = (struct problem){
+        found->problem = (struct problem){
             BLAME_CODE, arena_format(run->arena, "%s: %s", (*test)->id, attempt_reason(failure)),
             failure->log};
     }
     array_each (problem, &run->result->problems)
-        if (!found->trouble.message || problem->blame == BLAME_MACHINE)
-            found->trouble = *problem;
+        if (!found->problem.message || problem->blame == BLAME_MACHINE)
+            found->problem = *problem;
     SCOPED_BUFFER(output);
-    folder_read_log(run, found->trouble.log, LOG_END_SIZE, &output);
+    folder_read_log(run, found->problem.log, LOG_END_SIZE, &output);
     found->output = output.length ? buffer_keep(&output, run->arena) : NULL;
 }
 
@@ -77,7 +77,7 @@ static struct side_result inner_run(struct inner *inner, struct side *side,
     if (!run->scratch || !selection_open(run, &error) ||
         !folder_open(run, inner->options.out, &error))
         return (struct side_result){
-            .trouble = {BLAME_MACHINE, arena_string(run->arena, error.message)}};
+            .problem = {BLAME_MACHINE, arena_string(run->arena, error.message)}};
 
     SCOPED_DESCRIPTOR(nowhere) = open("/dev/null", O_WRONLY | O_CLOEXEC);
     inner->terminal = terminal_open(nowhere);
@@ -90,7 +90,7 @@ static struct side_result inner_run(struct inner *inner, struct side *side,
     descriptor_close(&run->folder->journal);
 
     struct side_result result = {run->result->tests};
-    find_trouble(run, &result);
+    find_problem(run, &result);
     return result;
 }
 
@@ -148,11 +148,11 @@ struct side_result side_measure(struct arena *arena, struct side *side, const st
     return result;
 }
 
-struct problem side_keep_trouble(struct side *side, const struct side_result *result)
+struct problem side_keep_problem(struct side *side, const struct side_result *result)
 {
     struct run *run = side->parent;
-    struct problem problem = {result->trouble.blame,
-                              arena_string(run->arena, result->trouble.message)};
+    struct problem problem = {result->problem.blame,
+                              arena_string(run->arena, result->problem.message)};
     if (!result->output)
         return problem;
     struct capture output = {0};

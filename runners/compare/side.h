@@ -15,7 +15,7 @@ struct side {
 /* What came of running something on a side. */
 struct side_result {
     struct tests tests;
-    struct problem trouble; /* its first problem or failed test; no message if there was none */
+    struct problem problem; /* its first problem or failed test; no message if there was none */
     const char *output;     /* of that, or NULL */
 };
 
@@ -29,5 +29,5 @@ struct side_result side_tear_down(struct side *side);
  */
 struct side_result side_measure(struct arena *arena, struct side *side, const struct strings *ids);
 
-/* Gives the result's trouble as one that lasts, with its log among the cell's own results. */
-struct problem side_keep_trouble(struct side *side, const struct side_result *result);
+/* Gives the result's problem as one that lasts, with its log among the cell's own results. */
+struct problem side_keep_problem(struct side *side, const struct side_result *result);

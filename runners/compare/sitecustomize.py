@@ -1,6 +1,6 @@
 """Runs at the start of each Python process of a comparison, and has it import its own side's code.
 
-An editable install leads to one checkout, whichever side asks. See apart.h.
+An editable install leads to one checkout, whichever side asks. See separation.h.
 """
 
 from __future__ import annotations

@@ -1,4 +1,4 @@
-#include "orchestrator/bisect/past.h"
+#include "orchestrator/bisect/lookup.h"
 
 #include "base/file.h"
 #include "base/glob.h"
@@ -7,30 +7,30 @@
 #include "orchestrator/report/findings/findings.h"
 
 /* The report is only started, for its timeline. Both last as long as the database is open. */
-static bool open_timeline(struct arena *arena, const struct past *past, struct database *history,
-                          struct report *report, struct error *error)
+static bool open_timeline(struct arena *arena, const struct lookup *lookup,
+                          struct database *history, struct report *report, struct error *error)
 {
-    if (!file_exists(past->database))
+    if (!file_exists(lookup->database))
         return error_set(error, STATUS_USAGE,
                          "there is no history at %s; `gridci report --fetch` gets the nightly one",
-                         past->database);
-    if (!history_open_copy(history, past->database, error))
+                         lookup->database);
+    if (!history_open_copy(history, lookup->database, error))
         return false;
     struct archive *archive = arena_new(arena, struct archive);
     struct report_request request = {0};
     database_begin(history, DATABASE_READ);
     archive_open(archive, arena, history);
     array_each (run, &archive->runs)
-        if (past->branch && text_equal((*run)->origin.branch ?: "", past->branch))
+        if (lookup->branch && text_equal((*run)->origin.branch ?: "", lookup->branch))
             request.row = (*run)->row;
     return report_start(archive, &request, report, error) && database_check(history, error);
 }
 
-static bool is_of_cell(const struct track *track, const struct past *past)
+static bool is_of_cell(const struct track *track, const struct lookup *lookup)
 {
     const struct cell_result *last = track->squares[track->last].worst;
-    return !past->cell || text_equal(track->name, past->cell) ||
-           (past->matrix && last && matrix_values_equal(past->matrix, last->matrix));
+    return !lookup->cell || text_equal(track->name, lookup->cell) ||
+           (lookup->matrix && last && matrix_values_equal(lookup->matrix, last->matrix));
 }
 
 static bool went_wrong(const struct timeline *timeline, const struct link *link, ptrdiff_t run)
@@ -52,24 +52,25 @@ static ptrdiff_t find_last_pass(const struct timeline *timeline, struct link *li
     return run;
 }
 
-static bool is_wanted(const struct report *report, const struct past *past, const struct link *link)
+static bool is_wanted(const struct report *report, const struct lookup *lookup,
+                      const struct link *link)
 {
-    return is_of_cell(link->track, past) &&
-           (!past->tests.count ||
-            glob_match_any(&past->tests, report->timeline.archive->tests.items[link->test]));
+    return is_of_cell(link->track, lookup) &&
+           (!lookup->tests.count ||
+            glob_match_any(&lookup->tests, report->timeline.archive->tests.items[link->test]));
 }
 
 /* These two give the run before the link's, or NO_RUN if they find nothing. */
-static ptrdiff_t find_failure(const struct report *report, const struct past *past,
+static ptrdiff_t find_failure(const struct report *report, const struct lookup *lookup,
                               struct link *best)
 {
     const struct timeline *timeline = &report->timeline;
     ptrdiff_t best_pass = NO_RUN;
     array_each (track, &timeline->tracks) {
-        const char *troubled = track_troubled_tests(timeline, report->arena, *track, 0);
+        const char *has_failed = track_troubled_tests(timeline, report->arena, *track, 0);
         for (size_t test = 0; test < timeline->archive->tests.count; test++) {
             struct link link = {*track, .test = test};
-            ptrdiff_t pass = troubled[test] && is_wanted(report, past, &link)
+            ptrdiff_t pass = has_failed[test] && is_wanted(report, lookup, &link)
                                  ? find_last_pass(timeline, &link)
                                  : NO_RUN;
             if (pass > best_pass) {
@@ -81,7 +82,8 @@ static ptrdiff_t find_failure(const struct report *report, const struct past *pa
     return best_pass;
 }
 
-static ptrdiff_t find_regression(struct report *report, const struct past *past, struct link *link)
+static ptrdiff_t find_regression(struct report *report, const struct lookup *lookup,
+                                 struct link *link)
 {
     find_benchmark_changes(report);
     array_each (finding, &report->sections.items[0]->findings) {
@@ -90,36 +92,36 @@ static ptrdiff_t find_regression(struct report *report, const struct past *past,
         double before = value_get_number(value_get(data, "last-before"), "number", 0);
         for (ptrdiff_t run = 0; run < link->run; run++)
             if ((double)report->timeline.runs.items[run]->number == before &&
-                is_wanted(report, past, link) &&
-                glob_match(past->metric, value_get_text(data, "metric", "")))
+                is_wanted(report, lookup, link) &&
+                glob_match(lookup->metric, value_get_text(data, "metric", "")))
                 return run;
     }
     return NO_RUN;
 }
 
-bool past_find_break(struct arena *arena, const struct past *past, struct past_break *found,
-                     struct error *error)
+bool lookup_break(struct arena *arena, const struct lookup *lookup, struct known_break *found,
+                  struct error *error)
 {
     SCOPED_DATABASE(history);
     struct report report = {0};
     struct link link = {0};
-    if (!open_timeline(arena, past, &history, &report, error))
+    if (!open_timeline(arena, lookup, &history, &report, error))
         return false;
-    ptrdiff_t good =
-        past->metric ? find_regression(&report, past, &link) : find_failure(&report, past, &link);
+    ptrdiff_t good = lookup->metric ? find_regression(&report, lookup, &link)
+                                    : find_failure(&report, lookup, &link);
     if (good == NO_RUN)
-        return error_set(error, STATUS_USAGE, "%s has no %s%s", past->database,
-                         past->tests.count || past->cell || past->metric ? "such " : "",
-                         past->metric ? "regression" : "test that once passed and fails now");
+        return error_set(error, STATUS_USAGE, "%s has no %s%s", lookup->database,
+                         lookup->tests.count || lookup->cell || lookup->metric ? "such " : "",
+                         lookup->metric ? "regression" : "test that once passed and fails now");
     struct archive *archive = report.timeline.archive;
-    *found = (struct past_break){
+    *found = (struct known_break){
         namesakes_argument(arena, &archive->namesakes, link.track->squares[link.run].worst),
         change_commit_of(&report, good),
         change_commit_of(&report, link.run),
         arena_format(arena, "%s on %s was good in %s, and has been %s since %s",
                      link.test == WHOLE_CELL ? "The cell" : archive->tests.items[link.test],
                      link.track->name, report_run_title(&report, good),
-                     past->metric ? "worse" : "failing", report_run_title(&report, link.run)),
+                     lookup->metric ? "worse" : "failing", report_run_title(&report, link.run)),
     };
     return (found->good && found->bad) ||
            error_set(error, STATUS_USAGE, "%s; but their commits are not known", found->story);
@@ -136,19 +138,19 @@ static bool passed_in(const struct timeline *timeline, const struct square *squa
                      : square->worst->state == CELL_PASSED && square->complete;
 }
 
-struct past_pass past_find_pass(struct arena *arena, const struct past *past,
-                                const struct symptom *symptom, const struct probe *probe)
+struct known_pass lookup_pass(struct arena *arena, const struct lookup *lookup,
+                              const struct symptom *symptom, const struct probe *probe)
 {
     SCOPED_DATABASE(history);
     struct report report = {0};
-    struct past_pass pass = {0};
-    if (!open_timeline(arena, past, &history, &report, &(struct error){0}))
+    struct known_pass pass = {0};
+    if (!open_timeline(arena, lookup, &history, &report, &(struct error){0}))
         return pass;
     const struct timeline *timeline = &report.timeline;
     const struct square *best = NULL;
     bool same_commit = false;
     array_each (track, &timeline->tracks) {
-        for (ptrdiff_t run = 0; is_of_cell(*track, past) && run <= timeline->last; run++) {
+        for (ptrdiff_t run = 0; is_of_cell(*track, lookup) && run <= timeline->last; run++) {
             bool same = text_equal(change_commit_of(&report, run) ?: "", probe->commit);
             if ((same_commit && !same) || !passed_in(timeline, &(*track)->squares[run], symptom))
                 continue;

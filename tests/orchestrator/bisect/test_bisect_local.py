@@ -139,6 +139,29 @@ def test_it_goes_on_after_a_kill_and_tests_nothing_twice(commits, project, outsi
     assert "Resuming" not in bisect(commits)["text"]
 
 
+@pytest.mark.parametrize("interrupt", [False, True])
+def test_what_setup_installs_is_the_checkouts_again_at_the_end(
+    commits, project, outside, interrupt
+):
+    step = f"pwd -P >{outside}/installed; {counting(outside)}; ((N != 3 || {int(not interrupt)})) "
+    commits.plant(4, culprit=3, setup=[{"run": step + "|| sleep 300"}])
+    (outside / "count").touch()
+    with project.start("bisect", "--local", "--good", commits[0]) as process:
+        if interrupt:
+            assert eventually(lambda: len((outside / "count").read_text()) == 3)
+            process.send_signal(signal.SIGINT)
+        process.communicate()
+    assert process.returncode == (130 if interrupt else 0)
+    assert (outside / "installed").read_text() == f"{project.folder.resolve()}\n"
+    assert commits.git("status", "--porcelain") == ""
+
+
+def test_an_install_that_cannot_be_restored_is_named(commits, project):
+    commits.plant(2, culprit=2, setup=[{"run": "test ! -e untracked # install"}])
+    project.write("untracked", "")
+    assert "may still be another commit's" in bisect(commits)["text"]
+
+
 def test_a_damaged_record_starts_anew(commits, project):
     bisect(commits.plant(2, culprit=2))
     (record,) = project.folder.glob(".gridci/bisect/*/bisect.json")

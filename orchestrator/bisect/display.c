@@ -1,4 +1,4 @@
-#include "orchestrator/bisect/tell.h"
+#include "orchestrator/bisect/display.h"
 
 #include "base/path.h"
 #include "base/text.h"
@@ -13,7 +13,7 @@ static const char *shorten(struct arena *arena, const char *text, size_t width)
     return text[length] ? arena_format(arena, "%.*s...", (int)length, text) : text;
 }
 
-const char *tell_title(const struct bisection *bisection, const char *id)
+const char *display_title(const struct bisection *bisection, const char *id)
 {
     struct commits shown = {0};
     checkout_show(bisection->checkout, id, &shown, &(struct error){0});
@@ -22,43 +22,43 @@ const char *tell_title(const struct bisection *bisection, const char *id)
         shown.count ? shorten(bisection->arena, shown.items->subject, LONGEST_SUBJECT) : "");
 }
 
-const char *reading_name(struct counts counts)
+const char *verdict_name(struct counts counts)
 {
     if (!counts_total(counts))
         return "skipped";
     return !counts.failures ? "good" : counts.passes ? "flaky" : "bad";
 }
 
-const char *tell_rate(struct arena *arena, struct counts counts)
+const char *display_rate(struct arena *arena, struct counts counts)
 {
     return arena_format(arena, "%d of %d attempt%s", counts.failures, counts_total(counts),
                         text_plural((size_t)counts_total(counts)));
 }
 
-void tell_reading(const struct bisection *bisection, const char *commit,
-                  const struct reading *reading)
+void display_verdict(const struct bisection *bisection, const char *commit,
+                     const struct commit_verdict *verdict)
 {
     struct arena *arena = bisection->arena;
-    struct counts counts = reading->counts;
+    struct counts counts = verdict->counts;
     enum style style = !counts_total(counts) ? STYLE_YELLOW
                        : counts.failures     ? STYLE_RED
                                              : STYLE_GREEN;
-    SAY(bisection, style, "  %-8s", reading_name(counts));
-    SAY(bisection, STYLE_PLAIN, "%s", tell_title(bisection, commit));
+    SAY(bisection, style, "  %-8s", verdict_name(counts));
+    SAY(bisection, STYLE_PLAIN, "%s", display_title(bisection, commit));
     if (counts.passes && counts.failures)
-        SAY(bisection, STYLE_DIM, "  (failed %s)", tell_rate(arena, counts));
-    if (reading->reason && (!counts_total(counts) || bisection->question->metric))
-        SAY(bisection, STYLE_DIM, "  (%s)", shorten(arena, reading->reason, LONGEST_REASON));
+        SAY(bisection, STYLE_DIM, "  (failed %s)", display_rate(arena, counts));
+    if (verdict->reason && (!counts_total(counts) || bisection->question->metric))
+        SAY(bisection, STYLE_DIM, "  (%s)", shorten(arena, verdict->reason, LONGEST_REASON));
     SAY(bisection, STYLE_PLAIN, "\n");
 }
 
-void tell_probe(const struct bisection *bisection, const struct probe *probe)
+void display_probe(const struct bisection *bisection, const struct probe *probe)
 {
-    struct reading reading = symptom_read(bisection->arena, &bisection->symptom, probe);
-    tell_reading(bisection, probe->commit, &reading);
+    struct commit_verdict verdict = symptom_read(bisection->arena, &bisection->symptom, probe);
+    display_verdict(bisection, probe->commit, &verdict);
 }
 
-void tell_round(const struct bisection *bisection, int round, const struct search_step *step)
+void display_round(const struct bisection *bisection, int round, const struct search_step *step)
 {
     if (round)
         SAY(bisection, STYLE_BOLD, "Round %d: %zu commits left", round, step->suspects.count);
@@ -73,19 +73,19 @@ void tell_round(const struct bisection *bisection, int round, const struct searc
     SAY(bisection, STYLE_PLAIN, "\n");
 }
 
-void tell_branch(const struct bisection *bisection, const struct commit *merge,
-                 const struct range *branch)
+void display_branch(const struct bisection *bisection, const struct commit *merge,
+                    const struct range *branch)
 {
     size_t count = branch->commits.count - 1;
     SAY(bisection, STYLE_PLAIN, "It came with the merge %.7s, of a branch with %zu commit%s\n",
         merge->id, count, text_plural(count));
 }
 
-void tell_evidence(const struct bisection *bisection, const struct standing *standing)
+void display_evidence(const struct bisection *bisection, const struct commit_summary *summary)
 {
-    if (standing->reading.reason)
+    if (summary->verdict.reason)
         SAY(bisection, STYLE_PLAIN, "  %s\n",
-            shorten(bisection->arena, standing->reading.reason, LONGEST_REASON));
-    if (standing->last && standing->last->results)
-        SAY(bisection, STYLE_DIM, "  %s\n", path_to_display(standing->last->results));
+            shorten(bisection->arena, summary->verdict.reason, LONGEST_REASON));
+    if (summary->last && summary->last->results)
+        SAY(bisection, STYLE_DIM, "  %s\n", path_to_display(summary->last->results));
 }

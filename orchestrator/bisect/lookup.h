@@ -4,7 +4,7 @@
 #include "orchestrator/bisect/symptom.h"
 #include "orchestrator/report/findings/change.h"
 
-struct past {
+struct lookup {
     const char *database;       /* its path; there need be no such file */
     const char *branch;         /* whose runs count, if it has any; or NULL */
     const char *cell;           /* a name, or NULL for any */
@@ -13,7 +13,7 @@ struct past {
     const char *metric;         /* a pattern, or NULL */
 };
 
-struct past_break {
+struct known_break {
     const char *cell; /* as --cell takes it */
     const char *good, *bad;
     const char *story; /* for people */
@@ -21,14 +21,14 @@ struct past_break {
 
 /* Of the tests that fail now and once passed, the one that broke last; or with a metric, the
  * largest of the regressions that the report has. That there is none is a usage error. */
-bool past_find_break(struct arena *arena, const struct past *past, struct past_break *found,
-                     struct error *error);
+bool lookup_break(struct arena *arena, const struct lookup *lookup, struct known_break *found,
+                  struct error *error);
 
-struct past_pass {
+struct known_pass {
     const char *run; /* its title; NULL if there is none */
     struct differences differences;
 };
 
 /* A run in which the probe's tests passed, of its commit if there is one; and what differs now. */
-struct past_pass past_find_pass(struct arena *arena, const struct past *past,
-                                const struct symptom *symptom, const struct probe *probe);
+struct known_pass lookup_pass(struct arena *arena, const struct lookup *lookup,
+                              const struct symptom *symptom, const struct probe *probe);

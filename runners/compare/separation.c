@@ -1,4 +1,4 @@
-#include "runners/compare/apart.h"
+#include "runners/compare/separation.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -26,14 +26,14 @@ static const char python_part[] = {
 static const char *const caches_by_name[] = {"TORCH_EXTENSIONS_DIR", "FLASHINFER_WORKSPACE_BASE",
                                              "CUPY_CACHE_DIR"};
 
-static void move_variables(const struct apart *apart, struct side *old)
+static void move_variables(const struct separation *separation, struct side *old)
 {
     struct arena *arena = old->parent->arena;
     environment_set_all(arena, &old->environment,
-                        old_variables(arena, &apart->roots, &old->environment));
+                        old_variables(arena, &separation->roots, &old->environment));
 }
 
-void apart_before_old(struct apart *apart, struct side *old)
+void separation_before_old(struct separation *separation, struct side *old)
 {
     struct run *run = old->parent;
     for (const char *const *mask = backend_masks; *mask; mask++)
@@ -43,13 +43,13 @@ void apart_before_old(struct apart *apart, struct side *old)
         environment_set(
             run->arena, &old->environment, caches_by_name[i],
             arena_format(run->arena, "%s/.gridci/%s", old->cell->folder, caches_by_name[i]));
-    move_variables(apart, old);
+    move_variables(separation, old);
 }
 
-void apart_before_new(struct apart *apart, struct side *old)
+void separation_before_new(struct separation *separation, struct side *old)
 {
-    move_variables(apart, old); /* its set-up has made more for them to name */
-    clock_gettime(CLOCK_REALTIME, &apart->parted);
+    move_variables(separation, old); /* its set-up has made more for them to name */
+    clock_gettime(CLOCK_REALTIME, &separation->split_at);
     loop_pause(old->parent->loop, FILE_CLOCK_TICK);
 }
 
@@ -59,35 +59,36 @@ static const char *lead(struct arena *arena, const char *folder, const char *oth
 }
 
 /* A suite may have a PYTHONPATH of its own, which replaces the side's. */
-static void offer_python_part(const struct apart *apart, struct side *side)
+static void offer_python_part(const struct separation *separation, struct side *side)
 {
     struct arena *arena = side->parent->arena;
-    environment_set(arena, &side->environment, "PYTHONPATH",
-                    lead(arena, apart->folder, environment_get(&side->environment, "PYTHONPATH")));
+    environment_set(
+        arena, &side->environment, "PYTHONPATH",
+        lead(arena, separation->folder, environment_get(&side->environment, "PYTHONPATH")));
     struct cell *cell = cell_copy(arena, side->cell);
     array_each (suite, &cell->suites) {
         const char *own = value_get_text(suite->settings.env, "PYTHONPATH", NULL);
         if (!own || text_equal(own, value_get_text(cell->settings.env, "PYTHONPATH", "")))
             continue;
         struct value *variables = value_copy(arena, suite->settings.env);
-        value_put_text(arena, variables, "PYTHONPATH", lead(arena, apart->folder, own));
+        value_put_text(arena, variables, "PYTHONPATH", lead(arena, separation->folder, own));
         suite->settings.env = variables;
     }
     side->cell = cell;
 }
 
 /* Each process adds a dot and more to `name`. NULL ends the trace. */
-static void trace_as(const struct apart *apart, struct side *side, const char *name)
+static void trace_as(const struct separation *separation, struct side *side, const char *name)
 {
     struct arena *arena = side->parent->arena;
-    const char *path = name ? path_join(arena, apart->folder, name) : NULL;
+    const char *path = name ? path_join(arena, separation->folder, name) : NULL;
     environment_set(arena, &side->environment, "LD_DEBUG", name ? "files" : NULL);
     environment_set(arena, &side->environment, "LD_DEBUG_OUTPUT", path);
     environment_set(arena, &side->environment, "GRIDCI_TRACE", path);
 }
 
-static void begin(const struct apart *apart, struct side *side, const char *name, const char *own,
-                  const char *other)
+static void begin(const struct separation *separation, struct side *side, const char *name,
+                  const char *own, const char *other)
 {
     struct arena *arena = side->parent->arena;
     environment_set(arena, &side->environment, "GRIDCI_OWN_ROOT", own);
@@ -96,25 +97,27 @@ static void begin(const struct apart *apart, struct side *side, const char *name
         environment_set(
             arena, &side->environment, "GRIDCI_OTHER_ROOTS",
             lead(arena, other, environment_get(&side->environment, "GRIDCI_OTHER_ROOTS")));
-    offer_python_part(apart, side);
-    trace_as(apart, side, name);
+    offer_python_part(separation, side);
+    trace_as(separation, side, name);
 }
 
-static bool write_python_part(struct arena *arena, const struct apart *apart, struct error *error)
+static bool write_python_part(struct arena *arena, const struct separation *separation,
+                              struct error *error)
 {
-    return file_write(path_join(arena, apart->folder, "sitecustomize.py"), python_part,
+    return file_write(path_join(arena, separation->folder, "sitecustomize.py"), python_part,
                       sizeof python_part - 1, error);
 }
 
-bool apart_begin_trace(struct apart *apart, struct side *old, struct side *new, struct error *error)
+bool separation_begin_trace(struct separation *separation, struct side *old, struct side *new,
+                            struct error *error)
 {
     struct run *run = old->parent;
-    if (!(apart->folder = run_make_folder(run, run->arena, error)))
+    if (!(separation->folder = run_make_folder(run, run->arena, error)))
         return false;
-    begin(apart, old, "old", apart->roots.old, apart->roots.new);
+    begin(separation, old, "old", separation->roots.old, separation->roots.new);
     /* The new side is not led anywhere, as the cell's own run will not be. */
-    begin(apart, new, "new", apart->roots.new, NULL);
-    return write_python_part(run->arena, apart, error);
+    begin(separation, new, "new", separation->roots.new, NULL);
+    return write_python_part(run->arena, separation, error);
 }
 
 static int compare_paths(const void *a, const void *b)
@@ -138,15 +141,15 @@ static const char *path_in(struct arena *arena, const struct side *side, const c
 }
 
 /* Sorted, and without links. */
-static struct strings read_trace(struct arena *arena, const struct apart *apart,
+static struct strings read_trace(struct arena *arena, const struct separation *separation,
                                  const struct side *side, const char *pattern)
 {
     struct strings traces = {0}, paths = {0};
-    glob_paths(arena, apart->folder, pattern, false, &traces);
+    glob_paths(arena, separation->folder, pattern, false, &traces);
     array_each (name, &traces) {
         SCOPED_ARENA(scratch);
         SCOPED_BUFFER(text);
-        file_read(path_join(&scratch, apart->folder, *name), LARGEST_TRACE, &text,
+        file_read(path_join(&scratch, separation->folder, *name), LARGEST_TRACE, &text,
                   &(struct error){0});
         struct strings lines = text_split(&scratch, buffer_text(&text), "\n");
         array_each (line, &lines) {
@@ -211,47 +214,50 @@ static bool refuse(struct error *error, const char *path, const char *why)
         path, why);
 }
 
-bool apart_end_trace(struct apart *apart, struct side *old, struct side *new, struct error *error)
+bool separation_end_trace(struct separation *separation, struct side *old, struct side *new,
+                          struct error *error)
 {
     SCOPED_ARENA(scratch);
-    trace_as(apart, old, NULL);
-    trace_as(apart, new, NULL);
-    struct strings olds = read_trace(&scratch, apart, old, "old.*");
-    struct strings news = read_trace(&scratch, apart, new, "new.*");
+    trace_as(separation, old, NULL);
+    trace_as(separation, new, NULL);
+    struct strings olds = read_trace(&scratch, separation, old, "old.*");
+    struct strings news = read_trace(&scratch, separation, new, "new.*");
     array_each (path, &news)
-        if (is_of_checkout(&scratch, *path, apart->roots.old))
+        if (is_of_checkout(&scratch, *path, separation->roots.old))
             return refuse(error, *path, "which is the old side's");
     array_each (path, &olds) {
-        if (is_of_checkout(&scratch, *path, apart->roots.new))
+        if (is_of_checkout(&scratch, *path, separation->roots.new))
             return refuse(error, *path, "which is the new side's");
         if (!news.count || !bsearch(path, news.items, news.count, sizeof *path, compare_paths))
             continue;
-        if (was_written_since(*path, apart->parted) && !has_digest(*path))
+        if (was_written_since(*path, separation->split_at) && !has_digest(*path))
             return refuse(error, *path, "which one of them has just written");
-        if (is_installed_copy(&scratch, *path, new->cell, apart->roots.new))
+        if (is_installed_copy(&scratch, *path, new->cell, separation->roots.new))
             return refuse(error, *path, "which is an installed copy of the project's");
     }
     return true;
 }
 
-bool apart_confine(struct apart *apart, struct side *old, bool traced, struct error *error)
+bool separation_confine(struct separation *separation, struct side *old, bool traced,
+                        struct error *error)
 {
     old->parent->environment = old->environment;
-    apart_before_old(apart, old);
-    begin(apart, old, traced ? "old" : NULL, apart->roots.old, apart->roots.new);
-    clock_gettime(CLOCK_REALTIME, &apart->parted);
-    return file_make_folders(apart->folder, error) &&
-           write_python_part(old->parent->arena, apart, error);
+    separation_before_old(separation, old);
+    begin(separation, old, traced ? "old" : NULL, separation->roots.old, separation->roots.new);
+    clock_gettime(CLOCK_REALTIME, &separation->split_at);
+    return file_make_folders(separation->folder, error) &&
+           write_python_part(old->parent->arena, separation, error);
 }
 
-const char *apart_find_stray(const struct apart *apart, const struct side *old)
+const char *separation_find_foreign(const struct separation *separation, const struct side *old)
 {
     struct arena *arena = old->parent->arena;
-    struct strings paths = read_trace(arena, apart, old, "old.*");
+    struct strings paths = read_trace(arena, separation, old, "old.*");
     array_each (path, &paths)
-        if (is_of_checkout(arena, *path, apart->roots.new) ||
-            (is_installed_copy(arena, *path, old->cell, apart->roots.old) &&
-             !path_is_within(*path, apart->roots.old) && !was_written_since(*path, apart->parted)))
+        if (is_of_checkout(arena, *path, separation->roots.new) ||
+            (is_installed_copy(arena, *path, old->cell, separation->roots.old) &&
+             !path_is_within(*path, separation->roots.old) &&
+             !was_written_since(*path, separation->split_at)))
             return *path;
     return NULL;
 }

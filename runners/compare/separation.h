@@ -1,0 +1,36 @@
+/*
+ * Each side must run its own code. What can be is led to the side's own checkout: Python's
+ * imports, and the caches that go by a module's name. For the rest, the warm-up is traced: glibc's
+ * loader and Python name the files that they load.
+ */
+#pragma once
+
+#include <time.h>
+
+#include "runners/compare/old.h"
+#include "runners/compare/side.h"
+
+struct separation {
+    struct roots roots;
+    const char *folder;       /* for the traces, and Python's part */
+    struct timespec split_at; /* when the old side had been set up, and the new one had not begun */
+};
+
+/* These three change the sides' environments: before each set-up, and when both are done. */
+void separation_before_old(struct separation *separation, struct side *old);
+void separation_before_new(struct separation *separation, struct side *old);
+bool separation_begin_trace(struct separation *separation, struct side *old, struct side *new,
+                            struct error *error);
+
+/* Once both have run. That they share a file of the project's is a usage error. */
+bool separation_end_trace(struct separation *separation, struct side *old, struct side *new,
+                          struct error *error);
+
+/*
+ * For a bisection, whose old side is a whole gridci that is to start with the side's environment.
+ * The caller names `folder`. If it was traced, a foreign file is one of the project's that it ran,
+ * and that is not its own; NULL if there is none.
+ */
+bool separation_confine(struct separation *separation, struct side *old, bool traced,
+                        struct error *error);
+const char *separation_find_foreign(const struct separation *separation, const struct side *old);
