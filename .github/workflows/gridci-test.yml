@@ -196,4 +196,4 @@ jobs:
             ${BASE:+--base "$BASE" --db .gridci/history.db} \
             --needs @.gridci/needs.json --check --format markdown >>"$GITHUB_STEP_SUMMARY"
 
-# gridci init --update tells edits by this checksum: 9fd5506052b039f1
+# gridci init --update tells edits by this checksum: 4a495c565ae24aae
