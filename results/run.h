@@ -20,7 +20,7 @@ struct matrix_run {
     bool edited;              /* what it tested may differ from its commit */
     bool planned;             /* it lists every cell that was to run */
     bool empty_on_purpose;    /* the plan chose no cell */
-    bool surveyed;            /* GitHub was asked: these are all its jobs, and its true start */
+    bool from_github;         /* GitHub was asked: these are all its jobs, and its true start */
     bool lacks_artifacts;     /* but some could not be read, so a later look may find more */
     struct cell_results results;
     struct ARRAY_OF(struct outside_job) jobs;

@@ -42,7 +42,7 @@ def failed(name: str, message: str = "wrong", log: str = "", **more: Any) -> Tes
 
 
 def flaky(name: str, seconds: float = 60, log: str = "") -> Test:
-    attempt = {"outcome": "timeout", "seconds": seconds, "message": "no end", "text": log}
+    attempt = {"outcome": "timeout", "seconds": seconds, "message": "timed out", "text": log}
     return {"id": name, "status": "flaky", "attempts": [attempt, *passed(name)["attempts"]]}
 
 

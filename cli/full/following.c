@@ -131,7 +131,7 @@ static bool report(struct following *following, const char *folder, struct error
         .config = invocation->options.config,
         .database = invocation->options.db,
         .folder = folder,
-        .keeping = {&following->project, .options = &invocation->options.settings},
+        .retention = {&following->project, .options = &invocation->options.settings},
         .terminal = &invocation->terminal,
     };
     view_print(&follower->view, &follower->state);

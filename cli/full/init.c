@@ -14,21 +14,21 @@ static struct value *outcome_to_value(struct arena *arena, const struct init_out
 {
     struct value *written = value_list(arena);
     struct value *kept = value_list(arena);
-    struct value *left = value_list(arena);
+    struct value *omissions = value_list(arena);
     array_each (file, &outcome->files)
         value_append(arena, file->state == FILE_KEPT ? kept : written,
                      value_string(arena, file->name));
-    array_each (omission, &outcome->left) {
+    array_each (omission, &outcome->omissions) {
         struct value *entry = value_map(arena);
         value_put_number(arena, entry, "line", omission->line);
         value_put_text(arena, entry, "what", omission->what);
-        value_append(arena, left, entry);
+        value_append(arena, omissions, entry);
     }
     struct value *map = value_map(arena);
     value_put(arena, map, "found", value_from_strings(arena, &outcome->findings));
     value_put(arena, map, "written", written);
     value_put(arena, map, "kept", kept);
-    value_put(arena, map, "not-carried-over", left);
+    value_put(arena, map, "not-carried-over", omissions);
     return map;
 }
 
@@ -48,7 +48,7 @@ static void print_diffs(struct invocation *invocation, const struct init_outcome
     }
 }
 
-/* Returns how many were written. */
+/* Returns how many files were written. */
 static size_t print_files(struct terminal *terminal, const struct init_outcome *outcome)
 {
     size_t written = 0;
@@ -82,9 +82,9 @@ static void print_outcome(struct terminal *terminal, const struct init_request *
     if (written < outcome->files.count && !request->name)
         terminal_print(terminal, STYLE_DIM,
                        "gridci init --update brings the generated files up to date.\n");
-    if (outcome->left.count)
+    if (outcome->omissions.count)
         terminal_print(terminal, STYLE_YELLOW, "\nNot carried over from %s:\n", request->from);
-    array_each (omission, &outcome->left)
+    array_each (omission, &outcome->omissions)
         terminal_print(terminal, STYLE_PLAIN, "- line %d: %s\n", omission->line, omission->what);
     if (!written)
         return;

@@ -21,7 +21,7 @@ static const char *const format_names[] = {"terminal", "json",     "markdown", "
 static bool check_options(struct reporting *job, struct error *error)
 {
     const struct options *options = &job->invocation->options;
-    const char *name = options->format ? options->format : options->json ? "json" : "terminal";
+    const char *name = options->format ?: options->json ? "json" : "terminal";
     int format = text_index(name, format_names);
     if (format < 0)
         return error_choice(error, (struct position){.file = "--format"}, "format", name,
@@ -55,15 +55,15 @@ static bool read_project(struct reporting *job, struct error *error)
 {
     struct arena *arena = job->invocation->arena;
     const struct options *options = &job->invocation->options;
-    const char *path = options->config ? options->config : project_find(arena);
+    const char *path = options->config ?: project_find(arena);
     bool loaded = path && project_load(arena, path, &(struct project_options){options->settings},
                                        &job->project, error);
     /* The required check has a verdict to give even if it was this file that failed the plan. */
     if (path && !loaded && !options->needs)
         return false;
-    job->keeping =
-        (struct keeping){loaded ? &job->project : NULL, path && !loaded, &options->settings};
-    job->secrets = mask_find_secrets(arena, job->keeping.project);
+    job->retention =
+        (struct retention){loaded ? &job->project : NULL, path && !loaded, &options->settings};
+    job->secrets = mask_find_secrets(arena, job->retention.project);
     job->project_folder = path ? path_folder(arena, path) : ".";
     return true;
 }
@@ -84,7 +84,7 @@ static bool open_history(struct reporting *job, bool adding, struct error *error
     if (!job->invocation->options.db &&
         !folder_private(job->invocation->arena, job->project_folder, HISTORY_FILE, error))
         return false;
-    /* One of an earlier schema that cannot be written can still be migrated in memory. */
+    /* A read-only history with an older schema is migrated in memory. */
     return adding || access(path, W_OK) == 0 ? history_open(job->history, path, error)
                                              : history_open_copy(job->history, path, error);
 }
@@ -96,7 +96,7 @@ static void report_pause(void *terminal, const char *reason, double seconds)
                    duration_text(&scratch, seconds));
 }
 
-/* What it has to say goes to stderr, as stdout is the report's. */
+/* Progress goes to stderr, as stdout has the report. */
 static bool fetch_from_github(struct reporting *job, struct error *error)
 {
     struct arena *arena = job->invocation->arena;
@@ -115,7 +115,7 @@ static bool fetch_from_github(struct reporting *job, struct error *error)
                        text_plural(fetch.taken), fetch.workflow);
     if (fetch.deferred)
         terminal_print(&terminal, STYLE_YELLOW,
-                       "To spare the rate limit, the next --fetch takes the %zu before.\n",
+                       "Stopped to stay within the rate limit; the next --fetch takes %zu more.\n",
                        fetch.deferred);
     if (!fetched && loop.stop_signal)
         error->status = STATUS_SIGNAL + loop.stop_signal;
@@ -136,8 +136,8 @@ static bool read_needs(struct invocation *invocation, const char **needs, struct
     return !plan || contract_add_plan(invocation->arena, plan, needs, error);
 }
 
-/* It may well be one of the files that are imported. */
-static bool spares_junit(struct arena *arena, const char *folder, struct error *error)
+/* A junit.xml in the --out folder may be one of the files that are imported. */
+static bool check_junit_is_ours(struct arena *arena, const char *folder, struct error *error)
 {
     const char *path = path_join(arena, folder, FOLDER_JUNIT);
     return !file_exists(path) || results_junit_is_of_a_report(folder) ||
@@ -150,7 +150,8 @@ static bool add_to_history(struct reporting *job, struct error *error)
     const struct options *options = &job->invocation->options;
     struct import import = {options->imports, options->name, options->needs, job->secrets};
     bool one_run = options->needs || options->base || (options->check && import.paths.count);
-    if (one_run && options->out && !spares_junit(job->invocation->arena, options->out, error))
+    if (one_run && options->out &&
+        !check_junit_is_ours(job->invocation->arena, options->out, error))
         return false;
     if (options->needs && !read_needs(job->invocation, &import.needs, error))
         return false;
@@ -162,13 +163,12 @@ static bool add_to_history(struct reporting *job, struct error *error)
     if (options->base)
         return true;
     database_begin(job->history, DATABASE_WRITE);
-    keeping_prune_history(job->history, &job->keeping);
-    keeping_prune_runs(job->project_folder, &job->keeping);
+    retention_prune_history(job->history, &job->retention);
+    retention_prune_runs(job->project_folder, &job->retention);
     return database_commit(job->history, error);
 }
 
-/* The history only explains a pull request's failures, so nothing wrong with it may fail the check.
- */
+/* The history only explains a pull request's failures, so its errors fail no check. */
 static bool report_on_pull_request(struct reporting *job, struct error *error)
 {
     const char *path = history_path(job);
@@ -179,7 +179,7 @@ static bool report_on_pull_request(struct reporting *job, struct error *error)
         if (opened && !job->history->failed)
             return false;
         struct terminal terminal = terminal_open(STDERR_FILENO);
-        terminal_print(&terminal, STYLE_YELLOW, "warning: no history to go by: %s\n",
+        terminal_print(&terminal, STYLE_YELLOW, "warning: the history cannot be used: %s\n",
                        error->message);
         terminal_close(&terminal);
         database_close(job->history);

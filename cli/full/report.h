@@ -20,7 +20,7 @@ struct reporting {
     enum format format;
     const char *project_folder;
     struct project project;
-    struct keeping keeping;
+    struct retention retention;
     struct strings secrets;
     struct database *history;
     struct matrix_run imported; /* it has a row if all that was imported is one run */

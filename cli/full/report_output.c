@@ -24,7 +24,7 @@ static enum format layout_of(const struct reporting *job)
                                             : FORMAT_MARKDOWN;
 }
 
-/* The history is let go of first, so that a slow reader of the output holds up no writer. */
+/* The transaction ends before the output is written, so that a slow reader blocks no writer. */
 static bool show(struct reporting *job, const struct report *report,
                  const struct page_options *page, struct error *error)
 {
@@ -56,7 +56,7 @@ static struct report_request request_of(const struct reporting *job)
     struct report_request request = {.row = job->imported.row,
                                      .project_folder = job->project_folder,
                                      .config = options->config,
-                                     .project = job->keeping.project,
+                                     .project = job->retention.project,
                                      .base_branch = options->base};
     if (options->base && text_starts_with(options->base, BRANCH_PREFIX))
         request.base_branch += strlen(BRANCH_PREFIX);

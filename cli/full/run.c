@@ -44,7 +44,7 @@ static bool report(struct invocation *invocation, const struct project *project,
                                       .config = options->config,
                                       .database = options->db,
                                       .folder = options->out,
-                                      .keeping = {project, .options = &options->settings},
+                                      .retention = {project, .options = &options->settings},
                                       .failures_shown = true,
                                       .terminal = &invocation->terminal};
     grid_print(cells, &invocation->terminal);

@@ -36,7 +36,7 @@ static bool is_of_cell(const struct track *track, const struct lookup *lookup)
 static bool went_wrong(const struct timeline *timeline, const struct link *link, ptrdiff_t run)
 {
     return run != NO_RUN &&
-           mark_went_wrong(square_mark(timeline, &link->track->squares[run], link->test));
+           mark_has_failure(square_mark(timeline, &link->track->squares[run], link->test));
 }
 
 /* Sets `link->run` to the first of the failures that last until now, and gives the run before. */
@@ -67,7 +67,7 @@ static ptrdiff_t find_failure(const struct report *report, const struct lookup *
     const struct timeline *timeline = &report->timeline;
     ptrdiff_t best_pass = NO_RUN;
     array_each (track, &timeline->tracks) {
-        const char *has_failed = track_troubled_tests(timeline, report->arena, *track, 0);
+        const char *has_failed = track_failed_tests(timeline, report->arena, *track, 0);
         for (size_t test = 0; test < timeline->archive->tests.count; test++) {
             struct link link = {*track, .test = test};
             ptrdiff_t pass = has_failed[test] && is_wanted(report, lookup, &link)
@@ -115,7 +115,7 @@ bool lookup_break(struct arena *arena, const struct lookup *lookup, struct known
                          lookup->metric ? "regression" : "test that once passed and fails now");
     struct archive *archive = report.timeline.archive;
     *found = (struct known_break){
-        namesakes_argument(arena, &archive->namesakes, link.track->squares[link.run].worst),
+        shared_names_argument(arena, &archive->shared_names, link.track->squares[link.run].worst),
         change_commit_of(&report, good),
         change_commit_of(&report, link.run),
         arena_format(arena, "%s on %s was good in %s, and has been %s since %s",

@@ -256,7 +256,7 @@ void collect_run(const struct run_state *state, struct matrix_run *run)
         .url = first->url,
     };
     run->started = first->created;
-    run->surveyed = true;
+    run->from_github = true;
     run->lacks_artifacts = lacks_artifacts(state);
     run->planned |= first->planned;
     run->empty_on_purpose = first->plan_is_empty;

@@ -50,9 +50,9 @@ enum mark archive_mark(struct archive *archive, int64_t test_list, size_t test)
     return test_list_find(&text->test_list, test);
 }
 
-void archive_paint(struct archive *archive, int64_t test_list, char *marks)
+void archive_read_marks(struct archive *archive, int64_t test_list, char *marks)
 {
-    test_list_paint(find_text(archive, test_list)->text, marks, archive->tests.count);
+    test_list_decode(find_text(archive, test_list)->text, marks, archive->tests.count);
 }
 
 static long long id_of(const struct matrix_run *run)
@@ -67,7 +67,7 @@ static int compare_run_ids(const void *a, const void *b)
     return (left > right) - (left < right);
 }
 
-/* They come by their clocks. Those that have ids on GitHub change places until they go by those. */
+/* The runs come sorted by time. Those with an id on GitHub are sorted by it, among themselves. */
 static void order_runs(struct matrix_runs *runs)
 {
     SCOPED_ARENA(scratch);
@@ -107,7 +107,7 @@ void archive_open(struct archive *archive, struct arena *arena, struct database 
     order_runs(&archive->runs);
     archive->texts.count = (size_t)database_run(history, "SELECT count(*) FROM texts") + 1;
     archive->texts.items = arena_new_array(arena, struct text *, archive->texts.count);
-    archive->namesakes = namesakes_find(arena, history);
+    archive->shared_names = shared_names_find(arena, history);
     array_push(arena, &archive->tests, "");
     database_each (row, history, "SELECT name FROM tests ORDER BY id")
         array_push(arena, &archive->tests, row_text(arena, row, 0));
@@ -155,7 +155,7 @@ static bool is_record_of(const struct cell_result *stored, const struct cell_res
     return stored->state == given->state && cell_results_are_of_one_part(stored, given);
 }
 
-static void reinstate(struct matrix_run *run, const struct cell_result *given)
+static void prefer_try(struct matrix_run *run, const struct cell_result *given)
 {
     array_each (stored, &run->results) {
         if (!is_record_of(*stored, given))
@@ -167,7 +167,8 @@ static void reinstate(struct matrix_run *run, const struct cell_result *given)
     }
 }
 
-void archive_fill(struct archive *archive, struct matrix_run *run, const struct matrix_run *given)
+void archive_load_run(struct archive *archive, struct matrix_run *run,
+                      const struct matrix_run *given)
 {
     struct arena *arena = archive->arena;
     if (run->results.count || run->jobs.count)
@@ -185,19 +186,19 @@ void archive_fill(struct archive *archive, struct matrix_run *run, const struct 
     if (given)
         array_each (result, &given->results)
             if (!(*result)->superseded)
-                reinstate(run, *result);
-    namesakes_rename(&archive->namesakes, run);
+                prefer_try(run, *result);
+    shared_names_rename(&archive->shared_names, run);
     database_each (row, archive->history, "SELECT name, conclusion, url FROM jobs WHERE run = ?",
                    SQL_NUMBER(run->row))
         matrix_run_add_job(run, row_text(arena, row, 0), row_text(arena, row, 1),
                            row_text_or_null(arena, row, 2));
 }
 
-void archive_name_tests(struct archive *archive, struct cell_result *result)
+void archive_load_test_ids(struct archive *archive, struct cell_result *result)
 {
     struct arena *arena = archive->arena;
     char *marks = arena_allocate(arena, archive->tests.count);
-    archive_paint(archive, result->test_list, marks);
+    archive_read_marks(archive, result->test_list, marks);
     result->tests.count = 0;
     for (size_t number = WHOLE_CELL + 1; number < archive->tests.count; number++) {
         if (!marks[number])

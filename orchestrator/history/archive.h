@@ -1,6 +1,6 @@
 /*
- * Reading the history, within a transaction of the caller's. Results come without their tests,
- * which are asked for by number when they are needed.
+ * Reading the history, within a transaction of the caller's. Results are loaded without their
+ * tests, which are read by number when they are needed.
  */
 #pragma once
 
@@ -14,26 +14,30 @@ struct matrix_runs ARRAY_OF(struct matrix_run *);
 struct archive {
     struct arena *arena;
     struct database *history;
-    struct matrix_runs runs; /* oldest first; archive_fill gives one its results and jobs */
+    struct matrix_runs runs; /* oldest first; archive_load_run loads their results */
     struct strings tests;    /* their ids, by number; that of WHOLE_CELL is empty */
-    struct namesakes namesakes;
+    struct shared_names shared_names;
     struct ARRAY_OF(struct text *) texts; /* by row; NULL until it is needed */
 };
 
 void archive_open(struct archive *archive, struct arena *arena, struct database *history);
 
-/* The tries that stand in `given`, unless it is NULL, stand in `run` too, whatever else it has. */
-void archive_fill(struct archive *archive, struct matrix_run *run, const struct matrix_run *given);
+/*
+ * Loads the run's results and jobs, once. If `given` is not NULL, the tries that count in it also
+ * count in `run`, whatever other tries the history has.
+ */
+void archive_load_run(struct archive *archive, struct matrix_run *run,
+                      const struct matrix_run *given);
 
 /* Gives a result its tests, with nothing but their ids. */
-void archive_name_tests(struct archive *archive, struct cell_result *result);
+void archive_load_test_ids(struct archive *archive, struct cell_result *result);
 
 /* A row of `texts`; "" for 0. */
 const char *archive_text(struct archive *archive, int64_t id);
 
-/* test_list_find and test_list_paint, for a result's `test_list` or `failures`. */
+/* test_list_find and test_list_decode, for a result's `test_list` or `failures`. */
 enum mark archive_mark(struct archive *archive, int64_t test_list, size_t test);
-void archive_paint(struct archive *archive, int64_t test_list, char *marks);
+void archive_read_marks(struct archive *archive, int64_t test_list, char *marks);
 
 struct past_attempt {
     enum outcome outcome;
@@ -50,14 +54,13 @@ void archive_attempts(struct archive *archive, struct arena *arena,
                       const struct cell_result *result, size_t test,
                       struct past_attempts *attempts);
 
-/* The same for all of the result's tests, by test. */
+/* Adds the attempts at all of the result's tests, ordered by test. */
 void archive_all_attempts(struct archive *archive, struct arena *arena,
                           const struct cell_result *result, struct past_attempts *attempts);
 
 struct past_log {
     const char *text; /* NULL once it has been pruned */
-    const char
-        *path; /* of the whole, if this is cut: absolute, or else within the run's artifact */
+    const char *path; /* of the full log if `text` is cut: absolute, or in the artifact */
 };
 struct past_log archive_log(struct archive *archive, struct arena *arena, int64_t log);
 
@@ -91,12 +94,12 @@ struct past_metrics archive_metrics(struct archive *archive);
 
 struct sample {
     size_t metric;
-    double value, spread; /* the latter may be NaN */
+    double value, spread; /* the spread may be NaN */
 };
 struct samples ARRAY_OF(struct sample);
 
 void archive_samples(struct archive *archive, struct arena *arena, const struct cell_result *result,
                      struct samples *samples);
 
-/* What `gridci test --timings` reads: the usual time of each test that has passed of late. */
+/* What `gridci test --timings` reads: the usual time of each test that has passed recently. */
 struct value *archive_timings(struct archive *archive);

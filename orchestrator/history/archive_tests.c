@@ -47,7 +47,7 @@ static char *listed_marks(struct archive *archive, struct arena *arena,
                           const struct cell_result *result)
 {
     char *marks = arena_allocate(arena, archive->tests.count);
-    archive_paint(archive, result->test_list, marks);
+    archive_read_marks(archive, result->test_list, marks);
     return marks;
 }
 
@@ -59,8 +59,8 @@ bool archive_times(struct archive *archive, const struct cell_result *result, do
                    SQL_NUMBER(result->row))
         text = row_text(&scratch, row, 0);
     if (text)
-        test_times_paint(text, listed_marks(archive, &scratch, result), archive->tests.count,
-                         seconds);
+        test_times_decode(text, listed_marks(archive, &scratch, result), archive->tests.count,
+                          seconds);
     return text != NULL;
 }
 
@@ -70,8 +70,8 @@ void archive_skip_reasons(struct archive *archive, const struct cell_result *res
     SCOPED_ARENA(scratch);
     int64_t skips = database_run(archive->history, "SELECT skips FROM results WHERE id = ?",
                                  SQL_NUMBER(result->row));
-    test_skips_paint(archive_text(archive, skips), listed_marks(archive, &scratch, result),
-                     archive->tests.count, reasons);
+    test_skips_decode(archive_text(archive, skips), listed_marks(archive, &scratch, result),
+                      archive->tests.count, reasons);
 }
 
 struct test_time archive_test_time(struct archive *archive, const struct cell_result *result)

@@ -9,7 +9,7 @@
 
 enum { APPLICATION_ID = 0x67726964 /* "grid" */, BUSY_MILLISECONDS = 120 * 1000 };
 
-enum { SHORTEST_PACKED = 1024, LONGEST_PACKED = 64 << 20, LENGTH_BYTES = 4 };
+enum { SHORTEST_COMPRESSED = 1024, LONGEST_COMPRESSED = 64 << 20, LENGTH_BYTES = 4 };
 
 struct prepared {
     const char *sql;
@@ -45,11 +45,11 @@ static sqlite3_stmt *prepare(struct database *database, const char *sql)
     return statement;
 }
 
-/* A blob of its length, lowest byte first, and then zlib's stream. */
-static int bind_packed(sqlite3_stmt *statement, int index, const char *text)
+/* The blob is the text's length, little-endian, followed by a zlib stream. */
+static int bind_compressed(sqlite3_stmt *statement, int index, const char *text)
 {
     size_t length = strlen(text ?: "");
-    if (length < SHORTEST_PACKED || length > LONGEST_PACKED)
+    if (length < SHORTEST_COMPRESSED || length > LONGEST_COMPRESSED)
         return sqlite3_bind_text(statement, index, text, -1, SQLITE_STATIC);
     uLongf size = compressBound(length);
     Bytef *blob = malloc(LENGTH_BYTES + size);
@@ -60,12 +60,12 @@ static int bind_packed(sqlite3_stmt *statement, int index, const char *text)
     return sqlite3_bind_blob(statement, index, blob, (int)(LENGTH_BYTES + size), free);
 }
 
-static const char *unpack(struct arena *arena, const Bytef *blob, int size)
+static const char *decompress(struct arena *arena, const Bytef *blob, int size)
 {
     uLongf length = 0;
     for (int i = 0; i < LENGTH_BYTES && i < size; i++)
         length |= (uLongf)blob[i] << 8 * i;
-    if (size <= LENGTH_BYTES || length > LONGEST_PACKED)
+    if (size <= LENGTH_BYTES || length > LONGEST_COMPRESSED)
         return NULL;
     Bytef *text = arena_allocate(arena, length + 1);
     int code = uncompress(text, &length, blob + LENGTH_BYTES, (uLong)size - LENGTH_BYTES);
@@ -78,8 +78,8 @@ database_row *database_start(struct database *database, const char *sql,
     sqlite3_stmt *statement = database->failed ? NULL : prepare(database, sql);
     for (int i = 1; statement && i < end; i++) {
         const struct parameter *value = &parameters[i];
-        if (value->packed)
-            check(database, bind_packed(statement, i, value->text));
+        if (value->compressed)
+            check(database, bind_compressed(statement, i, value->text));
         else if (!value->is_number)
             check(database, sqlite3_bind_text(statement, i, value->text, -1, SQLITE_STATIC));
         else if (value->number == trunc(value->number) && fabs(value->number) < 0x1p53)
@@ -123,7 +123,8 @@ double row_number(database_row *row, int column)
 const char *row_text_or_null(struct arena *arena, database_row *row, int column)
 {
     if (sqlite3_column_type(row, column) == SQLITE_BLOB)
-        return unpack(arena, sqlite3_column_blob(row, column), sqlite3_column_bytes(row, column));
+        return decompress(arena, sqlite3_column_blob(row, column),
+                          sqlite3_column_bytes(row, column));
     const char *text = (const char *)sqlite3_column_text(row, column);
     return text ? arena_string(arena, text) : NULL;
 }
@@ -202,7 +203,7 @@ static bool migrate(struct database *database, const char *const *migrations, st
 bool database_open(struct database *database, const char *path, const char *const *migrations,
                    struct error *error)
 {
-    *database = (struct database){.path = path ? path : ":memory:"};
+    *database = (struct database){.path = path ?: ":memory:"};
     int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX;
     if (check(database, sqlite3_open_v2(database->path, &database->handle, flags, NULL)))
         sqlite3_busy_timeout(database->handle, BUSY_MILLISECONDS);

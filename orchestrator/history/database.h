@@ -1,6 +1,6 @@
 /*
  * SQLite, one transaction at a time. The first call that fails makes all later ones do nothing and
- * find no row, so a caller writes its statements in a line and learns of any failure at the commit.
+ * find no row, so a caller needs to check for errors only at the commit.
  */
 #pragma once
 
@@ -20,17 +20,17 @@ struct database {
     struct ARRAY_OF(struct prepared) prepared;
 };
 
-/* Closing it takes back all that was not committed. */
+/* Closing the database rolls back all that was not committed. */
 #define SCOPED_DATABASE(name) __attribute__((cleanup(database_close))) struct database name = {0}
 
 /*
- * Opens or makes the file; a NULL `path` gives one in memory. The schema's version is how many of
- * the NULL-terminated `migrations` it has had, and it is given the rest, all or none.
+ * Opens or makes the file; a NULL `path` gives one in memory. The schema's version counts the
+ * NULL-terminated `migrations` that have been applied. The rest are applied in one transaction.
  */
 bool database_open(struct database *database, const char *path, const char *const *migrations,
                    struct error *error);
 
-/* The same for a copy in memory of a file that must exist, and is only read. */
+/* Opens and migrates a copy in memory. The file must exist, and is only read. */
 bool database_open_copy(struct database *database, const char *path, const char *const *migrations,
                         struct error *error);
 void database_close(struct database *database);
@@ -40,7 +40,7 @@ enum database_access { DATABASE_READ, DATABASE_WRITE };
 void database_begin(struct database *database, enum database_access access);
 bool database_commit(struct database *database, struct error *error);
 
-/* Whether all has gone well so far. */
+/* Fails with the first error, if any call has failed. */
 bool database_check(const struct database *database, struct error *error);
 
 /* The value of a `?`. A NULL text and NaN are both SQL's NULL. */
@@ -48,11 +48,11 @@ struct parameter {
     bool is_number;
     double number;
     const char *text;
-    bool packed;
+    bool compressed;
 };
 #define SQL_TEXT(value) ((struct parameter){.text = (value)})
-/* A long text goes in compressed, so SQL cannot compare it. row_text gives it back as it was. */
-#define SQL_PACKED(value) ((struct parameter){.text = (value), .packed = true})
+/* A long text is stored compressed, so SQL cannot compare it. row_text decompresses it. */
+#define SQL_COMPRESSED(value) ((struct parameter){.text = (value), .compressed = true})
 #define SQL_NUMBER(value) ((struct parameter){true, (double)(value)})
 #define SQL_ARRAY(...) ((const struct parameter[]){{0}, __VA_ARGS__})
 #define SQL_PARAMETERS(...) SQL_ARRAY(__VA_ARGS__), COUNT_OF(SQL_ARRAY(__VA_ARGS__))

@@ -49,7 +49,7 @@ static bool has_other_verdict(struct database *history, int64_t run,
                         SQL_NUMBER(run), SQL_TEXT(result->name), SQL_TEXT(result->shard));
 }
 
-/* An old result that still lies beside the new ones must not draw them into its run. */
+/* An old result that still lies beside the new ones must not pull them into its run. */
 static int64_t find_run(struct database *history, const struct matrix_run *run)
 {
     if (run->origin.key)
@@ -72,7 +72,7 @@ static int64_t find_run(struct database *history, const struct matrix_run *run)
 static double start_of(struct database *history, const struct matrix_run *run)
 {
     double now = (double)time(NULL);
-    if (run->surveyed && run->started)
+    if (run->from_github && run->started)
         return run->started;
     int64_t earliest =
         database_run(history,
@@ -99,11 +99,11 @@ static void store_run(struct database *history, struct matrix_run *run)
         SQL_NUMBER(run->row), SQL_TEXT(origin->key), SQL_NUMBER(start_of(history, run)),
         SQL_TEXT(origin->branch), SQL_TEXT(origin->commit), SQL_TEXT(origin->url),
         SQL_NUMBER(run->planned), SQL_NUMBER(run->empty_on_purpose), SQL_NUMBER(run->edited),
-        SQL_NUMBER(run->surveyed));
+        SQL_NUMBER(run->from_github));
 }
 
-/* What an earlier look took for lost, or for a failed job, this one has again if it is still so. */
-static void forget_troubles(struct database *history, int64_t run)
+/* A complete fetch replaces the jobs and the lost cells that an earlier one recorded. */
+static void delete_losses_and_jobs(struct database *history, int64_t run)
 {
     database_run(history, "DELETE FROM jobs WHERE run = ?", SQL_NUMBER(run));
     database_run(history,
@@ -116,15 +116,15 @@ static void forget_troubles(struct database *history, int64_t run)
 void history_record(struct database *history, struct matrix_run *run)
 {
     run->row = find_run(history, run);
-    /* Artifacts expire. What a look misses for that reason is no news, if the cells are known. */
-    bool knows_less =
+    /* Artifacts expire. That must not turn cells that are already recorded into missing ones. */
+    bool keep_known =
         run->lacks_artifacts &&
         database_run(history, "SELECT planned FROM runs WHERE id = ?", SQL_NUMBER(run->row));
-    if (run->surveyed && !run->lacks_artifacts)
-        forget_troubles(history, run->row);
+    if (run->from_github && !run->lacks_artifacts)
+        delete_losses_and_jobs(history, run->row);
     store_run(history, run);
     array_each (job, &run->jobs)
-        if (!(knows_less && text_equal(job->conclusion, "unfinished")))
+        if (!(keep_known && text_equal(job->conclusion, "unfinished")))
             database_run(history,
                          "INSERT INTO jobs VALUES (?1, ?2, ?3, ?4) ON CONFLICT (run, name)"
                          " DO UPDATE SET conclusion = ?3, url = coalesce(?4, url)",
@@ -133,7 +133,7 @@ void history_record(struct database *history, struct matrix_run *run)
     array_each (entry, &run->results) {
         const struct cell_result *result = *entry;
         bool only_planned = !result->job.attempt && result->superseded;
-        if (result->state != CELL_MISSING || !(only_planned || knows_less))
+        if (result->state != CELL_MISSING || !(only_planned || keep_known))
             store_result(history, run->row, result);
     }
 }

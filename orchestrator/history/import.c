@@ -37,7 +37,7 @@ static bool read_file(struct arena *arena, const struct import *import, struct p
         return false;
     for (size_t i = before; i < results->count; i++) {
         mask_output(arena, &import->secrets, results->items[i]);
-        parts_set_apart(parts, file, results->items[i]);
+        parts_separate(parts, file, results->items[i]);
     }
     return true;
 }
@@ -87,7 +87,7 @@ static void take_origin_from_job(struct matrix_run *run)
     origin->branch = origin->branch ?: variable("GITHUB_HEAD_REF") ?: variable("GITHUB_REF_NAME");
 }
 
-/* By its run's id if both have one, since those only grow, and otherwise by its clock. */
+/* Compares the runs' ids, which only grow, if both have one; otherwise the start times. */
 static bool is_newer(const struct cell_result *a, const struct cell_result *b)
 {
     if (a->origin.key && b->origin.key)

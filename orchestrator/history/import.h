@@ -7,7 +7,7 @@
 struct import {
     struct strings paths;
     const char *name;  /* for the cell of JUnit files, or NULL */
-    const char *needs; /* the workflow's context, or NULL; with it, no result need have come */
+    const char *needs; /* the workflow's context, or NULL; with it, there may be no results */
     struct strings secrets;
 };
 
@@ -15,7 +15,7 @@ struct import {
 bool import_runs(struct database *history, const struct import *import, struct error *error);
 
 /*
- * Takes the results for one run, and fills in `run`. Those of another commit or run than the newest
+ * Imports the results as one run, and fills in `run`. Results of an older commit or run
  * go to their own runs instead, and their cells are missing from this one.
  */
 bool import_one_run(struct database *history, const struct import *import, struct matrix_run *run,

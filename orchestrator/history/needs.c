@@ -16,7 +16,7 @@ static size_t count_titled(const struct matrix_run *run, const char *title)
     return count;
 }
 
-/* A shard is named as cell_result_title does it. */
+/* A shard's title is "name (2/4)", as cell_result_title writes it. */
 static void expect_title(struct matrix_run *run, const char *title)
 {
     const char *open = strrchr(title, '(');
@@ -96,7 +96,7 @@ bool needs_apply(struct matrix_run *run, const char *json, struct error *error)
             continue;
         if (!expect_cells(run, planned_by(job->value), error))
             return false;
-        matrix_job = matrix_job ? matrix_job : job->value;
+        matrix_job = matrix_job ?: job->value;
     }
     array_each (job, &needs->members)
         if (job->value != matrix_job || !any_cell_did_not_pass(run))

@@ -1,6 +1,6 @@
 /*
- * Files of one import that give the same cell, and are no tries at it: a.xml under two folders, or
- * two commands that were both named "test". Each is made a part of the cell, so that it counts.
+ * Files of one import that give the same cell, but are not retries of it: a.xml under two folders,
+ * or two commands that were both named "test". Each is made a part of the cell, so that it counts.
  */
 #pragma once
 
@@ -13,6 +13,6 @@ struct parts {
     struct ARRAY_OF(struct part) seen;
 };
 
-/* Gives the result its path for a shard, if it would otherwise replace one that came before. */
-void parts_set_apart(struct parts *parts, const struct result_file *file,
-                     struct cell_result *result);
+/* Sets the result's shard to its path, if it would otherwise replace an earlier result. */
+void parts_separate(struct parts *parts, const struct result_file *file,
+                    struct cell_result *result);

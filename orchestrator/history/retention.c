@@ -11,27 +11,27 @@
 #include "base/timestamp.h"
 #include "orchestrator/history/masking.h"
 
-/* Unlike their statuses, the times of tests are new every night, and would outgrow all else. */
+/* Unlike statuses, tests' times are new every night, and would soon fill the history. */
 enum { DAYS_OF_TIMES = 100 };
 
-static const struct cells *cells_of(const struct keeping *keeping)
+static const struct cells *cells_of(const struct retention *retention)
 {
     static const struct cells none;
-    return keeping->project ? &keeping->project->cells : &none;
+    return retention->project ? &retention->project->cells : &none;
 }
 
-static bool has_option(const struct keeping *keeping)
+static bool has_option(const struct retention *retention)
 {
-    return settings_given(keeping->options, SETTING_KEEP_LOGS);
+    return settings_given(retention->options, SETTING_KEEP_LOGS);
 }
 
-/* It also holds for cells that the project no longer has. */
-static int longest(const struct keeping *keeping)
+/* The longest setting also applies to cells that the project no longer has. */
+static int longest_keep_logs(const struct retention *retention)
 {
-    int days = cells_of(keeping)->count ? 0 : settings_defaults.keep_logs;
-    array_each (cell, cells_of(keeping))
+    int days = cells_of(retention)->count ? 0 : settings_defaults.keep_logs;
+    array_each (cell, cells_of(retention))
         days = MAX(days, cell->settings.keep_logs);
-    return has_option(keeping) ? keeping->options->keep_logs : days;
+    return has_option(retention) ? retention->options->keep_logs : days;
 }
 
 static void save_settings(struct database *history, const struct project *project)
@@ -49,7 +49,7 @@ static void save_settings(struct database *history, const struct project *projec
     }
 }
 
-void keeping_prune_history(struct database *history, const struct keeping *keeping)
+void retention_prune_history(struct database *history, const struct retention *retention)
 {
     int64_t newest = database_run(history, "SELECT max(started) FROM runs WHERE started <= ?",
                                   SQL_NUMBER(time(NULL) + 1));
@@ -57,12 +57,12 @@ void keeping_prune_history(struct database *history, const struct keeping *keepi
                  "DELETE FROM times WHERE result IN (SELECT results.id FROM runs"
                  " JOIN results ON run = runs.id WHERE runs.started < ?)",
                  SQL_NUMBER(newest - (int64_t)DAYS_OF_TIMES * SECONDS_PER_DAY));
-    if (keeping->unreadable && !has_option(keeping))
+    if (retention->unreadable && !has_option(retention))
         return;
-    if (cells_of(keeping)->count && !has_option(keeping))
-        save_settings(history, keeping->project);
-    int64_t days = longest(keeping);
-    if (!has_option(keeping)) {
+    if (cells_of(retention)->count && !has_option(retention))
+        save_settings(history, retention->project);
+    int64_t days = longest_keep_logs(retention);
+    if (!has_option(retention)) {
         days =
             database_run(history, "SELECT coalesce(max(days), ?) FROM keep_logs", SQL_NUMBER(days));
         database_run(history,
@@ -75,7 +75,7 @@ void keeping_prune_history(struct database *history, const struct keeping *keepi
                  SQL_NUMBER(newest - days * SECONDS_PER_DAY));
 }
 
-/* Anything else in the folder is the user's, and keeps the folder in being. */
+/* Removes only what gridci wrote. A folder with files of the user's stays. */
 static void remove_run(const char *folder)
 {
     static const char *const written[] = {"artifacts", "junit.xml", "report.html", "report.json",
@@ -88,13 +88,13 @@ static void remove_run(const char *folder)
     rmdir(folder);
 }
 
-void keeping_prune_runs(const char *project_folder, const struct keeping *keeping)
+void retention_prune_runs(const char *project_folder, const struct retention *retention)
 {
     SCOPED_ARENA(scratch);
-    if (keeping->unreadable && !has_option(keeping))
+    if (retention->unreadable && !has_option(retention))
         return;
     /* A run that another gridci is still following is less than a day old. */
-    time_t oldest = time(NULL) - (time_t)MAX(longest(keeping), 1) * SECONDS_PER_DAY;
+    time_t oldest = time(NULL) - (time_t)MAX(longest_keep_logs(retention), 1) * SECONDS_PER_DAY;
     const char *runs = path_join(&scratch, project_folder, ".gridci/runs");
     struct strings names = {0};
     glob_paths(&scratch, runs, "[0-9]*", false, &names);

@@ -4,9 +4,9 @@
 #include "matrix/project/project.h"
 #include "orchestrator/history/database.h"
 
-struct keeping {
+struct retention {
     const struct project *project; /* NULL if there is no project file */
-    bool unreadable;               /* there is one, but its settings are not known */
+    bool unreadable;               /* there is a project file, but it has errors */
     const struct settings *options;
 };
 
@@ -15,7 +15,7 @@ struct keeping {
  * begun. Without a project file, the setting is the one that the history was last pruned by.
  * Tests' times go after 100 days. It runs within a transaction of the caller's.
  */
-void keeping_prune_history(struct database *history, const struct keeping *keeping);
+void retention_prune_history(struct database *history, const struct retention *retention);
 
 /* Removes what `dispatch` and `watch` put under .gridci/runs, once no cell keeps logs so long. */
-void keeping_prune_runs(const char *project_folder, const struct keeping *keeping);
+void retention_prune_runs(const char *project_folder, const struct retention *retention);

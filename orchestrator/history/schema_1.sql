@@ -24,7 +24,7 @@ CREATE TABLE jobs (
     PRIMARY KEY (run, name)
 ) WITHOUT ROWID;
 
--- What is the same from night to night is kept once: rosters, matrices, versions, messages.
+-- What is the same from night to night is kept once: test lists, matrices, versions, messages.
 CREATE TABLE texts (
     id INTEGER PRIMARY KEY,
     digest TEXT NOT NULL UNIQUE,
@@ -52,7 +52,7 @@ CREATE TABLE results (
     gpus INTEGER NOT NULL,
     matrix INTEGER REFERENCES texts,
     versions INTEGER REFERENCES texts,
-    roster INTEGER REFERENCES texts,    -- which tests ran or skipped; see roster.h
+    roster INTEGER REFERENCES texts,    -- which tests ran or skipped; see test_list.h
     failures INTEGER REFERENCES texts,  -- which of those failed or were flaky, likewise
     not_run INTEGER NOT NULL,
     passed INTEGER NOT NULL,
@@ -64,7 +64,7 @@ CREATE TABLE results (
 CREATE INDEX results_by_run ON results (run);
 CREATE INDEX results_by_digest ON results (digest);
 
--- None is ever deleted: rosters go by their numbers, which start at 1 and have no gaps.
+-- None is ever deleted: test lists refer to their ids, which start at 1 and have no gaps.
 CREATE TABLE tests (
     id INTEGER PRIMARY KEY,
     name TEXT NOT NULL UNIQUE,

@@ -3,7 +3,8 @@
 #include "base/data/json.h"
 #include "base/text.h"
 
-static bool tells_apart(const struct namesakes *all, const char *name, const struct member *member)
+static bool tells_apart(const struct shared_names *all, const char *name,
+                        const struct member *member)
 {
     array_each (other, all)
         if (text_equal(other->name, name) &&
@@ -12,8 +13,8 @@ static bool tells_apart(const struct namesakes *all, const char *name, const str
     return false;
 }
 
-static const char *title_of(struct arena *arena, const struct namesakes *all,
-                            const struct namesake *cell)
+static const char *title_of(struct arena *arena, const struct shared_names *all,
+                            const struct shared_name *cell)
 {
     SCOPED_BUFFER(values);
     array_each (member, &cell->matrix->members) {
@@ -27,9 +28,9 @@ static const char *title_of(struct arena *arena, const struct namesakes *all,
     return values.length ? arena_format(arena, "%s [%s]", cell->name, values.bytes) : cell->name;
 }
 
-struct namesakes namesakes_find(struct arena *arena, struct database *history)
+struct shared_names shared_names_find(struct arena *arena, struct database *history)
 {
-    struct namesakes all = {0};
+    struct shared_names all = {0};
     database_each (row, history,
                    "SELECT DISTINCT cell, text FROM results JOIN texts ON texts.id = matrix"
                    " WHERE text != '{}' AND cell IN (SELECT cell FROM results GROUP BY run, cell"
@@ -45,19 +46,19 @@ struct namesakes namesakes_find(struct arena *arena, struct database *history)
     return all;
 }
 
-void namesakes_rename(const struct namesakes *namesakes, struct matrix_run *run)
+void shared_names_rename(const struct shared_names *shared_names, struct matrix_run *run)
 {
     array_each (result, &run->results)
-        array_each (cell, namesakes)
+        array_each (cell, shared_names)
             if (text_equal((*result)->name, cell->name) &&
                 matrix_values_equal(cell->matrix, (*result)->matrix))
                 (*result)->name = cell->title;
 }
 
-const char *namesakes_argument(struct arena *arena, const struct namesakes *namesakes,
-                               const struct cell_result *result)
+const char *shared_names_argument(struct arena *arena, const struct shared_names *shared_names,
+                                  const struct cell_result *result)
 {
-    array_each (cell, namesakes)
+    array_each (cell, shared_names)
         if (text_equal(result->name, cell->title))
             return json_text(arena, cell->matrix);
     return result->name;

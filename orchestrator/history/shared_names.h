@@ -1,22 +1,22 @@
-/* Cells that share a name. Reports go by names, so each gets one of its own from its values. */
+/* Cells that share a name. Reports identify cells by name, so each gets a title from its values. */
 #pragma once
 
 #include "orchestrator/history/database.h"
 #include "results/run.h"
 
-struct namesake {
+struct shared_name {
     const char *name;
     const struct value *matrix;
     const char *title; /* such as "test [py=3.12]" */
 };
-struct namesakes ARRAY_OF(struct namesake);
+struct shared_names ARRAY_OF(struct shared_name);
 
-/* Those of any run, so that a cell keeps its title in a run that lacks the others. */
-struct namesakes namesakes_find(struct arena *arena, struct database *history);
+/* Searches all runs, so that a cell keeps its title in a run that lacks the others. */
+struct shared_names shared_names_find(struct arena *arena, struct database *history);
 
-/* Gives the run's results their titles for names. */
-void namesakes_rename(const struct namesakes *namesakes, struct matrix_run *run);
+/* Replaces the names of the run's results by their titles. */
+void shared_names_rename(const struct shared_names *shared_names, struct matrix_run *run);
 
 /* What --cell takes for a result that may have been renamed. */
-const char *namesakes_argument(struct arena *arena, const struct namesakes *namesakes,
-                               const struct cell_result *result);
+const char *shared_names_argument(struct arena *arena, const struct shared_names *shared_names,
+                                  const struct cell_result *result);

@@ -16,9 +16,10 @@ int64_t store_text(struct database *history, struct parameter value)
     char *digest = hash_finish_hex(&hash, &scratch);
     digest[DIGEST_DIGITS] = '\0';
     int64_t id = database_run(history, "SELECT id FROM texts WHERE digest = ?", SQL_TEXT(digest));
-    return id ? id
-              : database_run(history, "INSERT INTO texts (digest, text) VALUES (?, ?) RETURNING id",
-                             SQL_TEXT(digest), value);
+    return id
+               ?: database_run(history,
+                               "INSERT INTO texts (digest, text) VALUES (?, ?) RETURNING id",
+                               SQL_TEXT(digest), value);
 }
 
 static int64_t store_value(struct database *history, const struct value *value)
@@ -27,7 +28,7 @@ static int64_t store_value(struct database *history, const struct value *value)
     return store_text(history, SQL_TEXT(value ? json_text(&scratch, value) : NULL));
 }
 
-/* The service knows a job better than its result does, and may be heard from later. */
+/* GitHub knows more of a job than its result does, and may be asked after the import. */
 static bool update_job(struct database *history, int64_t run, const struct cell_result *result)
 {
     const struct job_facts *job = &result->job;
@@ -62,8 +63,8 @@ static int64_t insert(struct database *history, int64_t run, const struct cell_r
         "INSERT INTO results (run, digest, cell, shard, state, reason,"
         "  attempt, runner, url, queue_seconds, seconds,"
         "  started, partial, is_foreign, device, gpus, matrix, versions,"
-        "  not_run, passed, flaky, failed, skipped, quarantined, untested, elsewhere, "
-        "setup_seconds, optional)"
+        "  not_run, passed, flaky, failed, skipped, quarantined, untested, elsewhere,"
+        "  setup_seconds, optional)"
         " VALUES (?, ?, ?, ?, ?, ?,  ?, ?, ?, ?, ?,  ?, ?, ?, ?, ?, nullif(?, 0), nullif(?, 0),"
         "  ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
         SQL_NUMBER(run), SQL_TEXT(result->digest), SQL_TEXT(result->name), SQL_TEXT(result->shard),

@@ -7,14 +7,14 @@
 enum { FIRST_LETTER = '#', LETTERS = 92, STEPS = LETTERS * LETTERS };
 static const double shortest = 1e-5, steps_for_e = 333;
 
-void test_times_add(struct buffer *text, double seconds)
+void test_times_encode(struct buffer *text, double seconds)
 {
     int step = (int)fmin(round(log(fmax(seconds / shortest, 1)) * steps_for_e), STEPS - 1);
     buffer_add_byte(text, (char)(FIRST_LETTER + step / LETTERS));
     buffer_add_byte(text, (char)(FIRST_LETTER + step % LETTERS));
 }
 
-void test_times_paint(const char *text, const char *marks, size_t count, double *seconds)
+void test_times_decode(const char *text, const char *marks, size_t count, double *seconds)
 {
     double coarse[LETTERS], fine[LETTERS];
     for (int digit = 0; digit < LETTERS; digit++) {
@@ -31,7 +31,7 @@ void test_times_paint(const char *text, const char *marks, size_t count, double 
     }
 }
 
-void test_skips_write(struct buffer *text, const char *marks, size_t count, const int64_t *reasons)
+void test_skips_encode(struct buffer *text, const char *marks, size_t count, const int64_t *reasons)
 {
     size_t length = 0;
     int64_t reason = 0;
@@ -49,7 +49,7 @@ void test_skips_write(struct buffer *text, const char *marks, size_t count, cons
         buffer_format(text, "%zu:%lld ", length, (long long)reason);
 }
 
-void test_skips_paint(const char *text, const char *marks, size_t count, int64_t *reasons)
+void test_skips_decode(const char *text, const char *marks, size_t count, int64_t *reasons)
 {
     unsigned long left = 0;
     int64_t reason = 0;

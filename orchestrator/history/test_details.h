@@ -6,14 +6,15 @@
 
 #include "orchestrator/history/test_list.h"
 
-/* Two letters, which are right to 0.15% from 10 microseconds to eleven days. */
-void test_times_add(struct buffer *text, double seconds);
+/* Adds a time as two letters, which are accurate to 0.15% from 10 microseconds to eleven days. */
+void test_times_encode(struct buffer *text, double seconds);
 
 /* Sets the `seconds` of the tests that have a verdict among the `count` marks. */
-void test_times_paint(const char *text, const char *marks, size_t count, double *seconds);
+void test_times_decode(const char *text, const char *marks, size_t count, double *seconds);
 
 /* Adds runs of the skipped tests' `reasons`, which are rows of `texts` or 0: "120:7 1:0 ". */
-void test_skips_write(struct buffer *text, const char *marks, size_t count, const int64_t *reasons);
+void test_skips_encode(struct buffer *text, const char *marks, size_t count,
+                       const int64_t *reasons);
 
 /* Sets the `reasons` of the skipped tests. */
-void test_skips_paint(const char *text, const char *marks, size_t count, int64_t *reasons);
+void test_skips_decode(const char *text, const char *marks, size_t count, int64_t *reasons);

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
-/* Long runs of one mark are gone over this many at a time. */
+/* Long runs of one mark are compared this many bytes at a time. */
 enum { STRIDE = 16 };
 
 static void add_count(struct buffer *text, size_t count)
@@ -13,7 +13,7 @@ static void add_count(struct buffer *text, size_t count)
     buffer_add_byte(text, (char)('0' + count % 10));
 }
 
-void test_list_write(struct buffer *text, const char *marks, size_t count)
+void test_list_encode(struct buffer *text, const char *marks, size_t count)
 {
     for (size_t first = 0, end = 0; first < count; first = end) {
         for (end++; end + STRIDE <= count && !memcmp(marks + end - 1, marks + end, STRIDE);)
@@ -68,7 +68,7 @@ enum mark test_list_find(const struct test_list *test_list, size_t test)
     return span ? span->mark : MARK_NONE;
 }
 
-void test_list_paint(const char *text, char *marks, size_t count)
+void test_list_decode(const char *text, char *marks, size_t count)
 {
     for (struct span span = {0}; next_span(&text, count, &span);) {
         if (span.mark == MARK_NONE)

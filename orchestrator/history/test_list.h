@@ -1,7 +1,7 @@
 /*
- * What became of each test, by its number in the history, as runs of marks: "120p.3s" has tests 0
- * to 119 pass, no test 120, and three skips. Failures go in a second test list that lies over the
- * first, which so stays the same from night to night until a test is added, removed or skipped.
+ * The status of each test, by its number in the history, run-length encoded: "120p.3s" has tests 0
+ * to 119 pass, no test 120, and three skips. Failures are in a second list that overrides the
+ * first, so the first is the same every night until a test is added, removed or skipped.
  */
 #pragma once
 
@@ -32,7 +32,7 @@ static inline bool mark_is_verdict(enum mark mark)
 }
 
 /* Whether it failed at least once. */
-static inline bool mark_went_wrong(enum mark mark)
+static inline bool mark_has_failure(enum mark mark)
 {
     return mark == MARK_FAILED || mark == MARK_FLAKY || mark == MARK_QUARANTINE_FAILED;
 }
@@ -45,7 +45,7 @@ struct span {
 struct test_list ARRAY_OF(struct span);
 
 /* Adds the text for `marks`, which has one for each test. */
-void test_list_write(struct buffer *text, const char *marks, size_t count);
+void test_list_encode(struct buffer *text, const char *marks, size_t count);
 
 /* Tests from `limit` on are left out. */
 struct test_list test_list_parse(struct arena *arena, const char *text, size_t limit);
@@ -53,4 +53,4 @@ struct test_list test_list_parse(struct arena *arena, const char *text, size_t l
 enum mark test_list_find(const struct test_list *test_list, size_t test);
 
 /* Sets those of the `count` marks that the text has, and leaves the others. */
-void test_list_paint(const char *text, char *marks, size_t count);
+void test_list_decode(const char *text, char *marks, size_t count);

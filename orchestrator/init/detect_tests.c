@@ -9,17 +9,17 @@
 #define CMAKE_LISTS "CMakeLists.txt"
 #define ENABLES_CTEST "^[^#]*(enable_testing|include *\\( *CTest)"
 
-/* Of the signs for one blank, the first that is present fills it. */
-struct sign {
-    const char *blank;
+/* A placeholder is filled by the first of its clues that is found. */
+struct clue {
+    const char *placeholder;
     const char *files;   /* a pattern, which some file must match */
     const char *line;    /* a regular expression that the file must match, or NULL */
-    const char *filling; /* or NULL, for the first group of `line` */
-    const char *finding; /* if it is a sign of tests */
+    const char *text;    /* or NULL, for the first group of `line` */
+    const char *finding; /* set if the clue shows that there are tests */
 };
 
-static const struct sign signs[] = {
-    /* pytest heeds testpaths only when it is given no folder. */
+static const struct clue clues[] = {
+    /* pytest uses testpaths only when it is given no folder. */
     {"PYTEST", "pyproject.toml", "^testpaths", "\"\"", "pytest tests"},
     {"PYTEST", "*.ini", "^testpaths", "\"\"", "pytest tests"},
     {"PYTEST", "setup.cfg", "^testpaths", "\"\"", "pytest tests"},
@@ -51,60 +51,60 @@ static const struct sign signs[] = {
     {"KERNELS", "*_test.c", "gridci\\.h", "./*_test.c", "kernel tests"},
 };
 
-/* The first of these that is present counts, and only where no other sign has found tests. */
-static const struct sign last_resorts[] = {
+/* Only if no other clue has found tests, the first of these that is found counts. */
+static const struct clue fallback_clues[] = {
     {"CMAKE", CMAKE_LISTS, "gtest", "yes", "GoogleTest programs"},
     {"CMAKE", "test*/" CMAKE_LISTS, "gtest", "yes", "GoogleTest programs"},
     {"CTEST", CMAKE_LISTS, NULL, "build", "a CMake project"},
     {"MAKE", "Makefile", "^(test|check) *:", NULL, "a Makefile with a target for tests"},
 };
 
-/* What the file gives for the sign's blank, or NULL. */
-static const char *read_sign(struct arena *arena, const char *path, const struct sign *sign)
+/* What the file gives for the clue's placeholder, or NULL. */
+static const char *read_clue(struct arena *arena, const char *path, const struct clue *clue)
 {
     SCOPED_BUFFER(text);
     regex_t line;
     regmatch_t groups[2];
-    if (!sign->line)
-        return sign->filling;
+    if (!clue->line)
+        return clue->text;
     if (!document_read_text(path, &text, &(struct error){0}) ||
-        regcomp(&line, sign->line, REG_EXTENDED | REG_ICASE | REG_NEWLINE) != 0)
+        regcomp(&line, clue->line, REG_EXTENDED | REG_ICASE | REG_NEWLINE) != 0)
         return NULL;
     bool found = regexec(&line, buffer_text(&text), COUNT_OF(groups), groups, 0) == 0;
     regfree(&line);
-    if (!found || sign->filling)
-        return found ? sign->filling : NULL;
+    if (!found || clue->text)
+        return found ? clue->text : NULL;
     return arena_copy(arena, buffer_text(&text) + groups[1].rm_so,
                       (size_t)(groups[1].rm_eo - groups[1].rm_so));
 }
 
-static void look_for(struct arena *arena, const char *folder, const struct sign *sign,
-                     struct value *blanks, struct strings *findings)
+static void look_for(struct arena *arena, const char *folder, const struct clue *clue,
+                     struct value *placeholders, struct strings *findings)
 {
-    if (value_get(blanks, sign->blank))
+    if (value_get(placeholders, clue->placeholder))
         return;
     struct strings paths = {0};
-    glob_paths(arena, folder, sign->files, false, &paths);
-    const char *filling = NULL;
-    for (size_t i = 0; i < paths.count && !filling; i++)
-        filling = read_sign(arena, path_join(arena, folder, paths.items[i]), sign);
-    value_put_text(arena, blanks, sign->blank, filling);
-    if (filling && sign->finding)
-        array_push(arena, findings, sign->finding);
+    glob_paths(arena, folder, clue->files, false, &paths);
+    const char *text = NULL;
+    for (size_t i = 0; i < paths.count && !text; i++)
+        text = read_clue(arena, path_join(arena, folder, paths.items[i]), clue);
+    value_put_text(arena, placeholders, clue->placeholder, text);
+    if (text && clue->finding)
+        array_push(arena, findings, clue->finding);
 }
 
-void survey_tests(struct arena *arena, const char *folder, struct value *blanks,
+void detect_tests(struct arena *arena, const char *folder, struct value *placeholders,
                   struct strings *findings)
 {
     size_t before = findings->count;
-    for (size_t i = 0; i < COUNT_OF(signs); i++)
-        look_for(arena, folder, &signs[i], blanks, findings);
-    for (size_t i = 0; i < COUNT_OF(last_resorts) && findings->count == before; i++)
-        look_for(arena, folder, &last_resorts[i], blanks, findings);
-    if (value_get(blanks, "CTEST"))
-        value_put_text(arena, blanks, "CMAKE", "yes");
+    for (size_t i = 0; i < COUNT_OF(clues); i++)
+        look_for(arena, folder, &clues[i], placeholders, findings);
+    for (size_t i = 0; i < COUNT_OF(fallback_clues) && findings->count == before; i++)
+        look_for(arena, folder, &fallback_clues[i], placeholders, findings);
+    if (value_get(placeholders, "CTEST"))
+        value_put_text(arena, placeholders, "CMAKE", "yes");
     if (findings->count == before) {
-        value_put_text(arena, blanks, "NO_TESTS", "yes");
+        value_put_text(arena, placeholders, "NO_TESTS", "yes");
         array_push(arena, findings, "no tests; name them under suites in the project file");
     }
 }

@@ -15,9 +15,8 @@ static const char build_jobs_template[] = {
 #include "orchestrator/init/templates/build_jobs.yml.bytes"
 };
 
-/* Where the top level or a platform has the key, whether or not it holds for a cell now; or NULL.
- */
-static const struct member *find_written(const struct project *project, const char *key)
+/* Finds the key at the top level or in any platform, even one that matches no cell; or NULL. */
+static const struct member *find_key(const struct project *project, const char *key)
 {
     const struct member *found = value_member(project->source->root, key);
     array_each (platform, value_get_items(project->source->root, "platforms"))
@@ -25,7 +24,7 @@ static const struct member *find_written(const struct project *project, const ch
     return found && field_is_given(found->value) ? found : NULL;
 }
 
-/* As JSON that means nothing to YAML, to an expression or to the search for its end. */
+/* A JSON string in which all that is special to YAML or to an expression is escaped. */
 static const char *quote_label(struct arena *arena, const char *label)
 {
     SCOPED_BUFFER(text);
@@ -34,7 +33,7 @@ static const char *quote_label(struct arena *arena, const char *label)
     return buffer_keep(&text, arena);
 }
 
-/* The condition that a label started the run, and is none of the project's; NULL if it has none. */
+/* An expression for a run that another label started; NULL if the project uses no labels. */
 static const char *is_unrelated(struct arena *arena, const struct project *project)
 {
     SCOPED_BUFFER(list);
@@ -48,22 +47,23 @@ static const char *is_unrelated(struct arena *arena, const struct project *proje
                         : NULL;
 }
 
-void features_fill(struct arena *arena, const struct project *project, struct value *blanks)
+void features_fill(struct arena *arena, const struct project *project, struct value *placeholders)
 {
     const struct value *inputs = value_get(project->source->root, "inputs");
     if (inputs && inputs->members.count)
-        value_put_text(arena, blanks, "INPUTS", yaml_text(arena, inputs));
-    if (value_get(blanks, "FIRST"))
-        value_put_text(arena, blanks, "UNRELATED", is_unrelated(arena, project));
-    if (find_written(project, "optional"))
-        value_put_text(arena, blanks, "OPTIONAL", "yes");
-    if (find_written(project, "build") && !value_get(blanks, "ENTRIES"))
-        value_put_text(arena, blanks, "BUILDS", blanks_fill(arena, build_jobs_template, blanks));
+        value_put_text(arena, placeholders, "INPUTS", yaml_text(arena, inputs));
+    if (value_get(placeholders, "FIRST"))
+        value_put_text(arena, placeholders, "UNRELATED", is_unrelated(arena, project));
+    if (find_key(project, "optional"))
+        value_put_text(arena, placeholders, "OPTIONAL", "yes");
+    if (find_key(project, "build") && !value_get(placeholders, "ENTRIES"))
+        value_put_text(arena, placeholders, "BUILDS",
+                       placeholders_fill(arena, build_jobs_template, placeholders));
 }
 
 struct workflow_file {
     const char *path, *text;
-    struct choices choices;
+    struct saved_options saved;
 };
 
 static bool find_in(struct arena *arena, const char *root, const struct project *project,
@@ -78,9 +78,9 @@ static bool find_in(struct arena *arena, const char *root, const struct project 
         if (!document_read_text(file->path, &text, &(struct error){0}))
             continue;
         file->text = buffer_keep(&text, arena);
-        written_read_choices(arena, file->text, &file->choices);
+        generated_read_options(arena, file->text, &file->saved);
         if (strstr(file->text, "--github-output --out .gridci/plan") &&
-            text_equal(path_join(arena, root, file->choices.config ?: PROJECT_FILE), own))
+            text_equal(path_join(arena, root, file->saved.config ?: PROJECT_FILE), own))
             return true;
     }
     return false;
@@ -97,8 +97,8 @@ static bool find_workflow(struct arena *arena, const struct project *project,
     }
 }
 
-static void warn_of_lack(struct warnings *warnings, const struct workflow_file *file,
-                         struct position at, const char *what)
+static void warn_outdated(struct warnings *warnings, const struct workflow_file *file,
+                          struct position at, const char *what)
 {
     warn_at(warnings, at, "%s was written without %s; run gridci init --update",
             path_to_display(file->path), what);
@@ -115,29 +115,29 @@ static void check_inputs(const struct value *inputs, const struct workflow_file 
     array_each (input, &inputs->members) {
         const struct value *there = value_get(declared, input->key) ?: &value_null;
         if (!text_equal(json_text(arena, input->value), json_text(arena, there)))
-            warn_of_lack(warnings, file, input->at, "this input as it is now");
+            warn_outdated(warnings, file, input->at, "this input as it is now");
     }
 }
 
 void features_warn(const struct project *project, struct warnings *warnings)
 {
     struct arena *arena = warnings->arena;
-    const struct member *build = find_written(project, "build");
-    const struct member *optional = find_written(project, "optional");
+    const struct member *build = find_key(project, "build");
+    const struct member *optional = find_key(project, "optional");
     const struct value *inputs = value_get(project->source->root, "inputs");
     struct strings labels = project_labels(arena, project);
     struct workflow_file file;
     if (!(build || optional || inputs || labels.count) || !find_workflow(arena, project, &file))
         return;
-    if (build && !file.choices.static_cells && !strstr(file.text, "gridci-runner build"))
-        warn_of_lack(warnings, &file, build->at, "jobs for builds, so each cell makes its own");
+    if (build && !file.saved.static_cells && !strstr(file.text, "gridci-runner build"))
+        warn_outdated(warnings, &file, build->at, "jobs for builds, so each cell makes its own");
     if (optional && !strstr(file.text, "matrix.gridci.optional"))
-        warn_of_lack(warnings, &file, optional->at, "optional cells, so they fail its check");
+        warn_outdated(warnings, &file, optional->at, "optional cells, so they fail its check");
     if (inputs)
         check_inputs(inputs, &file, warnings);
     array_each (label, &labels)
         if (strstr(file.text, "pull_request:") && !strstr(file.text, quote_label(arena, *label)))
-            warn_of_lack(
+            warn_outdated(
                 warnings, &file, (struct position){project->path},
                 arena_format(arena, "the label '%s', so adding that starts no run", *label));
 }

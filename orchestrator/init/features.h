@@ -1,10 +1,10 @@
-/* What a project file asks of its workflow: jobs for builds, labels, inputs and optional cells. */
+/* What a project file adds to its workflow: builds, labels, inputs, optional cells. */
 #pragma once
 
 #include "matrix/project/project.h"
 
-/* Adds the blanks for them. Those that say which workflow it is, and of what kind, come first. */
-void features_fill(struct arena *arena, const struct project *project, struct value *blanks);
+/* Fills their placeholders. Call it after named_workflows_fill and static_cells_fill. */
+void features_fill(struct arena *arena, const struct project *project, struct value *placeholders);
 
-/* Warns of each that the project's generated workflow lacks, if it has one. */
+/* Warns if the project has a generated workflow that lacks any of these parts. */
 void features_warn(const struct project *project, struct warnings *warnings);

@@ -6,7 +6,7 @@
 #include "base/path.h"
 #include "orchestrator/git/diff.h"
 
-bool files_is_there(const char *path)
+bool files_path_is_taken(const char *path)
 {
     struct stat status;
     return lstat(path, &status) == 0;
@@ -17,16 +17,16 @@ struct init_file *files_add(struct arena *arena, struct init_outcome *outcome, c
 {
     const char *path = path_to_display(path_join(arena, root, name));
     array_push(arena, &outcome->files,
-               {name, path, text, files_is_there(path) ? FILE_KEPT : FILE_NEW});
+               {name, path, text, files_path_is_taken(path) ? FILE_KEPT : FILE_NEW});
     return &outcome->files.items[outcome->files.count - 1];
 }
 
 void files_replace(struct arena *arena, struct init_file *file, const char *earlier,
-                   const struct choices *choices)
+                   const struct saved_options *saved)
 {
-    if (written_is_current(earlier, file->text))
+    if (generated_is_current(earlier, file->text))
         return;
-    enum edits edits = written_find_edits(earlier, choices);
+    enum edits edits = generated_find_edits(earlier, saved);
     file->state = edits == EDITS_MADE ? FILE_EDITED : FILE_UPDATED;
     file->diff = edits == EDITS_NONE ? NULL : diff_texts(arena, earlier, file->text);
 }
@@ -34,7 +34,7 @@ void files_replace(struct arena *arena, struct init_file *file, const char *earl
 static bool back_up(struct arena *arena, struct init_file *file, struct error *error)
 {
     const char *backup = arena_format(arena, "%s.orig", file->path);
-    for (int number = 2; files_is_there(backup); number++)
+    for (int number = 2; files_path_is_taken(backup); number++)
         backup = arena_format(arena, "%s.orig%d", file->path, number);
     file->backup = backup;
     return rename(file->path, backup) == 0 || error_system(error, "cannot move %s", file->path);

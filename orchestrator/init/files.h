@@ -8,13 +8,13 @@
 struct init_file *files_add(struct arena *arena, struct init_outcome *outcome, const char *root,
                             const char *name, const char *text);
 
-/* Has the file replace the `earlier` text, unless that was written as it is now. */
+/* Marks the file as replacing the `earlier` text, unless that is up to date. */
 void files_replace(struct arena *arena, struct init_file *file, const char *earlier,
-                   const struct choices *choices);
+                   const struct saved_options *saved);
 
-/* The files rely on one another, so without `force` an edit in one holds back all. */
+/* The files rely on one another, so without `force` an edit in one keeps all from being written. */
 bool files_write(struct arena *arena, struct init_outcome *outcome, bool force,
                  struct error *error);
 
-/* A link that leads nowhere counts too. */
-bool files_is_there(const char *path);
+/* Unlike file_exists, it is also true of a dangling link. */
+bool files_path_is_taken(const char *path);

@@ -26,7 +26,7 @@ static bool is_named_for_tests(const struct value *step)
     return value_get(step, "run") && (runs || strncasecmp(name, "test", strlen("test")) == 0);
 }
 
-/* The index of the step; their count if there is none. */
+/* Returns the index of the step, or the number of steps if none runs tests. */
 static size_t find_first_test(const struct workflow_job *job)
 {
     size_t index = 0;
@@ -86,7 +86,7 @@ static bool choose_job(struct importer *importer, struct error *error)
         importer->request->job ? "of this job" : "of any job");
 }
 
-/* GitHub's patterns mean what ours do, but for these characters. */
+/* paths-ignore is carried unless it uses characters that are special only in GitHub's patterns. */
 static void carry_triggers(struct importer *importer)
 {
     static const char *const own_events[] = {"push", "pull_request", "merge_group", EVENT_DISPATCH,
@@ -99,11 +99,11 @@ static void carry_triggers(struct importer *importer)
         same = same && !strpbrk(coerce_text(importer->arena, *pattern), "?+[\\");
     if (same)
         value_put(importer->arena, importer->settings, "paths-ignore", ignored);
-    importer_leave_others(importer, pulls, same ? "paths-ignore" : "", "on.pull_request");
-    importer_leave_others(importer, value_get(on, "push"), "", "on.push");
+    importer_omit_others(importer, pulls, same ? "paths-ignore" : "", "on.pull_request");
+    importer_omit_others(importer, value_get(on, "push"), "", "on.push");
     array_each (event, &importer->workflow->events)
         if (text_index(*event, own_events) < 0)
-            importer_leave(importer, (value_get(on, *event) ?: on)->at, "the event %s", *event);
+            importer_omit(importer, (value_get(on, *event) ?: on)->at, "the event %s", *event);
 }
 
 static void carry_job(struct importer *importer)
@@ -116,7 +116,7 @@ static void carry_job(struct importer *importer)
         value_put_text(arena, importer->settings, "cell-timeout",
                        arena_format(arena, "%sm", coerce_text(arena, minutes)));
     else if (minutes)
-        importer_leave(importer, minutes->at, "timeout-minutes of the job");
+        importer_omit(importer, minutes->at, "timeout-minutes of the job");
     const struct value *optional = carry_value(importer, TO_PROJECT, "the job", "continue-on-error",
                                                value_get(written, "continue-on-error"));
     if (optional)
@@ -127,15 +127,15 @@ static void carry_job(struct importer *importer)
          owner++) {
         const struct value *given = value_get(*owner, "env") ?: &value_null;
         if (given->type == VALUE_STRING)
-            importer_leave(importer, given->at, "env, which is computed as a whole");
+            importer_omit(importer, given->at, "env, which is computed as a whole");
         value_put_all(arena, env, given);
     }
     carry_prepare(importer, env);
     carry_suites(importer, env);
     carry_triggers(importer);
 
-    importer_leave_others(importer, root, "name on env defaults jobs", "the workflow");
-    importer_leave_others(
+    importer_omit_others(importer, root, "name on env defaults jobs", "the workflow");
+    importer_omit_others(
         importer, written,
         arena_format(arena,
                      "name strategy runs-on container env defaults steps timeout-minutes "
@@ -144,8 +144,8 @@ static void carry_job(struct importer *importer)
         "the job");
     array_each (job, &importer->workflow->jobs)
         if (job != importer->job && job != importer->matrix_job)
-            importer_leave(importer, job->at, "job '%s'%s", job->id,
-                           count_tested_cells(job) ? ", which runs tests too" : "");
+            importer_omit(importer, job->at, "job '%s'%s", job->id,
+                          count_tested_cells(job) ? ", which runs tests too" : "");
 }
 
 bool from_workflow(struct arena *arena, const struct from_request *request,
@@ -160,21 +160,22 @@ bool from_workflow(struct arena *arena, const struct from_request *request,
     struct importer importer = {arena,
                                 request,
                                 workflow_read(arena, root, NULL, error),
-                                .way_up = ".",
+                                .path_to_root = ".",
                                 .cells = value_map(arena),
                                 .settings = value_map(arena),
-                                .blanks = value_map(arena),
+                                .placeholders = value_map(arena),
                                 .outcome = outcome};
     for (const char *slash = request->project; (slash = strchr(slash, '/')); slash++)
-        importer.way_up = path_join(arena, importer.way_up, "..");
+        importer.path_to_root = path_join(arena, importer.path_to_root, "..");
     if (!importer.workflow || !choose_job(&importer, error) || !carry_cells(&importer, error))
         return false;
     carry_job(&importer);
 
-    value_put_text(arena, importer.blanks, "CELLS", yaml_text(arena, importer.cells));
+    value_put_text(arena, importer.placeholders, "CELLS", yaml_text(arena, importer.cells));
     if (importer.settings->members.count)
-        value_put_text(arena, importer.blanks, "SETTINGS", yaml_text(arena, importer.settings));
-    outcome->project = blanks_fill(arena, project_template, importer.blanks);
-    outcome->prepare = blanks_fill(arena, prepare_template, importer.blanks);
+        value_put_text(arena, importer.placeholders, "SETTINGS",
+                       yaml_text(arena, importer.settings));
+    outcome->project = placeholders_fill(arena, project_template, importer.placeholders);
+    outcome->prepare = placeholders_fill(arena, prepare_template, importer.placeholders);
     return true;
 }

@@ -20,7 +20,7 @@ struct omissions ARRAY_OF(struct omission);
 struct from_outcome {
     const char *project, *prepare; /* the text of the two files */
     struct strings findings;
-    struct omissions left; /* in the order of the workflow */
+    struct omissions omissions; /* in the order of the workflow */
 };
 
 bool from_workflow(struct arena *arena, const struct from_request *request,

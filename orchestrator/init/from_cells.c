@@ -12,35 +12,35 @@
 static bool is_matrix_file(const struct importer *importer, const char *name)
 {
     SCOPED_ARENA(scratch);
-    struct error unfit;
+    struct error invalid;
     if (!text_ends_with(name, ".json") && !text_ends_with(name, ".yml") &&
         !text_ends_with(name, ".yaml"))
         return false;
     const struct value *matrix =
-        document_load(&scratch, path_join(&scratch, importer->request->root, name), &unfit);
+        document_load(&scratch, path_join(&scratch, importer->request->root, name), &invalid);
     return matrix && !workflow_is(matrix) &&
-           expand_matrix(&scratch, matrix, &(struct combinations){0}, NULL, &unfit);
+           expand_matrix(&scratch, matrix, &(struct combinations){0}, NULL, &invalid);
 }
 
-/* The file that is read by the job from whose output the whole `matrix` comes; or NULL. */
+/* If the whole `matrix` is another job's output, the file that this job reads; otherwise NULL. */
 static const struct value *find_matrix_file(struct importer *importer, const struct value *matrix)
 {
     struct arena *arena = importer->arena;
     array_each (index, &importer->job->needs) {
-        const struct workflow_job *giver = &importer->workflow->jobs.items[*index];
+        const struct workflow_job *producer = &importer->workflow->jobs.items[*index];
         if (matrix->type != VALUE_STRING ||
-            !strcasestr(matrix->text, arena_format(arena, "needs.%s.outputs", giver->id)))
+            !strcasestr(matrix->text, arena_format(arena, "needs.%s.outputs", producer->id)))
             continue;
-        array_each (step, &giver->steps) {
+        array_each (step, &producer->steps) {
             struct strings words =
                 text_split(arena, value_get_text(*step, "run", ""), " \t\n\"'`()<>|;=");
             array_each (word, &words) {
                 if (!is_matrix_file(importer, *word))
                     continue;
-                importer->matrix_job = giver;
-                importer_leave(importer, giver->at, "job '%s': the matrix is now all of %s",
-                               giver->id, *word);
-                return value_string(arena, path_join(arena, importer->way_up, *word));
+                importer->matrix_job = producer;
+                importer_omit(importer, producer->at, "job '%s': the matrix is now all of %s",
+                              producer->id, *word);
+                return value_string(arena, path_join(arena, importer->path_to_root, *word));
             }
         }
     }
@@ -54,7 +54,7 @@ static bool carry_matrix(struct importer *importer, struct error *error)
         strategy && strategy->type == VALUE_STRING ? strategy : value_get(strategy, "matrix");
     if (!written)
         return true;
-    importer_leave_others(importer, strategy, "matrix fail-fast", "the strategy");
+    importer_omit_others(importer, strategy, "matrix fail-fast", "the strategy");
     const struct value *matrix = find_matrix_file(importer, written)
                                      ?: carry_value(importer, TO_PROJECT, "", "matrix", written);
     if (!matrix)
@@ -66,7 +66,7 @@ static bool carry_matrix(struct importer *importer, struct error *error)
     return true;
 }
 
-/* The cells of the keys so far. */
+/* Expands the keys that have been carried so far into cells. */
 static bool read_cells(const struct importer *importer, struct project *project,
                        struct error *error)
 {
@@ -82,13 +82,13 @@ static bool read_cells(const struct importer *importer, struct project *project,
     return project_read(arena, root, &no_options, project, error);
 }
 
-/* The device that every cell's runner and container speak of, or NULL. */
+/* The device that every cell's runner and container suggest, or NULL. */
 static const char *common_device(struct arena *arena, const struct cells *cells)
 {
     const char *common = NULL;
     array_each (cell, cells) {
         const struct placement *placement = &cell->placement;
-        const char *device = survey_device_at(
+        const char *device = detect_device_in(
             arena,
             arena_format(arena, "%s %s %s", json_text(arena, placement->container ?: &value_null),
                          placement->group ?: "", text_join(arena, &placement->labels, " ")));
@@ -110,11 +110,11 @@ static void guess_devices(struct importer *importer, const struct cells *cells)
     }
     const struct value *runs_on = value_get(importer->job->written, "runs-on");
     if (windows)
-        importer_leave(importer, runs_on->at,
-                       "Windows, where gridci does not run: exclude its %zu cell%s", windows,
-                       text_plural(windows));
+        importer_omit(importer, runs_on->at,
+                      "Windows, where gridci does not run: exclude its %zu cell%s", windows,
+                      text_plural(windows));
 
-    survey_devices(arena, &combinations, common_device(arena, cells), importer->blanks,
+    detect_devices(arena, &combinations, common_device(arena, cells), importer->placeholders,
                    &importer->outcome->findings);
 }
 

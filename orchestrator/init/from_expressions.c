@@ -38,10 +38,10 @@ struct rewriter {
     enum destination destination;
     bool is_condition;
     const struct value *step_env; /* which a suite's expressions do not see */
-    const char *lacking;          /* the first thing that the destination has no word for */
+    const char *unsupported;      /* the first context that the destination lacks */
 };
 
-static char *in_case(struct arena *arena, const char *text, int (*convert)(int))
+static char *convert_case(struct arena *arena, const char *text, int (*convert)(int))
 {
     char *copy = arena_string(arena, text);
     for (char *letter = copy; *letter; letter++)
@@ -72,14 +72,14 @@ static const char *input_default(struct importer *importer, const char *name)
     if (fallback ? template_has_expressions(fallback) : required && required->boolean)
         return NULL;
     const char *literal = literal_of(importer->arena, fallback ?: &value_null);
-    importer_leave(importer, input->at, "the input %s, which is now always %s", name, literal);
+    importer_omit(importer, input->at, "the input %s, which is now always %s", name, literal);
     return literal;
 }
 
 static void add_expression(struct rewriter *rewriter, struct buffer *text, const char *source);
 
 /* An expression that gives the text of one of the step's variables. */
-static const char *spell_out(struct rewriter *rewriter, const struct value *variable)
+static const char *inline_variable(struct rewriter *rewriter, const struct value *variable)
 {
     struct arena *arena = rewriter->importer->arena;
     struct rewriter of_job = {rewriter->importer, TO_PROJECT, rewriter->is_condition};
@@ -97,24 +97,25 @@ static const char *spell_out(struct rewriter *rewriter, const struct value *vari
         buffer_add_text(&arguments, ", ");
         add_expression(&of_job, &arguments, piece->source);
     }
-    rewriter->lacking = rewriter->lacking ?: of_job.lacking;
+    rewriter->unsupported = rewriter->unsupported ?: of_job.unsupported;
     if (!arguments.length)
         return literal_of(arena, value_string(arena, coerce_text(arena, variable)));
     return arena_format(arena, "format('%s'%s)", buffer_text(&format), buffer_text(&arguments));
 }
 
-/* What stands for `context.property`, or NULL. */
+/* The replacement for `context.property`, or NULL. */
 static const char *replace_property(struct rewriter *rewriter, const char *context,
                                     const char *property)
 {
     struct arena *arena = rewriter->importer->arena;
-    const char *path = in_case(arena, arena_format(arena, "%s.%s", context, property), tolower);
+    const char *path =
+        convert_case(arena, arena_format(arena, "%s.%s", context, property), tolower);
     if (text_equal(context, "inputs"))
         return input_default(rewriter->importer, property);
     if (rewriter->destination == TO_PREPARE)
         return text_equal(path, "secrets.github_token") ? "github.token" : NULL;
     if (text_equal(context, "env"))
-        return spell_out(rewriter, value_get(rewriter->step_env, property));
+        return inline_variable(rewriter, value_get(rewriter->step_env, property));
     if (text_equal(path, "runner.temp"))
         return RUNNER_TEMP;
     if (text_equal(path, "github.workspace") ||
@@ -123,15 +124,15 @@ static const char *replace_property(struct rewriter *rewriter, const char *conte
         return path;
     if (text_index(path, in_environment) < 0)
         return NULL;
-    return arena_format(arena, "env.%s_%s", in_case(arena, context, toupper),
-                        in_case(arena, property, toupper));
+    return arena_format(arena, "env.%s_%s", convert_case(arena, context, toupper),
+                        convert_case(arena, property, toupper));
 }
 
-/* What stands for the context that `token` names. It moves past a property that goes with it. */
+/* The replacement for the context that `token` names. Moves `token` past a replaced property. */
 static const char *replace_context(struct rewriter *rewriter, struct token *token)
 {
     struct arena *arena = rewriter->importer->arena;
-    const char *context = in_case(arena, token->text, tolower);
+    const char *context = convert_case(arena, token->text, tolower);
     bool to_prepare = rewriter->destination == TO_PREPARE;
     if (text_equal(context, "matrix"))
         return to_prepare ? "fromJSON(inputs.cell)" : token->text;
@@ -147,8 +148,9 @@ static const char *replace_context(struct rewriter *rewriter, struct token *toke
     const char *replacement = dotted ? replace_property(rewriter, context, property.text) : NULL;
     if (replacement)
         *token = property;
-    else if (!rewriter->lacking)
-        rewriter->lacking = dotted ? arena_format(arena, "%s.%s", context, property.text) : context;
+    else if (!rewriter->unsupported)
+        rewriter->unsupported =
+            dotted ? arena_format(arena, "%s.%s", context, property.text) : context;
     return replacement ?: "";
 }
 
@@ -211,12 +213,12 @@ const struct value *carry_value(struct importer *importer, enum destination dest
     } else {
         copy = rewrite(&rewriter, value);
     }
-    if (rewriter.lacking)
-        importer_leave(importer, value->at, "%s: its %s uses %s, which %s", owner, key,
-                       rewriter.lacking,
-                       destination == TO_PROJECT ? "is not carried into a project file"
-                                                 : "an action cannot read");
-    return rewriter.lacking ? NULL : copy;
+    if (rewriter.unsupported)
+        importer_omit(importer, value->at, "%s: its %s uses %s, which %s", owner, key,
+                      rewriter.unsupported,
+                      destination == TO_PROJECT ? "is not carried into a project file"
+                                                : "an action cannot read");
+    return rewriter.unsupported ? NULL : copy;
 }
 
 const struct value *carry_members(struct importer *importer, enum destination destination,

@@ -22,7 +22,7 @@ static const struct value *carry_step(struct importer *importer, const struct va
     const char *owner = importer_name_step(importer, step);
     bool is_script = value_get(step, "run");
     if (!is_script && !value_get(step, "uses")) {
-        importer_leave(importer, step->at, "%s, which an action cannot have", owner);
+        importer_omit(importer, step->at, "%s, which an action cannot have", owner);
         return NULL;
     }
     struct value *copy = value_map(arena);
@@ -39,9 +39,9 @@ static const struct value *carry_step(struct importer *importer, const struct va
         else if (value && !divisible)
             return NULL;
     }
-    importer_leave_others(importer, step,
-                          "name id if continue-on-error uses with shell working-directory env run",
-                          owner);
+    importer_omit_others(importer, step,
+                         "name id if continue-on-error uses with shell working-directory env run",
+                         owner);
     return copy;
 }
 
@@ -55,8 +55,8 @@ static void carry_variables(struct importer *importer, const struct value *env)
     struct strings names = value_keys(arena, variables);
     array_each (name, &names)
         *name = text_shell_quote(arena, *name);
-    value_put_text(arena, importer->blanks, "VARIABLES", yaml_text(arena, variables));
-    value_put_text(arena, importer->blanks, "VARIABLE_NAMES", text_join(arena, &names, " "));
+    value_put_text(arena, importer->placeholders, "VARIABLES", yaml_text(arena, variables));
+    value_put_text(arena, importer->placeholders, "VARIABLE_NAMES", text_join(arena, &names, " "));
 }
 
 void carry_prepare(struct importer *importer, const struct value *env)
@@ -67,15 +67,15 @@ void carry_prepare(struct importer *importer, const struct value *env)
     for (size_t i = 0; i < importer->first_test; i++) {
         const struct value *step = importer->job->steps.items[i];
         if (checks_out_this_repository(step))
-            importer_leave_others(importer, value_get(step, "with"),
-                                  "submodules persist-credentials", "the checkout");
+            importer_omit_others(importer, value_get(step, "with"),
+                                 "submodules persist-credentials", "the checkout");
         else if ((step = carry_step(importer, step)))
             value_append(arena, steps, step);
     }
     size_t count = steps->items.count;
     if (!count)
         return;
-    value_put_text(arena, importer->blanks, "STEPS", yaml_text(arena, steps));
+    value_put_text(arena, importer->placeholders, "STEPS", yaml_text(arena, steps));
     array_push(arena, &importer->outcome->findings,
                arena_format(arena, "%zu step%s before the tests, now in Prepare", count,
                             text_plural(count)));

@@ -61,9 +61,9 @@ static bool carry_key(struct importer *importer, struct test_step *step, const c
     return carried || !value;
 }
 
-/* Whether a project file with these variables would take the step's script and folder. */
-static bool may_paste(struct importer *importer, const struct test_step *step,
-                      const struct value *variables)
+/* Whether a project file with these variables would accept the step's script and folder. */
+static bool passes_audit(struct importer *importer, const struct test_step *step,
+                         const struct value *variables)
 {
     struct arena *arena = importer->arena;
     struct error error;
@@ -74,9 +74,9 @@ static bool may_paste(struct importer *importer, const struct test_step *step,
                                                  &(struct trigger){.event = "push"}, &error);
     if (audit_project(arena, root, contexts, &(struct audit){0}, &error))
         return true;
-    importer_leave(importer, step->written->at,
-                   "%s, which pastes text that anyone can write into a command",
-                   importer_name_step(importer, step->written));
+    importer_omit(importer, step->written->at,
+                  "%s, which pastes text that anyone can write into a command",
+                  importer_name_step(importer, step->written));
     return false;
 }
 
@@ -87,11 +87,11 @@ static bool read_step(struct importer *importer, struct test_step *step)
     const char *owner = importer_name_step(importer, written);
     const struct value *shell = importer_step_setting(importer, written, "shell");
     if (shell && !is_bash(arena, coerce_text(arena, shell))) {
-        importer_leave(importer, shell->at, "%s, whose shell is not bash", owner);
+        importer_omit(importer, shell->at, "%s, whose shell is not bash", owner);
         return false;
     }
     if (shell && is_login(arena, coerce_text(arena, shell)))
-        importer_leave(importer, shell->at, "the login shell: suites read no profile");
+        importer_omit(importer, shell->at, "the login shell: suites read no profile");
     const struct value *given = value_get(written, "env");
     struct importer within = *importer;
     within.step_env = given;
@@ -111,7 +111,7 @@ static bool read_step(struct importer *importer, struct test_step *step)
     value_put_all(arena, step->env, env ?: &value_null);
     value_put_all(arena, step->env, step->script.exports);
     if (strstr(step->script.text, "GITHUB_ENV") || strstr(step->script.text, "GITHUB_PATH"))
-        importer_leave(importer, written->at, "what %s sets for later steps", owner);
+        importer_omit(importer, written->at, "what %s sets for later steps", owner);
     return true;
 }
 
@@ -125,9 +125,9 @@ static struct test_steps read_steps(struct importer *importer, const struct valu
             i == importer->first_test || script_runs_tests(value_get_text(written, "run", ""));
         struct test_step step = {written, tests, .keys = value_map(arena), .env = value_map(arena)};
         if (!value_get(written, "run") || (!tests && runs_after_failure(written))) {
-            importer_leave(importer, written->at, "%s, which follows the tests",
-                           importer_name_step(importer, written));
-        } else if (read_step(importer, &step) && may_paste(importer, &step, variables)) {
+            importer_omit(importer, written->at, "%s, which follows the tests",
+                          importer_name_step(importer, written));
+        } else if (read_step(importer, &step) && passes_audit(importer, &step, variables)) {
             array_push(arena, &steps, step);
         } else if (tests) {
             /* Without these tests the cell must not be green. */
@@ -140,7 +140,7 @@ static struct test_steps read_steps(struct importer *importer, const struct valu
     return steps;
 }
 
-/* The one that every step starts with, in the project's folder; or NULL. */
+/* The activation command that every step starts with, in the project's folder; or NULL. */
 static const char *common_activation(const struct importer *importer,
                                      const struct test_steps *steps)
 {
@@ -152,7 +152,7 @@ static const char *common_activation(const struct importer *importer,
             return NULL;
         activation = own;
     }
-    return text_equal(importer->way_up, ".") ? activation : NULL;
+    return text_equal(importer->path_to_root, ".") ? activation : NULL;
 }
 
 static const char *unused_name(struct arena *arena, const struct value *suites,
@@ -177,8 +177,8 @@ static void add_suite(struct importer *importer, struct value *suites, const str
     value_put_text(arena, suite, "name", unused_name(arena, suites, step->written));
     value_put_all(arena, suite, step->keys);
     const char *folder =
-        path_join(arena, importer->way_up, value_get_text(suite, "working-directory", "."));
-    if (!text_equal(importer->way_up, "."))
+        path_join(arena, importer->path_to_root, value_get_text(suite, "working-directory", "."));
+    if (!text_equal(importer->path_to_root, "."))
         value_put_text(arena, suite, "working-directory", folder);
     if (step->env->members.count)
         value_put(arena, suite, "env", step->env);
@@ -204,13 +204,13 @@ static void add_script(struct importer *importer, struct value *suites,
                    arena_format(arena, "%s, kept as a script, which counts as one test", owner));
 }
 
-/* Those that the project file can hold. Prepare sets them all, and may go on to change some. */
+/* The job's variables that the project file can hold, except those that Prepare may change. */
 static struct value *job_variables(const struct importer *importer, const struct value *env)
 {
     struct arena *arena = importer->arena;
     struct importer quiet = *importer;
     quiet.outcome = &(struct from_outcome){0};
-    const char *prepare = value_get_text(importer->blanks, "STEPS", "");
+    const char *prepare = value_get_text(importer->placeholders, "STEPS", "");
     const struct value *carried = carry_members(&quiet, TO_PROJECT, "", "", env) ?: &value_null;
     struct value *variables = value_map(arena);
     array_each (member, &carried->members)
@@ -244,9 +244,9 @@ void carry_suites(struct importer *importer, const struct value *env)
         }
         array_each (call, &step->script.calls)
             add_suite(importer, suites, step, *call);
-        importer_leave_others(importer, step->written,
-                              "name id if continue-on-error shell working-directory env run",
-                              importer_name_step(importer, step->written));
+        importer_omit_others(importer, step->written,
+                             "name id if continue-on-error shell working-directory env run",
+                             importer_name_step(importer, step->written));
     }
-    value_put_text(arena, importer->blanks, "SUITES", yaml_text(arena, suites));
+    value_put_text(arena, importer->placeholders, "SUITES", yaml_text(arena, suites));
 }

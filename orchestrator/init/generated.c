@@ -7,15 +7,15 @@
 #include "base/text.h"
 #include "matrix/project/project.h"
 
-#define SIGNATURE "# gridci init --update tells edits by this checksum: "
+#define CHECKSUM_LINE "# gridci init --update tells edits by this checksum: "
 #define SOURCE "SOURCE: "
 #define BRANCHES "branches: ["
 #define SUBMODULES "submodules: recursive"
 
 enum { CHECKSUM_LENGTH = 16 };
 
-/* Of what the first release wrote, which signed nothing, as without_first_choices leaves it. */
-static const char *const first_checksums[] = {
+/* The first release wrote no checksums. These are of its files, after strip_options. */
+static const char *const unsigned_checksums[] = {
     "7bd1f75cfa63ecf7", /* the test workflow */
     "ad045d7b2ab2476d", /* with --static */
     "fdb72be85f9ce66b", /* with --static and containers */
@@ -71,63 +71,64 @@ static const char *config_in(struct arena *arena, const char *line)
     return words.count ? words.items[0] : NULL;
 }
 
-void written_read_choices(struct arena *arena, const char *text, struct choices *choices)
+void generated_read_options(struct arena *arena, const char *text, struct saved_options *saved)
 {
     struct strings lines = lines_of(arena, text);
     array_each (line, &lines) {
-        choices->source = choices->source ?: source_in(arena, *line);
-        choices->branches = choices->branches ?: branches_in(arena, *line);
-        choices->config = choices->config ?: config_in(arena, *line);
-        choices->static_cells |= after(*line, "GRIDCI_CHOSEN:") != NULL;
-        choices->pages |= after(*line, "uses: actions/deploy-pages@") != NULL;
-        choices->submodules |= after(*line, SUBMODULES) != NULL;
+        saved->source = saved->source ?: source_in(arena, *line);
+        saved->branches = saved->branches ?: branches_in(arena, *line);
+        saved->config = saved->config ?: config_in(arena, *line);
+        saved->static_cells |= after(*line, "GRIDCI_CHOSEN:") != NULL;
+        saved->pages |= after(*line, "uses: actions/deploy-pages@") != NULL;
+        saved->submodules |= after(*line, SUBMODULES) != NULL;
     }
 }
 
 /* A source or branches that an update keeps are no edit, so their lines do not count. */
 static const char *checksum_of(struct arena *arena, const struct strings *lines,
-                               const struct choices *choices)
+                               const struct saved_options *saved)
 {
     struct hash hash = hash_start();
     array_each (line, lines) {
         const char *source = source_in(arena, *line);
         const char *branches = branches_in(arena, *line);
-        if (source && text_equal(source, choices->source ?: ""))
+        if (source && text_equal(source, saved->source ?: ""))
             hash_add_text(&hash, SOURCE);
-        else if (branches && text_equal(branches, choices->branches ?: ""))
+        else if (branches && text_equal(branches, saved->branches ?: ""))
             hash_add_text(&hash, BRANCHES);
-        else if (!after(*line, SIGNATURE))
+        else if (!after(*line, CHECKSUM_LINE))
             hash_add_text(&hash, *line);
     }
     return arena_copy(arena, hash_finish_hex(&hash, arena), CHECKSUM_LENGTH);
 }
 
-const char *written_sign(struct arena *arena, const char *text)
+const char *generated_add_checksum(struct arena *arena, const char *text)
 {
-    struct choices choices = {0};
+    struct saved_options saved = {0};
     struct strings lines = lines_of(arena, text);
-    written_read_choices(arena, text, &choices);
-    return arena_format(arena, "%s\n" SIGNATURE "%s\n", text, checksum_of(arena, &lines, &choices));
+    generated_read_options(arena, text, &saved);
+    return arena_format(arena, "%s\n" CHECKSUM_LINE "%s\n", text,
+                        checksum_of(arena, &lines, &saved));
 }
 
-/* The checksum that the file was signed with, or NULL. */
-static const char *signature_in(const struct strings *lines)
+/* The checksum that is written in the file, or NULL. */
+static const char *checksum_in(const struct strings *lines)
 {
     array_each (line, lines)
-        if (after(*line, SIGNATURE))
-            return after(*line, SIGNATURE);
+        if (after(*line, CHECKSUM_LINE))
+            return after(*line, CHECKSUM_LINE);
     return NULL;
 }
 
-bool written_is_current(const char *earlier, const char *text)
+bool generated_is_current(const char *earlier, const char *text)
 {
     SCOPED_ARENA(scratch);
-    struct choices then = {0}, now = {0};
+    struct saved_options then = {0}, now = {0};
     struct strings earlier_lines = lines_of(&scratch, earlier);
     struct strings lines = lines_of(&scratch, text);
-    written_read_choices(&scratch, earlier, &then);
-    written_read_choices(&scratch, text, &now);
-    return text_equal(signature_in(&earlier_lines) ?: "", signature_in(&lines)) &&
+    generated_read_options(&scratch, earlier, &then);
+    generated_read_options(&scratch, text, &now);
+    return text_equal(checksum_in(&earlier_lines) ?: "", checksum_in(&lines)) &&
            (!now.source || text_equal(then.source ?: "", now.source));
 }
 
@@ -138,11 +139,11 @@ static const char *without(struct arena *arena, const char *line, const char *pa
                  : line;
 }
 
-/* The lines that are the same whatever the first release was asked for. */
-static struct strings without_first_choices(struct arena *arena, const struct strings *lines,
-                                            const struct choices *choices, bool *has_cells)
+/* Removes from a file of the first release all that depends on options or on cells. */
+static struct strings strip_options(struct arena *arena, const struct strings *lines,
+                                    const struct saved_options *saved, bool *has_cells)
 {
-    const char *name = choices->config ?: PROJECT_FILE;
+    const char *name = saved->config ?: PROJECT_FILE;
     const char *option = arena_format(arena, " --config %s", text_shell_quote(arena, name));
     struct strings kept = {0};
     array_each (line, lines) {
@@ -159,17 +160,16 @@ static struct strings without_first_choices(struct arena *arena, const struct st
     return kept;
 }
 
-enum edits written_find_edits(const char *text, const struct choices *choices)
+enum edits generated_find_edits(const char *text, const struct saved_options *saved)
 {
     SCOPED_ARENA(scratch);
     struct strings lines = lines_of(&scratch, text);
-    const char *signature = signature_in(&lines);
-    if (signature)
-        return text_equal(signature, checksum_of(&scratch, &lines, choices)) ? EDITS_NONE
-                                                                             : EDITS_MADE;
+    const char *checksum = checksum_in(&lines);
+    if (checksum)
+        return text_equal(checksum, checksum_of(&scratch, &lines, saved)) ? EDITS_NONE : EDITS_MADE;
     bool has_cells = false;
-    lines = without_first_choices(&scratch, &lines, choices, &has_cells);
-    if (text_index(checksum_of(&scratch, &lines, choices), first_checksums) < 0)
+    lines = strip_options(&scratch, &lines, saved, &has_cells);
+    if (text_index(checksum_of(&scratch, &lines, saved), unsigned_checksums) < 0)
         return EDITS_MADE;
     return has_cells ? EDITS_IN_CELLS_UNKNOWN : EDITS_NONE;
 }

@@ -1,32 +1,32 @@
-/* What the workflows of an earlier `gridci init` say about how they were written. */
+/* Generated files: the options that they were written with, and whether they were edited. */
 #pragma once
 
 #include "base/arena.h"
 #include "base/error.h"
 
 /* What an update keeps. Each text is NULL if the files do not have it. */
-struct choices {
+struct saved_options {
     const char *source;   /* URL@REF */
     const char *config;   /* from the repository's root */
     const char *branches; /* what stands between the brackets, as YAML */
     bool static_cells, pages, submodules;
 };
 
-/* Adds what one file says to what those before it said. */
-void written_read_choices(struct arena *arena, const char *text, struct choices *choices);
+/* Adds the options that one file shows to those found so far. */
+void generated_read_options(struct arena *arena, const char *text, struct saved_options *saved);
 
 /* The text with a last line that holds its checksum. */
-const char *written_sign(struct arena *arena, const char *text);
+const char *generated_add_checksum(struct arena *arena, const char *text);
 
 /*
- * Whether `earlier` was written as `text` is now, whatever has been edited in it since. Line
+ * Whether `earlier`, before any edits, was the same as `text`. Line
  * endings, blank lines and spaces at the ends of lines never count.
  */
-bool written_is_current(const char *earlier, const char *text);
+bool generated_is_current(const char *earlier, const char *text);
 
 enum edits {
-    EDITS_NONE, /* apart from `choices` */
+    EDITS_NONE, /* apart from `saved` */
     EDITS_MADE,
-    EDITS_IN_CELLS_UNKNOWN, /* an unsigned file of --static: the rest of it is as written */
+    EDITS_IN_CELLS_UNKNOWN, /* --static without a checksum: only its cells may be edited */
 };
-enum edits written_find_edits(const char *text, const struct choices *choices);
+enum edits generated_find_edits(const char *text, const struct saved_options *saved);

@@ -3,31 +3,31 @@
 #include "base/text.h"
 #include "matrix/expr/coerce.h"
 
-void importer_leave(struct importer *importer, struct position at, const char *format, ...)
+void importer_omit(struct importer *importer, struct position at, const char *format, ...)
 {
     struct arena *arena = importer->arena;
-    struct omissions *left = &importer->outcome->left;
+    struct omissions *omissions = &importer->outcome->omissions;
     va_list arguments;
     va_start(arguments, format);
     const char *what = arena_vformat(arena, format, arguments);
     va_end(arguments);
-    array_each (known, left)
+    array_each (known, omissions)
         if (known->line == at.line && text_equal(known->what, what))
             return;
-    array_push(arena, left, {0});
-    size_t place = left->count - 1;
-    for (; place && left->items[place - 1].line > at.line; place--)
-        left->items[place] = left->items[place - 1];
-    left->items[place] = (struct omission){at.line, what};
+    array_push(arena, omissions, {0});
+    size_t place = omissions->count - 1;
+    for (; place && omissions->items[place - 1].line > at.line; place--)
+        omissions->items[place] = omissions->items[place - 1];
+    omissions->items[place] = (struct omission){at.line, what};
 }
 
-void importer_leave_others(struct importer *importer, const struct value *map, const char *known,
-                           const char *owner)
+void importer_omit_others(struct importer *importer, const struct value *map, const char *known,
+                          const char *owner)
 {
     struct strings keys = text_split(importer->arena, known, " ");
     array_each (member, &(map ?: &value_null)->members)
         if (text_index(member->key, keys.items) < 0)
-            importer_leave(importer, member->at, "%s of %s", member->key, owner);
+            importer_omit(importer, member->at, "%s of %s", member->key, owner);
 }
 
 const char *importer_name_step(const struct importer *importer, const struct value *step)

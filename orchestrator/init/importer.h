@@ -9,23 +9,23 @@ struct importer {
     const struct from_request *request;
     const struct workflow *workflow;
     const struct workflow_job *job;
-    const struct workflow_job *matrix_job; /* that only read its matrix from a file, or NULL */
+    const struct workflow_job *matrix_job; /* the job that only read the matrix file, or NULL */
     size_t first_test;                     /* among the job's steps */
-    const char *way_up; /* from the project file's folder to the root, as "../.." or "." */
+    const char *path_to_root; /* from the project file's folder to the root, as "../.." or "." */
     const struct value *step_env; /* while the keys of a step that becomes a suite are carried */
 
     struct value *cells, *settings; /* keys of the project file */
-    struct value *blanks;
+    struct value *placeholders;
     struct from_outcome *outcome;
 };
 
 /* Lists something as not carried over, once. */
-void importer_leave(struct importer *importer, struct position at, const char *format, ...)
+void importer_omit(struct importer *importer, struct position at, const char *format, ...)
     PRINTF_LIKE(3);
 
 /* Lists each key of `map` that is not among the space-separated `known`. */
-void importer_leave_others(struct importer *importer, const struct value *map, const char *known,
-                           const char *owner);
+void importer_omit_others(struct importer *importer, const struct value *map, const char *known,
+                          const char *owner);
 
 /* Such as "step 'Build'". */
 const char *importer_name_step(const struct importer *importer, const struct value *step);
@@ -44,7 +44,7 @@ enum destination { TO_PROJECT, TO_PREPARE };
 const struct value *carry_value(struct importer *importer, enum destination destination,
                                 const char *owner, const char *key, const struct value *value);
 
-/* The same for a map, of which only the members that cannot be carried are left out. */
+/* Like carry_value, but a map loses only the members that cannot be carried. */
 const struct value *carry_members(struct importer *importer, enum destination destination,
                                   const char *owner, const char *key, const struct value *map);
 

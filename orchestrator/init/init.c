@@ -31,9 +31,9 @@ static const char build_steps_template[] = {
 #include "orchestrator/init/templates/build_steps.yml.bytes"
 };
 
-/* The files that are gridci's, as the project file and the Prepare action are the user's. */
+/* The files that an update replaces. The project file and the Prepare action are the user's. */
 static const struct {
-    const char *name, *template; /* both with blanks */
+    const char *name, *template; /* both with placeholders */
     bool optional;               /* so that an update does not bring it back */
 } generated[] = {
     {".github/workflows/@TEST_FILE@", test_template},
@@ -41,7 +41,7 @@ static const struct {
     {".github/workflows/gridci-retry.yml", retry_template, true},
     {".github/actions/gridci/action.yml", get_template},
 };
-enum { FIRST_SHARED = 2 }; /* each project file has its own of those before */
+enum { FIRST_SHARED = 2 }; /* each project file has its own copy of the files before this index */
 _Static_assert(COUNT_OF(generated) == GENERATED_FILES, "struct init has room for each");
 
 static const char *default_branch(const struct checkout *checkout)
@@ -53,7 +53,7 @@ static const char *default_branch(const struct checkout *checkout)
         return "main";
     if (checkout_commit(checkout, "refs/heads/master"))
         return "master";
-    return checkout_branch(checkout) ? checkout_branch(checkout) : "main";
+    return checkout_branch(checkout) ?: "main";
 }
 
 /* A folder that is in no repository yet is taken to become the root of one. */
@@ -64,22 +64,23 @@ static void find_root(struct init *init)
     struct error error;
     bool opened = checkout_open(arena, ".", &checkout, &error);
     init->root = checkout.root ?: path_absolute(arena, ".");
-    value_put_text(arena, init->blanks, "BRANCH",
+    value_put_text(arena, init->placeholders, "BRANCH",
                    init_quoted(arena, opened ? default_branch(&checkout) : "main"));
     if (!opened && error.cause == CHECKOUT_UNREADABLE && !init->request->update)
         array_push(arena, &init->outcome->findings,
-                   arena_format(arena, "no default branch, and took main, as %s", error.message));
+                   arena_format(arena, "no default branch, so main is used: %s", error.message));
 }
 
 static const char *generated_name(const struct init *init, size_t index)
 {
-    return text_trim(init->arena, blanks_fill(init->arena, generated[index].name, init->blanks));
+    return text_trim(init->arena,
+                     placeholders_fill(init->arena, generated[index].name, init->placeholders));
 }
 
 static bool has_any(const struct init *init, size_t first, size_t end)
 {
     for (size_t i = first; i < end; i++)
-        if (files_is_there(init_path(init, generated_name(init, i))))
+        if (files_path_is_taken(init_path(init, generated_name(init, i))))
             return true;
     return false;
 }
@@ -89,25 +90,25 @@ static bool read_earlier_files(struct init *init, struct error *error)
     for (size_t i = 0; i < COUNT_OF(generated); i++) {
         SCOPED_BUFFER(text);
         const char *path = init_path(init, generated_name(init, i));
-        if (!files_is_there(path))
+        if (!files_path_is_taken(path))
             continue;
         if (!document_read_text(path, &text, error))
             return false;
         init->earlier[i] = buffer_keep(&text, init->arena);
-        written_read_choices(init->arena, init->earlier[i], &init->choices);
+        generated_read_options(init->arena, init->earlier[i], &init->saved);
     }
-    value_put_text(init->arena, init->blanks, "BRANCH", init->choices.branches);
+    value_put_text(init->arena, init->placeholders, "BRANCH", init->saved.branches);
     return true;
 }
 
 static bool find_source(struct init *init, struct error *error)
 {
-    const char *source = source_choose(init->arena, init->request->source, init->choices.source,
+    const char *source = source_choose(init->arena, init->request->source, init->saved.source,
                                        init->request->origin, error);
-    if (source == init->choices.source)
+    if (source == init->saved.source)
         init->outcome->kept_source = source;
     if (source)
-        value_put_text(init->arena, init->blanks, "SOURCE", init_quoted(init->arena, source));
+        value_put_text(init->arena, init->placeholders, "SOURCE", init_quoted(init->arena, source));
     return source;
 }
 
@@ -117,12 +118,12 @@ static void add_generated(const struct init *init, size_t first, size_t end, boo
     for (size_t i = first; i < end; i++) {
         if (!is_new && !init->earlier[i] && generated[i].optional)
             continue;
-        const char *text =
-            written_sign(arena, blanks_fill(arena, generated[i].template, init->blanks));
+        const char *text = generated_add_checksum(
+            arena, placeholders_fill(arena, generated[i].template, init->placeholders));
         struct init_file *file =
             files_add(arena, init->outcome, init->root, generated_name(init, i), text);
         if (init->earlier[i])
-            files_replace(arena, file, init->earlier[i], &init->choices);
+            files_replace(arena, file, init->earlier[i], &init->saved);
     }
 }
 
@@ -136,14 +137,14 @@ static bool add_own_files(struct init *init, bool updating, struct project *proj
         return false;
     if (!find_source(init, error) || !init_add_project(init, project, error))
         return false;
-    if ((request->static_cells || init->choices.static_cells) &&
-        !static_cells_fill(arena, project, init->blanks, error))
+    if ((request->static_cells || init->saved.static_cells) &&
+        !static_cells_fill(arena, project, init->placeholders, error))
         return false;
-    if (init->choices.submodules || file_exists(path_join(arena, init->root, ".gitmodules")))
-        value_put_text(arena, init->blanks, "SUBMODULES", "submodules: recursive");
-    value_put_text(arena, init->blanks, "PAGES",
-                   request->pages || init->choices.pages ? "yes" : NULL);
-    features_fill(arena, project, init->blanks);
+    if (init->saved.submodules || file_exists(path_join(arena, init->root, ".gitmodules")))
+        value_put_text(arena, init->placeholders, "SUBMODULES", "submodules: recursive");
+    value_put_text(arena, init->placeholders, "PAGES",
+                   request->pages || init->saved.pages ? "yes" : NULL);
+    features_fill(arena, project, init->placeholders);
     add_generated(init, 0, FIRST_SHARED, !request->update);
     return true;
 }
@@ -152,12 +153,12 @@ static struct init for_name(const struct init *common, const char *name)
 {
     struct init init = *common;
     init.name = name;
-    init.blanks = value_copy(init.arena, common->blanks);
-    names_fill(init.arena, name, init.blanks);
+    init.placeholders = value_copy(init.arena, common->placeholders);
+    named_workflows_fill(init.arena, name, init.placeholders);
     return init;
 }
 
-/* The request's options are for one project file. Any other that has workflows keeps its own. */
+/* The request's options are for one project file. The other workflows keep their options. */
 static bool update_others(const struct init *common, const struct strings *names,
                           struct error *error)
 {
@@ -180,10 +181,11 @@ bool init_repository(struct arena *arena, const struct init_request *request,
 {
     *outcome = (struct init_outcome){0};
     struct init_request own = *request;
-    struct init common = {arena, &own, .blanks = value_map(arena), .outcome = outcome};
+    struct init common = {arena, &own, .placeholders = value_map(arena), .outcome = outcome};
     struct strings names = {0};
     find_root(&common);
-    if (!names_find(arena, common.root, request->name, &names, common.blanks, error))
+    if (!named_workflows_find(arena, common.root, request->name, &names, common.placeholders,
+                              error))
         return false;
     struct init init = for_name(&common, request->name);
     if (request->update && !init.name && names.count && !has_any(&init, 0, FIRST_SHARED))
@@ -198,10 +200,10 @@ bool init_repository(struct arena *arena, const struct init_request *request,
     if (!add_own_files(&init, updating, &outcome->project, error) ||
         (updating && !update_others(&common, &names, error)))
         return false;
-    value_put_text(arena, init.blanks, "BUILD_STEPS",
-                   blanks_fill(arena, build_steps_template, init.blanks));
+    value_put_text(arena, init.placeholders, "BUILD_STEPS",
+                   placeholders_fill(arena, build_steps_template, init.placeholders));
     add_generated(&init, FIRST_SHARED, COUNT_OF(generated), !updating);
     files_add(arena, outcome, init.root, PREPARE_FILE,
-              init.prepare ?: blanks_fill(arena, prepare_template, init.blanks));
+              init.prepare ?: placeholders_fill(arena, prepare_template, init.placeholders));
     return files_write(arena, outcome, request->force, error);
 }

@@ -8,7 +8,7 @@ struct init_request {
     const char *name;   /* of a further workflow, or NULL */
     const char *config; /* the project file, from here; NULL for the usual one */
     const char *source; /* URL@REF of gridci itself, or NULL */
-    const char *origin; /* the same as this program's build recorded it, for when that is NULL */
+    const char *origin; /* the default `source`, which this program's build recorded */
     bool static_cells;
     bool pages;
     const char *from, *job; /* a workflow to start from and its job, or NULL */
@@ -27,15 +27,15 @@ struct init_file {
 
 struct init_outcome {
     struct strings findings;
-    struct omissions left; /* of the workflow that it started from */
+    struct omissions omissions; /* of the workflow that it started from */
     struct ARRAY_OF(struct init_file) files;
     struct project project;
     const char *kept_source; /* that an update took from the files, or NULL */
 };
 
 /*
- * Writes the files that are not there, and in an update replaces those that are gridci's. A mistake
- * in the request or the project writes none, and nor does an unforced update with a FILE_EDITED.
+ * Writes the files that are not there, and in an update replaces the generated ones. Nothing is
+ * written if the request or the project is wrong, or if a file is FILE_EDITED without `force`.
  */
 bool init_repository(struct arena *arena, const struct init_request *request,
                      struct init_outcome *outcome, struct error *error);

@@ -13,7 +13,7 @@
 
 enum { LONGEST_NAME = 40 };
 
-/* The others would give the file or the cache of another workflow. */
+/* The names that are refused would clash with the files or caches of other workflows. */
 static bool is_name(const char *name)
 {
     static const char *const taken[] = {"test", "nightly", "retry", NULL};
@@ -35,12 +35,12 @@ static int compare_names(const void *a, const void *b)
     return strcmp(*(const char *const *)a, *(const char *const *)b);
 }
 
-bool names_find(struct arena *arena, const char *root, const char *added, struct strings *names,
-                struct value *blanks, struct error *error)
+bool named_workflows_find(struct arena *arena, const char *root, const char *added,
+                          struct strings *names, struct value *placeholders, struct error *error)
 {
     if (added && !is_name(added))
         return error_set(error, STATUS_USAGE,
-                         "--name must be a short word of small letters, digits, - and _ that "
+                         "--name must be a short word of lower-case letters, digits, - and _ that "
                          "gridci's own files do not use, such as bench; not '%.100s'",
                          added);
     struct strings files = {0};
@@ -59,17 +59,17 @@ bool names_find(struct arena *arena, const char *root, const char *added, struct
     SCOPED_BUFFER(others);
     array_each (name, names)
         buffer_format(&others, ", gridci %s, gridci %s nightly", *name, *name);
-    value_put_text(arena, blanks, "OTHERS", buffer_keep(&others, arena));
+    value_put_text(arena, placeholders, "OTHERS", buffer_keep(&others, arena));
     return true;
 }
 
-void names_fill(struct arena *arena, const char *name, struct value *blanks)
+void named_workflows_fill(struct arena *arena, const char *name, struct value *placeholders)
 {
     const char *prefix = name ? arena_format(arena, "gridci-%s", name) : "gridci";
-    value_put_text(arena, blanks, "FIRST", name ? NULL : "yes");
-    value_put_text(arena, blanks, "WORKFLOW",
+    value_put_text(arena, placeholders, "FIRST", name ? NULL : "yes");
+    value_put_text(arena, placeholders, "WORKFLOW",
                    name ? arena_format(arena, "gridci %s", name) : "gridci");
-    value_put_text(arena, blanks, "PREFIX", prefix);
-    value_put_text(arena, blanks, "TEST_FILE",
+    value_put_text(arena, placeholders, "PREFIX", prefix);
+    value_put_text(arena, placeholders, "TEST_FILE",
                    name ? arena_format(arena, "%s.yml", prefix) : CONTRACT_WORKFLOW);
 }

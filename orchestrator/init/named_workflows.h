@@ -4,11 +4,11 @@
 #include "base/data/value.h"
 
 /*
- * Finds the names of those that the repository has, with `added` unless that is NULL, and fills in
- * the blank by which the shared files know them. Refuses an `added` that cannot be a name.
+ * Lists the repository's named workflows, with `added` unless that is NULL, and fills the
+ * placeholder OTHERS with them. Fails if `added` is not a valid name.
  */
-bool names_find(struct arena *arena, const char *root, const char *added, struct strings *names,
-                struct value *blanks, struct error *error);
+bool named_workflows_find(struct arena *arena, const char *root, const char *added,
+                          struct strings *names, struct value *placeholders, struct error *error);
 
-/* Fills in what one workflow and its files are called. The first has no name. */
-void names_fill(struct arena *arena, const char *name, struct value *blanks);
+/* Fills in the names of one workflow and its files. `name` is NULL for the main workflow. */
+void named_workflows_fill(struct arena *arena, const char *name, struct value *placeholders);

@@ -13,42 +13,45 @@ static void add_indented(struct buffer *line, const char *text, int indent)
     }
 }
 
-static void add_line(struct buffer *filled, const char *written, const struct value *blanks)
+static void add_line(struct buffer *filled, const char *template_line,
+                     const struct value *placeholders)
 {
     SCOPED_ARENA(scratch);
     SCOPED_BUFFER(line);
-    size_t indent = strspn(written, " ");
-    for (const char *cursor = written; *cursor;) {
+    size_t indent = strspn(template_line, " ");
+    for (const char *cursor = template_line; *cursor;) {
         size_t length = *cursor == '@' ? strspn(cursor + 1, "ABCDEFGHIJKLMNOPQRSTUVWXYZ_") : 0;
         if (!length || cursor[1 + length] != '@') {
             buffer_add_byte(&line, *cursor++);
             continue;
         }
         const char *name = arena_copy(&scratch, cursor + 1, length);
-        add_indented(&line, value_get_text(blanks, name, ""), (int)indent);
+        add_indented(&line, value_get_text(placeholders, name, ""), (int)indent);
         cursor += length + strlen("@@");
     }
-    if (line.length > indent || !*written)
+    if (line.length > indent || !*template_line)
         buffer_format(filled, "%s\n", buffer_text(&line));
 }
 
-const char *blanks_fill(struct arena *arena, const char *template, const struct value *blanks)
+const char *placeholders_fill(struct arena *arena, const char *template,
+                              const struct value *placeholders)
 {
     SCOPED_ARENA(scratch);
     SCOPED_BUFFER(filled);
-    unsigned unmet = 0; /* a bit for each open #if, the innermost lowest */
+    unsigned false_conditions = 0; /* a bit for each open #if, the innermost lowest */
     while (*template) {
         size_t length = strcspn(template, "\n");
         const char *line = arena_copy(&scratch, template, length);
         template += length + (template[length] == '\n');
         if (text_starts_with(line, "#if "))
-            unmet = unmet << 1 | !*value_get_text(blanks, line + strlen("#if "), "");
+            false_conditions =
+                false_conditions << 1 | !*value_get_text(placeholders, line + strlen("#if "), "");
         else if (text_equal(line, "#else"))
-            unmet ^= 1;
+            false_conditions ^= 1;
         else if (text_equal(line, "#end"))
-            unmet >>= 1;
-        else if (!unmet)
-            add_line(&filled, line, blanks);
+            false_conditions >>= 1;
+        else if (!false_conditions)
+            add_line(&filled, line, placeholders);
     }
     return buffer_keep(&filled, arena);
 }

@@ -18,8 +18,8 @@ static const char *name_project(const struct init *init, struct error *error)
 {
     struct arena *arena = init->arena;
     const char *config = init->request->config;
-    if (!config && init->choices.config)
-        config = path_join(arena, init->root, init->choices.config);
+    if (!config && init->saved.config)
+        config = path_join(arena, init->root, init->saved.config);
     if (!config && init->name)
         return arena_format(arena, "%s." PROJECT_FILE, init->name);
     if (!config)
@@ -45,7 +45,7 @@ static const char *import_project(struct init *init, const char *name, struct er
 {
     const char *const taken[] = {init_path(init, name), init_path(init, PREPARE_FILE)};
     for (size_t i = 0; i < COUNT_OF(taken); i++) {
-        if (files_is_there(taken[i])) {
+        if (files_path_is_taken(taken[i])) {
             error_set(error, STATUS_USAGE, "--from would replace %s; move it away first", taken[i]);
             return NULL;
         }
@@ -56,21 +56,22 @@ static const char *import_project(struct init *init, const char *name, struct er
         return NULL;
     array_each (finding, &imported.findings)
         array_push(init->arena, &init->outcome->findings, *finding);
-    init->outcome->left = imported.left;
+    init->outcome->omissions = imported.omissions;
     init->prepare = imported.prepare;
     return imported.project;
 }
 
-/* The same from what the repository has. The Prepare action needs its blanks in any case. */
-static const char *survey_project(const struct init *init, const char *name)
+/* The text of a new project file, from what is detected. Also fills in the Prepare action. */
+static const char *detect_project(const struct init *init, const char *name)
 {
     struct arena *arena = init->arena;
     const char *folder = path_folder(arena, path_join(arena, init->root, name));
-    struct strings *findings =
-        files_is_there(init_path(init, name)) ? &(struct strings){0} : &init->outcome->findings;
-    survey_matrix(arena, folder, init->blanks, findings);
-    survey_tests(arena, folder, init->blanks, findings);
-    return blanks_fill(arena, project_template, init->blanks);
+    struct strings *findings = files_path_is_taken(init_path(init, name))
+                                   ? &(struct strings){0}
+                                   : &init->outcome->findings;
+    detect_matrix(arena, folder, init->placeholders, findings);
+    detect_tests(arena, folder, init->placeholders, findings);
+    return placeholders_fill(arena, project_template, init->placeholders);
 }
 
 bool init_add_project(struct init *init, struct project *project, struct error *error)
@@ -81,15 +82,16 @@ bool init_add_project(struct init *init, struct project *project, struct error *
     const char *name = name_project(init, error);
     if (!name)
         return false;
-    value_put_text(arena, init->blanks, "PROJECT", name);
+    value_put_text(arena, init->placeholders, "PROJECT", name);
     if (strchr(name, '/'))
-        value_put_text(arena, init->blanks, "FOLDER", init_quoted(arena, path_folder(arena, name)));
+        value_put_text(arena, init->placeholders, "FOLDER",
+                       init_quoted(arena, path_folder(arena, name)));
     if (!text_equal(name, PROJECT_FILE))
-        value_put_text(arena, init->blanks, "CONFIG",
+        value_put_text(arena, init->placeholders, "CONFIG",
                        arena_format(arena, " --config %s", text_shell_quote(arena, name)));
 
     const char *text =
-        init->request->from ? import_project(init, name, error) : survey_project(init, name);
+        init->request->from ? import_project(init, name, error) : detect_project(init, name);
     if (!text)
         return false;
     const struct init_file *file = files_add(arena, init->outcome, init->root, name, text);

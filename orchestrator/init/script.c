@@ -20,7 +20,7 @@
 
 enum { GROUP_LIMIT = 8 };
 
-/* `groups` may be NULL. One that took no part in the match is "". */
+/* `groups` may be NULL. A group that did not match is "". */
 static bool match(struct arena *arena, const char *pattern, const char *text,
                   const char *groups[GROUP_LIMIT])
 {
@@ -67,8 +67,8 @@ bool script_runs_tests(const char *script)
     return false;
 }
 
-/* Whether the next line runs whatever this one does, and is no part of it. */
-static bool stands_alone(struct arena *arena, const char *line)
+/* Whether the line is a whole command, after which the next line always runs. */
+static bool is_self_contained(struct arena *arena, const char *line)
 {
     if (!text_shell_words(arena, line, &(struct strings){0}) ||
         match(arena, "<<|[&|{(]$|(^|[ ;])(exit|return)", line, NULL))
@@ -110,7 +110,7 @@ struct script script_read(struct arena *arena, const char *text)
 {
     struct script script = {.exports = value_map(arena)};
     SCOPED_BUFFER(kept);
-    bool certain = true; /* that the line is a command of its own, and runs */
+    bool certain = true; /* whether the line is a top-level command that always runs */
     bool plain = true;
     for (const char *rest = text; *rest;) {
         const char *start = rest;
@@ -120,7 +120,7 @@ struct script script_read(struct arena *arena, const char *text)
         buffer_add(&kept, start, (size_t)(rest - start));
         if (match(arena, "^(#|$|set( -[euxo]+| pipefail)+$)", line, NULL))
             continue;
-        certain = certain && stands_alone(arena, line);
+        certain = certain && is_self_contained(arena, line);
         const struct value *call = read_call(arena, line);
         if (call)
             array_push(arena, &script.calls, call);

@@ -3,11 +3,11 @@
 
 #include "base/data/value.h"
 
-/* Whether some command in it looks as if it ran tests. */
+/* Whether any of its commands seems to run tests. */
 bool script_runs_tests(const char *script);
 
 struct script {
-    struct value *exports;  /* what it is sure to set before anything could read that */
+    struct value *exports;  /* variables that it always exports before their first use */
     const char *activation; /* a first command such as "source .venv/bin/activate", or NULL */
     const char *text;       /* without the exports */
 

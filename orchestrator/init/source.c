@@ -35,10 +35,9 @@ static bool check(const char *source, struct error *error)
                      "--source has a user or a token in it, which would be committed");
 }
 
-/* New workflows need a new gridci, so a commit cannot stay. A branch or tag is the user's to move.
- */
-static const char *renew(struct arena *arena, const char *earlier, const char *origin,
-                         struct error *error)
+/* New workflows need a new gridci, so a pinned commit is replaced. A branch or a tag is kept. */
+static const char *updated_source(struct arena *arena, const char *earlier, const char *origin,
+                                  struct error *error)
 {
     const char *ref = strrchr(earlier, '@') + 1;
     const char *own = public_origin(arena, origin);
@@ -58,7 +57,7 @@ const char *source_choose(struct arena *arena, const char *given, const char *ea
                           const char *origin, struct error *error)
 {
     if (!given && earlier)
-        return renew(arena, earlier, origin, error);
+        return updated_source(arena, earlier, origin, error);
     const char *source = given ?: public_origin(arena, origin);
     return check(source, error) ? source : NULL;
 }

@@ -9,19 +9,19 @@
 
 enum { GENERATED_FILES = 4 };
 
-/* The making of one project file's workflows. */
+/* The state while one project file's workflows are generated. */
 struct init {
     struct arena *arena;
     const struct init_request *request;
     const char *root; /* absolute, and without links */
     const char *name; /* that --name gave it, or NULL */
-    struct value *blanks;
+    struct value *placeholders;
     const char *prepare; /* the action's text, unless it comes from the template */
     struct init_outcome *outcome;
 
     /* Only in an update. */
-    const char *earlier[GENERATED_FILES]; /* the text of each that is there */
-    struct choices choices;
+    const char *earlier[GENERATED_FILES]; /* the text of each existing file */
+    struct saved_options saved;
 };
 
 static inline const char *init_quoted(struct arena *arena, const char *text)
@@ -34,5 +34,5 @@ static inline const char *init_path(const struct init *init, const char *name)
     return path_to_display(path_join(init->arena, init->root, name));
 }
 
-/* Finds the project file, or makes its text; loads it; and fills in the blanks that name it. */
+/* Loads the project file, which it first generates if need be, and fills in its path. */
 bool init_add_project(struct init *init, struct project *project, struct error *error);

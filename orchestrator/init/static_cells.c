@@ -8,22 +8,22 @@
 /* Gitea fills in each label of `runs-on` as text, so a list must be taken apart. */
 static const char *static_runs_on(struct arena *arena, const struct cells *cells)
 {
-    size_t most = 1;
+    size_t most_labels = 1;
     array_each (cell, cells) {
         if (cell->placement.group)
             return "${{ matrix.gridci.runs-on }}";
-        most = MAX(most, cell->placement.labels.count);
+        most_labels = MAX(most_labels, cell->placement.labels.count);
     }
     SCOPED_BUFFER(labels);
     buffer_add_text(&labels, "- ${{ matrix.gridci.runs-on[0] }}\n");
-    for (size_t i = 1; i < most; i++)
+    for (size_t i = 1; i < most_labels; i++)
         buffer_format(&labels, "- ${{ matrix.gridci.runs-on[%zu] || matrix.gridci.runs-on[0] }}\n",
                       i);
     return buffer_keep(&labels, arena);
 }
 
-bool static_cells_fill(struct arena *arena, const struct project *project, struct value *blanks,
-                       struct error *error)
+bool static_cells_fill(struct arena *arena, const struct project *project,
+                       struct value *placeholders, struct error *error)
 {
     const struct value *entries = entries_list(arena, project, &project->cells, error);
     if (!entries)
@@ -34,11 +34,11 @@ bool static_cells_fill(struct arena *arena, const struct project *project, struc
     if (strstr(buffer_text(&lines), "${{"))
         return error_at(error, (struct position){project->path},
                         "--static cannot write out a matrix whose values hold ${{");
-    value_put_text(arena, blanks, "ENTRIES", buffer_keep(&lines, arena));
-    value_put_text(arena, blanks, "LABELS", static_runs_on(arena, &project->cells));
-    value_put_text(arena, blanks, "IF_CHOSEN", "if: env.GRIDCI_CHOSEN == 'true'");
+    value_put_text(arena, placeholders, "ENTRIES", buffer_keep(&lines, arena));
+    value_put_text(arena, placeholders, "LABELS", static_runs_on(arena, &project->cells));
+    value_put_text(arena, placeholders, "IF_CHOSEN", "if: env.GRIDCI_CHOSEN == 'true'");
     array_each (cell, &project->cells)
         if (cell->placement.container)
-            value_put_text(arena, blanks, "CONTAINER", "yes");
+            value_put_text(arena, placeholders, "CONTAINER", "yes");
     return true;
 }

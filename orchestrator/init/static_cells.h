@@ -3,6 +3,6 @@
 
 #include "matrix/project/project.h"
 
-/* Fills the test workflow's blanks for that. */
-bool static_cells_fill(struct arena *arena, const struct project *project, struct value *blanks,
-                       struct error *error);
+/* Fills the test workflow's placeholders for that. */
+bool static_cells_fill(struct arena *arena, const struct project *project,
+                       struct value *placeholders, struct error *error);

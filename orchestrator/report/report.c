@@ -25,13 +25,13 @@ bool report_start(struct archive *archive, const struct report_request *request,
     struct matrix_run *run = find_run(archive, request, error);
     if (!run || (request->base && !(base = timeline_find_run(archive, request->base, error))))
         return false;
-    archive_fill(archive, run, request->given);
+    archive_load_run(archive, run, request->given);
     *report = (struct report){
         archive->arena, timeline_make(archive, run, base, request->base_branch),
         .config = request->config, .project = request->project, .given = request->given};
     array_each (result, &run->results)
         if ((*result)->elsewhere)
-            archive_name_tests(archive, *result);
+            archive_load_test_ids(archive, *result);
     const struct matrix_run *judged = request->given ?: run;
     report->status = matrix_run_status(judged);
     report->problem = matrix_run_problem(report->arena, judged).message;

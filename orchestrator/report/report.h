@@ -1,6 +1,6 @@
 /*
- * A report: sections of findings, in the order in which they need a person. Each finding has its
- * data, for JSON, and its words, which the terminal, Markdown and the page lay out in their ways.
+ * A report: sections of findings, the most urgent first. Each finding has its data, for JSON,
+ * and its texts, which the terminal, Markdown and the page each lay out.
  */
 #pragma once
 
@@ -32,7 +32,7 @@ struct finding {
     const char *extent;            /* such as "300 tests on 5 cells" */
     struct ARRAY_OF(size_t) tests; /* all of them, each once */
     struct ARRAY_OF(struct fact) facts;
-    const char *log; /* the end of one, or NULL */
+    const char *log; /* the end of a log, or NULL */
 };
 
 /* Lists of these end with one that has no key. */
@@ -55,7 +55,7 @@ struct section {
     const char *title;
     enum tone tone;
     const struct column *columns; /* NULL unless it is a table */
-    bool long_tail;               /* people want only its first rows, unless they ask for all */
+    bool truncated;               /* only its first rows are shown by default */
     struct ARRAY_OF(struct finding *) findings;
 };
 
@@ -71,7 +71,7 @@ struct report {
     const char *problem; /* of the run as a whole, or NULL */
     struct ARRAY_OF(struct section *) sections;
     struct series_list series;
-    const char *news; /* such as "No new failures."; or NULL */
+    const char *change_summary; /* such as "No new failures."; or NULL */
 
     /* A report on coverage or cost has these in place of a verdict. */
     const char *topic, *summary;
@@ -86,12 +86,11 @@ struct report_request {
     const char *config;
     const char *base_branch;       /* if the run is a pull request's; or NULL */
     const struct project *project; /* or NULL */
-    /* The run of `row` as it was just read, with all its tests, which gives the verdict; or NULL.
-     */
+    /* The run of `row` as it was just read, which gives the verdict; or NULL. */
     const struct matrix_run *given;
 };
 
-/* Chooses the runs and gives the verdict, but adds no section. It lasts as long as the archive. */
+/* Chooses the runs and gives the verdict, but adds no section. The report uses the archive. */
 bool report_start(struct archive *archive, const struct report_request *request,
                   struct report *report, struct error *error);
 
@@ -109,6 +108,6 @@ struct value *report_to_value(const struct report *report);
 /* Whether any finding has something to put there. */
 bool column_is_used(const struct section *section, const struct column *column);
 
-/* What stands in a table for that finding. */
+/* The finding's text in that column. */
 const char *column_text(struct arena *arena, const struct column *column,
                         const struct finding *finding);

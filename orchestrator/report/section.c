@@ -26,7 +26,7 @@ struct finding *finding_add(struct report *report, struct section *section, stru
     return finding;
 }
 
-void finding_say(struct report *report, struct finding *finding, struct fact fact)
+void finding_add_fact(struct report *report, struct finding *finding, struct fact fact)
 {
     array_push(report->arena, &finding->facts, fact);
 }
@@ -61,12 +61,19 @@ void section_sort(struct section *section, const char *key)
         findings[i] = ranked[i].finding;
 }
 
-void extent_add_track(struct arena *arena, struct extent *extent, struct track *track)
+bool extent_has_track(const struct extent *extent, const struct track *track)
 {
     array_each (known, &extent->tracks)
         if (*known == track)
-            return;
-    array_push(arena, &extent->tracks, track);
+            return true;
+    return false;
+}
+
+void extent_add(struct arena *arena, struct extent *extent, struct track *track, size_t test)
+{
+    if (!extent_has_track(extent, track))
+        array_push(arena, &extent->tracks, track);
+    array_push(arena, &extent->tests, test);
 }
 
 struct value *tracks_to_value(struct arena *arena, const struct tracks *tracks)
@@ -87,14 +94,15 @@ const char *names_text(struct arena *arena, const struct values *names, size_t m
     return buffer_keep(&text, arena);
 }
 
-static void say_tests(struct report *report, struct finding *finding, const struct values *ids)
+static void add_test_facts(struct report *report, struct finding *finding, const struct values *ids)
 {
     for (size_t i = 0; i < ids->count && i < TESTS_NAMED; i++)
-        finding_say(report, finding, (struct fact){i ? "" : "tests", ids->items[i]->text, true});
+        finding_add_fact(report, finding,
+                         (struct fact){i ? "" : "tests", ids->items[i]->text, true});
     if (ids->count > TESTS_NAMED)
-        finding_say(report, finding,
-                    (struct fact){
-                        "", arena_format(report->arena, "and %zu more", ids->count - TESTS_NAMED)});
+        finding_add_fact(report, finding,
+                         (struct fact){"", arena_format(report->arena, "and %zu more",
+                                                        ids->count - TESTS_NAMED)});
 }
 
 void extent_describe(struct report *report, const struct extent *extent, struct finding *finding)
@@ -115,9 +123,9 @@ void extent_describe(struct report *report, const struct extent *extent, struct 
     value_put(arena, finding->data, "tests", tests);
     value_put(arena, finding->data, "cells", cells);
     value_put_number(arena, finding->data, "count", (double)extent->tests.count);
-    say_tests(report, finding, &tests->items);
-    finding_say(report, finding,
-                (struct fact){"cells", names_text(arena, &cells->items, CELLS_NAMED), true});
+    add_test_facts(report, finding, &tests->items);
+    finding_add_fact(report, finding,
+                     (struct fact){"cells", names_text(arena, &cells->items, CELLS_NAMED), true});
 
     size_t test_count = tests->items.count;
     finding->extent =
@@ -150,7 +158,7 @@ const char *run_date(const struct report *report, ptrdiff_t run)
     return timestamp_date(report->arena, report->timeline.runs.items[run]->started);
 }
 
-const char *value_words(struct arena *arena, const struct value *value)
+const char *value_as_text(struct arena *arena, const struct value *value)
 {
     return value->type == VALUE_STRING ? value->text : json_text(arena, value);
 }

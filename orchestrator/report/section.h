@@ -6,7 +6,7 @@
 /* Adds a section like `description` to the report. */
 struct section *section_add(struct report *report, struct section description);
 struct finding *finding_add(struct report *report, struct section *section, struct link link);
-void finding_say(struct report *report, struct finding *finding, struct fact fact);
+void finding_add_fact(struct report *report, struct finding *finding, struct fact fact);
 
 /* Sorts stably, highest first: by the number at `key` in their data, or with NULL by weight. */
 void section_sort(struct section *section, const char *key);
@@ -16,9 +16,10 @@ struct extent {
     struct tracks tracks;
     struct ARRAY_OF(size_t) tests;
 };
-void extent_add_track(struct arena *arena, struct extent *extent, struct track *track);
+void extent_add(struct arena *arena, struct extent *extent, struct track *track, size_t test);
+bool extent_has_track(const struct extent *extent, const struct track *track);
 
-/* Puts `cells` and `tests` in the finding's data and words. */
+/* Puts `cells` and `tests` in the finding's data and facts. */
 void extent_describe(struct report *report, const struct extent *extent, struct finding *finding);
 
 struct value *tracks_to_value(struct arena *arena, const struct tracks *tracks);
@@ -29,10 +30,10 @@ const char *run_date(const struct report *report, ptrdiff_t run);
 const char *names_text(struct arena *arena, const struct values *names, size_t most);
 
 /* A string as it is, and anything else as JSON. */
-const char *value_words(struct arena *arena, const struct value *value);
+const char *value_as_text(struct arena *arena, const struct value *value);
 
-/* A commit as people write it. */
+/* The abbreviated id. */
 const char *commit_short(struct arena *arena, const char *commit);
 
-/* To six digits, beyond which a measurement says nothing. */
+/* Rounds to six significant digits. */
 double number_rounded(double number);

@@ -135,5 +135,5 @@ def test_the_root_of_a_repository_that_libgit2_cannot_read_is_still_found(projec
     commit(project, "sub/file")
     git(project.folder, "config", "core.repositoryformatversion", "1")
     git(project.folder, "config", "extensions.future", "true")
-    assert "took main" in init(project, cwd=project / "sub")["found"][0]
+    assert "main is used" in init(project, cwd=project / "sub")["found"][0]
     assert (project / TEST).exists()

@@ -8,7 +8,7 @@
 #include "orchestrator/report/metrics/steps.h"
 #include "runners/output/comparison.h"
 
-/* That a report names a change where there is only noise, however many metrics it has. */
+/* How often a report may show a change that is only noise, however many metrics it has. */
 static const double false_alarm_chance = 0.02;
 
 static const struct column stopped_columns[] = {
@@ -26,7 +26,7 @@ static const struct column unjudged_columns[] = {
     {"change", "change", COLUMN_TEXT}, {0},
 };
 
-enum outlook { REGRESSIONS, GAINS, UNCONFIRMED, UNJUDGED, OUTLOOKS };
+enum change_kind { REGRESSIONS, GAINS, UNCONFIRMED, UNJUDGED, CHANGE_KINDS };
 
 static const struct section descriptions[] = {
     [REGRESSIONS] = {"regressions", "Benchmark regressions", TONE_BAD},
@@ -36,7 +36,7 @@ static const struct section descriptions[] = {
     [UNJUDGED] =
         {"unjudged",
          "Metrics, unjudged: too few runs to know their noise; gridci test --against can tell",
-         TONE_PLAIN, unjudged_columns, .long_tail = true},
+         TONE_PLAIN, unjudged_columns, .truncated = true},
 };
 
 /* The change between the two runs that were chosen. Its noise is NaN without enough history. */
@@ -97,7 +97,7 @@ static void describe(struct report *report, struct finding *finding, const struc
                      before ? arena_format(arena, "%+.1f%%", 100 * change) : "is no longer 0");
     finding->weight = fabs(step->after - step->before);
     finding->extent = series->track->name;
-    finding_say(
+    finding_add_fact(
         report, finding,
         (struct fact){"measured",
                       arena_format(arena, "%.4g -> %.4g %.50s, with noise of %.1f%%%s%.100s",
@@ -139,13 +139,15 @@ static bool came_with_new_runner(const struct series *series, size_t at)
     return *points[at].runner && 2 * repeats > at;
 }
 
-static void judge(struct report *report, struct series *series, struct section *const *sections)
+static void find_change(struct report *report, struct series *series,
+                        struct section *const *sections)
 {
     const struct timeline *timeline = &report->timeline;
     const struct point *points = series->points.items;
     size_t count = series->points.count;
     const double *values = series->levels;
-    double chance = false_alarm_chance / (double)report->series.count / 2; /* it has two tries */
+    double chance = false_alarm_chance / (double)report->series.count /
+                    2; /* there are two tests: drift and step */
     struct step_change step;
     if (!values)
         return;
@@ -178,8 +180,8 @@ static void judge(struct report *report, struct series *series, struct section *
     describe(report, finding, series, &step);
     if (drifts) {
         value_put_flag(report->arena, finding->data, "drift", true);
-        finding->title = arena_format(report->arena, "%s, little by little over %zu runs",
-                                      finding->title, step.at - step.from);
+        finding->title = arena_format(report->arena, "%s, gradually over %zu runs", finding->title,
+                                      step.at - step.from);
     }
     change_describe(report, &change, finding);
     if (section == sections[REGRESSIONS] && !timeline->base_branch)
@@ -204,24 +206,24 @@ static bool is_current(const struct timeline *timeline, const struct series *ser
     ptrdiff_t run = track_last_try(timeline, series->track, test);
     return run == series_last(series)->run ||
            (run != NO_RUN &&
-            mark_went_wrong(square_mark(timeline, &series->track->squares[run], test)));
+            mark_has_failure(square_mark(timeline, &series->track->squares[run], test)));
 }
 
 void find_benchmark_changes(struct report *report)
 {
     const struct timeline *timeline = &report->timeline;
-    struct section *sections[OUTLOOKS];
-    for (int outlook = 0; outlook < OUTLOOKS; outlook++)
-        sections[outlook] = section_add(report, descriptions[outlook]);
-    struct section *stopped =
-        section_add(report, (struct section){"stopped-metrics", "Metrics that stopped coming",
-                                             TONE_WARNING, stopped_columns});
+    struct section *sections[CHANGE_KINDS];
+    for (int kind = 0; kind < CHANGE_KINDS; kind++)
+        sections[kind] = section_add(report, descriptions[kind]);
+    struct section *stopped = section_add(
+        report, (struct section){"stopped-metrics", "Metrics that are no longer reported",
+                                 TONE_WARNING, stopped_columns});
     report->series = series_load(timeline);
     array_each (series, &report->series) {
         ptrdiff_t last = series_last(series)->run;
         ptrdiff_t without = first_without(timeline, series);
         if (without == NO_RUN && is_current(timeline, series))
-            judge(report, series, sections);
+            find_change(report, series, sections);
         if (without == NO_RUN || without <= timeline->since)
             continue;
         struct value *data = add_finding(report, stopped, series, last)->data;
@@ -229,6 +231,6 @@ void find_benchmark_changes(struct report *report)
         value_put(report->arena, data, "last-with", run_to_value(report, last));
         value_put(report->arena, data, "first-without", run_to_value(report, without));
     }
-    for (int outlook = 0; outlook < OUTLOOKS; outlook++)
-        section_sort(sections[outlook], NULL);
+    for (int kind = 0; kind < CHANGE_KINDS; kind++)
+        section_sort(sections[kind], NULL);
 }

@@ -6,8 +6,8 @@
 
 enum { SHORTEST_NAME = 4, VALUES_NAMED = 3 };
 
-/* How much at `place` is particular to one failure; 0 if none is. */
-static size_t particular_length(const char *place, const char *name)
+/* The length of the name, path or number at `place` that varies between failures; or 0. */
+static size_t variable_part_length(const char *place, const char *name)
 {
     if (strlen(name) >= SHORTEST_NAME && text_starts_with(place, name))
         return strlen(name);
@@ -37,7 +37,7 @@ static const char *pattern_of(struct arena *arena, const char *message, const ch
     for (const char *colons; (colons = strstr(name, "::"));)
         name = colons + 2;
     while (*message) {
-        size_t length = particular_length(message, name);
+        size_t length = variable_part_length(message, name);
         if (length &&
             !(strspn(message, "0123456789") == length && code_follows(buffer_text(&pattern))))
             buffer_add_byte(&pattern, '#');
@@ -67,7 +67,7 @@ static bool has_value(const struct track *track, const struct member *member)
 {
     SCOPED_ARENA(scratch);
     const struct value *own = value_get(track->matrix, member->key);
-    return own && text_equal(value_words(&scratch, own), value_words(&scratch, member->value));
+    return own && text_equal(value_as_text(&scratch, own), value_as_text(&scratch, member->value));
 }
 
 static size_t count_with_both(const struct tracks *tracks, const struct member *one,
@@ -79,9 +79,9 @@ static size_t count_with_both(const struct tracks *tracks, const struct member *
     return count;
 }
 
-/* Every value that does it alone, or else the first two that do it together. */
-static struct value *setting_apart(struct arena *arena, const struct members *shared,
-                                   const struct tracks *passing)
+/* Every shared value that no passing cell has, or else the first such pair of values. */
+static struct value *distinguishing_values(struct arena *arena, const struct members *shared,
+                                           const struct tracks *passing)
 {
     struct value *values = value_map(arena);
     array_each (member, shared)
@@ -110,13 +110,13 @@ void cause_describe_matrix(struct report *report, const struct tracks *failing,
         if (count_with_both(failing, member, member) == failing->count)
             array_push(arena, &shared, *member);
 
-    struct value *only = setting_apart(arena, &shared, passing);
+    struct value *only = distinguishing_values(arena, &shared, passing);
     SCOPED_BUFFER(words);
     for (size_t i = 0; i < only->members.count && i < VALUES_NAMED; i++)
         buffer_format(&words, "%s%.100s: %.100s", i ? ", " : "only ", only->members.items[i].key,
-                      value_words(arena, only->members.items[i].value));
+                      value_as_text(arena, only->members.items[i].value));
     if (!words.length)
         return;
     value_put(arena, finding->data, "only", only);
-    finding_say(report, finding, (struct fact){"where", buffer_keep(&words, arena)});
+    finding_add_fact(report, finding, (struct fact){"where", buffer_keep(&words, arena)});
 }

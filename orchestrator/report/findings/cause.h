@@ -4,8 +4,8 @@
 #include "orchestrator/report/section.h"
 
 struct cause {
-    struct past_attempt failure; /* it always has a message */
-    const char *pattern; /* that without the test's name, temporary paths, and numbers but codes */
+    struct past_attempt failure; /* always with a message */
+    const char *pattern; /* the message without the test's name, temporary paths and most numbers */
 };
 
 /* Why the test, or WHOLE_CELL, failed in that square. */
@@ -13,8 +13,8 @@ struct cause cause_find(const struct timeline *timeline, struct arena *arena,
                         const struct square *square, size_t test);
 
 /*
- * Says which matrix values the `failing` cells share that those `passing` the same tests lack,
- * as "only backend: cute". It says nothing if no one value and no two set them apart.
+ * Adds a fact such as "only backend: cute": the matrix values that all `failing` cells have and
+ * no `passing` cell has. Adds nothing unless one or two values tell them apart.
  */
 void cause_describe_matrix(struct report *report, const struct tracks *failing,
                            const struct tracks *passing, struct finding *finding);

@@ -23,7 +23,7 @@ static const struct column cell_columns[] = {
     {0},
 };
 
-static bool says(const struct finding *finding, const char *key, const char *text)
+static bool has_text(const struct finding *finding, const char *key, const char *text)
 {
     return text_equal(value_get_text(finding->data, key, ""), text);
 }
@@ -34,8 +34,8 @@ static void add_change(struct report *report, struct section *section, struct li
     struct arena *arena = report->arena;
     struct finding *finding = NULL;
     array_each (known, &section->findings)
-        if (says(*known, "name", difference->name) && says(*known, "from", difference->from) &&
-            says(*known, "to", difference->to))
+        if (has_text(*known, "name", difference->name) &&
+            has_text(*known, "from", difference->from) && has_text(*known, "to", difference->to))
             finding = *known;
     if (!finding) {
         finding = finding_add(report, section, link);
@@ -103,7 +103,7 @@ void find_cells(struct report *report)
         struct value *data =
             finding_add(report, section, (struct link){*track, timeline->last})->data;
         value_put_text(arena, data, "name", (*track)->name);
-        value_put(arena, data, "matrix", (*track)->matrix ? (*track)->matrix : value_map(arena));
+        value_put(arena, data, "matrix", (*track)->matrix ?: value_map(arena));
         value_put_text(arena, data, "verdict", cell_state_names[square->worst->state]);
         value_put_text(arena, data, "reason", square->worst->reason);
         for (int status = 0; square->any && status < TEST_STATUSES; status++)

@@ -25,8 +25,8 @@ static void compare_maps(struct arena *arena, const struct value *before, const 
         const struct value *earlier = value_get(before, member->key);
         if (earlier)
             change_add_difference(arena, differences,
-                                  (struct difference){member->key, value_words(arena, earlier),
-                                                      value_words(arena, member->value)});
+                                  (struct difference){member->key, value_as_text(arena, earlier),
+                                                      value_as_text(arena, member->value)});
     }
 }
 
@@ -86,10 +86,11 @@ static void describe_differences(struct report *report, const struct change *cha
     struct differences differences = find_differences(arena, change);
     for (size_t i = 0; i < differences.count && i < DIFFERENCES_NAMED; i++) {
         const struct difference *difference = &differences.items[i];
-        finding_say(report, finding,
-                    (struct fact){i ? "" : "also changed",
-                                  arena_format(arena, "%.100s: %.100s -> %.100s", difference->name,
-                                               difference->from, difference->to)});
+        finding_add_fact(
+            report, finding,
+            (struct fact){i ? "" : "also changed",
+                          arena_format(arena, "%.100s: %.100s -> %.100s", difference->name,
+                                       difference->from, difference->to)});
     }
     value_put(arena, finding->data, "differences", differences_to_value(arena, &differences));
 }
@@ -123,30 +124,32 @@ static void describe_commits(struct report *report, const struct change *change,
         return;
     if (text_equal(from, to)) {
         bool edited = runs[change->before]->edited || runs[change->after]->edited;
-        finding_say(report, finding,
-                    (struct fact){"commits", edited ? "none, but files were edited"
-                                                    : "none: the code is the same"});
+        finding_add_fact(report, finding,
+                         (struct fact){"commits", edited ? "none, but files were edited"
+                                                         : "none: the code is the same"});
     } else if (report->timeline.base_branch && change->after == report->timeline.last) {
         return; /* they are the pull request's */
     } else if (!report->checkout ||
                !checkout_log(report->checkout, from, to, COMMITS_KEPT, &commits, &total, &error)) {
-        finding_say(report, finding,
-                    (struct fact){"commits", "not known: there is no clone here that has them"});
+        finding_add_fact(
+            report, finding,
+            (struct fact){"commits", "not known: there is no clone here that has them"});
         return;
     }
     struct value *list = value_list(arena);
     array_each (commit, &commits) {
         if (list->items.count < COMMITS_NAMED)
-            finding_say(report, finding,
-                        (struct fact){list->items.count ? "" : "commits",
-                                      arena_format(arena, "%s %.200s (%.100s)",
-                                                   commit_short(arena, commit->id), commit->subject,
-                                                   commit->author)});
+            finding_add_fact(report, finding,
+                             (struct fact){list->items.count ? "" : "commits",
+                                           arena_format(arena, "%s %.200s (%.100s)",
+                                                        commit_short(arena, commit->id),
+                                                        commit->subject, commit->author)});
         value_append(arena, list, commit_to_value(arena, commit));
     }
     if (total > COMMITS_NAMED)
-        finding_say(report, finding,
-                    (struct fact){"", arena_format(arena, "and %zu more", total - COMMITS_NAMED)});
+        finding_add_fact(
+            report, finding,
+            (struct fact){"", arena_format(arena, "and %zu more", total - COMMITS_NAMED)});
     value_put(arena, finding->data, "commits", list);
     value_put_number(arena, finding->data, "commit-count", (double)total);
 }
@@ -158,7 +161,7 @@ static void describe_run(struct report *report, const char *key, ptrdiff_t run,
     value_put(report->arena, finding->data, key, run_to_value(report, run));
     if (report->timeline.base == NO_RUN)
         return; /* with only one run there is nothing to say */
-    finding_say(
+    finding_add_fact(
         report, finding,
         (struct fact){text_join(report->arena, &words, " "),
                       run == NO_RUN ? "none in this history" : report_run_title(report, run)});
@@ -179,7 +182,8 @@ const char *change_test_command(const struct report *report, const struct square
     struct arena *arena = report->arena;
     if (!square->any || square->any->foreign)
         return NULL;
-    const char *cell = namesakes_argument(arena, &report->timeline.archive->namesakes, square->any);
+    const char *cell =
+        shared_names_argument(arena, &report->timeline.archive->shared_names, square->any);
     return arena_format(arena, "gridci test%s%s --cell %s", report->config ? " --config " : "",
                         report->config ? text_shell_quote(arena, report->config) : "",
                         text_shell_quote(arena, cell));
@@ -221,10 +225,10 @@ void change_suggest_repeat(struct report *report, struct finding *finding)
         buffer_join(&line, " ", text_shell_quote(arena, result->options.items[i]));
     const char *command = buffer_keep(&line, arena);
     value_put_text(arena, finding->data, "repeat", command);
-    finding_say(report, finding, (struct fact){"repeat", command, true});
+    finding_add_fact(report, finding, (struct fact){"repeat", command, true});
 }
 
-/* It runs where the cell ran. Of another tool's results, git can only be told the ends. */
+/* Bisects where the cell ran. For another tool's results, the command only starts git bisect. */
 static const char *bisect_command(const struct report *report, const struct finding *finding,
                                   const struct square *square, const char *good, const char *bad)
 {
@@ -233,18 +237,18 @@ static const char *bisect_command(const struct report *report, const struct find
     struct archive *archive = report->timeline.archive;
     if (!square->any || square->any->foreign)
         return arena_format(arena, "git bisect start %.12s %.12s", bad, good);
-    const char *valued[][2] = {
+    const char *options[][2] = {
         {"--config", report->config},
-        {"--cell", namesakes_argument(arena, &archive->namesakes, square->any)},
+        {"--cell", shared_names_argument(arena, &archive->shared_names, square->any)},
         {"--tests", link->test == WHOLE_CELL ? NULL : archive->tests.items[link->test]},
         {"--metric", value_get_text(finding->data, "metric", NULL)},
     };
     SCOPED_BUFFER(line);
     buffer_format(&line, "gridci bisect%s --good %.12s --bad %.12s",
                   report->timeline.runs.items[link->run]->origin.url ? "" : " --local", good, bad);
-    for (size_t i = 0; i < COUNT_OF(valued); i++)
-        if (valued[i][1])
-            buffer_format(&line, " %s %s", valued[i][0], text_shell_quote(arena, valued[i][1]));
+    for (size_t i = 0; i < COUNT_OF(options); i++)
+        if (options[i][1])
+            buffer_format(&line, " %s %s", options[i][0], text_shell_quote(arena, options[i][1]));
     return buffer_keep(&line, arena);
 }
 
@@ -259,5 +263,5 @@ void change_suggest_bisect(struct report *report, const struct change *change,
     const struct square *square = nearest_result(finding->link.track, change->after, 1);
     const char *command = bisect_command(report, finding, square, good, bad);
     value_put_text(report->arena, finding->data, "bisect", command);
-    finding_say(report, finding, (struct fact){"bisect", command, true});
+    finding_add_fact(report, finding, (struct fact){"bisect", command, true});
 }

@@ -9,7 +9,7 @@ struct difference {
 };
 struct differences ARRAY_OF(struct difference);
 
-/* Adds it, unless it is there, or a side is not known, or both are the same. */
+/* Adds the difference, unless it is a duplicate, a side is unknown, or the sides are equal. */
 void change_add_difference(struct arena *arena, struct differences *differences,
                            struct difference difference);
 
@@ -20,7 +20,7 @@ void change_add_differences(struct arena *arena, const struct square *before,
 struct value *differences_to_value(struct arena *arena, const struct differences *differences);
 struct value *commit_to_value(struct arena *arena, const struct commit *commit);
 
-/* NULL unless it is fit for git and for a shell: it comes from a file that anyone may have made. */
+/* The run's commit; NULL unless it is hexadecimal, as it comes from an untrusted file. */
 const char *change_commit_of(const struct report *report, ptrdiff_t run);
 
 /* The last run in which something was as before, and the first in which it was not. */
@@ -30,14 +30,13 @@ struct change {
     const struct tracks *tracks;        /* on which it showed */
 };
 
-/* Puts the two runs, `commits` and `differences` in the finding's data and words. */
+/* Puts the two runs, `commits` and `differences` in the finding's data and facts. */
 void change_describe(struct report *report, const struct change *change, struct finding *finding);
 
 /* The command that runs the square's cell; NULL if gridci did not. */
 const char *change_test_command(const struct report *report, const struct square *square);
 
-/* Adds the command that finds the commit which broke the linked test or its metric, if there are
- * several. */
+/* Adds the command that bisects the linked test or metric, if the change has several commits. */
 void change_suggest_bisect(struct report *report, const struct change *change,
                            struct finding *finding);
 

@@ -11,25 +11,28 @@
 enum { LOG_LINES = 12 };
 
 static const struct section descriptions[] = {
-    [HIT_NEW] = {"new-failures", "New failures", TONE_BAD},
-    [HIT_FLAKY] = {"known-flaky", "Failures of tests that are known to be flaky", TONE_WARNING},
-    [HIT_STILL] = {"still-failing", "Still failing", TONE_BAD},
-    [HIT_FIXED] = {"fixed", "Fixed", TONE_GOOD},
+    [FAILURE_NEW] = {"new-failures", "New failures", TONE_BAD},
+    [FAILURE_FLAKY] = {"known-flaky", "Failures of tests that are known to be flaky", TONE_WARNING},
+    [FAILURE_OLD] = {"still-failing", "Still failing", TONE_BAD},
+    [FAILURE_FIXED] = {"fixed", "Fixed", TONE_GOOD},
 };
 
-static int compare_causes(const struct hit *a, const struct hit *b)
+static int compare_causes(const struct test_failure *a, const struct test_failure *b)
 {
     if (a->kind != b->kind)
         return (int)a->kind - (int)b->kind;
     if (a->cause.failure.outcome != b->cause.failure.outcome)
         return (int)a->cause.failure.outcome - (int)b->cause.failure.outcome;
-    return strcmp(a->cause.pattern, b->cause.pattern) ?: strcmp(a->runner ?: "", b->runner ?: "") ?: strcmp(a->on_base ?: "", b->on_base ?: "") ?: a->untried - b->untried;
+    int order = strcmp(a->cause.pattern, b->cause.pattern);
+    order = order ?: strcmp(a->runner ?: "", b->runner ?: "");
+    order = order ?: strcmp(a->on_base ?: "", b->on_base ?: "");
+    return order ?: a->not_retested - b->not_retested;
 }
 
-static int compare_hits(const void *a, const void *b)
+static int compare_failures(const void *a, const void *b)
 {
-    const struct hit *left = a;
-    const struct hit *right = b;
+    const struct test_failure *left = a;
+    const struct test_failure *right = b;
     int order = compare_causes(left, right);
     if (order)
         return order;
@@ -40,25 +43,17 @@ static int compare_hits(const void *a, const void *b)
     return left->test < right->test ? -1 : 1;
 }
 
-static bool is_affected(const struct extent *extent, const struct track *track)
-{
-    array_each (failing, &extent->tracks)
-        if (*failing == track)
-            return true;
-    return false;
-}
-
 /*
  * The other cells on which one of the tests has passed since it broke, in the runs up to `end`.
- * `some_untried` is set if a cell that has the tests has not run them in that time.
+ * `some_unknown` is set if a cell that has the tests has not run them in that time.
  */
 static struct tracks passing_tracks(struct report *report, const struct extent *extent,
-                                    ptrdiff_t first, ptrdiff_t end, bool *some_untried)
+                                    ptrdiff_t first, ptrdiff_t end, bool *some_unknown)
 {
     const struct timeline *timeline = &report->timeline;
     struct tracks passing = {0};
     array_each (track, &timeline->tracks) {
-        if (is_affected(extent, *track) || (*track)->last < timeline->recent)
+        if (extent_has_track(extent, *track) || (*track)->last < timeline->recent)
             continue;
         array_each (test, &extent->tests) {
             const struct square *square = &(*track)->squares[end];
@@ -69,32 +64,33 @@ static struct tracks passing_tracks(struct report *report, const struct extent *
                 run == NO_RUN ? MARK_NONE : square_mark(timeline, &(*track)->squares[run], *test);
             if (!mark_is_verdict(mark))
                 continue;
-            if (run >= first && !mark_went_wrong(mark))
+            if (run >= first && !mark_has_failure(mark))
                 array_push(report->arena, &passing, *track);
-            *some_untried |= run < first || mark == MARK_FLAKY;
-            if (run < first || !mark_went_wrong(mark))
+            *some_unknown |= run < first || mark == MARK_FLAKY;
+            if (run < first || !mark_has_failure(mark))
                 break;
         }
     }
     return passing;
 }
 
-static void describe_where(struct report *report, const struct hit *first,
+static void describe_where(struct report *report, const struct test_failure *first,
                            const struct extent *extent, struct finding *finding)
 {
     struct arena *arena = report->arena;
     if (first->runner) {
         value_put_text(arena, finding->data, "runner", first->runner);
-        finding_say(report, finding,
-                    (struct fact){"where",
-                                  arena_format(arena, "only on the runner %.100s", first->runner)});
+        finding_add_fact(report, finding,
+                         (struct fact){"where", arena_format(arena, "only on the runner %.100s",
+                                                             first->runner)});
         return;
     }
-    bool some_untried = false;
-    ptrdiff_t since = first->kind == HIT_FIXED ? first->seen : first->after;
-    struct tracks passing = passing_tracks(report, extent, since, first->seen, &some_untried);
-    if (!passing.count && !some_untried && extent->tracks.count > 1)
-        finding_say(report, finding, (struct fact){"where", "on every cell that runs them"});
+    bool some_unknown = false;
+    ptrdiff_t since = first->kind == FAILURE_FIXED ? first->last_failed : first->after;
+    struct tracks passing =
+        passing_tracks(report, extent, since, first->last_failed, &some_unknown);
+    if (!passing.count && !some_unknown && extent->tracks.count > 1)
+        finding_add_fact(report, finding, (struct fact){"where", "on every cell that runs them"});
     cause_describe_matrix(report, &extent->tracks, &passing, finding);
 }
 
@@ -110,13 +106,14 @@ static const char *end_of_log(struct report *report, int64_t number)
     return *start ? start : NULL;
 }
 
-/* `before` is the latest of the hits' own, so that the commits are the fewest that explain all. */
-static void describe(struct report *report, struct section *section, const struct hit *first,
-                     ptrdiff_t before, const struct extent *extent)
+/* `before` is the latest of the failures' own, which gives the narrowest range of commits. */
+static void describe(struct report *report, struct section *section,
+                     const struct test_failure *first, ptrdiff_t before,
+                     const struct extent *extent)
 {
     struct arena *arena = report->arena;
     struct finding *finding =
-        finding_add(report, section, (struct link){first->track, first->seen, first->test});
+        finding_add(report, section, (struct link){first->track, first->last_failed, first->test});
     const char *outcome = outcome_names[first->cause.failure.outcome];
     finding->title = first->cause.failure.message;
     if (first->cause.failure.outcome != OUTCOME_FAILED && !text_equal(finding->title, outcome))
@@ -128,15 +125,15 @@ static void describe(struct report *report, struct section *section, const struc
     describe_where(report, first, extent, finding);
     if (first->on_base) {
         value_put_text(arena, finding->data, "on-base", first->on_base);
-        finding_say(report, finding, (struct fact){"on the base", first->on_base});
+        finding_add_fact(report, finding, (struct fact){"on the base", first->on_base});
     }
-    if (first->untried) {
-        value_put(arena, finding->data, "last-tried", run_to_value(report, first->seen));
-        finding_say(report, finding,
-                    (struct fact){"last tried", report_run_title(report, first->seen)});
+    if (first->not_retested) {
+        value_put(arena, finding->data, "last-tried", run_to_value(report, first->last_failed));
+        finding_add_fact(report, finding,
+                         (struct fact){"last tried", report_run_title(report, first->last_failed)});
     }
-    bool fixed = first->kind == HIT_FIXED;
-    bool by_chance = first->kind == HIT_FLAKY || first->runner;
+    bool fixed = first->kind == FAILURE_FIXED;
+    bool by_chance = first->kind == FAILURE_FLAKY || first->runner;
     struct change change = {before, first->after, fixed ? "last-bad" : "last-good",
                             fixed ? "first-good" : "first-bad", &extent->tracks};
     if (!by_chance)
@@ -150,29 +147,30 @@ static void describe(struct report *report, struct section *section, const struc
     value_put_text(arena, finding->data, "log", finding->log);
 }
 
-/* NULL if there is nothing to compare with. Each test counts once on each cell, as in the tallies.
- */
-static const char *news_of(const struct report *report, const struct hits *hits)
+/* Counts each test once on each cell. NULL if there is nothing to compare with. */
+static const char *summarise_changes(const struct report *report,
+                                     const struct test_failures *failures)
 {
     const struct timeline *timeline = &report->timeline;
-    const char *const words[HIT_KINDS] = {[HIT_FLAKY] = "known to be flaky",
-                                          [HIT_STILL] = timeline->base_branch
-                                                            ? "already failing on the base branch"
-                                                            : "still failing",
-                                          [HIT_FIXED] = "fixed"};
+    const char *const words[FAILURE_KINDS] = {
+        [FAILURE_FLAKY] = "known to be flaky",
+        [FAILURE_OLD] =
+            timeline->base_branch ? "already failing on the base branch" : "still failing",
+        [FAILURE_FIXED] = "fixed"};
     if (timeline->base == NO_RUN)
-        return timeline->base_branch && hits->count
-                   ? "There is no history of the base branch to tell whose failures these are."
+        return timeline->base_branch && failures->count
+                   ? "The base branch has no history, so these failures may not be new."
                    : NULL;
-    size_t counts[HIT_KINDS] = {0};
-    array_each (hit, hits)
-        counts[hit->kind]++;
+    size_t counts[FAILURE_KINDS] = {0};
+    array_each (failure, failures)
+        counts[failure->kind]++;
     SCOPED_BUFFER(text);
-    if (counts[HIT_NEW])
-        buffer_format(&text, "%zu new failure%s", counts[HIT_NEW], text_plural(counts[HIT_NEW]));
+    if (counts[FAILURE_NEW])
+        buffer_format(&text, "%zu new failure%s", counts[FAILURE_NEW],
+                      text_plural(counts[FAILURE_NEW]));
     else
         buffer_add_text(&text, "No new failures");
-    for (int kind = HIT_NEW + 1; kind < HIT_KINDS; kind++)
+    for (int kind = FAILURE_NEW + 1; kind < FAILURE_KINDS; kind++)
         if (counts[kind])
             buffer_format(&text, ", %zu %s", counts[kind], words[kind]);
     return arena_format(report->arena, "%s.", text.bytes);
@@ -181,35 +179,36 @@ static const char *news_of(const struct report *report, const struct hits *hits)
 void find_failures(struct report *report)
 {
     const struct timeline *timeline = &report->timeline;
-    struct section *sections[HIT_KINDS];
-    struct hits hits = {0};
-    for (int kind = 0; kind < HIT_KINDS; kind++)
+    struct section *sections[FAILURE_KINDS];
+    struct test_failures failures = {0};
+    for (int kind = 0; kind < FAILURE_KINDS; kind++)
         sections[kind] = section_add(report, descriptions[kind]);
     if (timeline->base == NO_RUN)
-        sections[HIT_NEW]->title = "Failures";
+        sections[FAILURE_NEW]->title = "Failures";
     if (timeline->base_branch) {
-        sections[HIT_STILL]->title = "Already failing on the base branch";
-        sections[HIT_STILL]->tone = TONE_WARNING;
+        sections[FAILURE_OLD]->title = "Already failing on the base branch";
+        sections[FAILURE_OLD]->tone = TONE_WARNING;
     }
     array_each (track, &report->timeline.tracks)
-        hits_find(report, *track, &hits);
-    report->news = news_of(report, &hits);
-    if (!hits.count)
+        test_failures_find(report, *track, &failures);
+    report->change_summary = summarise_changes(report, &failures);
+    if (!failures.count)
         return;
 
-    /* Hits with one cause are one finding if one commit could have brought them all. */
-    qsort(hits.items, hits.count, sizeof *hits.items, compare_hits);
-    const struct hit *end = hits.items + hits.count;
-    for (const struct hit *first = hits.items, *hit = first; first < end; first = hit) {
+    /* Failures with one cause are one finding if one commit could explain them all. */
+    qsort(failures.items, failures.count, sizeof *failures.items, compare_failures);
+    const struct test_failure *end = failures.items + failures.count;
+    for (const struct test_failure *first = failures.items, *failure = first; first < end;
+         first = failure) {
         struct extent extent = {0};
         ptrdiff_t before = NO_RUN;
-        for (; hit < end && !compare_causes(first, hit) && hit->before < first->after; hit++) {
-            before = MAX(before, hit->before);
-            extent_add_track(report->arena, &extent, hit->track);
-            array_push(report->arena, &extent.tests, hit->test);
+        for (; failure < end && !compare_causes(first, failure) && failure->before < first->after;
+             failure++) {
+            before = MAX(before, failure->before);
+            extent_add(report->arena, &extent, failure->track, failure->test);
         }
         describe(report, sections[first->kind], first, before, &extent);
     }
-    for (int kind = 0; kind < HIT_KINDS; kind++)
+    for (int kind = 0; kind < FAILURE_KINDS; kind++)
         section_sort(sections[kind], "count");
 }

@@ -18,13 +18,13 @@ static const struct column runner_columns[] = {
 struct runner {
     const char *name;
     size_t jobs, faults;
-    const char *reason; /* for the latest */
+    const char *reason; /* of the latest fault */
     struct link latest;
     struct strings tests; /* that fail there alone */
 };
 struct runners ARRAY_OF(struct runner);
 
-/* What stops a cell on two runners in the same words is the fault of neither. */
+/* A cell that fails with the same message on two runners is the fault of neither. */
 static bool is_the_environment(const struct square *square, const struct cell_result *result)
 {
     array_each (other, &square->tries)
@@ -42,7 +42,7 @@ static const char *fault_of(struct archive *archive, const struct square *square
     if (!result->job.runner || is_the_environment(square, result))
         return NULL;
     if (result->state == CELL_MACHINE)
-        return result->reason ? result->reason : "";
+        return result->reason ?: "";
     return archive_machine_faults(archive, result) ? "a device failed during the tests" : NULL;
 }
 
@@ -75,13 +75,13 @@ static void count_lone_failures(struct report *report, const struct track *track
     SCOPED_ARENA(scratch);
     const struct timeline *timeline = &report->timeline;
     const struct strings *ids = &timeline->archive->tests;
-    const char *troubled = track_troubled_tests(timeline, &scratch, track, timeline->recent);
+    const char *has_failed = track_failed_tests(timeline, &scratch, track, timeline->recent);
     bool *counted = arena_new_array(&scratch, bool, timeline->runs.count);
     for (size_t test = WHOLE_CELL + 1; test < ids->count; test++) {
-        const char *name = troubled[test] ? flakes_suspect_runner(timeline, track, test) : NULL;
+        const char *name = has_failed[test] ? flakes_suspect_runner(timeline, track, test) : NULL;
         for (ptrdiff_t run = timeline->recent; name && run <= timeline->last; run++) {
             enum mark mark = square_mark(timeline, &track->squares[run], test);
-            if (!mark_went_wrong(mark) || (counted[run] && find_runner(runners, name)))
+            if (!mark_has_failure(mark) || (counted[run] && find_runner(runners, name)))
                 continue;
             counted[run] = true;
             add_fault(report->arena, runners, name, "tests that pass on the other runners fail",

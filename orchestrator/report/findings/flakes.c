@@ -6,7 +6,7 @@
 
 enum { FEWEST_FAILURES = 3, FEWEST_PASSES_BETWEEN = 2 };
 
-/* That a test which fails anywhere by chance is put down to a runner. */
+/* How often a runner may be blamed for a test that fails at random. */
 static const double false_suspicion_chance = 0.005;
 
 struct subject {
@@ -23,7 +23,7 @@ static enum mark mark_at(const struct subject *subject, ptrdiff_t run)
     return square_mark(timeline, &subject->track->squares[run], subject->test);
 }
 
-/* Someone who edits a checkout breaks tests and fixes them all day. */
+/* Runs of an edited checkout do not count: someone at work breaks and fixes tests all day. */
 static bool is_lone_failure(const struct subject *subject, ptrdiff_t run)
 {
     struct matrix_run *const *runs = subject->timeline->runs.items;
@@ -31,7 +31,7 @@ static bool is_lone_failure(const struct subject *subject, ptrdiff_t run)
            mark_at(subject, run + 1) == MARK_PASSED && !runs[run]->edited && !runs[run + 1]->edited;
 }
 
-static bool failed_alike_again(const struct subject *subject, ptrdiff_t run)
+static bool failed_again_with_same_cause(const struct subject *subject, ptrdiff_t run)
 {
     SCOPED_ARENA(scratch);
     const struct timeline *timeline = subject->timeline;
@@ -67,7 +67,7 @@ struct flakes flakes_find(const struct timeline *timeline, struct arena *arena,
         flakes.tries += mark_is_verdict(mark);
         if (mark == MARK_FLAKY ||
             (mark == MARK_FAILED && is_lone_failure(&subject, run) &&
-             (nothing_changed(&subject, run) || failed_alike_again(&subject, run))))
+             (nothing_changed(&subject, run) || failed_again_with_same_cause(&subject, run))))
             array_push(arena, &flakes.runs, run);
     }
     return flakes;
@@ -87,7 +87,7 @@ const char *flakes_suspect_runner(const struct timeline *timeline, const struct 
     const char *suspect = NULL;
     size_t failures = 0, passes_since = 0, passes_between = 0, runs = 0, runs_there = 0;
     for (ptrdiff_t run = timeline->recent; run <= timeline->last; run++) {
-        if (!mark_went_wrong(mark_at(&subject, run)))
+        if (!mark_has_failure(mark_at(&subject, run)))
             continue;
         const char *runner = flakes_runner(timeline, track, test, run);
         if (!*runner || (suspect && !text_equal(runner, suspect)))
@@ -103,8 +103,8 @@ const char *flakes_suspect_runner(const struct timeline *timeline, const struct 
         runs++;
         runs_there += there;
         passes_since += failures && !there;
-        failures += mark_went_wrong(mark);
-        passes_between = mark_went_wrong(mark) ? passes_since : passes_between;
+        failures += mark_has_failure(mark);
+        passes_between = mark_has_failure(mark) ? passes_since : passes_between;
     }
     double chance = 1;
     for (size_t i = 0; i < failures; i++)

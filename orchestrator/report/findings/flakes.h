@@ -16,10 +16,10 @@ struct flakes {
 struct flakes flakes_find(const struct timeline *timeline, struct arena *arena,
                           const struct track *track, size_t test);
 
-/* The runner on which the test has had all its failures, if that is no chance; otherwise NULL. */
+/* The runner that had all failures of the test, unless chance explains that; or NULL. */
 const char *flakes_suspect_runner(const struct timeline *timeline, const struct track *track,
                                   size_t test);
 
-/* That on which the test ran in that run; "" if it is not known. */
+/* The runner on which the test ran in that run; "" if it is not known. */
 const char *flakes_runner(const struct timeline *timeline, const struct track *track, size_t test,
                           ptrdiff_t run);

@@ -23,8 +23,8 @@ static const struct column quarantine_columns[] = {
     {0},
 };
 
-/* Of one test, on the cells where it flaked. */
-struct toll {
+/* The sums for one test, over the cells where it flaked. */
+struct flake_total {
     size_t flakes, runs;
     double seconds;
     struct tracks tracks;
@@ -46,8 +46,8 @@ static double wasted_seconds(const struct timeline *timeline, const struct track
     return seconds;
 }
 
-static void put_toll(struct arena *arena, struct value *map, size_t flakes, size_t runs,
-                     double seconds)
+static void put_totals(struct arena *arena, struct value *map, size_t flakes, size_t runs,
+                       double seconds)
 {
     value_put_number(arena, map, "flakes", (double)flakes);
     value_put_number(arena, map, "runs", (double)runs);
@@ -55,7 +55,8 @@ static void put_toll(struct arena *arena, struct value *map, size_t flakes, size
     value_put_number(arena, map, "wasted-seconds", number_rounded(seconds));
 }
 
-static void add_flakes(struct report *report, struct track *track, size_t test, struct toll *toll)
+static void add_flakes(struct report *report, struct track *track, size_t test,
+                       struct flake_total *total)
 {
     SCOPED_ARENA(scratch);
     struct arena *arena = report->arena;
@@ -67,15 +68,15 @@ static void add_flakes(struct report *report, struct track *track, size_t test, 
     ptrdiff_t latest = flakes.runs.items[flakes.runs.count - 1];
     struct value *own = value_map(arena);
     value_put_text(arena, own, "cell", track->name);
-    put_toll(arena, own, flakes.runs.count, flakes.tries, seconds);
-    toll->by_cell = toll->by_cell ?: value_list(arena);
-    value_append(arena, toll->by_cell, own);
-    toll->flakes += flakes.runs.count;
-    toll->runs += flakes.tries;
-    toll->seconds += seconds;
-    array_push(arena, &toll->tracks, track);
-    if (latest >= toll->latest.run)
-        toll->latest = (struct link){track, latest, test};
+    put_totals(arena, own, flakes.runs.count, flakes.tries, seconds);
+    total->by_cell = total->by_cell ?: value_list(arena);
+    value_append(arena, total->by_cell, own);
+    total->flakes += flakes.runs.count;
+    total->runs += flakes.tries;
+    total->seconds += seconds;
+    array_push(arena, &total->tracks, track);
+    if (latest >= total->latest.run)
+        total->latest = (struct link){track, latest, test};
 }
 
 /* The worst by either measure come first, so that a short list shows the top of both rankings. */
@@ -99,25 +100,25 @@ void find_flaky_tests(struct report *report)
     struct arena *arena = report->arena;
     const struct timeline *timeline = &report->timeline;
     const struct strings *ids = &timeline->archive->tests;
-    struct toll *tolls = arena_new_array(arena, struct toll, ids->count);
+    struct flake_total *totals = arena_new_array(arena, struct flake_total, ids->count);
     array_each (track, &timeline->tracks) {
         SCOPED_ARENA(scratch);
-        const char *troubled = track_troubled_tests(timeline, &scratch, *track, timeline->recent);
+        const char *has_failed = track_failed_tests(timeline, &scratch, *track, timeline->recent);
         for (size_t test = WHOLE_CELL + 1; test < ids->count; test++)
-            if (troubled[test])
-                add_flakes(report, *track, test, &tolls[test]);
+            if (has_failed[test])
+                add_flakes(report, *track, test, &totals[test]);
     }
 
     struct section *section =
         section_add(report, (struct section){"flaky", "Flaky tests", TONE_WARNING, flaky_columns});
-    for (const struct toll *toll = tolls; toll < tolls + ids->count; toll++) {
-        if (!toll->flakes || (timeline->base_branch && toll->latest.run != timeline->last))
+    for (const struct flake_total *total = totals; total < totals + ids->count; total++) {
+        if (!total->flakes || (timeline->base_branch && total->latest.run != timeline->last))
             continue;
-        struct value *data = finding_add(report, section, toll->latest)->data;
-        value_put_text(arena, data, "test", ids->items[toll - tolls]);
-        put_toll(arena, data, toll->flakes, toll->runs, toll->seconds);
-        value_put(arena, data, "cells", tracks_to_value(arena, &toll->tracks));
-        value_put(arena, data, "by-cell", toll->by_cell);
+        struct value *data = finding_add(report, section, total->latest)->data;
+        value_put_text(arena, data, "test", ids->items[total - totals]);
+        put_totals(arena, data, total->flakes, total->runs, total->seconds);
+        value_put(arena, data, "cells", tracks_to_value(arena, &total->tracks));
+        value_put(arena, data, "by-cell", total->by_cell);
     }
     rank(arena, section);
 }
@@ -145,7 +146,8 @@ void find_quarantined_passes(struct report *report)
     size_t count = timeline->archive->tests.count;
     char *marks = arena_allocate(arena, timeline->tracks.count * count);
     array_each (track, &timeline->tracks)
-        square_paint(timeline, &(*track)->squares[timeline->last], marks + (*track)->index * count);
+        square_read_marks(timeline, &(*track)->squares[timeline->last],
+                          marks + (*track)->index * count);
     for (size_t test = WHOLE_CELL + 1; test < count; test++) {
         struct tracks tracks = {0};
         size_t fewest = SIZE_MAX;

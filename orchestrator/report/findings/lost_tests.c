@@ -12,7 +12,7 @@ static const struct section descriptions[] = {
     [SKIPPING] = {"began-to-skip", "Tests that began to skip", TONE_WARNING},
 };
 
-/* What was lost in one way in one run. */
+/* The tests that vanished, or began to skip, in one run. */
 struct loss {
     struct extent extent;
     ptrdiff_t before;
@@ -36,19 +36,18 @@ static void find_losses(struct report *report, struct track *track, struct loss 
     ptrdiff_t after = last_complete(track, timeline->last);
     if (after == NO_RUN)
         return;
-    square_paint(timeline, &track->squares[after], now);
+    square_read_marks(timeline, &track->squares[after], now);
     for (ptrdiff_t before; after > timeline->since; after = before) {
         if ((before = last_complete(track, after - 1)) == NO_RUN)
             return;
-        square_paint(timeline, &track->squares[before], then);
+        square_read_marks(timeline, &track->squares[before], then);
         for (size_t test = WHOLE_CELL + 1; test < count; test++) {
             bool vanished = now[test] == MARK_NONE && then[test] != MARK_NONE;
             if (!vanished && !(now[test] == MARK_SKIPPED && mark_is_verdict(then[test])))
                 continue;
             struct loss *loss = &losses[after * KINDS + (vanished ? VANISHED : SKIPPING)];
             loss->before = MAX(loss->before, before);
-            extent_add_track(report->arena, &loss->extent, track);
-            array_push(report->arena, &loss->extent.tests, test);
+            extent_add(report->arena, &loss->extent, track, test);
             now[test] = MARK_PASSED; /* it is accounted for */
         }
     }

@@ -1,5 +1,4 @@
-/* Fitting a measurement that stays level, moves steadily for a time, and may then stay level again.
- */
+/* Fitting a ramp: values that are level, then move steadily, and may then be level again. */
 #pragma once
 
 #include <stddef.h>
@@ -7,9 +6,9 @@
 struct ramp {
     size_t start, end;    /* the last value at the old level, and the first at the new */
     double before, after; /* the two levels */
-    double squares;       /* of what it leaves unexplained */
-    double explained;     /* by how much those are less than for one level throughout */
+    double squares;       /* the sum of squared residuals */
+    double explained;     /* how much less that sum is than for a constant */
 };
 
-/* The best of those that take at least `shortest` moves; `squares` is infinite if there is none. */
+/* The best ramp that is at least `shortest` runs long; `squares` is infinite if there is none. */
 struct ramp ramp_fit(const double *values, size_t count, size_t shortest);

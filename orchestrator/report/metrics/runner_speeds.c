@@ -16,7 +16,7 @@ struct pool {
     double *scratch;   /* with room for two numbers a value */
 };
 
-/* From each value to its runner's next, which no difference between runners gets into. */
+/* The noise between values of the same runner, which differences between runners do not affect. */
 static double own_noise(const struct pool *pool, size_t *latest)
 {
     size_t length = 1;
@@ -33,7 +33,7 @@ static double own_noise(const struct pool *pool, size_t *latest)
     return steps_noise(pool->scratch, length);
 }
 
-/* The median of what the moves to and from the runner say; of two medians, the smaller. */
+/* The median offset over the moves to and from the runner; of two medians, the smaller. */
 static double estimate(const struct pool *pool, size_t runner, size_t *moves)
 {
     *moves = 0;
@@ -52,7 +52,7 @@ static double estimate(const struct pool *pool, size_t runner, size_t *moves)
     return low * high <= 0 ? 0 : low > 0 ? low : high;
 }
 
-/* One that is seen once tells nothing of itself, and the busiest is what the others go by. */
+/* Updates the offsets. The busiest runner is the baseline, and one that is seen once has none. */
 static bool sweep(const struct pool *pool, size_t busiest, double noise)
 {
     bool changed = false;

@@ -28,7 +28,7 @@ double steps_quantile(double *values, size_t count, double share)
     return values[(size_t)(share * (double)(count - 1))];
 }
 
-/* From the moves between neighbours, but for outliers and the move to the value at `suspect`. */
+/* From the moves between neighbours, without outliers and the move to the value at `suspect`. */
 static double noise_without(const double *values, size_t count, size_t suspect)
 {
     SCOPED_ARENA(scratch);
@@ -125,15 +125,15 @@ static size_t level_start(const struct search *search, size_t end)
 /* A value far from both of its neighbours was a bad night, which has passed. */
 static double *without_spikes(struct arena *arena, const double *values, size_t count, double noise)
 {
-    double *calm = memcpy(arena_new_array(arena, double, count), values, count * sizeof *values);
+    double *smooth = memcpy(arena_new_array(arena, double, count), values, count * sizeof *values);
     double limit = SPIKE_DEVIATIONS * noise;
     for (size_t i = 1; i + 1 < count; i++) {
         double low = fmin(values[i - 1], values[i + 1]);
         double high = fmax(values[i - 1], values[i + 1]);
         if (values[i] < low - limit || values[i] > high + limit)
-            calm[i] = values[i] < low ? low : high;
+            smooth[i] = values[i] < low ? low : high;
     }
-    return calm;
+    return smooth;
 }
 
 bool steps_find_latest(const double *values, size_t count, double chance, struct step_change *step)
@@ -166,8 +166,7 @@ static bool is_real(const struct search *search, const struct ramp *ramp, size_t
            is_beyond(sqrt(ramp->explained / (scatter * wandering)), count, search->chance);
 }
 
-/* It goes back level by level. Each number that a model has costs it what Schwarz's criterion asks.
- */
+/* Goes back level by level, and compares a ramp with steps by Schwarz's criterion. */
 bool steps_find_drift(const double *values, size_t count, double chance, struct step_change *step)
 {
     SCOPED_ARENA(scratch);
@@ -183,7 +182,7 @@ bool steps_find_drift(const double *values, size_t count, double chance, struct 
         first = level_start(&search, end);
         cost_of_steps +=
             pow(deviation(search.values, first, end), 2) * (double)(end - first - 1) + 2 * price;
-        /* A drift that is worth a word spreads the values by more than their noise. */
+        /* A drift that is worth reporting spreads the values by more than their noise. */
         if (deviation(search.values, first, count) <= noise)
             continue;
         struct ramp ramp = ramp_fit(search.values + first, count - first, SHORTEST_DRIFT);

@@ -28,5 +28,5 @@ double steps_noise(const double *values, size_t count);
 /* Whether two values differ by more than noise that was estimated from `count` values explains. */
 bool steps_differ(double difference, double noise, size_t count, double chance);
 
-/* It sorts the values, of which there must be some. */
+/* Sorts the values in place. `count` must not be 0. */
 double steps_quantile(double *values, size_t count, double share);

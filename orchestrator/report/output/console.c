@@ -54,7 +54,7 @@ static void print_section(const struct section *section, enum report_detail deta
                           struct terminal *terminal)
 {
     size_t total = section->findings.count;
-    bool whole = section->tone == TONE_PLAIN && !section->long_tail;
+    bool whole = section->tone == TONE_PLAIN && !section->truncated;
     size_t count = whole ? total : MIN(total, most_findings[detail]);
     terminal_print(terminal, styles[section->tone], "\n%s", section->title);
     terminal_print(terminal, STYLE_DIM, " (%zu)\n", total);
@@ -86,8 +86,8 @@ static void print_heading(const struct report *report, struct terminal *terminal
     if (timeline->base != NO_RUN)
         terminal_print(terminal, STYLE_DIM, "Compared with %s.\n",
                        report_run_title(report, timeline->base));
-    if (report->news)
-        terminal_print(terminal, STYLE_PLAIN, "%s\n", report->news);
+    if (report->change_summary)
+        terminal_print(terminal, STYLE_PLAIN, "%s\n", report->change_summary);
 }
 
 void report_print(const struct report *report, enum report_detail detail, struct terminal *terminal)

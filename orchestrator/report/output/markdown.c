@@ -42,7 +42,7 @@ static void add_escaped(struct buffer *line, const char *text, const char *line_
     }
 }
 
-/* Its fence has more backticks than the text has in a row. */
+/* The fence has more backticks than the text has in a row. */
 static void add_code_span(struct buffer *line, const char *text)
 {
     SCOPED_BUFFER(fence);
@@ -111,7 +111,7 @@ static void add_table(struct writer *writer, const struct section *section)
     array_each (finding, &section->findings) {
         SCOPED_ARENA(scratch);
         SCOPED_BUFFER(row);
-        if (section->long_tail && finding - section->findings.items == ROWS_OF_A_LONG_TAIL) {
+        if (section->truncated && finding - section->findings.items == ROWS_OF_A_LONG_TAIL) {
             buffer_format(&row, "\nThese are the first %d. The JSON has all.\n",
                           ROWS_OF_A_LONG_TAIL);
             add_block(writer, &row);
@@ -203,8 +203,8 @@ static void add_heading(const struct report *report, struct buffer *part)
     buffer_add_text(part, ".\n\n");
     add_text(part, report_headline(report), false);
     buffer_add_byte(part, '\n');
-    if (report->news)
-        buffer_format(part, "\n**%s**\n", report->news);
+    if (report->change_summary)
+        buffer_format(part, "\n**%s**\n", report->change_summary);
 }
 
 struct strings markdown_parts(const struct report *report)
@@ -228,7 +228,7 @@ void markdown_add_summary(const struct report *report, struct buffer *summary)
     for (size_t i = 0; i < parts.count; i++) {
         if (summary->length + strlen(parts.items[i]) > LARGEST_SUMMARY) {
             buffer_format(summary,
-                          "\n**This is %zu of %zu parts, as GitHub takes no longer summary.** "
+                          "\n**This is %zu of %zu parts, as GitHub limits the size of a summary.** "
                           "`gridci report --out DIR` writes them all.\n",
                           i, parts.count);
             return;

@@ -101,7 +101,7 @@ static bool publish_with(struct database *history, const char *path, const char 
     }
     database_begin(history, DATABASE_WRITE);
     history_record(history, run);
-    keeping_prune_history(history, &publication->keeping);
+    retention_prune_history(history, &publication->retention);
     if (!database_commit(history, error))
         return false;
 
@@ -110,7 +110,7 @@ static bool publish_with(struct database *history, const char *path, const char 
     struct report_request request = {.row = run->row,
                                      .project_folder = publication->project_folder,
                                      .config = publication->config,
-                                     .project = publication->keeping.project,
+                                     .project = publication->retention.project,
                                      .given = run};
     database_begin(history, DATABASE_READ);
     archive_open(&archive, run->arena, history);
@@ -138,8 +138,8 @@ bool report_publish(struct matrix_run *run, struct publication *publication, str
     const char *path = publication->database ?: folder_private(arena, project, HISTORY_FILE, error);
     if (!folder || !path)
         return false;
-    struct strings secrets = mask_find_secrets(arena, publication->keeping.project);
-    if (run->surveyed)
+    struct strings secrets = mask_find_secrets(arena, publication->retention.project);
+    if (run->from_github)
         mask_run(&secrets, run);
     else /* the cells ran in this environment, and have masked their own output */
         mask_run_names(&(struct name_masker){arena, &secrets}, run);
@@ -148,7 +148,7 @@ bool report_publish(struct matrix_run *run, struct publication *publication, str
 
     SCOPED_DATABASE(history);
     if (publish_with(&history, path, folder, run, publication, error)) {
-        keeping_prune_runs(project, &publication->keeping);
+        retention_prune_runs(project, &publication->retention);
         return true;
     }
     if (!history.failed)

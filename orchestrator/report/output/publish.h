@@ -10,9 +10,9 @@ struct publication {
     const char *config;         /* --config as it was given, or NULL; for commands in the report */
     const char *database;       /* --db, or NULL for the project's .gridci/history.db */
     const char *folder;         /* for report_write; NULL for .gridci/report */
-    struct keeping keeping;
-    struct terminal *terminal; /* gets what needs a person, and last the page's path; or NULL */
-    bool failures_shown;       /* there already, so that only an earlier run can add to them */
+    struct retention retention;
+    struct terminal *terminal; /* gets the urgent findings and the page's path; or NULL */
+    bool failures_shown;       /* on the terminal already; repeated only to compare with a base */
 
     /* Set by report_publish. */
     const char *page;

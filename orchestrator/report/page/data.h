@@ -1,6 +1,6 @@
 /*
  * The page's data, which script/data.js reads: one JSON object, to which each call here adds its
- * keys. Runs, cells and tests go by their indexes.
+ * keys. Runs, cells and tests are referred to by index.
  */
 #pragma once
 
@@ -25,8 +25,7 @@ void data_add_text(struct buffer *page, const char *text);
 void data_start_item(struct buffer *page);
 void data_add_item(struct buffer *page, const struct value *value);
 
-/* Adds a map that has some keys, and leaves it open within a further one: a list. "]}" ends both.
- */
+/* Adds a map that is not empty, with an open list under `key`. The caller adds "]}". */
 void data_open_item(struct buffer *page, const struct value *map, const char *key);
 
 /* Adds the report's sections under `key`. */

@@ -22,10 +22,10 @@ static void add_times_of(const struct timeline *timeline, const struct track *tr
         known |= archive_times(timeline->archive, *part, seconds);
     if (!known)
         return;
-    square_paint(timeline, &track->squares[run], marks);
+    square_read_marks(timeline, &track->squares[run], marks);
     for (size_t test = WHOLE_CELL + 1; test < count; test++)
         if (mark_is_verdict(marks[test]))
-            test_times_add(&text, seconds[test]);
+            test_times_encode(&text, seconds[test]);
     data_start_item(page);
     buffer_format(page, "[%td,%zu,", run, track->index);
     data_add_text(page, buffer_text(&text));
@@ -48,7 +48,7 @@ struct wanted_log {
     size_t turn; /* squares take turns, so that one with thousands leaves room for the others */
 };
 
-struct writing {
+struct writer {
     const struct timeline *timeline;
     struct buffer *page;
     struct buffer written; /* a flag for each message that is on the page */
@@ -56,27 +56,27 @@ struct writing {
     struct ARRAY_OF(struct wanted_log) logs;
 };
 
-static bool is_new_message(struct writing *writing, int64_t row)
+static bool is_new_message(struct writer *writer, int64_t row)
 {
     if (row < 0 || row > MOST_MESSAGES)
         return true;
-    while (writing->written.length <= (size_t)row)
-        buffer_add(&writing->written, (char[4096]){0}, 4096);
-    bool is_new = !writing->written.bytes[row];
-    writing->written.bytes[row] = true;
+    while (writer->written.length <= (size_t)row)
+        buffer_add(&writer->written, (char[4096]){0}, 4096);
+    bool is_new = !writer->written.bytes[row];
+    writer->written.bytes[row] = true;
     return is_new;
 }
 
 /* As [test, outcome, seconds, message's number, log's number], and the message if it is new. */
-static void add_attempt(struct writing *writing, const struct past_attempt *attempt, bool shorten)
+static void add_attempt(struct writer *writer, const struct past_attempt *attempt, bool shorten)
 {
     SCOPED_ARENA(scratch);
-    struct buffer *page = writing->page;
+    struct buffer *page = writer->page;
     double seconds = attempt->seconds >= 0 && attempt->seconds < 1e9 ? attempt->seconds : 0;
     data_start_item(page);
     buffer_format(page, "[%zu,%d,%.3g,%lld,%lld", attempt->test, attempt->outcome, seconds,
                   (long long)attempt->message_row, (long long)attempt->log);
-    if (is_new_message(writing, attempt->message_row)) {
+    if (is_new_message(writer, attempt->message_row)) {
         const char *message = attempt->message;
         size_t length = shorten ? unicode_fit(message, SHORT_MESSAGE) : strlen(message);
         buffer_add_byte(page, ',');
@@ -86,15 +86,14 @@ static void add_attempt(struct writing *writing, const struct past_attempt *atte
     buffer_add_byte(page, ']');
 }
 
-/* It takes up to `room` bytes. If whole messages would take more, it has their starts. */
-static void add_square(struct writing *writing, const struct track *track, ptrdiff_t run,
-                       size_t room)
+/* Adds up to `room` bytes of the square's attempts, and shortens their messages if need be. */
+static void add_square(struct writer *writer, const struct track *track, ptrdiff_t run, size_t room)
 {
     SCOPED_ARENA(scratch);
-    struct buffer *page = writing->page;
+    struct buffer *page = writer->page;
     struct past_attempts attempts = {0};
     array_each (part, &track->squares[run].parts)
-        archive_all_attempts(writing->timeline->archive, &scratch, *part, &attempts);
+        archive_all_attempts(writer->timeline->archive, &scratch, *part, &attempts);
     if (!attempts.count)
         return;
     size_t end = page->length + room, size = 0, turn = 0;
@@ -106,10 +105,10 @@ static void add_square(struct writing *writing, const struct track *track, ptrdi
         bool again = attempt > attempts.items && attempt[-1].test == attempt->test;
         if (!again && page->length > end)
             break;
-        add_attempt(writing, attempt, size > room);
+        add_attempt(writer, attempt, size > room);
         if (attempt->log)
             array_push(
-                &writing->arena, &writing->logs,
+                &writer->arena, &writer->logs,
                 {attempt->log, run, again && attempt->test ? attempts.count + turn : turn++});
     }
     buffer_add_text(page, "]]");
@@ -120,19 +119,18 @@ static bool has_failures(const struct square *square)
     return square->worst && square->worst->state != CELL_PASSED;
 }
 
-/* Those of the recent runs and of red squares if `pressing`, and otherwise the rest. */
-static void add_run(struct writing *writing, ptrdiff_t run, bool pressing)
+/* With `urgent`, adds the attempts of recent runs and of red squares; otherwise the rest. */
+static void add_run(struct writer *writer, ptrdiff_t run, bool urgent)
 {
-    const struct timeline *timeline = writing->timeline;
+    const struct timeline *timeline = writer->timeline;
     size_t red = 0;
     array_each (track, &timeline->tracks)
         red += has_failures(&(*track)->squares[run]);
     array_each (track, &timeline->tracks) {
         const struct square *square = &(*track)->squares[run];
-        if (writing->page->length < END_OF_ATTEMPTS &&
-            pressing == (run >= timeline->recent || has_failures(square)))
-            add_square(writing, *track, run,
-                       (END_OF_ATTEMPTS - writing->page->length) / MAX(red, 1));
+        if (writer->page->length < END_OF_ATTEMPTS &&
+            urgent == (run >= timeline->recent || has_failures(square)))
+            add_square(writer, *track, run, (END_OF_ATTEMPTS - writer->page->length) / MAX(red, 1));
         red -= has_failures(square);
     }
 }
@@ -161,19 +159,19 @@ static void add_log(struct archive *archive, int64_t row, struct buffer *page)
     buffer_add_byte(page, ']');
 }
 
-/* Those that findings lead to come first, however old they are. */
-static void favour_findings(struct writing *writing, const struct section *section)
+/* The logs that findings link to come first, however old they are. */
+static void prioritise_logs(struct writer *writer, const struct section *section)
 {
-    const struct timeline *timeline = writing->timeline;
+    const struct timeline *timeline = writer->timeline;
     for (size_t i = 0;
          section->tone != TONE_PLAIN && i < MIN(section->findings.count, FINDINGS_WITH_LOGS); i++) {
         const struct link *link = &section->findings.items[i]->link;
         if (!link->track)
             continue;
-        struct past_attempts attempts = square_attempts(
-            timeline, &writing->arena, &link->track->squares[link->run], link->test);
+        struct past_attempts attempts =
+            square_attempts(timeline, &writer->arena, &link->track->squares[link->run], link->test);
         array_each (attempt, &attempts)
-            array_each (log, &writing->logs)
+            array_each (log, &writer->logs)
                 if (log->row == attempt->log)
                     log->run = timeline->last + 1;
     }
@@ -181,23 +179,23 @@ static void favour_findings(struct writing *writing, const struct section *secti
 
 void data_add_attempts(const struct report *report, ptrdiff_t oldest, struct buffer *page)
 {
-    struct writing writing = {&report->timeline, page};
+    struct writer writer = {&report->timeline, page};
     buffer_add_text(page, ",\n\"outcomes\": [");
     for (const char *const *name = outcome_names; *name; name++)
-        data_add_item(page, value_string(&writing.arena, *name));
+        data_add_item(page, value_string(&writer.arena, *name));
     buffer_add_text(page, "],\n\"attempts\": [");
-    for (int pressing = 1; pressing >= 0; pressing--)
+    for (int urgent = 1; urgent >= 0; urgent--)
         for (ptrdiff_t run = report->timeline.last; run >= oldest; run--)
-            add_run(&writing, run, pressing);
+            add_run(&writer, run, urgent);
 
     buffer_add_text(page, "],\n\"logs\": [");
     array_each (section, &report->sections)
-        favour_findings(&writing, *section);
-    if (writing.logs.count)
-        qsort(writing.logs.items, writing.logs.count, sizeof *writing.logs.items, compare_logs);
-    array_each (log, &writing.logs)
+        prioritise_logs(&writer, *section);
+    if (writer.logs.count)
+        qsort(writer.logs.items, writer.logs.count, sizeof *writer.logs.items, compare_logs);
+    array_each (log, &writer.logs)
         add_log(report->timeline.archive, log->row, page);
     buffer_add_text(page, "]");
-    buffer_release(&writing.written);
-    arena_release(&writing.arena);
+    buffer_release(&writer.written);
+    arena_release(&writer.arena);
 }

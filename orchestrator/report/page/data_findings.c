@@ -19,7 +19,7 @@ static struct value *link_to_value(struct arena *arena, const struct link *link)
 }
 
 /* The page lists the tests and the cells itself, so the facts that name a few are left out. */
-static void put_words(struct arena *arena, struct value *map, const struct finding *finding)
+static void put_texts(struct arena *arena, struct value *map, const struct finding *finding)
 {
     struct value *facts = value_list(arena);
     struct value *tests = value_list(arena);
@@ -52,7 +52,7 @@ static void add_finding(const struct section *section, const struct finding *fin
     struct value *map =
         section->columns ? value_copy(&scratch, finding->data) : value_map(&scratch);
     if (!section->columns)
-        put_words(&scratch, map, finding);
+        put_texts(&scratch, map, finding);
     if (finding->link.track)
         value_put(&scratch, map, "link", link_to_value(&scratch, &finding->link));
     data_add_item(page, map);
@@ -87,7 +87,7 @@ void data_add_sections(const struct report *report, const char *key, struct buff
     buffer_format(page, ",\n\"%s\": [", key);
     array_each (entry, &report->sections) {
         const struct section *section = *entry;
-        bool whole = section->tone == TONE_PLAIN && !section->long_tail;
+        bool whole = section->tone == TONE_PLAIN && !section->truncated;
         data_open_item(page, section_to_value(&scratch, section), "findings");
         for (size_t i = 0; i < MIN(section->findings.count, MOST_FINDINGS); i++)
             if (whole || i < FEWEST_FINDINGS || page->length < END_OF_FINDINGS)
@@ -97,7 +97,7 @@ void data_add_sections(const struct report *report, const char *key, struct buff
     buffer_add_text(page, "]");
 }
 
-/* Its values have a space between one run and the next. */
+/* The values are one text, with a space between one run and the next. */
 static void add_one_series(const struct series *series, struct buffer *page)
 {
     SCOPED_ARENA(scratch);

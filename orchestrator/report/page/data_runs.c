@@ -35,36 +35,36 @@ void data_add_tests(const struct report *report, const struct groups *groups, st
 }
 
 /* `skips` has, for each skipped test in turn, the index of its reason in `reasons`. */
-static void put_standing(struct arena *arena, struct archive *archive, struct value *cell,
-                         const struct standing *standing)
+static void put_latest_marks(struct arena *arena, struct archive *archive, struct value *cell,
+                             const struct latest_marks *latest)
 {
     SCOPED_BUFFER(marks);
     SCOPED_BUFFER(skips);
     struct ARRAY_OF(int64_t) rows = {0};
     struct value *reasons = value_list(arena);
     for (size_t test = WHOLE_CELL + 1; test < archive->tests.count; test++) {
-        if (standing->marks[test] != MARK_SKIPPED)
+        if (latest->marks[test] != MARK_SKIPPED)
             continue;
         size_t index = 0;
-        while (index < rows.count && rows.items[index] != standing->reasons[test])
+        while (index < rows.count && rows.items[index] != latest->reasons[test])
             index++;
         if (index == rows.count) {
-            array_push(arena, &rows, standing->reasons[test]);
+            array_push(arena, &rows, latest->reasons[test]);
             value_append(arena, reasons,
                          value_string(arena, archive_text(archive, rows.items[index])));
         }
         buffer_format(&skips, "%zu ", index);
     }
-    test_list_write(&marks, standing->marks, archive->tests.count);
+    test_list_encode(&marks, latest->marks, archive->tests.count);
     value_put_text(arena, cell, "marks", buffer_keep(&marks, arena));
     value_put_text(arena, cell, "skips", buffer_keep(&skips, arena));
     value_put(arena, cell, "reasons", reasons);
-    value_put_number(arena, cell, "from", (double)standing->from);
+    value_put_number(arena, cell, "from", (double)latest->from);
 }
 
 void data_add_cells(const struct report *report, struct buffer *page)
 {
-    struct standings standings = coverage_standings(report);
+    struct latest_marks_list all_latest = coverage_latest_marks(report);
     buffer_add_text(page, ",\n\"cells\": [");
     array_each (entry, &report->timeline.tracks) {
         SCOPED_ARENA(scratch);
@@ -73,7 +73,8 @@ void data_add_cells(const struct report *report, struct buffer *page)
         struct value *matrix = value_map(&scratch);
         if (track->matrix)
             array_each (member, &track->matrix->members)
-                value_put_text(&scratch, matrix, member->key, value_words(&scratch, member->value));
+                value_put_text(&scratch, matrix, member->key,
+                               value_as_text(&scratch, member->value));
         ptrdiff_t run = track->last;
         while (run > track->first && !track->squares[run].any)
             run--;
@@ -81,9 +82,9 @@ void data_add_cells(const struct report *report, struct buffer *page)
         value_put(&scratch, cell, "matrix", matrix);
         value_put_text(&scratch, cell, "command",
                        change_test_command(report, &track->squares[run]));
-        array_each (standing, &standings)
-            if (standing->track == track)
-                put_standing(&scratch, report->timeline.archive, cell, standing);
+        array_each (latest, &all_latest)
+            if (latest->track == track)
+                put_latest_marks(&scratch, report->timeline.archive, cell, latest);
         data_add_item(page, cell);
     }
     buffer_add_text(page, "]");
@@ -113,7 +114,7 @@ static void add_try(struct buffer *page, const struct cell_result *result, bool 
     buffer_add_text(page, result->superseded ? ",\"superseded\":true}" : "}");
 }
 
-/* What a track's squares are written against: the one after, as they go from the newest back. */
+/* Squares are written newest first, each as its differences from the later one. */
 struct later {
     char *marks;
     const struct value *versions;
@@ -126,8 +127,8 @@ static const char *changed_marks(struct arena *arena, const struct timeline *tim
     SCOPED_BUFFER(text);
     size_t count = timeline->archive->tests.count;
     char *marks = arena_allocate(arena, count);
-    square_paint(timeline, square, marks);
-    /* Most tests are as in the later run, so it goes by blocks. */
+    square_read_marks(timeline, square, marks);
+    /* Most tests are as in the later run, so whole blocks are compared first. */
     for (size_t first = 0; first < count; first += BLOCK) {
         size_t length = MIN(count - first, BLOCK);
         if (memcmp(marks + first, later + first, length) == 0) {
@@ -140,7 +141,7 @@ static const char *changed_marks(struct arena *arena, const struct timeline *tim
             later[test] = mark;
         }
     }
-    test_list_write(&text, marks, count);
+    test_list_encode(&text, marks, count);
     return buffer_keep(&text, arena);
 }
 

@@ -123,7 +123,7 @@ static void add_data(const struct report *report, const struct page_options *opt
     value_put_text(arena, head, "verdict", report_verdict(report));
     value_put_text(arena, head, "title", report_run_title(report, timeline->last));
     value_put_text(arena, head, "headline", report_headline(report));
-    value_put_text(arena, head, "news", report->news);
+    value_put_text(arena, head, "news", report->change_summary);
     if (timeline->base != NO_RUN)
         value_put_text(arena, head, "base", report_run_title(report, timeline->base));
     value_put_text(arena, head, "axis", options->axis);

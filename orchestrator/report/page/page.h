@@ -10,5 +10,5 @@ struct page_options {
     double since; /* for the cost */
 };
 
-/* To stay under 5 MB it leaves out the oldest logs first, then attempts, times and runs. */
+/* To stay under 5 MB, the page leaves out the oldest logs first, then attempts, times and runs. */
 void page_add(const struct report *report, const struct page_options *options, struct buffer *page);

@@ -34,7 +34,7 @@ static size_t version_length(const char *name, const char *place)
 }
 
 /* How many versions the names have in common, if they differ in nothing else. */
-static int likeness(const char *old_name, const char *new_name)
+static int common_versions(const char *old_name, const char *new_name)
 {
     int common = 0;
     const char *older = old_name;
@@ -54,29 +54,29 @@ static int likeness(const char *old_name, const char *new_name)
 }
 
 /* Higher is better: first by versions in common, then by how soon the one followed the other. */
-static double fitness(const struct track *older, const struct track *newer)
+static double match_score(const struct track *older, const struct track *newer)
 {
-    int common = older->last < newer->first ? likeness(older->name, newer->name) : UNRELATED;
+    int common = older->last < newer->first ? common_versions(older->name, newer->name) : UNRELATED;
     return common == UNRELATED ? UNRELATED
                                : common + 1.0 / (double)(newer->first - older->last + 1);
 }
 
-/* Whether neither has another partner that fits as well. Names that come later wait their turn. */
-static bool belong_together(const struct tracks *tracks, const struct track *older,
-                            const struct track *newer)
+/* Whether neither has another match that is as good. Names that begin later are not counted. */
+static bool is_best_match(const struct tracks *tracks, const struct track *older,
+                          const struct track *newer)
 {
-    double fit = fitness(older, newer);
-    if (fit == UNRELATED)
+    double score = match_score(older, newer);
+    if (score == UNRELATED)
         return false;
     array_each (other, tracks)
         if (*other != older && *other != newer &&
-            (fitness(*other, newer) >= fit ||
-             ((*other)->first == newer->first && fitness(older, *other) >= fit)))
+            (match_score(*other, newer) >= score ||
+             ((*other)->first == newer->first && match_score(older, *other) >= score)))
             return false;
     return true;
 }
 
-static void carry_on(const struct track *older, struct track *newer)
+static void take_over_squares(const struct track *older, struct track *newer)
 {
     for (ptrdiff_t run = older->first; run <= older->last; run++)
         newer->squares[run] = older->squares[run];
@@ -84,14 +84,14 @@ static void carry_on(const struct track *older, struct track *newer)
 }
 
 /* The tracks are in the order in which they began, so a chain of bumps is joined link by link. */
-void lineage_join(struct tracks *tracks)
+void renames_join(struct tracks *tracks)
 {
     for (size_t newer = 0; newer < tracks->count; newer++) {
         for (size_t older = 0; older < newer; older++) {
             struct track **items = tracks->items;
-            if (!belong_together(tracks, items[older], items[newer]))
+            if (!is_best_match(tracks, items[older], items[newer]))
                 continue;
-            carry_on(items[older], items[newer]);
+            take_over_squares(items[older], items[newer]);
             memmove(items + older, items + older + 1, (tracks->count-- - older) * sizeof *items);
             newer--;
             break;

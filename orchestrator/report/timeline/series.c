@@ -7,7 +7,7 @@
 #include "orchestrator/report/metrics/runner_speeds.h"
 #include "results/metrics/units.h"
 
-/* Zero is taken for this share of the least other value. */
+/* Zero has no logarithm, so it counts as this share of the least other value. */
 static const double zero_share = 1e-3;
 
 /* Where the samples of one metric go, on the track that is being read. */
@@ -63,7 +63,7 @@ static void add_sample(struct loading *loading, ptrdiff_t run, const struct cell
                    {run, sample->value * place->factor, result->job.runner ?: ""});
 }
 
-/* It goes back in time, so that the newest sample decides a series' unit and device. */
+/* Reads from the newest run back, so that the newest sample decides a series' unit and device. */
 static void load_track(struct loading *loading)
 {
     SCOPED_ARENA(scratch);

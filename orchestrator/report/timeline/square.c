@@ -17,13 +17,13 @@ enum mark square_mark(const struct timeline *timeline, const struct square *squa
     return mark;
 }
 
-void square_paint(const struct timeline *timeline, const struct square *square, char *marks)
+void square_read_marks(const struct timeline *timeline, const struct square *square, char *marks)
 {
     memset(marks, MARK_NONE, timeline->archive->tests.count);
     array_each (part, &square->parts)
-        archive_paint(timeline->archive, (*part)->test_list, marks);
+        archive_read_marks(timeline->archive, (*part)->test_list, marks);
     array_each (part, &square->parts)
-        archive_paint(timeline->archive, (*part)->failures, marks);
+        archive_read_marks(timeline->archive, (*part)->failures, marks);
 }
 
 struct past_attempts square_attempts(const struct timeline *timeline, struct arena *arena,
@@ -60,14 +60,14 @@ bool square_was_cut_short(const struct square *square)
            (!square->complete || square->tally.of[TEST_NOT_RUN]);
 }
 
-const char *track_troubled_tests(const struct timeline *timeline, struct arena *arena,
-                                 const struct track *track, ptrdiff_t first)
+const char *track_failed_tests(const struct timeline *timeline, struct arena *arena,
+                               const struct track *track, ptrdiff_t first)
 {
-    char *troubled = arena_allocate(arena, timeline->archive->tests.count);
+    char *has_failed = arena_allocate(arena, timeline->archive->tests.count);
     for (ptrdiff_t run = MAX(first, track->first); run <= track->last; run++)
         array_each (part, &track->squares[run].parts)
-            archive_paint(timeline->archive, (*part)->failures, troubled);
-    return troubled;
+            archive_read_marks(timeline->archive, (*part)->failures, has_failed);
+    return has_failed;
 }
 
 ptrdiff_t track_last_try(const struct timeline *timeline, const struct track *track, size_t test)

@@ -12,7 +12,7 @@ enum { MOST_RUNS = 400, RECENT_RUNS = 30, SHORTEST_COMMIT = 4 };
 
 static const char *branch_of(const struct matrix_run *run)
 {
-    return run->origin.branch ? run->origin.branch : "";
+    return run->origin.branch ?: "";
 }
 
 /* The history does not know a repository's default branch, so it goes by name and by use. */
@@ -22,29 +22,29 @@ static const char *main_branch(const struct archive *archive)
     database_each (row, archive->history,
                    "SELECT coalesce(branch, '') FROM runs"
                    " WHERE coalesce(branch, '') NOT GLOB '" ONE_OFF_BRANCH "*' GROUP BY 1"
-                   " ORDER BY branch NOT NULL AND branch IN ('main', 'master') DESC, count(*) "
-                   "DESC, min(started) LIMIT 1")
+                   " ORDER BY branch NOT NULL AND branch IN ('main', 'master') DESC,"
+                   "  count(*) DESC, min(started) LIMIT 1")
         branch = row_text(archive->arena, row, 0);
     return branch;
 }
 
-static struct matrix_runs line_up_to(const struct archive *archive, const struct matrix_run *end)
+static struct matrix_runs runs_up_to(const struct archive *archive, const struct matrix_run *end)
 {
-    struct matrix_runs line = {0};
+    struct matrix_runs chosen = {0};
     const char *trunk = main_branch(archive);
     bool branched = false;
     array_each (run, &archive->runs) {
         bool own = text_equal(branch_of(*run), branch_of(end));
         branched = branched || own;
         if (own || (!branched && text_equal(branch_of(*run), trunk)))
-            array_push(archive->arena, &line, *run);
+            array_push(archive->arena, &chosen, *run);
         if (*run == end)
             break;
     }
-    return line;
+    return chosen;
 }
 
-static ptrdiff_t place_of(const struct matrix_runs *runs, const struct matrix_run *run)
+static ptrdiff_t index_of(const struct matrix_runs *runs, const struct matrix_run *run)
 {
     array_each (entry, runs)
         if (*entry == run)
@@ -52,38 +52,39 @@ static ptrdiff_t place_of(const struct matrix_runs *runs, const struct matrix_ru
     return NO_RUN;
 }
 
-static struct matrix_runs line_onto(struct timeline *timeline, struct matrix_run *run)
+static struct matrix_runs runs_of_base_then(struct timeline *timeline, struct matrix_run *run)
 {
     const struct archive *archive = timeline->archive;
-    struct matrix_runs line = {0};
+    struct matrix_runs chosen = {0};
     const char *branches[] = {timeline->base_branch, main_branch(archive)};
-    for (size_t i = 0; i < COUNT_OF(branches) && !line.count; i++) {
+    for (size_t i = 0; i < COUNT_OF(branches) && !chosen.count; i++) {
         array_each (other, &archive->runs)
             if (*other != run && text_equal(branch_of(*other), branches[i]))
-                array_push(archive->arena, &line, *other);
-        if (line.count && *branches[i])
+                array_push(archive->arena, &chosen, *other);
+        if (chosen.count && *branches[i])
             timeline->base_branch = branches[i];
     }
-    array_push(archive->arena, &line, run);
-    return line;
+    array_push(archive->arena, &chosen, run);
+    return chosen;
 }
 
 static void choose_runs(struct timeline *timeline, struct matrix_run *run, struct matrix_run *base)
 {
     struct matrix_runs *runs = &timeline->runs;
-    *runs = timeline->base_branch ? line_onto(timeline, run) : line_up_to(timeline->archive, run);
-    if (base && place_of(runs, base) == NO_RUN) {
-        *runs = line_up_to(timeline->archive, base);
+    *runs = timeline->base_branch ? runs_of_base_then(timeline, run)
+                                  : runs_up_to(timeline->archive, run);
+    if (base && index_of(runs, base) == NO_RUN) {
+        *runs = runs_up_to(timeline->archive, base);
         array_push(timeline->archive->arena, runs, run);
     }
     ptrdiff_t too_old = MAX((ptrdiff_t)runs->count - MOST_RUNS, 0);
-    too_old = base ? MIN(too_old, place_of(runs, base)) : too_old;
+    too_old = base ? MIN(too_old, index_of(runs, base)) : too_old;
     runs->items += too_old;
     runs->count -= (size_t)too_old;
 
     timeline->comparing = base != NULL;
     timeline->last = (ptrdiff_t)runs->count - 1;
-    timeline->base = base ? place_of(runs, base) : timeline->last - 1;
+    timeline->base = base ? index_of(runs, base) : timeline->last - 1;
     timeline->recent = base ? timeline->base : MAX(timeline->last - RECENT_RUNS, 0);
     timeline->since = timeline->base_branch ? MAX(timeline->base, 0) : timeline->recent;
 }
@@ -140,15 +141,15 @@ struct timeline timeline_make(struct archive *archive, struct matrix_run *run,
     struct tracks *tracks = &timeline.tracks;
     choose_runs(&timeline, run, base);
     for (ptrdiff_t place = 0; place <= timeline.last; place++) {
-        archive_fill(archive, timeline.runs.items[place], NULL);
+        archive_load_run(archive, timeline.runs.items[place], NULL);
         array_each (result, &timeline.runs.items[place]->results) {
             struct track *track = track_named(&timeline, (*result)->name, place);
             track->last = place;
-            track->matrix = (*result)->matrix ? (*result)->matrix : track->matrix;
+            track->matrix = (*result)->matrix ?: track->matrix;
             add_try(archive->arena, &track->squares[place], *result);
         }
     }
-    lineage_join(tracks);
+    renames_join(tracks);
     if (tracks->count)
         qsort(tracks->items, tracks->count, sizeof *tracks->items, compare_names);
     for (size_t i = 0; i < tracks->count; i++)
@@ -186,10 +187,10 @@ struct matrix_run *timeline_find_run(struct archive *archive, const char *word, 
         return latest;
     if (text_starts_with(word, "latest~")) {
         char *end;
-        struct matrix_runs line = line_up_to(archive, latest);
+        struct matrix_runs chosen = runs_up_to(archive, latest);
         size_t back = strtoul(word + strlen("latest~"), &end, 10);
-        if (!*end && back && back < line.count)
-            return line.items[line.count - 1 - back];
+        if (!*end && back && back < chosen.count)
+            return chosen.items[chosen.count - 1 - back];
     }
     for (enum naming naming = 0; naming < NAMINGS; naming++)
         for (size_t i = runs->count; i--;)

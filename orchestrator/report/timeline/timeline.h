@@ -32,19 +32,19 @@ struct timeline {
     struct matrix_runs runs; /* oldest first */
     struct tracks tracks;
     ptrdiff_t last;   /* the run that is reported on */
-    ptrdiff_t base;   /* that which it is compared with, or NO_RUN */
-    ptrdiff_t recent; /* the first of those from which rates and changes are taken */
+    ptrdiff_t base;   /* the run that it is compared with, or NO_RUN */
+    ptrdiff_t recent; /* the first run from which rates and changes are taken */
     bool comparing;   /* the user chose the base */
 
     /* For a pull request, the branch whose runs come before it; otherwise NULL. */
     const char *base_branch;
-    ptrdiff_t since; /* what changed after this run is news: `recent`, or a pull request's `base` */
+    ptrdiff_t since; /* changes after this run are reported: `recent`, or a pull request's `base` */
 };
 
 /*
  * The runs of `run`'s branch up to it, after those of the main branch from before it began.
  * `base` may be NULL, for the run before. With a `base_branch`, it is that branch's runs and then
- * `run` alone; the main branch stands in for one that has none.
+ * `run` alone; the main branch is used if that branch has no runs.
  */
 struct timeline timeline_make(struct archive *archive, struct matrix_run *run,
                               struct matrix_run *base, const char *base_branch);
@@ -61,23 +61,23 @@ enum mark square_mark(const struct timeline *timeline, const struct square *squa
 const struct cell_result *square_part(const struct timeline *timeline, const struct square *square,
                                       size_t test);
 
-/* Whether something kept it from tests that it was to run: its machine, or a failed build. */
+/* Whether a machine's fault or a failed build kept some of the cell's tests from running. */
 bool square_was_cut_short(const struct square *square);
 
 /* A flag for each of the archive's tests: whether it has failed or flaked there from `first` on. */
-const char *track_troubled_tests(const struct timeline *timeline, struct arena *arena,
-                                 const struct track *track, ptrdiff_t first);
+const char *track_failed_tests(const struct timeline *timeline, struct arena *arena,
+                               const struct track *track, ptrdiff_t first);
 
 /* Sets a mark for each of the archive's tests. */
-void square_paint(const struct timeline *timeline, const struct square *square, char *marks);
+void square_read_marks(const struct timeline *timeline, const struct square *square, char *marks);
 
 /* The attempts at one test, or with WHOLE_CELL the cell's problems. */
 struct past_attempts square_attempts(const struct timeline *timeline, struct arena *arena,
                                      const struct square *square, size_t test);
 
 /*
- * The run that tells how the test stands: the last, or if that was cut short before the test, the
- * one before, and so on. NO_RUN if all were.
+ * The run that gives the test's current status: the last, or if that was cut short before the test,
+ * the one before, and so on. NO_RUN if all were.
  */
 ptrdiff_t track_last_try(const struct timeline *timeline, const struct track *track, size_t test);
 

@@ -35,11 +35,11 @@ struct coverage {
 static void count_mark(struct tally *tally, enum mark mark)
 {
     tally->quarantined += mark == MARK_QUARANTINE_FAILED;
-    tally->of[mark == MARK_NOT_RUN    ? TEST_NOT_RUN
-              : mark == MARK_SKIPPED  ? TEST_SKIPPED
-              : mark == MARK_FLAKY    ? TEST_FLAKY
-              : mark_went_wrong(mark) ? TEST_FAILED
-                                      : TEST_PASSED]++;
+    tally->of[mark == MARK_NOT_RUN     ? TEST_NOT_RUN
+              : mark == MARK_SKIPPED   ? TEST_SKIPPED
+              : mark == MARK_FLAKY     ? TEST_FLAKY
+              : mark_has_failure(mark) ? TEST_FAILED
+                                       : TEST_PASSED]++;
 }
 
 /* Values may be any text, so a row has them under their numbers. */
@@ -171,18 +171,18 @@ static size_t add_nowhere(const struct coverage *coverage)
     return section->findings.count;
 }
 
-static void add_sources(struct report *report, const struct standings *standings)
+static void add_sources(struct report *report, const struct latest_marks_list *all_latest)
 {
     struct section *section =
-        section_add(report, (struct section){"earlier", "Cells that draw on earlier runs",
+        section_add(report, (struct section){"earlier", "Cells with results from earlier runs",
                                              TONE_WARNING, source_columns});
-    array_each (standing, standings) {
-        if (standing->from == report->timeline.last)
+    array_each (latest, all_latest) {
+        if (latest->from == report->timeline.last)
             continue;
         struct value *data = finding_add(report, section, (struct link){0})->data;
-        value_put_text(report->arena, data, "cell", standing->track->name);
-        value_put_text(report->arena, data, "date", run_date(report, standing->from));
-        value_put(report->arena, data, "run", run_to_value(report, standing->from));
+        value_put_text(report->arena, data, "cell", latest->track->name);
+        value_put_text(report->arena, data, "date", run_date(report, latest->from));
+        value_put(report->arena, data, "run", run_to_value(report, latest->from));
     }
 }
 
@@ -191,9 +191,9 @@ struct report coverage_table(const struct report *source, const char *axis,
 {
     struct arena *arena = source->arena;
     struct report report = {arena, source->timeline};
-    struct standings standings = coverage_standings(&report);
+    struct latest_marks_list all_latest = coverage_latest_marks(&report);
     struct coverage coverage = {&report, groups, &report.timeline.archive->tests,
-                                coverage_slices(&report, &standings, axis)};
+                                coverage_slices(&report, &all_latest, axis)};
 
     size_t total = add_groups(&coverage);
     size_t nowhere = add_nowhere(&coverage);
@@ -205,13 +205,13 @@ struct report coverage_table(const struct report *source, const char *axis,
         value_append(arena, values, value_string(arena, slice->value));
     }
     section_sort(skips, "count");
-    add_sources(&report, &standings);
+    add_sources(&report, &all_latest);
 
     report.topic = arena_format(arena, "Coverage by %s", axis ?: "cell");
     report.summary =
         arena_format(arena, "In %s: %zu test%s on %zu cell%s, with %zu running nowhere.",
                      report_run_title(&report, report.timeline.last), total, text_plural(total),
-                     standings.count, text_plural(standings.count), nowhere);
+                     all_latest.count, text_plural(all_latest.count), nowhere);
     report.data = value_map(arena);
     value_put(arena, report.data, "run", run_to_value(&report, report.timeline.last));
     value_put(arena, report.data, "by", value_string(arena, axis));

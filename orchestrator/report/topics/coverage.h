@@ -4,18 +4,17 @@
 #include "orchestrator/report/report.h"
 #include "orchestrator/report/topics/groups.h"
 
-/* What each test last came to on one cell. A run that stopped early leaves the rest to earlier
- * ones. */
-struct standing {
+/* Each test's latest status on one cell. Earlier runs fill the gaps of one that stopped early. */
+struct latest_marks {
     const struct track *track;
-    ptrdiff_t from;   /* the oldest run that it draws on */
+    ptrdiff_t from;   /* the oldest run that is used */
     char *marks;      /* by test */
     int64_t *reasons; /* for the skips, likewise; see archive_text */
 };
-struct standings ARRAY_OF(struct standing);
+struct latest_marks_list ARRAY_OF(struct latest_marks);
 
 /* Of the cells that have a result in the recent runs. */
-struct standings coverage_standings(const struct report *report);
+struct latest_marks_list coverage_latest_marks(const struct report *report);
 
 /* The cells that have one value, taken together. */
 struct slice {
@@ -26,8 +25,8 @@ struct slice {
 struct slices ARRAY_OF(struct slice);
 
 /* Sorted by value. */
-struct slices coverage_slices(const struct report *report, const struct standings *standings,
-                              const char *axis);
+struct slices coverage_slices(const struct report *report,
+                              const struct latest_marks_list *all_latest, const char *axis);
 
 /* Checks that some cell has the axis. NULL stands for the cells themselves. */
 bool coverage_check_axis(const struct report *report, const char *axis, struct error *error);

@@ -1,4 +1,4 @@
-/* How each test stands on each cell, and on each value of an axis. */
+/* Each test's latest status on each cell, and on each value of an axis. */
 #include "orchestrator/report/topics/coverage.h"
 
 #include <stdlib.h>
@@ -8,19 +8,19 @@
 
 #define NO_VALUE "(none)"
 
-static void lay_over(const struct timeline *timeline, const struct square *square,
-                     struct standing *standing)
+static void apply_square(const struct timeline *timeline, const struct square *square,
+                         struct latest_marks *latest)
 {
     SCOPED_ARENA(scratch);
     size_t count = timeline->archive->tests.count;
     char *marks = arena_allocate(&scratch, count);
-    square_paint(timeline, square, marks);
+    square_read_marks(timeline, square, marks);
     for (size_t test = WHOLE_CELL + 1; test < count; test++)
         if (marks[test] != MARK_NONE &&
-            (marks[test] != MARK_NOT_RUN || standing->marks[test] == MARK_NONE))
-            standing->marks[test] = marks[test];
+            (marks[test] != MARK_NOT_RUN || latest->marks[test] == MARK_NONE))
+            latest->marks[test] = marks[test];
     array_each (part, &square->parts)
-        archive_skip_reasons(timeline->archive, *part, standing->reasons);
+        archive_skip_reasons(timeline->archive, *part, latest->reasons);
 }
 
 struct listed {
@@ -36,13 +36,13 @@ static int compare_listed(const void *a, const void *b)
 
 /* The tests that any of the cells has, by id. */
 static struct listing list_tests(struct arena *arena, const struct strings *ids,
-                                 const struct standings *standings)
+                                 const struct latest_marks_list *all_latest)
 {
     struct listing listing = {0};
     for (size_t test = WHOLE_CELL + 1; test < ids->count; test++) {
         bool listed = false;
-        array_each (standing, standings)
-            listed |= standing->marks[test] != MARK_NONE;
+        array_each (latest, all_latest)
+            listed |= latest->marks[test] != MARK_NONE;
         if (listed)
             array_push(arena, &listing, {ids->items[test], test});
     }
@@ -51,54 +51,53 @@ static struct listing list_tests(struct arena *arena, const struct strings *ids,
     return listing;
 }
 
-/* pytest skips a whole file or folder as one entry. Other cells tell which tests that stands for.
- */
-static void expand_skipped_files(const struct listing *listing, struct standing *standing)
+/* pytest skips a whole file or folder as one entry. Other cells show which tests it has. */
+static void expand_skipped_files(const struct listing *listing, struct latest_marks *latest)
 {
     array_each (file, listing) {
-        if (standing->marks[file->test] != MARK_SKIPPED)
+        if (latest->marks[file->test] != MARK_SKIPPED)
             continue;
         size_t length = strlen(file->id);
         for (const struct listed *inner = file + 1;
              inner < listing->items + listing->count && text_starts_with(inner->id, file->id);
              inner++) {
-            if (standing->marks[inner->test] != MARK_NONE ||
+            if (latest->marks[inner->test] != MARK_NONE ||
                 (inner->id[length] != '/' && !text_starts_with(inner->id + length, "::")))
                 continue;
-            standing->marks[inner->test] = MARK_SKIPPED;
-            standing->reasons[inner->test] = standing->reasons[file->test];
-            standing->marks[file->test] = MARK_NONE;
+            latest->marks[inner->test] = MARK_SKIPPED;
+            latest->reasons[inner->test] = latest->reasons[file->test];
+            latest->marks[file->test] = MARK_NONE;
         }
     }
 }
 
-struct standings coverage_standings(const struct report *report)
+struct latest_marks_list coverage_latest_marks(const struct report *report)
 {
     struct arena *arena = report->arena;
     const struct timeline *timeline = &report->timeline;
     size_t count = timeline->archive->tests.count;
-    struct standings standings = {0};
+    struct latest_marks_list all_latest = {0};
     array_each (track, &timeline->tracks) {
-        struct standing standing = {*track, NO_RUN};
+        struct latest_marks latest = {*track, NO_RUN};
         for (ptrdiff_t run = timeline->last; run >= timeline->recent; run--) {
             const struct square *square = &(*track)->squares[run];
-            standing.from = square->any ? run : standing.from;
+            latest.from = square->any ? run : latest.from;
             if (square->complete && !square_was_cut_short(square))
                 break;
         }
-        if (standing.from == NO_RUN)
+        if (latest.from == NO_RUN)
             continue;
-        standing.marks = memset(arena_allocate(arena, count), MARK_NONE, count);
-        standing.reasons = arena_new_array(arena, int64_t, count);
-        for (ptrdiff_t run = standing.from; run <= timeline->last; run++)
-            lay_over(timeline, &(*track)->squares[run], &standing);
-        array_push(arena, &standings, standing);
+        latest.marks = memset(arena_allocate(arena, count), MARK_NONE, count);
+        latest.reasons = arena_new_array(arena, int64_t, count);
+        for (ptrdiff_t run = latest.from; run <= timeline->last; run++)
+            apply_square(timeline, &(*track)->squares[run], &latest);
+        array_push(arena, &all_latest, latest);
     }
     SCOPED_ARENA(scratch);
-    struct listing listing = list_tests(&scratch, &timeline->archive->tests, &standings);
-    array_each (standing, &standings)
-        expand_skipped_files(&listing, standing);
-    return standings;
+    struct listing listing = list_tests(&scratch, &timeline->archive->tests, &all_latest);
+    array_each (latest, &all_latest)
+        expand_skipped_files(&listing, latest);
+    return all_latest;
 }
 
 /* A failure on any of the cells shows, and a pass on any outweighs a skip. */
@@ -111,13 +110,13 @@ static int weight_of(char mark)
     return place ? (int)(place - order) + 1 : 0;
 }
 
-static void add_standing(const struct report *report, struct slices *slices, const char *axis,
-                         const struct standing *standing)
+static void add_to_slice(const struct report *report, struct slices *slices, const char *axis,
+                         const struct latest_marks *latest)
 {
     struct arena *arena = report->arena;
     size_t count = report->timeline.archive->tests.count;
-    const struct value *own = axis ? value_get(standing->track->matrix, axis) : NULL;
-    const char *value = !axis ? standing->track->name : own ? value_words(arena, own) : NO_VALUE;
+    const struct value *own = axis ? value_get(latest->track->matrix, axis) : NULL;
+    const char *value = !axis ? latest->track->name : own ? value_as_text(arena, own) : NO_VALUE;
     size_t index = 0;
     while (index < slices->count && !text_equal(slices->items[index].value, value))
         index++;
@@ -127,10 +126,10 @@ static void add_standing(const struct report *report, struct slices *slices, con
                     arena_new_array(arena, int64_t, count)});
     struct slice *slice = &slices->items[index];
     for (size_t test = WHOLE_CELL + 1; test < count; test++) {
-        if (weight_of(standing->marks[test]) <= weight_of(slice->marks[test]))
+        if (weight_of(latest->marks[test]) <= weight_of(slice->marks[test]))
             continue;
-        slice->marks[test] = standing->marks[test];
-        slice->reasons[test] = standing->reasons[test];
+        slice->marks[test] = latest->marks[test];
+        slice->reasons[test] = latest->reasons[test];
     }
 }
 
@@ -139,12 +138,12 @@ static int compare_slices(const void *a, const void *b)
     return strcmp(((const struct slice *)a)->value, ((const struct slice *)b)->value);
 }
 
-struct slices coverage_slices(const struct report *report, const struct standings *standings,
-                              const char *axis)
+struct slices coverage_slices(const struct report *report,
+                              const struct latest_marks_list *all_latest, const char *axis)
 {
     struct slices slices = {0};
-    array_each (standing, standings)
-        add_standing(report, &slices, axis, standing);
+    array_each (latest, all_latest)
+        add_to_slice(report, &slices, axis, latest);
     if (slices.count)
         qsort(slices.items, slices.count, sizeof *slices.items, compare_slices);
     return slices;

@@ -173,7 +173,7 @@ def test_the_commits_between_and_a_bisect_line_that_finds_the_culprit(history, n
     assert f"The first bad commit is {culprit}" in said.decode()
 
 
-def test_a_test_that_is_broken_and_mended_in_the_checkout_is_not_flaky(history, need):
+def test_a_test_that_is_broken_and_fixed_in_the_checkout_is_not_flaky(history, need):
     project = history.project
     need("git")
     project.configure({"t": "test ! -s flag"})

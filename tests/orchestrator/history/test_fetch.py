@@ -118,26 +118,26 @@ def follow(project, github, run, *options, status):
     project.gridci("watch", run.id, "--poll", "2ms", *options, env=github.variables, status=status)
 
 
-def test_a_look_after_the_artifacts_expired_spoils_no_run(project, github):
+def test_watching_again_after_the_artifacts_expired_keeps_the_results(project, github):
     run = Matrix(github, {"a": "passed"}).start().finish()
     follow(project, github, run, status=0)
     for artifact in run.artifacts:
         artifact.expired = True
     follow(project, github, run, "--out", "again", status=3)
-    project.gridci("report", "--check")
+    assert [cell["verdict"] for cell in project.json("report", "--check")["cells"]] == ["passed"]
 
 
-def test_a_run_that_passes_when_run_again_loses_its_trouble(project, github):
+def test_a_run_that_passes_when_run_again_has_no_failed_job(project, github):
     run = Matrix(github, {"a": "passed"}).start().finish()
     run.forced_conclusion = "failure"
     follow(project, github, run, status=1)
     run.rerun(list(run.jobs))
     follow(project, github, run.finish(), status=0)
-    project.gridci("report", "--check")
+    assert project.json("report", "--check")["failed-jobs"] == []
 
 
 def test_a_download_that_was_cut_short_is_fetched_again(project, github):
     run = Matrix(github, {"a": "passed"}, file="gridci-nightly.yml").start("schedule").finish()
     github.fail(f"/blob/{run.artifacts[1].id}", Reply(200, b"PK\3\4"), times=3)
-    for status in 3, 0:
-        project.gridci("report", "--fetch", "--check", env=github.variables, status=status)
+    reports = [project.json("report", "--fetch", env=github.variables) for _ in range(2)]
+    assert [report["verdict"] for report in reports] == ["machine", "passed"]

@@ -8,6 +8,7 @@ import sys
 import pytest
 from nights import commit_of, failed, machine_fault, passed, raised, skipped
 
+VERDICTS = {0: "passed", 1: "failed", 3: "machine"}
 FAILURE = '<failure message="wrong"/>'
 
 
@@ -64,7 +65,7 @@ def test_only_the_same_tests_make_up_for_an_interrupted_try(history, order, then
     tries = [("unit", {"verdict": "interrupted"}), (then, {"minute": 1})]
     for test, facts in tries[::order]:
         history.add(0, "test", [passed(test)], **facts)
-    check(history.project, "in", status=status)
+    assert check(history.project, "in", status=status)["verdict"] == VERDICTS[status]
 
 
 def test_a_cell_that_is_run_again_is_a_later_run(history):
@@ -95,7 +96,7 @@ def test_other_tools_files_hide_no_junit(project, others):
     junit(project, "out/more/b.xml")
     for name in others:
         project.write(f"out/{name}", '{"benchmarks": []}\n')
-    check(project, "out", status=1)
+    assert len(check(project, "out", status=1)["new-failures"]) == 1
 
 
 def test_the_same_bytes_on_a_later_night_are_another_run(project):
@@ -188,18 +189,19 @@ def test_an_unknown_encoding_is_named(project):
 def test_shards_must_be_all_there_and_have_every_test(history, shards, status):
     for shard, test in shards.items():
         history.add(0, "a", [passed(test)], shard=shard, elsewhere=1 if "2/2" in shards else 0)
-    check(history.project, "in", status=status)
+    assert check(history.project, "in", status=status)["verdict"] == VERDICTS[status]
 
 
 def test_one_shard_twice_is_not_two(history):
     for minute in range(2):
         history.add(0, "a", [passed("t")], shard="1/2", minute=minute)
-    check(history.project, "in", status=3)
+    assert "shard" in check(history.project, "in", status=3)["problem"]
 
 
 def test_a_run_that_tested_nothing_stays_red_in_the_history(history):
     history.add(0, "a", [skipped("t")], untested=True)
     check(history.project, "in", status=1)
+    assert history.project.json("report")["verdict"] == "failed"
 
 
 @pytest.mark.parametrize("text", ["", '{"event": "cell-st'])
@@ -271,7 +273,7 @@ def test_no_clock_picks_between_two_jobs_of_one_attempt(history, minute):
     run = {"id": "7", "attempt": 1}
     history.add(0, "a", [passed("t")], run=run)
     history.add(0, "a", [], run=run, minute=minute, **machine_fault("no device"))
-    check(history.project, "in", status=3)
+    assert check(history.project, "in", status=3)["no-result"][0]["reason"] == "no device"
 
 
 def test_a_folder_of_other_files_is_refused_by_the_check(project):

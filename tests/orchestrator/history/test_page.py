@@ -138,7 +138,9 @@ def test_every_link_of_every_view_leads_to_a_view(page):
     assert len(titles) == len(VIEWS) and len(links) > 15
     for keys in links.values():
         page.go(**keys)
-        assert not re.search("Not on this page|No test fits|undefined|NaN", page.one("main").text)
+        assert not re.search(
+            "Not on this page|No test matches|undefined|NaN", page.one("main").text
+        )
 
 
 def test_a_machines_fault_removes_no_regression_plot_or_failure(page):
@@ -149,11 +151,11 @@ def test_a_machines_fault_removes_no_regression_plot_or_failure(page):
     assert page.texts("#regressions .badge") == ["regression"]
 
 
-def test_tests_have_times_and_the_slowest_and_costliest_come_first(page):
+def test_tests_have_times_and_the_slowest_and_most_expensive_come_first(page):
     page.follow("Tests")
     name, _, time, _ = page.rows("tests")[0]
     assert name.endswith("test_long_context") and re.fullmatch(r"1\.\d min", time)
-    page.follow("The costliest")
+    page.follow("The most expensive")
     assert page.rows("tests-table")[0][0] == name
     page.click("#tests-table th:first-child button")
     assert page.rows("tests-table")[0][0] == "bench::attention"

@@ -67,5 +67,5 @@ def test_the_verdict_needs_no_history(nights, state, test, status):
     if state == "absent":
         path.unlink()
     process = check(nights, [test("new")], "--format", "markdown", status=status)
-    assert ("no history of the base branch" in process.stdout) == bool(status)
+    assert ("The base branch has no history" in process.stdout) == bool(status)
     assert ("warning" in process.stderr) == path.exists() == (state != "absent")

@@ -43,7 +43,8 @@ def test_they_are_one_run_and_keep_their_titles_when_one_runs_alone(history):
 def test_a_retry_of_one_does_not_pass_the_other(history):
     history.add(0, "a", [failed("t")], matrix=OLD, run={"id": "7", "attempt": 1})
     history.add(0, "a", [passed("t")], matrix=NEW, run={"id": "7", "attempt": 2})
-    check(history, [{"name": "a", "matrix": matrix} for matrix in (OLD, NEW)], status=1)
+    report = check(history, [{"name": "a", "matrix": matrix} for matrix in (OLD, NEW)], status=1)
+    assert verdicts(report) == {"a [py=3.11]": "failed", "a [py=3.12]": "passed"}
 
 
 @pytest.mark.parametrize("cells", [["a", "a"], [{"name": "a", "matrix": m} for m in (OLD, NEW)]])

@@ -116,7 +116,7 @@ def test_a_history_that_cannot_be_written_can_be_read(history):
     (history.project / ".gridci").chmod(0o755)
 
 
-def test_a_slow_reader_of_the_page_holds_up_no_writer(history):
+def test_a_slow_reader_of_the_page_blocks_no_writer(history):
     history.add(0, "a", [failed(f"test {number}", log="x" * 9000) for number in range(30)])
     history.report()
     with history.project.start("report", "--format", "html") as slow:

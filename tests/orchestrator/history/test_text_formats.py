@@ -73,4 +73,6 @@ def test_output_cannot_command_the_terminal_or_the_runner(history, form):
 def test_a_full_disk_for_the_output_is_an_error(history, form):
     history.add(0, "a", [passed("t")])
     with open("/dev/full", "w") as full:
-        history.show("--format", form, stdout=full, status=3)
+        arguments = "report", "--import", "in", "--format", form
+        process = history.project.gridci(*arguments, stdout=full, status=3)
+    assert "No space left" in process.stderr

@@ -61,8 +61,8 @@ function eachSpan(text, visit) {
   }
 }
 
-// Lays a list over `states`. Where it has "=" they stay, and from its end on there are none.
-function paint(text, states = new Array(tests.length)) {
+// Decodes a list into `states`. An "=" keeps a state, and tests past its end have none.
+function decodeMarks(text, states = new Array(tests.length)) {
   let last = 0;
   eachSpan(text, (mark, first, end) => {
     if (mark !== "=") states.fill(MARKS[mark], first, end);
@@ -79,7 +79,7 @@ export function statesOf(square) {
     const known = squares.findLastIndex((later, index) => index < place && later.states);
     square.states = squares
       .slice(known + 1, place + 1)
-      .reduce((states, each) => paint(each.marks, states), squares[known]?.states.slice());
+      .reduce((states, each) => decodeMarks(each.marks, states), squares[known]?.states.slice());
   }
   return square.states;
 }
@@ -99,17 +99,17 @@ export function historyOf(cell, test) {
   return states;
 }
 
-// What each test last came to on a cell, and why it was skipped. See topics/coverage.h.
-export function standingOf(cell) {
-  if (!cell.standing) {
-    const states = paint(cell.marks ?? "");
+// Each test's latest state on a cell, and why it was skipped. See topics/coverage.h.
+export function latestOf(cell) {
+  if (!cell.latest) {
+    const states = decodeMarks(cell.marks ?? "");
     const indexes = (cell.skips ?? "").split(" ").values();
     const reasons = states.map(
       (state) => state === "skipped" && cell.reasons[indexes.next().value],
     );
-    cell.standing = { states, reasons };
+    cell.latest = { states, reasons };
   }
-  return cell.standing;
+  return cell.latest;
 }
 
 for (const [run, cell, text] of data.times) runAt(run).squares[cell].timesText = text;
@@ -127,7 +127,7 @@ export function timesOf(square) {
   return square?.times ?? [];
 }
 
-// That of the cell's latest square with times that has the test.
+// The test's time in the cell's latest square that has one.
 export function latestTime(cell, test) {
   cell.timed ??= cell.squares.filter((square) => square.timesText);
   for (const square of cell.timed) {
@@ -160,7 +160,7 @@ export function attemptsAt(square, test) {
 // One line on why a test did not just pass. Only a cell's latest reasons for skips are known.
 export function whyOf(square, test, state) {
   if (state === "skipped")
-    return (square.run.index >= square.cell.from && standingOf(square.cell).reasons[test]) || "";
+    return (square.run.index >= square.cell.from && latestOf(square.cell).reasons[test]) || "";
   const failure = attemptsAt(square, test).findLast(({ outcome }) => outcome !== "passed");
   return failure ? failure.message || failure.outcome : "";
 }

@@ -8,7 +8,7 @@ export function fill(node, ...children) {
   return node;
 }
 
-export function dress(node, attributes) {
+export function setAttributes(node, attributes) {
   for (const [name, value] of Object.entries(attributes)) {
     if (name.startsWith("on")) node[name] = value;
     else if (value !== false && value !== undefined) node.setAttribute(name, value);
@@ -17,10 +17,13 @@ export function dress(node, attributes) {
 }
 
 export const element = (tag, attributes = {}, ...children) =>
-  fill(dress(document.createElement(tag), attributes), children);
+  fill(setAttributes(document.createElement(tag), attributes), children);
 
 export const shape = (tag, attributes = {}, ...children) =>
-  fill(dress(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes), children);
+  fill(
+    setAttributes(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes),
+    children,
+  );
 
 export const dim = (...children) => element("span", { class: "dim" }, children);
 export const code = (...children) => element("code", {}, children);

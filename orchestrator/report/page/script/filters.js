@@ -8,7 +8,7 @@ const USUAL_RANGE = 30;
 
 export const shownRuns = () => runs.slice(-(Number(address().range) || USUAL_RANGE));
 
-const inTrouble = (square) => square && !["passed", "not-run"].includes(square.state);
+const isFailing = (square) => square && !["passed", "not-run"].includes(square.state);
 
 // The choice is "now", "ever", or a matrix value as "backend=cute".
 export function chosenCells() {
@@ -16,8 +16,8 @@ export function chosenCells() {
   const shown = shownRuns();
   const squares = (cell) => shown.map((run) => squareAt(run, cell));
   const fits = (cell) => {
-    if (choice === "now") return inTrouble(squareAt(lastRun, cell));
-    if (choice === "ever") return squares(cell).some(inTrouble);
+    if (choice === "now") return isFailing(squareAt(lastRun, cell));
+    if (choice === "ever") return squares(cell).some(isFailing);
     return !choice || Object.entries(cell.matrix).some((pair) => pair.join("=") === choice);
   };
   return cells.filter((cell) => squares(cell).some(Boolean) && fits(cell));
@@ -54,7 +54,7 @@ export function cellMenu() {
     menu(
       "cells",
       "Cells",
-      [["", "All cells"], ["now", "In trouble now"], ["ever", "In trouble at times"], ...values],
+      [["", "All cells"], ["now", "Failing now"], ["ever", "Failing in any run"], ...values],
       "",
     )
   );

@@ -1,6 +1,6 @@
 // The report's sections: findings in words, and tables.
 
-import { recall, remember } from "./address.js";
+import { savedState, saveState } from "./address.js";
 import { seriesPlot } from "./charts.js";
 import { cellNamed, cells, data, runAt, squareAt, statesOf, tests } from "./data.js";
 import { code, dim, element, joined } from "./dom.js";
@@ -16,7 +16,7 @@ import {
   withRunLink,
 } from "./names.js";
 import { copyable, label, note, repeatCommand, section, terms } from "./widgets.js";
-import { durationText, numberText, plural, STATES, shareText, wentWrong } from "./words.js";
+import { durationText, hasFailure, numberText, plural, STATES, shareText } from "./words.js";
 
 const FINDINGS_OPEN = 3;
 
@@ -49,7 +49,7 @@ function factView({ label: name, text }) {
 function findingTest(finding, test) {
   const run = runAt(finding.link.run);
   const squares = cellsOf(finding).map((name) => squareAt(run, cellNamed(name)));
-  const square = squares.find((each) => each && wentWrong(statesOf(each)[test]));
+  const square = squares.find((each) => each && hasFailure(statesOf(each)[test]));
   return element(
     "div",
     {},
@@ -64,10 +64,10 @@ function findingView(id, finding, open) {
   const failed = square && statesOf(square)[test] === "failed";
   const labels = [...new Set(finding.facts.map((fact) => fact.label))];
   const ontoggle = ({ target }) =>
-    target.isConnected && target.open !== (recall(id) ?? open) && remember(id, target.open);
+    target.isConnected && target.open !== (savedState(id) ?? open) && saveState(id, target.open);
   return element(
     "details",
-    { class: "finding panel", open: recall(id) ?? open, ontoggle },
+    { class: "finding panel", open: savedState(id) ?? open, ontoggle },
     element("summary", {}, code(finding.title), dim(finding.extent)),
     terms(
       ["tests", list(id, finding.tests, (each) => findingTest(finding, each), 4)],
@@ -132,7 +132,7 @@ function sectionTable({ key, columns }, rows, first) {
 }
 
 // A flaky test's numbers, for these cells alone.
-function narrowed(finding, names) {
+function flakesOnCells(finding, names) {
   const parts = finding["by-cell"]?.filter(({ cell }) => names.includes(cell));
   if (!parts) return finding;
   const sum = (key) => parts.reduce((total, part) => total + part[key], 0);
@@ -179,7 +179,7 @@ export function sectionViews(
         each.columns
           ? sectionTable(
               each,
-              names ? findings.map((finding) => narrowed(finding, names)) : findings,
+              names ? findings.map((finding) => flakesOnCells(finding, names)) : findings,
               first,
             )
           : list(each.key, findings, draw, first),
@@ -190,5 +190,5 @@ export function sectionViews(
   });
 }
 
-export const pressing = data.sections.filter(({ tone }) => tone !== "plain");
-export const informing = data.sections.filter(({ tone }) => tone === "plain");
+export const urgentSections = data.sections.filter(({ tone }) => tone !== "plain");
+export const plainSections = data.sections.filter(({ tone }) => tone === "plain");

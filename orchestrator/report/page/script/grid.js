@@ -59,7 +59,7 @@ function squareLink({ square, state, dots, stop }, { test, current }) {
   );
 }
 
-// Each is drawn by its `draw`, which may be called again.
+// Each block has a `draw`, which does nothing the second time.
 function blocksOf(rows, shown, options) {
   const dated = (index) => (shown.length - index) % 7 === 3 || (shown.length < 3 && !index);
   const date = (index) =>

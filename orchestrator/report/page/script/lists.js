@@ -1,6 +1,6 @@
 // Long lists and tables, which open a piece at a time.
 
-import { recall, remember } from "./address.js";
+import { savedState, saveState } from "./address.js";
 import { element, fill } from "./dom.js";
 import { countText } from "./words.js";
 
@@ -24,12 +24,12 @@ export function paged(id, holder, items, draw, first) {
   };
   button.onclick = () => {
     const [next] = showUpTo(shown + MORE_AT_ONCE);
-    remember(`shown ${id}`, shown);
+    saveState(`shown ${id}`, shown);
     next.tabIndex = -1;
     (next.querySelector("a, summary, svg") ?? next).focus();
   };
   fill(holder);
-  showUpTo(recall(`shown ${id}`) ?? first);
+  showUpTo(savedState(`shown ${id}`) ?? first);
   return button;
 }
 
@@ -73,9 +73,9 @@ export function table(id, columns, rows, first = 50) {
     );
   };
   const sortBy = (index) => {
-    const [by, descending] = recall(`order ${id}`) ?? [];
+    const [by, descending] = savedState(`order ${id}`) ?? [];
     const order = [index, by === index ? !descending : columns[index].type === "number"];
-    remember(`order ${id}`, order);
+    saveState(`order ${id}`, order);
     draw(order);
   };
   const headings = columns.map(({ heading, type }, index) =>
@@ -85,7 +85,7 @@ export function table(id, columns, rows, first = 50) {
       element("button", { type: "button", onclick: () => sortBy(index) }, heading),
     ),
   );
-  draw(recall(`order ${id}`));
+  draw(savedState(`order ${id}`));
   const head = element("thead", {}, element("tr", {}, headings));
   return [
     element("div", { class: "panel wide" }, element("table", { class: "rows", id }, head, body)),

@@ -9,7 +9,7 @@ import { runView, squareView } from "../views/run.js";
 import { searchView } from "../views/search.js";
 import { resultView, testView } from "../views/test.js";
 import { testsView } from "../views/tests.js";
-import { address, hrefTo, readAddress, recall, remember } from "./address.js";
+import { address, hrefTo, readAddress, savedState, saveState } from "./address.js";
 import { cellNamed, data, lastRun, runners, runs, squareAt, testNumbers } from "./data.js";
 import { byId, element, fill } from "./dom.js";
 import { link, runLink } from "./names.js";
@@ -87,8 +87,8 @@ function drawTabs(current) {
   );
 }
 
-// The newest runs, unless the view is of an older one; and of a log, its end, where errors are.
-function showEnds() {
+// Scrolls each grid to its current or newest run, and each log to its end.
+function scrollToEnds() {
   for (const scroller of document.querySelectorAll(".scroller")) {
     const current = scroller.querySelector("[aria-current=true]");
     scroller.scrollLeft = current
@@ -99,10 +99,10 @@ function showEnds() {
 }
 
 // Back returns to where the reader was. A filter leaves them there, and any other link at the top.
-function settle(keys, control) {
-  const left = recall("left");
+function restorePosition(keys, control) {
+  const left = savedState("left");
   const target = !left && keys.at && byId(keys.at);
-  showEnds();
+  scrollToEnds();
   if (target) target.scrollIntoView();
   else scrollTo(0, left?.scroll ?? control?.scroll ?? 0);
   if (document.activeElement === byId("search") && keys.q) return;
@@ -124,18 +124,18 @@ function draw() {
   if (byId("search").value.trim() !== (keys.q ?? "")) byId("search").value = keys.q ?? "";
   drawTabs(tab);
   fill(byId("view"), body);
-  settle(keys, control);
+  restorePosition(keys, control);
 }
 
-function noteWhereLeft({ target }) {
+function savePosition({ target }) {
   const links = [...byId("view").querySelectorAll("a")];
-  remember("left", { scroll: scrollY, link: links.indexOf(target.closest("a")) });
+  saveState("left", { scroll: scrollY, link: links.indexOf(target.closest("a")) });
 }
 
 // One search is one step back, however many letters it took.
 function search({ target }) {
   const href = hrefTo({ q: target.value.trim(), view: target.value.trim() ? "" : "tests" });
-  if (address().q || recall("searching")) history.replaceState({ searching: true }, "", href);
+  if (address().q || savedState("searching")) history.replaceState({ searching: true }, "", href);
   else history.pushState({ searching: true }, "", href);
   draw();
   target.focus();
@@ -160,8 +160,8 @@ function onKey(event) {
 history.scrollRestoration = "manual";
 addEventListener("hashchange", draw);
 addEventListener("keydown", onKey);
-addEventListener("click", (event) => event.target.closest("a") && noteWhereLeft(event));
-byId("search").onfocus = noteWhereLeft;
+addEventListener("click", (event) => event.target.closest("a") && savePosition(event));
+byId("search").onfocus = savePosition;
 byId("search").oninput = search;
 byId("theme").onclick = switchTheme;
 draw();

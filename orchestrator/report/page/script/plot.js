@@ -1,6 +1,6 @@
 // One line plot over runs. A pointer, a tap or the arrow keys choose the point that it reads out.
 
-import { dim, dress, element, fill, joined, shape } from "./dom.js";
+import { dim, element, fill, joined, setAttributes, shape } from "./dom.js";
 import { commitLink, runnerLink, shortDateOf } from "./names.js";
 import { fittingUnit, numberText } from "./words.js";
 
@@ -94,7 +94,7 @@ export function plot({
   const choose = (index) => {
     chosen = Math.min(Math.max(index, 0), points.length - 1);
     const { run, value, runner } = points[chosen];
-    dress(dot, { cx: x(run.index), cy: y(value) });
+    setAttributes(dot, { cx: x(run.index), cy: y(value) });
     const facts = [run.commit && commitLink(run.commit), runner && runnerLink(runner)];
     fill(
       reading,

@@ -14,7 +14,7 @@ export const heading = (...children) => element("h1", {}, children);
 export const crumbs = (...steps) => element("p", { class: "crumbs" }, joined(steps, " / "));
 export const note = (...children) => element("p", { class: "note" }, children);
 
-// It is left out if it has nothing to show.
+// An empty section is left out.
 export const section = ({ id, title, aside, tone }, ...children) =>
   children.flat(Infinity).some(Boolean) &&
   element(
@@ -80,7 +80,7 @@ export function copyable(text, kind) {
   return element("div", { class: `copyable ${kind}` }, source, button);
 }
 
-// There is none for results that another tool made.
+// Results that another tool made have no command.
 export const repeatCommand = (cell, test) =>
   cell.command &&
   copyable(test ? `${cell.command} --tests ${shellWord(tests[test])}` : cell.command, "command");

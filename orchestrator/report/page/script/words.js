@@ -1,6 +1,6 @@
 // Numbers, times and states in words.
 
-// Each has a sign as well as a colour. They are in the order in which they need a person.
+// Each has a sign as well as a colour. The most urgent is first.
 export const STATES = {
   failed: { sign: "\u2715", words: "failed" },
   machine: { sign: "!", words: "machine's fault" },
@@ -18,7 +18,7 @@ const URGENCIES = new Map(
     .map((state, index) => [state, index + 1]),
 );
 export const urgency = (state) => URGENCIES.get(state) ?? 0;
-export const wentWrong = (state) => ["failed", "flaky", "quarantined"].includes(state);
+export const hasFailure = (state) => ["failed", "flaky", "quarantined"].includes(state);
 
 export const countText = new Intl.NumberFormat("en").format;
 export const plural = (count, noun) => `${countText(count)} ${noun}${count === 1 ? "" : "s"}`;

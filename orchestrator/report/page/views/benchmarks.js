@@ -4,7 +4,7 @@ import { pointLink, pointsOf, seriesKeys, seriesPlot, seriesPlots } from "../scr
 import { cells, data } from "../script/data.js";
 import { code, element } from "../script/dom.js";
 import { cellMenu, chosenCells, filterBar, rangeMenu, shownRuns } from "../script/filters.js";
-import { pressing, sectionViews } from "../script/findings.js";
+import { sectionViews, urgentSections } from "../script/findings.js";
 import { table } from "../script/lists.js";
 import { cellLink, commitLink, link, runnerLink, testLink } from "../script/names.js";
 import { crumbs, heading, note, section } from "../script/widgets.js";
@@ -62,7 +62,7 @@ export function metricView(series) {
       crumbs(link({ view: "benchmarks" }, "Benchmarks"), testLink(test), cellLink(cell)),
       heading(code(`${test}: ${metric}`)),
       seriesPlot(series, { large: true }),
-      sectionViews(pressing, { fits, open: 0 }),
+      sectionViews(urgentSections, { fits, open: 0 }),
       section({ title: "Values" }, table("values", columns, pointsOf(series).reverse(), 15)),
     ],
   };

@@ -7,7 +7,7 @@ import { table } from "../script/lists.js";
 import { cellLink, link, runLink, testLink } from "../script/names.js";
 import { choices, heading, note, section } from "../script/widgets.js";
 import { countsText, countText, plural, STATES } from "../script/words.js";
-import { runsNowhere, standingAcross } from "./tests.js";
+import { latestAcross, runsNowhere } from "./tests.js";
 
 const BY_CELL = "(cell)";
 const BAR_ORDER = ["passed", "flaky", "failed", "quarantined", "skipped", "not-run"];
@@ -36,7 +36,7 @@ function countGroups(slices, listed) {
       const {
         state,
         reasons: [reason = NO_REASON],
-      } = standingAcross(slice.cells, test);
+      } = latestAcross(slice.cells, test);
       const counts = groups[data.groupOf[test]].on[index];
       if (state) counts[state] = (counts[state] ?? 0) + 1;
       if (state === "skipped") reasons.set(reason, (reasons.get(reason) ?? 0) + 1);
@@ -82,7 +82,7 @@ export function coverageView({ by }) {
     (key) => key === BY_CELL || axes.includes(key),
   );
   const slices = slicesBy(axis, current);
-  const listed = allTests.map((test) => standingAcross(current, test)).filter(({ state }) => state);
+  const listed = allTests.map((test) => latestAcross(current, test)).filter(({ state }) => state);
   const nowhere = listed.filter(runsNowhere);
   const [groups, skips] = countGroups(slices, listed);
   const earlier = current.filter((cell) => cell.from !== lastRun.index && runAt(cell.from));
@@ -124,7 +124,7 @@ export function coverageView({ by }) {
       ),
       earlier.length > 0 &&
         note(
-          "These cells draw on earlier runs: ",
+          "These cells have results from earlier runs: ",
           joined(
             earlier.map((cell) => [cellLink(cell.name), " from ", runLink(runAt(cell.from))]),
             "; ",

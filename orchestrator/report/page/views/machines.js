@@ -4,7 +4,7 @@ import { seriesPlots, trendPlots } from "../script/charts.js";
 import { cells, data } from "../script/data.js";
 import { code, joined } from "../script/dom.js";
 import { filterBar, rangeMenu, shownRuns } from "../script/filters.js";
-import { cellsOf, pressing, sectionViews } from "../script/findings.js";
+import { cellsOf, sectionViews, urgentSections } from "../script/findings.js";
 import { grid } from "../script/grid.js";
 import { table } from "../script/lists.js";
 import { cellLink, keysOf, link, runLink, webLink } from "../script/names.js";
@@ -40,7 +40,7 @@ export function cellView(cell) {
         ["repeat", repeatCommand(cell)],
       ),
       section({ title: "Runs", aside: filterBar(rangeMenu()) }, grid([cell], shown)),
-      sectionViews(pressing, {
+      sectionViews(urgentSections, {
         chosen: [cell],
         fits: (finding) => cellsOf(finding).length,
         open: 1,
@@ -99,7 +99,7 @@ export function runnerView(name) {
         "jobs",
         `${plural(jobs.length, "job")}: ${count("passed")} passed, ${count("failed")} failed, ${count("machine")} broken by the machine`,
       ]),
-      sectionViews(pressing, { fits: (finding) => finding.runner === name }),
+      sectionViews(urgentSections, { fits: (finding) => finding.runner === name }),
       section({ title: "Jobs" }, table("jobs", columns, jobs)),
     ],
   };

@@ -1,11 +1,11 @@
-// The first view: the verdict, the matrix, and what needs a person.
+// The first view: the verdict, the matrix, and the urgent findings.
 
 import { hrefWith } from "../script/address.js";
 import { trendPlots } from "../script/charts.js";
 import { data, lastRun, runs } from "../script/data.js";
 import { element } from "../script/dom.js";
 import { cellMenu, chosenCells, filterBar, rangeMenu, shownRuns } from "../script/filters.js";
-import { informing, pressing, sectionViews, sizeText } from "../script/findings.js";
+import { plainSections, sectionViews, sizeText, urgentSections } from "../script/findings.js";
 import { grid } from "../script/grid.js";
 import { withRunLink } from "../script/names.js";
 import { crumbs, heading, section, sign } from "../script/widgets.js";
@@ -23,14 +23,14 @@ function chips(views) {
   return element(
     "nav",
     { class: "chips", "aria-label": "Findings" },
-    pressing.filter((_, index) => views[index]).map(chip),
+    urgentSections.filter((_, index) => views[index]).map(chip),
   );
 }
 
 export function overview() {
   const { verdict, title, headline, news, base } = data.head;
   const chosen = chosenCells();
-  const findings = sectionViews(pressing, { chosen });
+  const findings = sectionViews(urgentSections, { chosen });
   return {
     title: `${VERDICTS[verdict]}: ${title}`,
     tab: "overview",
@@ -52,7 +52,7 @@ export function overview() {
         ),
       findings,
       section({ id: "trends", title: "Trends" }, trendPlots(shownRuns(), chosen)),
-      sectionViews(informing, { chosen, first: 50 }),
+      sectionViews(plainSections, { chosen, first: 50 }),
     ],
   };
 }

@@ -128,7 +128,7 @@ function tryView({ state, shard, runner, reason, url, superseded, optional }) {
   return element("div", {}, joined(words, " "), reason && `: ${reason}`, " ", webLink(url, "job"));
 }
 
-// Those that need a person first, and then the slowest.
+// The most urgent tests first, and then the slowest.
 export function testsOf(square) {
   const states = statesOf(square);
   const times = timesOf(square);

@@ -3,12 +3,12 @@
 import { seriesPlots } from "../script/charts.js";
 import { allTests, cells, data, logs, messages, runners, runs, tests } from "../script/data.js";
 import { code, element, joined } from "../script/dom.js";
-import { pressing, sectionViews } from "../script/findings.js";
+import { sectionViews, urgentSections } from "../script/findings.js";
 import { table } from "../script/lists.js";
 import { cellLink, keysOf, link, runLink, runnerLink } from "../script/names.js";
 import { heading, note, section } from "../script/widgets.js";
 import { countText } from "../script/words.js";
-import { standingAcross, standingTable } from "./tests.js";
+import { latestAcross, latestTestsTable } from "./tests.js";
 
 const FIRST_FOUND = 15;
 const FIRST_PLOTS = 3;
@@ -70,7 +70,7 @@ export function searchView(query) {
   const matches = matcher(query);
   const rows = allTests
     .filter((test) => matches(tests[test]))
-    .map((test) => standingAcross(cells, test));
+    .map((test) => latestAcross(cells, test));
   const failures = failuresWith(matches);
   const series = data.series.filter((each) =>
     matches(`${tests[each.test]} ${each.name} ${cells[each.cell].name}`),
@@ -104,12 +104,12 @@ export function searchView(query) {
       ),
     ),
     sectionViews(
-      pressing.filter(({ columns }) => !columns),
+      urgentSections.filter(({ columns }) => !columns),
       { fits, open: 0, first: 5 },
     ),
     section(
       { id: "found-tests", title: "Tests", aside: countText(rows.length) },
-      standingTable("tests", rows, cells, FIRST_FOUND),
+      latestTestsTable("tests", rows, cells, FIRST_FOUND),
     ),
     section(
       { id: "found-failures", title: "Messages and logs", aside: countText(failures.length) },

@@ -5,17 +5,17 @@ import {
   attemptsAt,
   data,
   historyOf,
+  latestOf,
   latestTime,
   logs,
   runs,
-  standingOf,
   statesOf,
   tests,
   whyOf,
 } from "../script/data.js";
 import { code, dim, element } from "../script/dom.js";
 import { cellMenu, chosenCells, filterBar, rangeMenu, shownRuns } from "../script/filters.js";
-import { isAbout, pressing, sectionViews } from "../script/findings.js";
+import { isAbout, sectionViews, urgentSections } from "../script/findings.js";
 import { grid } from "../script/grid.js";
 import { table } from "../script/lists.js";
 import {
@@ -38,7 +38,7 @@ import {
   sign,
   terms,
 } from "../script/widgets.js";
-import { durationText, urgency, wentWrong } from "../script/words.js";
+import { durationText, hasFailure, urgency } from "../script/words.js";
 import { neighbours, secondsOf, testsOf } from "./run.js";
 
 // A later run of a cell on this machine replaces the files of the one before.
@@ -65,7 +65,8 @@ function wholeLog(square, path) {
 
 function logView(square, number) {
   const log = logs.get(number);
-  if (!log) return note("This page does not have its log, for age or for room. ", wholeLog(square));
+  if (!log)
+    return note("This log was left out, as it is old or the page is full. ", wholeLog(square));
   return [
     copyable(log.text, "log"),
     log.text.includes(" bytes left out ...]") && note(wholeLog(square, log.path)),
@@ -92,7 +93,9 @@ export function resultView(square, test) {
   const states = statesOf(square);
   const state = states[test];
   const attempts = attemptsAt(square, test);
-  const others = wentWrong(state) ? testsOf(square).filter((each) => wentWrong(states[each])) : [];
+  const others = hasFailure(state)
+    ? testsOf(square).filter((each) => hasFailure(states[each]))
+    : [];
   const beside = (step) =>
     others[others.indexOf(test) + step] && keysOf(square, others[others.indexOf(test) + step]);
   const place = runs.indexOf(run);
@@ -124,7 +127,7 @@ export function resultView(square, test) {
       section(
         { id: "attempts", title: "Attempts" },
         attempts.map((attempt, index) => attemptView(square, attempt, `Attempt ${index + 1}`)),
-        wentWrong(state) &&
+        hasFailure(state) &&
           !attempts.length &&
           note("This page has no room for them. ", wholeLog(square)),
       ),
@@ -140,7 +143,7 @@ function latestTable(test, chosen) {
     return square ? { cell, square, state, seconds: latestTime(cell, test) } : [];
   });
   const why = ({ cell, square, state }) =>
-    whyOf(square, test, state) || (state === "skipped" && standingOf(cell).reasons[test]) || "";
+    whyOf(square, test, state) || (state === "skipped" && latestOf(cell).reasons[test]) || "";
   const [worst] = rows.sort((a, b) => urgency(b.state) - urgency(a.state));
   const columns = [
     { heading: "cell", value: ({ cell }) => cell.name, show: ({ cell }) => cellLink(cell.name) },
@@ -181,7 +184,7 @@ export function testView(test) {
         grid(chosen, shownRuns(), { test }),
       ),
       section({ title: "Latest results" }, view),
-      sectionViews(pressing, { chosen, fits: (finding) => isAbout(finding, test), open: 0 }),
+      sectionViews(urgentSections, { chosen, fits: (finding) => isAbout(finding, test), open: 0 }),
       section(
         { title: "Benchmarks" },
         seriesPlots("series", metricsOf(test, chosen), shownRuns()[0].index),

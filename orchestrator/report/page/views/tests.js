@@ -1,7 +1,7 @@
-// All tests as they stand, the slowest first.
+// All tests with their latest states, the slowest first.
 
 import { hrefWith } from "../script/address.js";
-import { allTests, data, latestTime, standingOf, tests } from "../script/data.js";
+import { allTests, data, latestOf, latestTime, tests } from "../script/data.js";
 import { code, element, joined } from "../script/dom.js";
 import { cellMenu, chosenCells, filterBar } from "../script/filters.js";
 import { table } from "../script/lists.js";
@@ -10,10 +10,10 @@ import { choices, crumbs, heading, note, sign } from "../script/widgets.js";
 import { countsText, countText, durationText, plural, STATES, urgency } from "../script/words.js";
 
 // One test over these cells. Its `state` is that of coverage: a pass anywhere outweighs a skip.
-export function standingAcross(chosen, test) {
+export function latestAcross(chosen, test) {
   const row = { test, counts: {}, reasons: new Set(), state: undefined };
   for (const cell of chosen) {
-    const { states, reasons } = standingOf(cell);
+    const { states, reasons } = latestOf(cell);
     const state = states[test];
     if (!state) continue;
     row.counts[state] = (row.counts[state] ?? 0) + 1;
@@ -25,7 +25,7 @@ export function standingAcross(chosen, test) {
 
 export const runsNowhere = ({ state }) => state === "skipped" || state === "not-run";
 
-export function standingTable(id, rows, chosen, first) {
+export function latestTestsTable(id, rows, chosen, first) {
   for (const row of rows)
     row.seconds = Math.max(...chosen.map((cell) => latestTime(cell, row.test) ?? 0)) || undefined;
   const columns = [
@@ -66,7 +66,7 @@ export function testsView({ group, suite, reason, on, status }) {
         (!group || data.groups[data.groupOf[test]] === group) &&
         (!suite || `${tests[test]}::`.startsWith(`${suite}::`)),
     )
-    .map((test) => standingAcross(chosen, test))
+    .map((test) => latestAcross(chosen, test))
     .filter((row) => row.state && (!reason || row.reasons.has(reason)));
   const having = (state) =>
     all.filter((row) => (state === "nowhere" ? runsNowhere(row) : row.counts[state]));
@@ -91,7 +91,7 @@ export function testsView({ group, suite, reason, on, status }) {
         "p",
         { class: "dim" },
         "Each cell's latest result, with the slowest test first. ",
-        link({ view: "cost", at: "tests" }, "The costliest"),
+        link({ view: "cost", at: "tests" }, "The most expensive"),
       ),
       choices("Show", "status", [
         ["", "all"],
@@ -100,7 +100,7 @@ export function testsView({ group, suite, reason, on, status }) {
           `${countText(count)} ${STATES[state]?.words ?? "run nowhere"}`,
         ]),
       ]),
-      standingTable("tests", rows, chosen) || note("No test fits."),
+      latestTestsTable("tests", rows, chosen) || note("No test matches."),
     ],
   };
 }
