@@ -71,6 +71,16 @@ def test_failing_and_then_skipping_is_still_a_failure(project):
     assert project.test(status=1).statuses == {"sly": "failed"}
 
 
+def test_a_failure_stands_if_the_run_ends_before_its_rerun(project):
+    suites = {
+        "first": "until test -e started; do sleep 0.01; done; false",
+        "late": "touch started; until grep -q failed out/events.jsonl; do sleep 0.01; done; false",
+    }
+    project.configure(suites, workers=2, overrides=[{"tests": "late", "reruns": 1}])
+    run = project.test("--fail-fast", status=1)
+    assert (run.statuses["late"], run.outcomes("late")) == ("failed", ["failed"])
+
+
 def test_an_override_is_stronger_than_an_option(project):
     overrides = [{"tests": "shaky", "reruns": 1}]
     project.configure({"shaky": FAILS_FIRST.format(1), "bad": "false"}, overrides=overrides)

@@ -108,6 +108,14 @@ def test_with_too_few_devices_left_the_cell_is_the_machines(project, count):
     assert "device 0 failed during the run: wrong answer" in run.problems[0]
 
 
+@pytest.mark.parametrize("faults, last, status", [(1, "passed", 0), (9, "machine", 3)])
+def test_a_machine_fault_on_a_healthy_device_gets_one_more_attempt(project, faults, last, status):
+    Nvidia(project)
+    script = f"echo >>n; test $(wc -l <n) -gt {faults} || {{ echo Disk quota exceeded; false; }}"
+    project.configure({"a": script}, device="cuda")
+    assert project.test(status=status).outcomes("a") == ["machine", last]
+
+
 def test_a_real_failure_stands_on_the_device_that_is_left(project):
     machine = Nvidia(project, count=2)
     suites = {"a": f"{break_once(machine, {'lost': 1})}; false"}

@@ -39,6 +39,13 @@ def test_a_policy_changes_the_verdict_and_not_the_status(project, policy, script
     assert run.problems == [f"{policy} is 'fail', and 1 test was {status}: t"]
 
 
+@pytest.mark.parametrize("script, status", [("exit 77", "skipped"), (SHAKY, "flaky")])
+def test_no_policy_applies_to_a_quarantined_test(project, script, status):
+    keys = {"skips": "fail", "flaky": "fail", "overrides": [{"tests": "t", "quarantine": True}]}
+    project.configure({"t": script, "good": "true"}, reruns=1, **keys)
+    assert project.test().not_passed == {"t": status}
+
+
 def test_an_override_allows_one_skip(project):
     overrides = [{"tests": "t", "skips": "allow"}]
     project.configure({"t": "exit 77", "good": "true"}, skips="fail", overrides=overrides)
@@ -96,7 +103,7 @@ def test_a_missing_shard_is_the_machines(project):
     assert "1 of its 2 shards left no result" in check(project, 3)
 
 
-def test_shards_that_were_dealt_differently_do_not_pass(project):
+def test_shards_that_were_split_differently_do_not_pass(project):
     for name in "abcd":
         project.script(f"bin/{name}", "true")
     project.configure([{"name": "p", "programs": "bin/*"}])

@@ -87,6 +87,32 @@ def test_a_step_but_no_health_check_failing_on_two_runners_ends_retries(user, gi
     assert ("'driver' failed on both runner-" in outcome.text) == (tries == 2)
 
 
+def test_a_step_that_fails_twice_on_one_runner_is_still_retried(user, github):
+    def work(job):
+        job.runner, job.steps = "the-same", {"Initialize containers": "failure"}
+        return "failure"
+
+    Matrix(github, {"b200": [work, work, "passed"]})
+    assert user.dispatch().cells == {"b200": ["machine", "machine", "passed"]}
+
+
+def test_a_job_that_timed_out_has_failed_and_is_not_retried(user, github):
+    Matrix(github, {"b200": [lambda job: "timed_out", "passed"]})
+    assert user.dispatch(status=1).cells == {"b200": ["failed"]}
+
+
+@pytest.mark.parametrize("verdicts", [("machine", "failed"), ("failed", "machine")])
+def test_a_job_is_not_retried_if_one_of_its_results_is_the_codes_fault(user, github, verdicts):
+    def work(job):
+        files = {f"{n}/result.json": result_json(job, "b200", v) for n, v in enumerate(verdicts)}
+        job.run.upload("gridci-result-b200-1", files)
+        return "failure"
+
+    matrix = Matrix(github, {"b200": [work, "passed"]})
+    user.dispatch(status=1)
+    assert matrix.tries == {"b200": 1}
+
+
 def test_a_lost_runner_is_recognised_without_annotations(user, github):
     Matrix(github, {"b200": ["lost", "passed"]})
     github.fail("annotations", refusal(403, "Resource not accessible by personal access token"), 9)
