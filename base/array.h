@@ -30,6 +30,13 @@
     for (__typeof__(*(array)->items) *item = (array)->items;                                       \
          item && item < (array)->items + (array)->count; item++)
 
+/* Appends the items of another array. */
+#define array_append(arena, array, other)                                                          \
+    do {                                                                                           \
+        array_each (each_, other)                                                                  \
+            array_push(arena, array, *each_);                                                      \
+    } while (0)
+
 struct strings ARRAY_OF(const char *);
 
 static inline void *array_make_room(struct arena *arena, void *items, size_t count,

@@ -52,9 +52,11 @@ enum cell_state {
 enum blame { BLAME_CODE, BLAME_MACHINE };
 
 /* Their names in files and messages; each list ends with NULL. */
-extern const char *const outcome_names[], *const excuse_names[], *const test_status_names[],
-                                                                     *const cell_state_names[],
-                                                                         *const blame_names[];
+extern const char *const outcome_names[];
+extern const char *const excuse_names[];
+extern const char *const test_status_names[];
+extern const char *const cell_state_names[];
+extern const char *const blame_names[];
 
 /* Bit N stands for the device with index N. */
 typedef uint64_t device_set;

@@ -16,8 +16,7 @@ struct strings failures_of_cell(struct arena *arena, const struct cell_result *r
             continue;
         const struct attempt *failure = test_last_failure(*test);
         if (failure && failure->predecessors)
-            array_each (earlier, &failure->predecessors->latest)
-                array_push(arena, &ids, *earlier);
+            array_append(arena, &ids, &failure->predecessors->latest);
         array_push(arena, &ids, (*test)->id);
     }
     return ids;
@@ -72,8 +71,7 @@ const struct failed_cell *failures_find(struct arena *arena, const struct failur
         if (found->seed != cell->seed)
             found->seed = SEEDS_DIFFER;
         whole |= !cell->tests.count;
-        array_each (id, &cell->tests)
-            array_push(arena, &found->tests, *id);
+        array_append(arena, &found->tests, &cell->tests);
     }
     if (whole)
         found->tests = (struct strings){0};

@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 #include <stdlib.h>
+#include <sys/param.h>
 
 #include "base/text.h"
 #include "results/formats.h"
@@ -33,8 +34,7 @@ const char *junit_first_line(struct arena *arena, const char *text)
 {
     text += strspn(text, " \t\r\n");
     size_t length = strcspn(text, "\r\n");
-    return length ? arena_copy(arena, text, length < LONGEST_MESSAGE ? length : LONGEST_MESSAGE)
-                  : NULL;
+    return length ? arena_copy(arena, text, MIN(length, LONGEST_MESSAGE)) : NULL;
 }
 
 /* GoogleTest's first line is only the place, as in "gemm.cc:12", and Catch2's only a heading. */

@@ -154,7 +154,7 @@ bool format_read_junit(struct arena *arena, const struct buffer *text, const cha
     finish(&reading);
     if (!result->tests.count && !result->problems.count && !result->shard && !reading.interrupted)
         array_push(arena, &result->problems, {BLAME_CODE, "no test ran"});
-    result->started = reading.started ? reading.started : result->started;
+    result->started = reading.started ?: result->started;
     result->versions = reading.versions;
     result->foreign = true;
     result->state = cell_result_decide(result);

@@ -21,7 +21,7 @@ size_t log_share(const struct cell_result *result, size_t budget)
     return MAX(MIN(budget / MAX(count, 1), LARGEST_SHARE), SMALLEST_SHARE);
 }
 
-void log_add_ends(struct buffer *ends, const char *text, size_t length, size_t size)
+static void add_ends(struct buffer *ends, const char *text, size_t length, size_t size)
 {
     size_t head = length > size ? size / 4 : length;
     unicode_add_printable(ends, text, head);
@@ -53,7 +53,7 @@ void log_read(const struct cell_result *result, const char *log, size_t size, st
     if (!log)
         return;
     if (!result->folder) {
-        log_add_ends(ends, log, strlen(log), size);
+        add_ends(ends, log, strlen(log), size);
         return;
     }
     SCOPED_ARENA(scratch);
@@ -61,5 +61,5 @@ void log_read(const struct cell_result *result, const char *log, size_t size, st
     struct error error;
     const char *path = path_join(&scratch, result->folder, log);
     if (is_file_within(result->folder, path) && file_read(path, LARGEST_LOG, &whole, &error))
-        log_add_ends(ends, buffer_text(&whole), whole.length, size);
+        add_ends(ends, buffer_text(&whole), whole.length, size);
 }

@@ -7,12 +7,11 @@
 /* How much of each of a result's logs to take, so that together they come to about `budget`. */
 size_t log_share(const struct cell_result *result, size_t budget);
 
-/* Adds about `size` bytes of `text` at most: its start and, as errors come last, its longer end. */
-void log_add_ends(struct buffer *ends, const char *text, size_t length, size_t size);
-
-/* Whether a log had its middle left out, by the call above or when it was saved. */
+/* Whether a log had its middle left out, by log_read or when it was saved. */
 bool log_is_cut(const char *text);
 
-/* log_add_ends for the `log` of an attempt or a problem, made printable. One that lies outside the
- * folder is not read. */
+/*
+ * Adds about `size` bytes of the `log` of an attempt or a problem, made printable: its start and,
+ * as errors come last, more of its end. A log outside the results folder is not read.
+ */
 void log_read(const struct cell_result *result, const char *log, size_t size, struct buffer *ends);

@@ -56,9 +56,9 @@ static bool supersedes(const struct cell_result *a, const struct cell_result *b)
 
 static void merge_facts(struct job_facts *facts, const struct job_facts *job)
 {
-    facts->attempt = job->attempt ? job->attempt : facts->attempt;
+    facts->attempt = job->attempt ?: facts->attempt;
     facts->runner = job->runner && *job->runner ? job->runner : facts->runner;
-    facts->url = job->url ? job->url : facts->url;
+    facts->url = job->url ?: facts->url;
     facts->queue_seconds = job->queue_seconds > 0 ? job->queue_seconds : facts->queue_seconds;
     if (facts->seconds > 0 && job->seconds > facts->seconds)
         facts->setup_seconds += job->seconds - facts->seconds;
@@ -68,10 +68,10 @@ static void merge_facts(struct job_facts *facts, const struct job_facts *job)
 static void merge_origin(struct matrix_run *run, const struct cell_result *result)
 {
     struct run_origin *origin = &run->origin;
-    origin->key = origin->key ? origin->key : result->origin.key;
-    origin->branch = origin->branch ? origin->branch : result->origin.branch;
-    origin->commit = origin->commit ? origin->commit : result->origin.commit;
-    origin->url = origin->url ? origin->url : result->origin.url;
+    origin->key = origin->key ?: result->origin.key;
+    origin->branch = origin->branch ?: result->origin.branch;
+    origin->commit = origin->commit ?: result->origin.commit;
+    origin->url = origin->url ?: result->origin.url;
     if (result->started && (!run->started || result->started < run->started))
         run->started = result->started;
 }
@@ -85,8 +85,8 @@ void matrix_run_add(struct matrix_run *run, struct cell_result *result, const st
         struct cell_result *other = *entry;
         if (other->superseded || !cell_results_are_of_one_part(result, other))
             continue;
-        result->matrix = result->matrix ? result->matrix : other->matrix;
-        other->matrix = other->matrix ? other->matrix : result->matrix;
+        result->matrix = result->matrix ?: other->matrix;
+        other->matrix = other->matrix ?: result->matrix;
         result->optional = other->optional = result->optional || other->optional;
         (supersedes(result, other) ? other : result)->superseded = true;
     }
@@ -126,7 +126,7 @@ void matrix_run_add_loss(struct matrix_run *run, const char *name, const char *s
 void matrix_run_add_job(struct matrix_run *run, const char *name, const char *conclusion,
                         const char *url)
 {
-    struct outside_job job = {name, conclusion ? conclusion : "unfinished", url};
+    struct outside_job job = {name, conclusion ?: "unfinished", url};
     array_each (earlier, &run->jobs) {
         if (text_equal(earlier->name, name)) {
             *earlier = job;

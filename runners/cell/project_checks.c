@@ -34,7 +34,7 @@ static const char *try_script(const struct project_checks *checks, const struct 
     if (attempt.outcome == OUTCOME_PASSED)
         return NULL;
     struct strings secrets = secrets_find(arena, &environment, &checks->cell->secrets);
-    const char *why = arena_format(arena, "%s%s%s", attempt.message ? attempt.message : "it failed",
+    const char *why = arena_format(arena, "%s%s%s", attempt.message ?: "it failed",
                                    *last_line ? ": " : "", last_line);
     return secrets_hide_text(arena, &secrets, why);
 }
@@ -81,7 +81,7 @@ void project_checks_run(struct arena *arena, struct loop *loop, const struct cel
     array_each (step, &cell->checks) {
         if (obstacle || loop->stop_requests ||
             health_checks_policy(policies, step->name) == CHECK_POLICY_OFF)
-            add_unchecked(arena, cell, step, obstacle ? obstacle : "interrupted", health);
+            add_unchecked(arena, cell, step, obstacle ?: "interrupted", health);
         else
             checks_add(arena, &health->checks, policies, try_check(&checks, step));
     }

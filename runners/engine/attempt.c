@@ -105,7 +105,7 @@ static enum next_attempt follow_failure(struct job *job, struct ending *ending,
         return NEXT_IN_NEW_PROCESS;
     }
     bool again = ending->rerun || test_count_failures(job->test) < (size_t)job->settings->reruns;
-    return !again ? NEXT_NONE : crowded ? NEXT_ALONE : NEXT_IN_NEW_PROCESS;
+    return again ? NEXT_IN_NEW_PROCESS : NEXT_NONE;
 }
 
 int job_count_rounds(const struct job *job)
@@ -226,4 +226,11 @@ void attempt_excuse(struct job *job, size_t index, enum excuse excuse)
     run_emit(job->suite->record->run, &(struct event){EVENT_TEST_EXCUSED, .test = job->test,
                                                       .attempt.excused = excuse, .index = index});
     job->suite->record->failures += job_is_red(job);
+}
+
+void attempt_excuse_failures(struct job *job, enum excuse excuse)
+{
+    for (size_t i = 0; i < job->test->attempts.count; i++)
+        if (attempt_counts_against(&job->test->attempts.items[i]))
+            attempt_excuse(job, i, excuse);
 }

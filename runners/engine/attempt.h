@@ -36,5 +36,6 @@ enum next_attempt attempt_record(struct job *job, struct ending *ending, struct 
 /* Removes a job from its queue. If it was waiting for a rerun, its attempts so far decide. */
 void attempt_give_up(struct job *job);
 
-/* Stops the attempt at `index` from counting against the job. */
+/* Stops the attempt at `index`, or every failure so far, from counting against the job. */
 void attempt_excuse(struct job *job, size_t index, enum excuse excuse);
+void attempt_excuse_failures(struct job *job, enum excuse excuse);

@@ -115,8 +115,7 @@ static bool probe(struct run *run, int device)
     enum device_health state = watch_probe(run->blame->watch, device, &findings);
     if (run->loop->stop_requests)
         return true;
-    array_each (check, &findings.checks)
-        array_push(run->arena, &run->health->checks, *check);
+    array_append(run->arena, &run->health->checks, &findings.checks);
     if (findings.checks.count)
         run_health_changed(run);
 
@@ -178,7 +177,7 @@ static device_set suspects_of_skips(const struct run *run)
     array_each (test, &run->result->tests)
         array_each (attempt, &(*test)->attempts)
             if (attempt->outcome == OUTCOME_SKIPPED && !(*test)->details.expected_failure)
-                devices |= attempt->devices ? attempt->devices : ~(device_set)0;
+                devices |= attempt->devices ?: ~(device_set)0;
     return devices ? watch_suspects(run->blame->watch, devices) : 0;
 }
 

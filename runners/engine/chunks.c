@@ -77,7 +77,7 @@ static void enqueue(struct arena *arena, struct schedule *schedule, const struct
         bool is_ranked = chunk->profile->workers > 1 && chunk->profile->feeding != FEED_STREAM;
         array_push(arena, &pieces, {is_ranked ? chunk->jobs.seconds : 0, i});
     }
-    partition_longest_first(&pieces, &(double){0}, 1);
+    pieces_sort_longest_first(&pieces);
     array_each (piece, &pieces)
         TAILQ_INSERT_TAIL(&schedule->waiting, chunks->items[piece->index], link);
 }

@@ -111,6 +111,11 @@ void helpers_run(struct suite_run *suite, const struct helpers *helpers)
     pool_run(suite_loop(suite), &tasks, os_processor_count());
 }
 
+void helpers_run_one(struct suite_run *suite, struct helper *helper)
+{
+    helpers_run(suite, &(struct helpers){&helper, 1});
+}
+
 bool helper_check(const struct helper *helper, struct error *error)
 {
     const struct attempt *attempt = &helper->attempt;

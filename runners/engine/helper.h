@@ -30,6 +30,7 @@ struct helper {
 };
 struct helpers ARRAY_OF(struct helper *);
 
+void helpers_run_one(struct suite_run *suite, struct helper *helper);
 void helpers_run(struct suite_run *suite, const struct helpers *helpers);
 
 /* Whether a user's program passed. If not, the error says how it ended, and what it printed. */

@@ -61,7 +61,7 @@ static const char *install_guards(struct suite_run *suite)
     const char *words[] = {os_program(), GUARDS_INSTALL_COMMAND, folder, NULL};
     struct helper helper = {"guards",
                             .command = {words, &suite->environment, suite->suite->folder}};
-    helpers_run(suite, &(struct helpers){&(struct helper *){&helper}, 1});
+    helpers_run_one(suite, &helper);
     if (helper.attempt.outcome != OUTCOME_PASSED)
         return text_starts_with(helper.output, ERROR_START)
                    ? text_trim(suite->arena, helper.output + strlen(ERROR_START))

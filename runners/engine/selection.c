@@ -258,7 +258,7 @@ void selection_order(struct arena *arena, struct suite_run *suite, struct jobs *
             array_push(arena, &order,
                        {-text_index(suite->jobs.items[i]->test->id, sequence->items), i});
     if (sequence->count)
-        partition_longest_first(&order, &(double){0}, 1);
+        pieces_sort_longest_first(&order);
     array_each (piece, &order)
         array_push(arena, jobs, suite->jobs.items[piece->index]);
 }

@@ -16,11 +16,10 @@ struct strings shell_command(struct arena *arena, const struct environment *envi
         bash = environment_find_program(arena, &own, "/", "bash");
 
     struct strings command = {0};
-    array_push(arena, &command, bash ? bash : "/bin/sh");
+    array_push(arena, &command, bash ?: "/bin/sh");
     struct strings options =
         text_split(arena, bash ? "--noprofile --norc -e -o pipefail -c" : "-e -c", " ");
-    array_each (option, &options)
-        array_push(arena, &command, *option);
+    array_append(arena, &command, &options);
     array_push(arena, &command, script);
     return command;
 }

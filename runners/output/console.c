@@ -83,7 +83,7 @@ static void show_attempt(struct terminal *terminal, const struct attempt *attemp
     if (!outcome_is_plain(attempt->outcome))
         terminal_print(terminal, STYLE_PLAIN, ": %s", outcome_names[attempt->outcome]);
     terminal_print(terminal, STYLE_PLAIN, "%s%s\n", attempt->message ? ": " : "",
-                   attempt->message ? attempt->message : "");
+                   attempt->message ?: "");
 }
 
 static void show_step(struct run *run, const struct event *event)

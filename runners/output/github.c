@@ -96,7 +96,7 @@ static void add_failure(const struct run *run, struct buffer *page, const char *
     folder_read_log(run, log, LOG_END_SIZE, &output);
     buffer_format(page, "<details><summary><b>%s</b> ", label);
     add_line(page, "<code>", name, "</code></summary><pre>");
-    add_line(page, "", message ? message : "", "&#10;");
+    add_line(page, "", message ?: "", "&#10;");
     add_text(page, buffer_text(&output), output.length, true);
     add_line(page, "</pre>Repeat: <code>", command, "</code></details>\n");
 }

@@ -31,8 +31,7 @@ static bool start(struct worker *worker, struct error *error)
     struct arena *arena = &worker->arena;
     const struct suite *suite = worker->suite->suite;
     struct strings words = {0};
-    array_each (word, &suite->wrapper)
-        array_push(arena, &words, *word);
+    array_append(arena, &words, &suite->wrapper);
     array_push(arena, &words, path_join(arena, suite->folder, worker_first_job(worker)->name));
     array_each (word, &suite->arguments)
         array_push(arena, &words, with_metrics_file(worker, *word));

@@ -81,8 +81,11 @@ def test_timings_balance_the_shards(project):
 
 
 def test_the_longest_of_the_last_run_start_first(project):
-    programs(project, {"a": "true", "b": "true", "c": "true", "z": "sleep 0.5"}, workers=2)
+    programs(project, dict.fromkeys("abcz", "true"), workers=2)
     project.test()
+    events = [json.loads(line) for line in (project / "out/events.jsonl").read_text().splitlines()]
+    slow = [{**e, "seconds": 9999} if e.get("id") == "s::bin/z" else e for e in events]
+    project.write("out/events.jsonl", "".join(json.dumps(event) + "\n" for event in slow))
     project.test()
     started = (project / "out/events.jsonl").read_text().split('"attempt-started"')[1]
     assert "s::bin/z" in started.splitlines()[0]

@@ -50,9 +50,7 @@ void recheck_accept(struct job *job, const struct recheck *recheck, enum excuse 
 {
     const struct suite_kind *kind = job->suite->record->kind;
     recheck_record(job, recheck, NULL);
-    for (size_t i = 0; i < job->test->attempts.count; i++)
-        if (attempt_counts_against(&job->test->attempts.items[i]))
-            attempt_excuse(job, i, excuse);
+    attempt_excuse_failures(job, excuse);
     if (kind->recorded)
         kind->recorded(job);
 }

@@ -21,12 +21,6 @@ struct review {
     struct suspects plain, unpoisoned, padded, traced, after_others, incompatible, unchecked;
 };
 
-static void add_to_stage(struct review *review, struct suspects *stage,
-                         const struct suspect *suspect)
-{
-    array_push(review->arena, stage, *suspect);
-}
-
 static struct guard_evidence evidence_of(const struct job *job)
 {
     return job->record->evidence ? *job->record->evidence : (struct guard_evidence){0};
@@ -86,13 +80,13 @@ static void try_plain(struct review *review)
         suspect->plain = suspect->job->record->recheck;
         bool was_skipped = suspect->job->test->status == TEST_SKIPPED;
         if (was_skipped ? is_clean(plain) || has_failed(suspect->job) : plain->expected_failure)
-            add_to_stage(review, &review->unchecked, suspect);
+            array_push(review->arena, &review->unchecked, *suspect);
         else if (suspect->first.finding)
-            add_to_stage(review, &review->padded, suspect);
+            array_push(review->arena, &review->padded, *suspect);
         else if (is_clean(plain))
-            add_to_stage(review,
-                         review->suite->sanitized ? &review->incompatible : &review->unpoisoned,
-                         suspect);
+            array_push(review->arena,
+                       review->suite->sanitized ? &review->incompatible : &review->unpoisoned,
+                       *suspect);
     }
 }
 
@@ -105,7 +99,7 @@ static void try_unpoisoned(struct review *review)
         suspect->depends_on_poison =
             !has_failed(suspect->job) || evidence.nans < suspect->first.nans;
         bool is_bug = suspect->depends_on_poison || evidence.is_fault;
-        add_to_stage(review, is_bug ? &review->padded : &review->incompatible, suspect);
+        array_push(review->arena, is_bug ? &review->padded : &review->incompatible, *suspect);
     }
 }
 
@@ -124,14 +118,14 @@ static void try_padded(struct review *review)
         struct guard_evidence evidence = evidence_of(job);
         if (evidence.is_fault && evidence.has_graphs && is_clean(&suspect->plain) &&
             !suspect->depends_on_poison)
-            add_to_stage(review, &review->incompatible, suspect);
+            array_push(review->arena, &review->incompatible, *suspect);
         else if (evidence.finding)
             explain(job, evidence.finding);
         else if (has_failed(job) && suspect->depends_on_poison)
             explain(job, describe_unwritten(job->suite->arena, evidence.clue));
         else if (suspect->first.finding || suspect->first.is_fault)
-            add_to_stage(review, suspect->first.is_fault ? &review->traced : &review->after_others,
-                         suspect);
+            array_push(review->arena,
+                       suspect->first.is_fault ? &review->traced : &review->after_others, *suspect);
     }
 }
 
@@ -148,7 +142,7 @@ static void try_traced(struct review *review)
                                  "read past the end of an allocation",
                                  vague + strlen(GUARDS_OUT_OF_BOUNDS)));
         else if (!has_failed(suspect->job))
-            add_to_stage(review, &review->after_others, suspect);
+            array_push(review->arena, &review->after_others, *suspect);
     }
 }
 
@@ -180,17 +174,7 @@ static void try_incompatible(struct review *review)
     array_each (suspect, &review->incompatible)
         if (has_failed(suspect->job) &&
             (evidence_of(suspect->job).is_fault || !evidence_of(suspect->job).finding))
-            add_to_stage(review, &review->unchecked, suspect);
-}
-
-static void reopen_unchecked(struct job *job)
-{
-    job->record->is_unchecked = true;
-    job->record->repeats = 0;
-    job->settled = false;
-    for (size_t i = 0; i < job->test->attempts.count; i++)
-        if (attempt_counts_against(&job->test->attempts.items[i]))
-            attempt_excuse(job, i, EXCUSE_GUARDS);
+            array_push(review->arena, &review->unchecked, *suspect);
 }
 
 static void rerun_unchecked(const struct review *review)
@@ -201,9 +185,13 @@ static void rerun_unchecked(const struct review *review)
     if (!unchecked->count)
         return;
     array_each (suspect, unchecked) {
-        reopen_unchecked(suspect->job);
+        struct job *job = suspect->job;
+        job->record->is_unchecked = true;
+        job->record->repeats = 0;
+        job->settled = false;
+        attempt_excuse_failures(job, EXCUSE_GUARDS);
         if (suspect - unchecked->items < UNCHECKED_TESTS_NAMED)
-            buffer_join(&names, ", ", suspect->job->test->id);
+            buffer_join(&names, ", ", job->test->id);
     }
     suite_note(suite, "%zu test%s could not run with %s, and ran without: %s%s", unchecked->count,
                text_plural(unchecked->count), suite->sanitized ? "compute-sanitizer" : "guards",

@@ -27,9 +27,14 @@ static void sort(struct pieces *pieces, int (*compare)(const void *, const void 
         qsort(pieces->items, pieces->count, sizeof *pieces->items, compare);
 }
 
-void partition_longest_first(struct pieces *pieces, double *loads, size_t count)
+void pieces_sort_longest_first(struct pieces *pieces)
 {
     sort(pieces, by_length);
+}
+
+void partition_longest_first(struct pieces *pieces, double *loads, size_t count)
+{
+    pieces_sort_longest_first(pieces);
     array_each (piece, pieces) {
         piece->part = 0;
         for (size_t part = 1; part < count; part++)
@@ -60,7 +65,7 @@ void partition_in_runs(struct pieces *pieces, double *loads, size_t count)
     array_each (piece, pieces)
         left += piece->seconds;
     double total = left;
-    sort(pieces, by_length);
+    pieces_sort_longest_first(pieces);
     struct pieces longest = {pieces->items};
     for (; longest.count < pieces->count; longest.count++) {
         double seconds = pieces->items[longest.count].seconds;

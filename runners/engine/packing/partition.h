@@ -10,6 +10,8 @@ struct piece {
 };
 struct pieces ARRAY_OF(struct piece);
 
+void pieces_sort_longest_first(struct pieces *pieces);
+
 /*
  * Assigns each piece, longest first, to the part with the least load, and leaves the pieces in that
  * order. `loads` holds the starting load of each of the `count` parts, and is updated.

@@ -58,8 +58,7 @@ struct demands slots_take(struct arena *arena, const struct slot_pool *pool, dev
                           const struct demands *demands)
 {
     struct demands taken = {0};
-    array_each (demand, demands)
-        array_push(arena, &taken, *demand);
+    array_append(arena, &taken, demands);
     if (taken.count)
         qsort(taken.items, taken.count, sizeof *taken.items, largest_first);
     return pack(&(struct packing){pool, lost}, taken.items, taken.count) ? taken

@@ -39,7 +39,7 @@ bool custom_read(struct suite_run *suite, const struct ctest_options *options,
                            arena_format(arena, "build=%s", options->build),
                            NULL};
     struct helper ctest = {"ctest", .command = {words, &suite->environment, options->folder}};
-    helpers_run(suite, &(struct helpers){(struct helper *[]){&ctest}, 1});
+    helpers_run_one(suite, &ctest);
     return read_lines(arena, folder, "PRE", &commands->before, error) &&
            read_lines(arena, folder, "POST", &commands->after, error);
 }
@@ -55,7 +55,7 @@ bool custom_run(struct suite_run *suite, const struct ctest_options *options,
         struct helper helper = {*command,
                                 .command = {words.items, &suite->environment, options->build},
                                 .is_part_of_suite = true};
-        helpers_run(suite, &(struct helpers){(struct helper *[]){&helper}, 1});
+        helpers_run_one(suite, &helper);
         if (helper.attempt.outcome == OUTCOME_PASSED)
             continue;
         if (helper.attempt.outcome != OUTCOME_INTERRUPTED)

@@ -194,10 +194,8 @@ static const char *group_key(struct arena *arena, const struct entry *entry,
     find_assignments(&entry->command, &program);
     for (size_t i = 0; i <= program; i++)
         value_append(arena, key, value_string(arena, entry->command.items[i]));
-    for (size_t i = 0; i < COUNT_OF(shared); i++) {
-        const struct value *value = value_get(entry->properties, shared[i]);
-        value_append(arena, key, value ? value : &value_null);
-    }
+    for (size_t i = 0; i < COUNT_OF(shared); i++)
+        value_append(arena, key, value_get(entry->properties, shared[i]) ?: &value_null);
     return json_text(arena, key);
 }
 
@@ -242,14 +240,14 @@ static void add_entry(struct scan *scan, struct entry *entry)
     struct group *group = NULL;
     for (size_t i = scan->groups.count; i-- && !group;)
         group = text_equal(scan->groups.items[i]->key, key) ? scan->groups.items[i] : NULL;
-    group = group ? group : add_group(scan, entry, &call, key);
+    group = group ?: add_group(scan, entry, &call, key);
     if (!group || (call.output && !gtest_report_check(call.output, &error))) {
         count_reason(scan, "of the arguments or variables");
         return;
     }
     entry->warm = (struct native_case){arena_string(arena, call.name), &group->program,
                                        .file = entry->file, .line = entry->line};
-    const char *output = call.output ? call.output : group->program.output;
+    const char *output = call.output ?: group->program.output;
     if (output)
         gtest_report_want(arena, &entry->warm, output, NULL);
     array_push(scan->scratch, &group->entries, entry);

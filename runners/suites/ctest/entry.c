@@ -48,12 +48,9 @@ static struct entry *read_entry(struct arena *arena, const struct value *graph,
     entry->name = value_get_text(test, "name", "");
     entry->command = launcher_unwrap(arena, value_get_strings(arena, test, "command"));
     entry->properties = value_map(arena);
-    const struct value *properties = value_get(test, "properties");
-    array_each (property, &(properties ? properties : &value_null)->items) {
-        const struct value *value = value_get(*property, "value");
+    array_each (property, value_get_items(test, "properties"))
         value_put(arena, entry->properties, value_get_text(*property, "name", ""),
-                  value ? value : &value_null);
-    }
+                  value_get(*property, "value") ?: &value_null);
     entry->folder = value_get_text(entry->properties, "WORKING_DIRECTORY", NULL);
     read_place(arena, graph, test, entry);
     return entry;
@@ -73,7 +70,7 @@ static int compare_roles(const void *left, const void *right)
     const struct role *a = left;
     const struct role *b = right;
     int order = a->type != b->type ? (int)a->type - (int)b->type : strcmp(a->name, b->name);
-    return order ? order : (a->index > b->index) - (a->index < b->index);
+    return order ?: (a->index > b->index) - (a->index < b->index);
 }
 
 static struct roles list_roles(struct arena *arena, const struct entries *entries)
@@ -156,8 +153,7 @@ bool entries_read(struct arena *arena, const char *text, size_t length, struct e
         error->status = STATUS_FAILED;
         return false;
     }
-    const struct value *tests = value_get(root, "tests");
-    array_each (test, &(tests ? tests : &value_null)->items)
+    array_each (test, value_get_items(root, "tests"))
         array_push(arena, entries, read_entry(arena, value_get(root, "backtraceGraph"), *test));
     link_entries(arena, entries);
     return true;

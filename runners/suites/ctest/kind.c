@@ -27,7 +27,7 @@ struct build {
 };
 
 /* A worker's state. It has either `batch` or `watch`. */
-struct process {
+struct ctest_worker {
     struct batch *batch;
     struct verdict_watch *watch;
 };
@@ -42,8 +42,7 @@ static bool from_command(struct arena *arena, const struct strings *words, bool 
         return false;
     array_push(arena, &suite->command, program);
     array_push(arena, &suite->subjects, ".");
-    array_each (argument, &arguments)
-        array_push(arena, &suite->subjects, *argument);
+    array_append(arena, &suite->subjects, &arguments);
     return true;
 }
 
@@ -76,11 +75,9 @@ static void leave_to_ctest(struct arena *arena, const struct ctest_options *opti
     entry->command = (struct strings){0};
     for (const char *c = entry->name; *c; c++)
         buffer_format(&pattern, "\\%c", *c);
-    array_each (word, &options->words)
-        array_push(arena, &entry->command, *word);
+    array_append(arena, &entry->command, &options->words);
     struct strings words = text_split(arena, "--output-on-failure --no-tests=error -FA . -R", " ");
-    array_each (word, &words)
-        array_push(arena, &entry->command, *word);
+    array_append(arena, &entry->command, &words);
     array_push(arena, &entry->command, arena_format(arena, "^%s$", buffer_text(&pattern)));
     entry->folder = options->folder;
 
@@ -270,11 +267,11 @@ static void read_generated_spec(struct job *job)
 
 static void read_output(struct worker *worker, const char *bytes, size_t length)
 {
-    const struct process *process = worker->state;
-    if (process->batch)
-        batch_read(process->batch, bytes, length);
+    const struct ctest_worker *state = worker->state;
+    if (state->batch)
+        batch_read(state->batch, bytes, length);
     else
-        verdict_read(process->watch, bytes, length);
+        verdict_read(state->watch, bytes, length);
 }
 
 static bool is_script_without_shebang(const char *path)
@@ -289,17 +286,15 @@ static bool is_script_without_shebang(const char *path)
 static struct strings command_of(struct worker *worker, const struct entry *entry)
 {
     struct strings words = {0};
-    array_each (word, &worker->suite->suite->wrapper)
-        array_push(&worker->arena, &words, *word);
+    array_append(&worker->arena, &words, &worker->suite->suite->wrapper);
     if (is_script_without_shebang(entry->command.items[0]))
         array_push(&worker->arena, &words, "/bin/sh");
-    array_each (word, &entry->command)
-        array_push(&worker->arena, &words, *word);
+    array_append(&worker->arena, &words, &entry->command);
     early_exit_prepare(worker, entry, &words);
     return words;
 }
 
-static bool spawn_process(struct worker *worker, struct process *process, struct error *error)
+static bool spawn_process(struct worker *worker, struct ctest_worker *state, struct error *error)
 {
     struct arena *arena = &worker->arena;
     const struct build *build = worker->suite->state;
@@ -314,18 +309,18 @@ static bool spawn_process(struct worker *worker, struct process *process, struct
         return false;
     if (worker->feeding == FEED_BATCH) {
         discovered_set_variables(arena, entry, &worker->environment);
-        return (process->batch = batch_start(worker, error)) != NULL;
+        return (state->batch = batch_start(worker, error)) != NULL;
     }
     entry->warm.record = NULL; /* it writes its own report */
     worker_leave_services(worker);
-    return (process->watch = verdict_watch(worker, entry, error)) &&
+    return (state->watch = verdict_watch(worker, entry, error)) &&
            worker_spawn(worker, command_of(worker, entry).items, entry->folder, error);
 }
 
 static bool start(struct worker *worker, struct error *error)
 {
-    struct process *process = worker->state = arena_new(&worker->arena, struct process);
-    if (spawn_process(worker, process, error))
+    struct ctest_worker *state = worker->state = arena_new(&worker->arena, struct ctest_worker);
+    if (spawn_process(worker, state, error))
         return true;
     place_test(worker_first_job(worker)->detail);
     return false;
@@ -334,17 +329,17 @@ static bool start(struct worker *worker, struct error *error)
 static void judge(struct worker *worker, const struct process_end *end, struct ending *ending)
 {
     const struct build *build = worker->suite->state;
-    const struct process *process = worker->state;
+    const struct ctest_worker *state = worker->state;
     const struct job *job = worker_current_job(worker);
     struct attempt *attempt = &ending->attempt;
-    if (process->batch) {
-        batch_judge(process->batch, end, ending);
+    if (state->batch) {
+        batch_judge(state->batch, end, ending);
         return;
     }
     if (!job)
         return;
     const struct entry *entry = job->detail;
-    verdict_apply(process->watch, end, attempt);
+    verdict_apply(state->watch, end, attempt);
     if (outcome_is_failure(attempt->outcome))
         place_test(entry);
     if (end->timed_out && test_count_failures(job->test) < (size_t)build->options.timeout_reruns)

@@ -14,8 +14,7 @@ static const char *definition(const struct strings *command, const char *name)
 static void add_list(struct arena *arena, const char *list, struct strings *words)
 {
     struct strings items = text_split(arena, list, ";");
-    array_each (item, &items)
-        array_push(arena, words, *item);
+    array_append(arena, words, &items);
 }
 
 struct strings launcher_unwrap(struct arena *arena, struct strings command)

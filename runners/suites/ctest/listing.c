@@ -87,7 +87,7 @@ bool ctest_list(struct suite_run *suite, const struct ctest_options *options,
         return true;
     words.items[1] = "-N";
     buffer_truncate(&answer, 0);
-    helpers_run(suite, &(struct helpers){(struct helper *[]){&tests}, 1});
+    helpers_run_one(suite, &tests);
     omissions_add_unavailable(suite->arena, buffer_text(&answer), entries);
     return helper_check(&tests, error);
 }

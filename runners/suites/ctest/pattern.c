@@ -51,7 +51,7 @@ static struct piece single(struct node *node)
 
 static void fail(struct compiler *compiler, const char *message)
 {
-    compiler->message = compiler->message ? compiler->message : message;
+    compiler->message = compiler->message ?: message;
     compiler->at = "";
 }
 

@@ -59,8 +59,7 @@ static void gather(struct arena *arena, const char *path, int depth, struct valu
 {
     struct error error;
     const struct value *root = depth < DEEPEST ? document_load(arena, path, &error) : NULL;
-    const struct value *own = value_get(root, "testPresets");
-    array_each (preset, &(own ? own : &value_null)->items)
+    array_each (preset, value_get_items(root, "testPresets"))
         value_put(arena, presets, value_get_text(*preset, "name", ""), *preset);
     struct strings included = value_get_strings(arena, root, "include");
     array_each (file, &included)
@@ -77,8 +76,8 @@ static const struct value *look_up(const struct value *presets, const char *name
     if (found || !parents)
         return found;
     array_each (parent, &parents->items)
-        found = found ? found : look_up(presets, (*parent)->text, key, depth + 1);
-    return found ? found : look_up(presets, parents->text, key, depth + 1);
+        found = found ?: look_up(presets, (*parent)->text, key, depth + 1);
+    return found ?: look_up(presets, parents->text, key, depth + 1);
 }
 
 static bool add_spec_file(struct arena *arena, const struct value *spec, const char *folder,

@@ -14,8 +14,7 @@ struct demands demands_of(struct arena *arena, const struct entry *entry)
     struct demands demands = {0};
     const struct value *groups = value_get(entry->properties, "RESOURCE_GROUPS");
     for (size_t group = 0; groups && group < groups->items.count; group++) {
-        const struct value *requirements = value_get(groups->items.items[group], "requirements");
-        array_each (requirement, &(requirements ? requirements : &value_null)->items)
+        array_each (requirement, value_get_items(groups->items.items[group], "requirements"))
             array_push(arena, &demands,
                        {group, value_get_text(*requirement, ".type", ""),
                         value_get_number(*requirement, "slots", 1)});
@@ -38,7 +37,7 @@ static bool read_resource(struct arena *arena, const char *type, const struct va
     if (!id || id->type != VALUE_STRING || !*id->text || strpbrk(id->text, ",;"))
         return error_at(error, id ? id->at : written->at,
                         "a resource needs an id, which is a string such as \"0\", not %s",
-                        value_describe(arena, id ? id : &value_null));
+                        value_describe(arena, id ?: &value_null));
     if (slots && (slots->type != VALUE_NUMBER || slots->number < 0))
         return error_at(error, slots->at, "slots must be a number that is 0 or more, not %s",
                         value_describe(arena, slots));
@@ -78,7 +77,7 @@ static const char *device_id(struct suite_run *suite, enum device_kind kind, siz
     struct arena *arena = suite->arena;
     const char *variable = kind == DEVICE_HIP ? "HIP_VISIBLE_DEVICES" : "CUDA_VISIBLE_DEVICES";
     const char *inherited = environment_get(&suite->environment, variable);
-    struct strings ids = text_split(arena, inherited ? inherited : "", ", ");
+    struct strings ids = text_split(arena, inherited ?: "", ", ");
     bool listed = (kind == DEVICE_CUDA || kind == DEVICE_HIP) && index < ids.count;
     return listed ? ids.items[index] : arena_format(arena, "%zu", index);
 }

@@ -39,8 +39,8 @@ static int compare_caseless(const void *left, const void *right)
     const struct native_case *a = *(struct native_case *const *)left;
     const struct native_case *b = *(struct native_case *const *)right;
     int order = strcasecmp(a->name, b->name);
-    order = order ? order : strcmp(a->name, b->name);
-    return order ? order : (a->index > b->index) - (a->index < b->index);
+    order = order ?: strcmp(a->name, b->name);
+    return order ?: (a->index > b->index) - (a->index < b->index);
 }
 
 /* Cases may differ only in tags or class; those with one name become one. */
@@ -99,8 +99,7 @@ static bool select_cases(struct batch *batch, struct strings *words, struct erro
     struct arena *arena = &batch->worker->arena;
     const struct program *program = batch->program;
     if (batch->members.count == program->cases.count) {
-        array_each (word, &program->selectors)
-            array_push(arena, words, *word);
+        array_append(arena, words, &program->selectors);
         return true;
     }
     batch->members.count =

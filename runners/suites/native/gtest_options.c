@@ -83,8 +83,7 @@ void gtest_select(struct batch *batch, struct strings *words)
     struct worker *worker = batch->worker;
     struct arena *arena = &worker->arena;
     if (is_whole_list(batch)) {
-        array_each (word, &batch->program->selectors)
-            array_push(arena, words, *word);
+        array_append(arena, words, &batch->program->selectors);
         return;
     }
     SCOPED_BUFFER(flag);

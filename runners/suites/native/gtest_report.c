@@ -209,7 +209,7 @@ static struct xml_element *assemble_suite(struct arena *arena, struct job **jobs
     struct xml_element *suite = NULL;
     for (size_t i = 0; i < count && !suite; i++)
         suite = record_of(jobs[i])->suite;
-    suite = suite ? suite : make_element(arena, "testsuite");
+    suite = suite ?: make_element(arena, "testsuite");
     struct xml_element **end = append(&suite->children, suite->children);
     for (size_t i = 0; i < count; i++)
         end = append(end, final_entry(arena, jobs[i]));
@@ -222,7 +222,7 @@ static struct xml_element *assemble(struct arena *arena, struct job **jobs, size
     struct xml_element *root = NULL;
     for (size_t i = 0; i < count && !root; i++)
         root = record_of(jobs[i])->root;
-    root = root ? root : make_element(arena, "testsuites");
+    root = root ?: make_element(arena, "testsuites");
     struct xml_element **end = append(&root->children, root->children);
     for (size_t first = 0, next = 1; first < count; first = next++) {
         while (next < count && in_one_suite(jobs[first], jobs[next]))
@@ -273,7 +273,7 @@ static int compare_placed(const void *left, const void *right)
     const struct placed *a = left;
     const struct placed *b = right;
     int order = strcmp(a->path, b->path);
-    return order ? order : (a->index > b->index) - (a->index < b->index);
+    return order ?: (a->index > b->index) - (a->index < b->index);
 }
 
 void gtest_reports_write(struct suite_run *suite)

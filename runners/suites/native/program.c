@@ -23,11 +23,9 @@ bool program_take_arguments(struct suite_run *suite, const struct strings *words
 struct strings program_command(struct arena *arena, const struct program *program)
 {
     struct strings words = {0};
-    array_each (word, &program->wrapper)
-        array_push(arena, &words, *word);
+    array_append(arena, &words, &program->wrapper);
     array_push(arena, &words, program->path);
-    array_each (word, &program->arguments)
-        array_push(arena, &words, *word);
+    array_append(arena, &words, &program->arguments);
     return words;
 }
 
@@ -79,8 +77,7 @@ bool programs_list(struct suite_run *suite, const struct programs *programs, str
         const struct program *program = *each;
         const char *path = arena_format(&scratch, "%s/%zu.xml", folder, paths.count);
         struct strings words = program_command(&scratch, program);
-        array_each (word, &program->selectors)
-            array_push(&scratch, &words, *word);
+        array_append(&scratch, &words, &program->selectors);
         program->framework->ask_for_list(&scratch, path, &words);
         struct helper *helper = arena_new(&scratch, struct helper);
         *helper = (struct helper){program->name,

@@ -48,11 +48,9 @@ static bool takes_value(const char *option)
     static const char options[] =
         "-u --unset -C --chdir -n --adjustment --server-num -s --server-args -f --auth-file -e "
         "--error-file -w --wait --with --with-editable --with-requirements --from -p --python "
-        "--extra "
-        "--no-extra --group --no-group --only-group --package --project --directory --env-file "
-        "--index "
-        "--index-url --extra-index-url --default-index --index-strategy --resolution --prerelease "
-        "--config-file --cache-dir --environment --manifest-path --venv";
+        "--extra --no-extra --group --no-group --only-group --package --project --directory "
+        "--env-file --index --index-url --extra-index-url --default-index --index-strategy "
+        "--resolution --prerelease --config-file --cache-dir --environment --manifest-path --venv";
     return text_index(option, text_split(&scratch, options, " ").items) >= 0;
 }
 
@@ -101,11 +99,9 @@ bool pytest_from_command(struct arena *arena, const struct strings *words, bool 
 struct strings pytest_command_of(struct arena *arena, const struct suite *suite)
 {
     struct strings words = {0};
-    array_each (word, &suite->command)
-        array_push(arena, &words, *word);
+    array_append(arena, &words, &suite->command);
     if (!words.count)
         array_push(arena, &words, "pytest");
-    array_each (word, &suite->subjects)
-        array_push(arena, &words, *word);
+    array_append(arena, &words, &suite->subjects);
     return words;
 }

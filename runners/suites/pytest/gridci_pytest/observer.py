@@ -158,9 +158,8 @@ class Observer:
         outcome, reason = case.judge()
         self._case = None
         # pytest-timeout goes on after a timeout too, and later tests may need this process's state.
-        can_continue = (rerun or outcome == "skipped") and "own_timeout" not in self.requests[
-            case.item
-        ]
+        is_pytests_timeout = "own_timeout" not in self.requests[case.item]
+        can_continue = is_pytests_timeout and (rerun or outcome == "skipped")
         self.damaged = bool(case.fault) or (case.timed_out and not can_continue)
         self.outcome = outcome
         details: Message = {"record": self._recorder.save(case.reports)}

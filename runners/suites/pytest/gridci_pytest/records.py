@@ -45,16 +45,8 @@ class Recorder:
     ) -> None:
         each = warning_message
         if when != "config":
-            self._warnings.append(
-                (
-                    str(each.message),
-                    each.category.__name__,
-                    each.filename,
-                    each.lineno,
-                    when,
-                    nodeid,
-                )
-            )
+            place = each.filename, each.lineno
+            self._warnings.append((str(each.message), each.category.__name__, *place, when, nodeid))
 
     def forget_warnings(self) -> None:
         self._warnings.clear()
