@@ -36,5 +36,5 @@ benchmarks_reader google_benchmark_read, nvbench_read, pytest_benchmark_read;
 /* A copy of the string at `key`, or NULL. */
 const char *benchmarks_text(struct arena *arena, const struct value *map, const char *key);
 
-/* Leaves out one whose value is not finite. */
+/* Ignores a metric whose value is not finite. */
 void benchmark_add(struct arena *arena, struct benchmark *benchmark, struct metric metric);

@@ -25,7 +25,7 @@ static bool is_aggregate(const struct value *entry, const char *name)
     return text_equal(value_get_text(entry, "aggregate_name", ""), name);
 }
 
-/* Of the repetitions, which --benchmark_report_aggregates_only leaves out. */
+/* The median of the repetitions, or the reported one with --benchmark_report_aggregates_only. */
 static struct metric summarise(struct arena *arena, const struct values *entries,
                                const struct field *field)
 {

@@ -14,5 +14,5 @@ struct metric {
 };
 struct metrics ARRAY_OF(struct metric);
 
-/* It sorts the values. NaN if there are none. */
+/* Sorts the values in place. NaN if there are none. */
 double metric_median(double *values, size_t count);

@@ -13,7 +13,7 @@ static double start_step(struct run *run, const char *name)
     return clock_now();
 }
 
-/* It has passed if `problem` has no message. */
+/* The step has passed if `problem` has no message. */
 static void end_step(struct run *run, double started, struct problem problem)
 {
     struct attempt attempt = {problem.message ? OUTCOME_FAILED : OUTCOME_PASSED,
@@ -98,7 +98,7 @@ static bool run_round(struct comparison *comparison, bool new_goes_first)
     return true;
 }
 
-/* The default budget stretches to the fewest rounds that can find anything. */
+/* The default budget is extended to the fewest rounds that can show a difference. */
 static void run_rounds(struct comparison *comparison)
 {
     const struct settings *settings = &comparison->run->cell->settings;

@@ -10,7 +10,7 @@
 
 #include "runners/output/run.h"
 
-/* As run_cell, which is all that it does for a cell without `against`. */
+/* As run_cell. For a cell without `against` it does nothing more. */
 bool compare_run_cell(struct arena *arena, struct supervisor *supervisor, const struct cell *cell,
                       const struct run_options *options, struct cell_result *result,
                       struct error *error);

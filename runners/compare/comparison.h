@@ -7,7 +7,7 @@
 struct comparison {
     struct run *run;
     struct old_commit commit;
-    const char *name; /* of that, for messages */
+    const char *name; /* of the old commit, for messages */
     struct side old, new;
     struct separation separation;
     struct measures measures;
@@ -15,7 +15,7 @@ struct comparison {
     bool old_is_set_up, new_is_set_up;
     bool is_warm;   /* both sides have run, and each its own code */
     double seconds; /* that the rounds took */
-    /* The first of each side. One with no message is none. */
+    /* Each side's first problem; no message if it had none. */
     struct problem old_problem, new_problem;
 };
 

@@ -1,4 +1,4 @@
-/* What a comparison comes to for its cell. */
+/* Turns a comparison's findings into its cell's notes and problems. */
 #include <math.h>
 
 #include "base/clock.h"
@@ -13,7 +13,7 @@ static bool is_gated(const struct measure *measure)
            !measure->settings->quarantine;
 }
 
-/* A test of which the old side knows nothing may be in another of its shards. */
+/* In a shard, a test that the old side lacks may be in another of its shards, so it is left out. */
 static void list_the_rest(struct comparison *comparison)
 {
     SCOPED_ARENA(scratch);
@@ -56,7 +56,7 @@ static void check_regressions(struct comparison *comparison)
                     comparison_percent(run->arena, measure_ratio(worst)), count > 1 ? ", ..." : "");
 }
 
-/* What could not be compared is no fault of the code, and yet must not pass a gate. */
+/* A failure to compare is not the code's fault, but must not pass a gate either. */
 static void report_gap(struct run *run, bool refuses, struct problem problem)
 {
     problem.is_usage_error = problem.blame == BLAME_CODE;
@@ -96,7 +96,7 @@ static void check_old_side(struct comparison *comparison)
     }
 }
 
-/* A failure that the cell's own run has not shown is one all the same. */
+/* A failure during the measurements counts, even if the cell's own run then passed. */
 static void check_new_side(struct comparison *comparison)
 {
     struct run *run = comparison->run;

@@ -14,8 +14,8 @@ static double value_as(const struct metric *metric, const struct metric *like)
                : NAN;
 }
 
-static struct measure *enter(struct measures *measures, const struct test *test,
-                             const struct metric *metric)
+static struct measure *find_or_add(struct measures *measures, const struct test *test,
+                                   const struct metric *metric)
 {
     array_each (known, &measures->all)
         if (!isnan(value_as(metric, &(*known)->metric)) && text_equal((*known)->test, test->id))
@@ -30,7 +30,7 @@ void measures_list_old(struct measures *measures, const struct tests *tests)
 {
     array_each (test, tests)
         array_each (metric, &(*test)->details.metrics)
-            enter(measures, *test, metric)->on_old = true;
+            find_or_add(measures, *test, metric)->on_old = true;
 }
 
 static const struct settings *settings_of(struct arena *arena, const struct cell *cell,
@@ -48,7 +48,7 @@ void measures_list_new(struct measures *measures, const struct tests *tests,
 {
     array_each (test, tests) {
         array_each (metric, &(*test)->details.metrics) {
-            struct measure *measure = enter(measures, *test, metric);
+            struct measure *measure = find_or_add(measures, *test, metric);
             measure->on_new = true;
             measure->given_up |= metric->value < 0 || measure->metric.value < 0;
             measure->settings = settings_of(measures->arena, cell, *test);
@@ -57,7 +57,7 @@ void measures_list_new(struct measures *measures, const struct tests *tests,
     }
 }
 
-/* A test's metrics are neighbours, so that is enough to have it there once. */
+/* A test's metrics are adjacent, so only the last id can be a duplicate. */
 static void add_id(struct arena *arena, struct strings *ids, const char *id)
 {
     if (!ids->count || ids->items[ids->count - 1] != id)
@@ -155,14 +155,14 @@ static void put_ratio(struct arena *arena, struct value *map, const char *key, d
 static struct value *describe(struct arena *arena, struct measure *measure)
 {
     const struct paired *paired = &measure->paired;
-    bool turned = measure->metric.higher_is_better;
+    bool is_inverted = measure->metric.higher_is_better;
     struct value *map = value_map(arena);
     value_put_text(arena, map, "test", measure->test);
     value_put_text(arena, map, "metric", measure->metric.name);
     if (measure_is_paired(measure)) {
         put_ratio(arena, map, "ratio", measure_ratio(measure));
-        put_ratio(arena, map, "low", ratio_of(measure, turned ? paired->high : paired->low));
-        put_ratio(arena, map, "high", ratio_of(measure, turned ? paired->low : paired->high));
+        put_ratio(arena, map, "low", ratio_of(measure, is_inverted ? paired->high : paired->low));
+        put_ratio(arena, map, "high", ratio_of(measure, is_inverted ? paired->low : paired->high));
         value_put_text(arena, map, "finding", paired_finding_names[paired->finding]);
         value_put_number(arena, map, "rounds", (double)paired->changes.count);
         put_number(arena, map, "old", metric_median(measure->olds.items, measure->olds.count));
@@ -171,7 +171,7 @@ static struct value *describe(struct arena *arena, struct measure *measure)
         put_number(arena, map, measure->on_old ? "old" : "new", measure->metric.value);
     }
     value_put_text(arena, map, "unit", measure->metric.unit);
-    value_put_text(arena, map, "better", turned ? "higher" : "lower");
+    value_put_text(arena, map, "better", is_inverted ? "higher" : "lower");
     return map;
 }
 

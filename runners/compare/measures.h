@@ -22,7 +22,7 @@ struct measures {
     size_t fewest_rounds; /* that give an interval; 0 before the first */
 };
 
-/* These say which metrics each side has. The tests are borrowed, and the old ones come first. */
+/* These record which metrics each side has. The tests are borrowed. Call them in this order. */
 void measures_list_old(struct measures *measures, const struct tests *tests);
 void measures_list_new(struct measures *measures, const struct tests *tests,
                        const struct cell *cell);
@@ -40,7 +40,7 @@ static inline bool measure_is_paired(const struct measure *measure)
     return measure->on_old && measure->on_new;
 }
 
-/* Of new to old. */
+/* New divided by old. */
 double measure_ratio(const struct measure *measure);
 
 /* The keys of result.json. `summary` is the start of its `comparison`. */

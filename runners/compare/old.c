@@ -56,8 +56,9 @@ static void remove_unused(const char *cache)
 }
 
 /*
- * It is kept, so that the next build there is incremental. Within the project, builds that search
- * for sources would find it, and its own tools would find the project's configuration above them.
+ * The checkout is kept, so that the next build there is incremental. It lies outside the project,
+ * where builds that search for sources would find it, and its tools would find the project's
+ * configuration.
  */
 static const char *choose_place(struct arena *arena, const char *scratch, struct old_commit *old)
 {
@@ -77,7 +78,7 @@ static const char *choose_place(struct arena *arena, const char *scratch, struct
     return arena_format(arena, "%s/%.12s", path_resolve(arena, cache), name);
 }
 
-/* A path that the old checkout lacks stays, as that of the user's data or environment must. */
+/* Paths that the old checkout lacks, such as the user's data or environment, are not moved. */
 static const char *move_paths(struct arena *arena, const struct roots *roots, const char *text)
 {
     SCOPED_BUFFER(moved);
@@ -170,8 +171,7 @@ static struct cell *cell_of_project(struct arena *arena, const struct roots *roo
     options.folder = folder;
     options.trigger.ignore_unknown_inputs = true;
     options.trigger.set = (struct strings){0};
-    array_each (assignment, &project->options.trigger.set)
-        array_push(arena, &options.trigger.set, *assignment);
+    array_append(arena, &options.trigger.set, &project->options.trigger.set);
     array_push(arena, &options.trigger.set, arena_format(arena, "github.workspace=%s", roots->old));
 
     const char *name = strrchr(path_absolute(arena, project->path), '/') + 1;

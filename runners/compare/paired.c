@@ -62,8 +62,8 @@ static void judge(struct arena *scratch, struct paired *metric, size_t rank)
                       (metric->low >= -limit && metric->high <= limit);
 }
 
-/* A rate that is worked out from a time can be wrong only when that is. */
-static bool are_twins(const struct paired *a, const struct paired *b)
+/* A rate that is computed from a time has the same changes, so the two count as one metric. */
+static bool have_same_changes(const struct paired *a, const struct paired *b)
 {
     bool same = a->changes.count == b->changes.count;
     for (size_t i = 0; same && i < a->changes.count; i++)
@@ -77,7 +77,7 @@ size_t paired_judge(struct paired *const *metrics, size_t count)
     size_t distinct = 0;
     for (size_t i = 0; i < count; i++) {
         size_t first = 0;
-        while (first < i && !are_twins(metrics[first], metrics[i]))
+        while (first < i && !have_same_changes(metrics[first], metrics[i]))
             first++;
         distinct += first == i;
     }

@@ -17,13 +17,13 @@
 
 #include "base/array.h"
 
-/* That any interval of a comparison ever misses its true change. */
+/* The chance that any interval of a comparison ever misses its true change. */
 #define PAIRED_ERROR_CHANCE 0.05
 
 enum paired_finding { PAIRED_UNCLEAR, PAIRED_BETTER, PAIRED_WORSE };
 extern const char *const paired_finding_names[];
 
-/* One metric. A change is the logarithm of a ratio, turned so that above 0 is worse. */
+/* One metric. A change is the logarithm of a ratio, signed so that above 0 is worse. */
 struct paired {
     double threshold;                /* the share that matters, such as 0.02 */
     struct ARRAY_OF(double) changes; /* one for each round */
@@ -35,7 +35,7 @@ struct paired {
     bool settled; /* its interval is all within the threshold, or all beyond it */
 };
 
-/* Rounds count from 0, in twos that have opposite orders. `coin` is tossed anew for each two. */
+/* Rounds count from 0, in pairs with opposite orders. `coin` is tossed again for each pair. */
 static inline bool paired_new_goes_first(size_t round, bool coin)
 {
     return coin != (round % 2);

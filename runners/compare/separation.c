@@ -18,11 +18,11 @@
 #define FILE_CLOCK_TICK 0.02
 enum { LARGEST_TRACE = 64 << 20, SHORTEST_DIGEST = 24 };
 
-static const char python_part[] = {
+static const char sitecustomize[] = {
 #include "runners/compare/sitecustomize.py.bytes"
 };
 
-/* Those that go by content are shared, so that the same kernel is also tuned the same. */
+/* Caches that are keyed by content stay shared, so that the same kernel is tuned the same. */
 static const char *const caches_by_name[] = {"TORCH_EXTENSIONS_DIR", "FLASHINFER_WORKSPACE_BASE",
                                              "CUPY_CACHE_DIR"};
 
@@ -48,30 +48,31 @@ void separation_before_old(struct separation *separation, struct side *old)
 
 void separation_before_new(struct separation *separation, struct side *old)
 {
-    move_variables(separation, old); /* its set-up has made more for them to name */
+    move_variables(separation, old); /* its set-up may have made more of the paths exist */
     clock_gettime(CLOCK_REALTIME, &separation->split_at);
     loop_pause(old->parent->loop, FILE_CLOCK_TICK);
 }
 
-static const char *lead(struct arena *arena, const char *folder, const char *others)
+static const char *prepend_path(struct arena *arena, const char *folder, const char *others)
 {
     return others && *others ? arena_format(arena, "%s:%s", folder, others) : folder;
 }
 
 /* A suite may have a PYTHONPATH of its own, which replaces the side's. */
-static void offer_python_part(const struct separation *separation, struct side *side)
+static void add_to_python_path(const struct separation *separation, struct side *side)
 {
     struct arena *arena = side->parent->arena;
     environment_set(
         arena, &side->environment, "PYTHONPATH",
-        lead(arena, separation->folder, environment_get(&side->environment, "PYTHONPATH")));
+        prepend_path(arena, separation->folder, environment_get(&side->environment, "PYTHONPATH")));
     struct cell *cell = cell_copy(arena, side->cell);
     array_each (suite, &cell->suites) {
         const char *own = value_get_text(suite->settings.env, "PYTHONPATH", NULL);
         if (!own || text_equal(own, value_get_text(cell->settings.env, "PYTHONPATH", "")))
             continue;
         struct value *variables = value_copy(arena, suite->settings.env);
-        value_put_text(arena, variables, "PYTHONPATH", lead(arena, separation->folder, own));
+        value_put_text(arena, variables, "PYTHONPATH",
+                       prepend_path(arena, separation->folder, own));
         suite->settings.env = variables;
     }
     side->cell = cell;
@@ -96,16 +97,16 @@ static void begin(const struct separation *separation, struct side *side, const 
     if (other)
         environment_set(
             arena, &side->environment, "GRIDCI_OTHER_ROOTS",
-            lead(arena, other, environment_get(&side->environment, "GRIDCI_OTHER_ROOTS")));
-    offer_python_part(separation, side);
+            prepend_path(arena, other, environment_get(&side->environment, "GRIDCI_OTHER_ROOTS")));
+    add_to_python_path(separation, side);
     trace_as(separation, side, name);
 }
 
-static bool write_python_part(struct arena *arena, const struct separation *separation,
-                              struct error *error)
+static bool write_sitecustomize(struct arena *arena, const struct separation *separation,
+                                struct error *error)
 {
-    return file_write(path_join(arena, separation->folder, "sitecustomize.py"), python_part,
-                      sizeof python_part - 1, error);
+    return file_write(path_join(arena, separation->folder, "sitecustomize.py"), sitecustomize,
+                      sizeof sitecustomize - 1, error);
 }
 
 bool separation_begin_trace(struct separation *separation, struct side *old, struct side *new,
@@ -115,9 +116,9 @@ bool separation_begin_trace(struct separation *separation, struct side *old, str
     if (!(separation->folder = run_make_folder(run, run->arena, error)))
         return false;
     begin(separation, old, "old", separation->roots.old, separation->roots.new);
-    /* The new side is not led anywhere, as the cell's own run will not be. */
+    /* The new side is not redirected, because the cell's own run will not be. */
     begin(separation, new, "new", separation->roots.new, NULL);
-    return write_python_part(run->arena, separation, error);
+    return write_sitecustomize(run->arena, separation, error);
 }
 
 static int compare_paths(const void *a, const void *b)
@@ -125,7 +126,7 @@ static int compare_paths(const void *a, const void *b)
     return strcmp(*(const char *const *)a, *(const char *const *)b);
 }
 
-/* NULL unless the line names a file. One that is named from some folder is the side's own. */
+/* The file that a line of the trace names, or NULL. A relative path is in the side's own folder. */
 static const char *path_in(struct arena *arena, const struct side *side, const char *line)
 {
     static const char *const marks[] = {"calling init: ", "initialize program: ", "import: "};
@@ -246,7 +247,7 @@ bool separation_confine(struct separation *separation, struct side *old, bool tr
     begin(separation, old, traced ? "old" : NULL, separation->roots.old, separation->roots.new);
     clock_gettime(CLOCK_REALTIME, &separation->split_at);
     return file_make_folders(separation->folder, error) &&
-           write_python_part(old->parent->arena, separation, error);
+           write_sitecustomize(old->parent->arena, separation, error);
 }
 
 const char *separation_find_foreign(const struct separation *separation, const struct side *old)

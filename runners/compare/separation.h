@@ -1,7 +1,7 @@
 /*
- * Each side must run its own code. What can be is led to the side's own checkout: Python's
- * imports, and the caches that go by a module's name. For the rest, the warm-up is traced: glibc's
- * loader and Python name the files that they load.
+ * Each side must run its own code. Python's imports, and caches that are keyed by a module's name,
+ * are redirected to the side's own checkout. For the rest, the warm-up is traced: glibc's loader
+ * and Python log the files that they load.
  */
 #pragma once
 
@@ -12,7 +12,7 @@
 
 struct separation {
     struct roots roots;
-    const char *folder;       /* for the traces, and Python's part */
+    const char *folder;       /* for the traces and sitecustomize.py */
     struct timespec split_at; /* when the old side had been set up, and the new one had not begun */
 };
 
@@ -22,7 +22,7 @@ void separation_before_new(struct separation *separation, struct side *old);
 bool separation_begin_trace(struct separation *separation, struct side *old, struct side *new,
                             struct error *error);
 
-/* Once both have run. That they share a file of the project's is a usage error. */
+/* Call it when both have run. It is a usage error if they shared one of the project's files. */
 bool separation_end_trace(struct separation *separation, struct side *old, struct side *new,
                           struct error *error);
 

@@ -45,6 +45,7 @@ static struct inner *inner_new(struct arena *arena, struct side *side, const str
         .health = parent->health,
         .health_environment = parent->health_environment,
     };
+    run_find_secrets(&inner->run, &inner->run.environment);
     return inner;
 }
 

@@ -12,7 +12,7 @@ struct side {
     struct step_processes processes;
 };
 
-/* What came of running something on a side. */
+/* The result of running something on a side. */
 struct side_result {
     struct tests tests;
     struct problem problem; /* its first problem or failed test; no message if there was none */
@@ -29,5 +29,5 @@ struct side_result side_tear_down(struct side *side);
  */
 struct side_result side_measure(struct arena *arena, struct side *side, const struct strings *ids);
 
-/* Gives the result's problem as one that lasts, with its log among the cell's own results. */
+/* Returns a lasting copy of the result's problem, with its log saved in the cell's results. */
 struct problem side_keep_problem(struct side *side, const struct side_result *result);

@@ -45,15 +45,15 @@ class OwnCode:
         return spec
 
 
-def make_way() -> None:
-    """For the module of the same name that this one hides, if there is one."""
+def import_hidden_module() -> None:
+    """Imports the module of the same name that this one hides, if there is one."""
     sys.path[:] = [folder for folder in sys.path if folder != os.path.dirname(__file__)]
     if PathFinder.find_spec(__name__):
         del sys.modules[__name__]
         import_module(__name__)
 
 
-make_way()
+import_hidden_module()
 if OWN:
     sys.path[:] = map(own, sys.path)
     sys.meta_path.insert(0, OwnCode())

@@ -110,7 +110,7 @@ static bool link_repository(const struct git *source, const char *commit, const 
 static bool check_out(const struct git *source, const char *commit, const char *root,
                       struct error *error);
 
-/* One that the user has not checked out stays empty, as it is for them. */
+/* A submodule that the user has not checked out stays empty. */
 static bool check_out_submodule(const struct git *source, const struct git *target,
                                 const char *commit, const char *path, struct error *error)
 {

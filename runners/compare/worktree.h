@@ -11,15 +11,14 @@
 
 #include "base/process/loop.h"
 
-/* The full id of `revision` in the repository around `folder`. That it has none is a usage error.
- */
+/* The full id of `revision` in the repository around `folder`. An unknown one is a usage error. */
 const char *worktree_resolve(struct arena *arena, struct loop *loop, const char *folder,
                              const char *revision, struct error *error);
 
 /*
  * Puts `commit`, a full id, into `root`, which is absolute, with the submodules that the user has
  * checked out, in place of whatever was there. Returns what `folder` is in there, which that commit
- * may lack. A commit whose files cannot be had is STATUS_MACHINE.
+ * may lack. A commit whose files cannot be fetched is STATUS_MACHINE.
  *
  * One process at a time may use a `root` again, even after a kill. Files that are the same then
  * keep their times and ignored files stay, so a build there is incremental.

@@ -17,13 +17,13 @@ static bool read_metric(struct arena *arena, const char *line, struct metric *me
     struct error error;
     const struct value *map =
         json_parse(&scratch, line, strlen(line), (struct position){0}, &error);
-    /* Its author is there to be told, and a rate that is taken for a time is judged backwards. */
+    /* `better` is required, because a rate that is taken for a time would be judged backwards. */
     return result_json_get_metric(arena, map, metric) &&
            (metric->higher_is_better || text_equal(value_get_text(map, "better", ""), "lower"));
 }
 
 /* With four significant digits and all whole ones, and no exponent unless it is far from 1. */
-static const char *spell(struct arena *arena, double number)
+static const char *format_number(struct arena *arena, double number)
 {
     double magnitude = floor(log10(fabs(number)));
     if (fabs(magnitude) > 12)
@@ -37,8 +37,8 @@ static const char *spell(struct arena *arena, double number)
 const char *metrics_text(struct arena *arena, const struct metric *metric)
 {
     bool joined = text_index(metric->unit, (const char *const[]){"", "x", "%", NULL}) >= 0;
-    const char *text =
-        arena_format(arena, "%s%s%s", spell(arena, metric->value), joined ? "" : " ", metric->unit);
+    const char *text = arena_format(arena, "%s%s%s", format_number(arena, metric->value),
+                                    joined ? "" : " ", metric->unit);
     double percent = 100 * fabs(metric->spread / metric->value);
     return isfinite(percent) ? arena_format(arena, "%s +/- %.1f%%", text, percent) : text;
 }
@@ -60,7 +60,7 @@ void metrics_print(const struct test *test, struct terminal *terminal)
     terminal_print(terminal, STYLE_PLAIN, "\n");
 }
 
-/* All are of the one test, so each has its benchmark in its name. Gives what is no tool's. */
+/* Names each metric after its benchmark. Returns the documents that no benchmark tool wrote. */
 static struct strings take_benchmarks(struct run *run, struct arena *scratch, const char *text,
                                       const char *id, struct metrics *metrics)
 {
@@ -81,7 +81,7 @@ static struct strings take_benchmarks(struct run *run, struct arena *scratch, co
     return others;
 }
 
-/* A tool may keep every sample, which is far more than anyone would save from an editor. */
+/* A tool's file may hold every sample, and so be larger than document_read_text allows. */
 static bool read_text(const char *path, struct buffer *text, struct error *error)
 {
     if (!file_read(path, LARGEST_FILE, text, error))
@@ -107,9 +107,9 @@ struct metrics metrics_read(struct run *run, const char *path, const char *id, b
     unlink(path);
 
     size_t refused = 0;
-    bool is_a_tools = benchmarks_are_in(buffer_text(&text));
-    struct strings lines = is_a_tools ? take_benchmarks(run, &scratch, text.bytes, id, &metrics)
-                                      : text_split(&scratch, buffer_text(&text), "\r\n");
+    bool is_from_tool = benchmarks_are_in(buffer_text(&text));
+    struct strings lines = is_from_tool ? take_benchmarks(run, &scratch, text.bytes, id, &metrics)
+                                        : text_split(&scratch, buffer_text(&text), "\r\n");
     array_each (line, &lines) {
         struct metric metric;
         if (read_metric(run->arena, *line, &metric))

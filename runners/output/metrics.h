@@ -1,5 +1,4 @@
-/* Measurements that a test hands in, in a file of its temporary folder: lines of JSON, or what a
- * benchmark tool writes. */
+/* The metrics that a test writes to a file: lines of JSON, or a benchmark tool's output. */
 #pragma once
 
 #include "runners/output/state.h"
@@ -17,5 +16,7 @@ const char *metrics_text(struct arena *arena, const struct metric *metric);
 /* Prints nothing if it has none. */
 void metrics_print(const struct test *test, struct terminal *terminal);
 
-/* Consumes the file of the test `id`, if there is one. Without `keep` it gives nothing. */
+/*
+ * Reads and removes the file of the test `id`, if there is one. Without `keep` it only removes it.
+ */
 struct metrics metrics_read(struct run *run, const char *path, const char *id, bool keep);

@@ -1,5 +1,4 @@
-/* Keeping secrets out of saved logs and artifacts, which GitHub does not mask as it masks its own.
- */
+/* Hides secrets in saved logs and artifacts, which GitHub does not mask. */
 #pragma once
 
 #include "base/process/capture.h"

@@ -116,7 +116,18 @@ def test_an_optional_cell_may_leave_no_result_and_explains_no_failed_job(optiona
     optional.gridci("report", "--check", status=status)
 
 
-def test_a_suites_activate_is_its_own_and_its_failure_spares_the_others(project):
+def test_the_plan_makes_a_cell_optional_though_its_result_does_not_say_so(optional):
+    optional.gridci("plan", "--out", "plan")
+    optional.gridci("test", "--cell", "n1", "--out", "r/1")
+    result = optional.test("--cell", "n2", status=1).result
+    del result["optional"]
+    optional.write("r/2/result.json", json.dumps(result))
+    needs = json.dumps({"plan": {"result": "success"}, "cells": {"result": "success"}})
+    report = optional.json("report", "--import", "r", "--plan", "plan", "--needs", needs, "--check")
+    assert report["verdict"] == "passed"
+
+
+def test_a_suites_activate_is_its_own_and_its_failure_does_not_stop_the_others(project):
     suites = [
         {"name": "a", "activate": 'export V="$V $E a"', "env": {"E": "e"}, "run": 'echo "$V" >a'},
         {"name": "broken", "activate": "false", "run": "touch broken"},

@@ -3,8 +3,7 @@
 
 #include "runners/suites/ctest/entry.h"
 
-/* Adds the variable or the argument, if any, with which the program shows that it ran to its end.
- */
+/* Adds the variable or argument, if any, that makes the program show that it ran to its end. */
 void early_exit_prepare(struct worker *worker, const struct entry *entry, struct strings *command);
 
 /* Amends the attempt of an entry that has exited with status 0. */

@@ -4,7 +4,6 @@ import json
 import random
 import signal
 import sys
-import time
 
 import pytest
 from differential import compare
@@ -222,15 +221,14 @@ def test_ctrl_c_lets_a_slow_teardown_end(project):
         import pytest, time
         @pytest.fixture
         def server():
-            yield open("up", "w")
+            yield
             time.sleep(3)
             open("down", "w")
-        def test_a(server): time.sleep(60)
+        def test_a(server): open("up", "w"), time.sleep(60)
         """,
     )
     with project.start("test", "--device", "cpu", "--", sys.executable, "-m", "pytest") as process:
         assert eventually((project / "up").exists)
-        time.sleep(0.5)
         process.send_signal(signal.SIGINT)
         process.communicate()
     assert (project / "down").exists()
