@@ -127,6 +127,15 @@ def test_the_plan_makes_a_cell_optional_though_its_result_does_not_say_so(option
     assert report["verdict"] == "passed"
 
 
+@pytest.mark.parametrize("optional_attempt", [1, 2])
+def test_a_cell_is_optional_if_any_try_at_it_says_so(optional, optional_attempt):
+    result = optional.test("--cell", "n2", status=1).result
+    for attempt in 1, 2:
+        facts = {"run": {"id": "7", "attempt": attempt}, "optional": attempt == optional_attempt}
+        optional.write(f"r/{attempt}/result.json", json.dumps({**result, **facts}))
+    assert optional.json("report", "--import", "r", "--check")["verdict"] == "passed"
+
+
 def test_a_suites_activate_is_its_own_and_its_failure_does_not_stop_the_others(project):
     suites = [
         {"name": "a", "activate": 'export V="$V $E a"', "env": {"E": "e"}, "run": 'echo "$V" >a'},
