@@ -72,6 +72,7 @@ static struct prober *make_local_prober(struct invocation *invocation,
         .project_file = input->project.path,
         .event = options->event,
         .inputs = options->inputs,
+        .command = options->after_dashes,
         .machine_retries = input->cell->settings.machine_retries,
     };
     return guardian_start(invocation->arena, supervisor, error)

@@ -32,6 +32,39 @@ static void print_tests(const struct bisection *bisection, const char *label,
             ids->count > 1 ? arena_format(bisection->arena, " and %zu more", ids->count - 1) : "");
 }
 
+static bool has_ever_passed(const struct bisection *bisection, const char *id)
+{
+    array_each (probe, &bisection->progress->probes) {
+        const struct probe_test *test = probe_find_test(*probe, id);
+        if (test && test->counts.passes)
+            return true;
+    }
+    return false;
+}
+
+/* Why the first bad commit may not have the bug that the bad end shows. */
+static void print_doubt(const struct bisection *bisection, const struct probe *probe)
+{
+    const char *doubt = NULL;
+    array_each (wanted, &bisection->symptom.tests) {
+        const struct probe_test *test = probe ? probe_find_test(probe, wanted->id) : NULL;
+        if (!test || !test->counts.failures)
+            continue;
+        if (wanted->may_be_absent && !test->unstarted && !has_ever_passed(bisection, test->id))
+            doubt =
+                arena_format(bisection->arena, "%s is new here, so the bug may be older", test->id);
+        else if (!symptom_messages_match(test->message, wanted->message))
+            doubt =
+                arena_format(bisection->arena,
+                             "The bad end fails differently, so it may have a later bug: %.300s",
+                             wanted->message ?: "failed");
+        else
+            return;
+    }
+    if (doubt)
+        SAY(bisection, STYLE_YELLOW, "%s\n", doubt);
+}
+
 static void print_found(const struct bisection *bisection)
 {
     const struct commit *commit = bisection->suspects.items;
@@ -40,6 +73,7 @@ static void print_found(const struct bisection *bisection)
     SAY(bisection, STYLE_BOLD, "The first bad commit is %s\n", commit->id);
     SAY(bisection, STYLE_PLAIN, "  %s (%s)\n", commit->subject, commit->author);
     display_evidence(bisection, &summary);
+    print_doubt(bisection, summary.last);
     print_tests(bisection, "Passing here, and failing at the bad end", &later);
 }
 

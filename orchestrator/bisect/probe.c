@@ -37,6 +37,15 @@ static bool was_unstarted(const struct attempt *failure)
     return failure->seconds == 0 || strstr(attempt_reason(failure), " does not compile");
 }
 
+/* 125 asks `git bisect run` to skip. The other two are the shell's for what it cannot start. */
+static bool could_not_run(const struct attempt *failure)
+{
+    static const char *const reasons[] = {"exit status 125", "exit status 126", "exit status 127",
+                                          NULL};
+    const char *reason = attempt_reason(failure);
+    return text_index(reason, reasons) >= 0 || text_starts_with(reason, "cannot run ");
+}
+
 static void take_test(struct arena *arena, struct probe *probe, const struct test *test)
 {
     struct probe_test taken = {0};
@@ -46,7 +55,8 @@ static void take_test(struct arena *arena, struct probe *probe, const struct tes
             continue;
         taken.counts.failures++;
         taken.message = attempt_reason(attempt);
-        taken.unstarted = test->attempts.count == 1 && was_unstarted(attempt);
+        taken.unstarted = (test->attempts.count == 1 && was_unstarted(attempt)) ||
+                          (could_not_run(attempt) && !taken.counts.passes);
     }
     if (!counts_total(taken.counts))
         return;

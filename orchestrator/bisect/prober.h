@@ -23,6 +23,7 @@ struct local_runs {
     const char *project_file; /* NULL for a command that runs without one */
     const char *event;        /* or NULL */
     struct strings inputs;    /* NAME=VALUE */
+    struct strings command;   /* after --, if any */
     int machine_retries;
 };
 

@@ -170,6 +170,17 @@ static bool run_separated(const struct local_prober *local, const char *folder,
     return true;
 }
 
+/* A word of the user's command that names a file of theirs, which the commit lacks; or NULL. */
+static const char *find_missing_file(struct arena *arena, const struct local_prober *local,
+                                     const char *folder)
+{
+    array_each (word, &local->runs.command)
+        if (file_exists(path_join(arena, local->runs.folder, *word)) &&
+            !file_exists(path_join(arena, folder, *word)))
+            return *word;
+    return NULL;
+}
+
 static bool try_once(struct arena *arena, const struct local_prober *local, struct matrix_run *run,
                      struct error *error)
 {
@@ -182,6 +193,12 @@ static bool try_once(struct arena *arena, const struct local_prober *local, stru
                             NULL);
     if (folder && !run_separated(local, folder, run, error))
         return false;
+    const char *missing = folder ? find_missing_file(arena, local, folder) : NULL;
+    if (missing && cell_result_status(run->results.items[0]) == STATUS_FAILED) {
+        *run = (struct matrix_run){.arena = arena};
+        matrix_run_add_loss(run, "", NULL, NULL, CELL_FAILED,
+                            arena_format(arena, "it has no %s", missing), NULL);
+    }
     return !local->runs.supervisor->loop.stop_requests || github_interrupted(error);
 }
 

@@ -1,5 +1,6 @@
 #include "orchestrator/bisect/symptom.h"
 
+#include "base/glob.h"
 #include "base/text.h"
 
 static bool is_of(const struct probe *probe, const char *commit)
@@ -15,6 +16,7 @@ static struct probe_test sum_at(const struct probes *probes, const char *commit,
         const struct probe_test *test = is_of(*probe, commit) ? probe_find_test(*probe, id) : NULL;
         sum.counts = test ? counts_sum(sum.counts, test->counts) : sum.counts;
         sum.unstarted |= test && test->unstarted;
+        sum.message = test && test->message ? test->message : sum.message;
     }
     return sum;
 }
@@ -52,19 +54,21 @@ struct symptom symptom_find(struct arena *arena, const struct question *question
     array_each (id, &ids) {
         struct probe_test good = sum_at(probes, question->good, *id);
         struct probe_test bad = sum_at(probes, question->bad, *id);
-        array_push(arena,
-                   good.counts.failures && !good.counts.passes ? &old
-                   : good.counts.failures || bad.counts.passes ? &flaky
-                                                               : &plain,
-                   {*id, bad.unstarted && !good.unstarted, !counts_total(good.counts)});
+        array_push(
+            arena,
+            good.counts.failures && !good.counts.passes ? &old
+            : good.counts.failures || bad.counts.passes ? &flaky
+                                                        : &plain,
+            {*id, bad.message, bad.unstarted && !good.unstarted, !counts_total(good.counts)});
     }
-    struct symptom symptom = {plain.count ? plain : flaky};
+    struct symptom symptom = {question, probes, plain.count ? plain : flaky};
     symptom.whole_cell = !plain.count && !question->tests.count &&
                          has_problem(probes, question->bad) && !has_problem(probes, question->good);
     if (!symptom.tests.count && !symptom.whole_cell)
-        return (struct symptom){old};
+        return (struct symptom){question, probes, old};
     array_each (test, &old)
-        array_push(arena, &symptom.old_failures, test->id);
+        if (!question->tests.count || glob_match_any(&question->tests, test->id))
+            array_push(arena, &symptom.old_failures, test->id);
     return symptom;
 }
 
@@ -104,12 +108,46 @@ static bool could_hide_a_test(const struct probe *probe, const char *id)
     return probe->problem;
 }
 
-static struct commit_verdict read_test(struct arena *arena, const struct symptom_test *wanted,
-                                       const struct probe *probe)
+bool symptom_messages_match(const char *a, const char *b)
+{
+    static const char figure[] = "0123456789.-";
+    if (!a || !b || text_starts_with(a, "exit status"))
+        return text_equal(a ?: "", b ?: "");
+    for (;; a++, b++) {
+        a += strspn(a, figure);
+        b += strspn(b, figure);
+        if (*a != *b || !*a)
+            return *a == *b;
+    }
+}
+
+/*
+ * The test is new or renamed. One that fails alike and is gone at the bad end is taken for its old
+ * name. Any other that has begun to fail might be, so then the commit is not called good.
+ */
+static struct commit_verdict read_before_test(struct arena *arena, const struct symptom *symptom,
+                                              const struct symptom_test *wanted,
+                                              const struct probe *probe)
+{
+    const char *doubt = NULL;
+    array_each (test, &probe->tests) {
+        if (!test->counts.failures ||
+            sum_at(symptom->probes, symptom->question->good, test->id).counts.failures ||
+            counts_total(sum_at(symptom->probes, symptom->question->bad, test->id).counts))
+            continue;
+        if (!test->unstarted && symptom_messages_match(test->message, wanted->message))
+            return (struct commit_verdict){test->counts, probe_test_failure(arena, test)};
+        doubt = arena_format(arena, "it lacks %s, and fails %s", wanted->id, test->id);
+    }
+    return doubt ? (struct commit_verdict){.reason = doubt} : read_without_test(arena, probe);
+}
+
+static struct commit_verdict read_test(struct arena *arena, const struct symptom *symptom,
+                                       const struct symptom_test *wanted, const struct probe *probe)
 {
     const struct probe_test *test = probe_find_test(probe, wanted->id);
     if (!test && wanted->may_be_absent && !could_hide_a_test(probe, wanted->id))
-        return read_without_test(arena, probe);
+        return read_before_test(arena, symptom, wanted, probe);
     if (!test)
         return (struct commit_verdict){.reason = explain_absence(arena, probe, wanted->id)};
     const char *reason = test->counts.failures ? probe_test_failure(arena, test) : NULL;
@@ -147,9 +185,9 @@ struct commit_verdict symptom_read(struct arena *arena, const struct symptom *sy
         return (struct commit_verdict){{.passes = probe->attempts}};
     if (!symptom->tests.count)
         return read_any_test(arena, probe);
-    struct commit_verdict worst = read_test(arena, symptom->tests.items, probe);
+    struct commit_verdict worst = read_test(arena, symptom, symptom->tests.items, probe);
     for (size_t i = 1; i < symptom->tests.count; i++) {
-        struct commit_verdict verdict = read_test(arena, &symptom->tests.items[i], probe);
+        struct commit_verdict verdict = read_test(arena, symptom, &symptom->tests.items[i], probe);
         if (is_worse(verdict.counts, worst.counts))
             worst = verdict;
     }

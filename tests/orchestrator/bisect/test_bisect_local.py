@@ -234,6 +234,44 @@ def test_tests_that_do_not_load_at_the_bad_end_are_what_is_looked_for(commits):
     assert answer["first-bad"] == commits[3]
 
 
+def bisect_module(commits, tests):
+    commits.add(8, lambda n: {"test_it.py": "def test_other(): pass\n" + tests(n)})
+    return lambda status=0: bisect(commits, "--repeat", 1, "--", *PYTEST, good=1, status=status)
+
+
+def test_a_renamed_test_is_followed_to_its_old_name(commits):
+    answer = bisect_module(commits, lambda n: f"def test_{'ab'[n > 6]}(): assert {n} < 3")()
+    assert answer["first-bad"] == commits[3] and "may" not in answer["text"]
+
+
+def test_a_commit_that_may_have_the_test_under_another_name_is_not_good(commits):
+    body = "def test_a(): assert {} < 3", "def test_b(): raise KeyError({})"
+    answer = bisect_module(commits, lambda n: body[n > 6].format(n))(status=1)
+    assert commits.range(answer) == [3, 4, 5, 6, 7]
+
+
+def test_a_test_that_never_passed_is_said_to_be_new(commits):
+    answer = bisect_module(commits, lambda n: "def test_a(): assert False" * (n > 4))()
+    assert answer["first-bad"] == commits[5] and "test_a is new here" in answer["text"]
+
+
+def test_an_earlier_bug_that_fails_differently_is_named_as_such(commits):
+    body = "pass", "None.x", "None.x", "None.x", "None.x", "pass", "pass", "assert 4 == 5"
+    answer = bisect_module(commits, lambda n: f"def test_a(): {body[n - 1]}")()
+    assert answer["first-bad"] == commits[2] and "later bug: assert 4 == 5" in answer["text"]
+
+
+@pytest.mark.parametrize("script", [None, "exit 125", "no-such-program"])
+def test_a_commit_whose_script_cannot_run_is_skipped(commits, script):
+    commits.add(8, lambda n: {"t.sh": script if 2 <= n <= 5 else f"test {n} -lt 7"})
+    assert bisect(commits, "--", "sh", "t.sh", good=1)["first-bad"] == commits[7]
+
+
+def test_a_command_that_is_not_found_does_not_clear_the_code(commits):
+    answer = bisect(commits.plant(2, culprit=2), "--", "no-such-program", status=1)
+    assert answer["outcome"] == "end-skipped"
+
+
 def test_an_editable_install_of_the_checkout_does_not_stand_in_for_each_commit(
     commits, project, outside
 ):
