@@ -35,9 +35,11 @@ lint-c: $(TIDIED:%.c=$(BUILD)/lint/%.ok)
 	shellcheck $(SCRIPTS)
 	scripts/check-includes $(FOLDERS)
 
+# The guards are checked by themselves, as two modules are named sitecustomize.
 lint-python:
 	ruff=$$($(FETCH_RUFF)) && "$$ruff" check --no-cache . && "$$ruff" format --no-cache --check .
-	$(if $(SHIPPED_PYTHON),mypy --strict --cache-dir $(BUILD)/mypy $(SHIPPED_PYTHON))
+	mypy --strict --cache-dir $(BUILD)/mypy $(filter-out guards/%,$(SHIPPED_PYTHON))
+	mypy --strict --cache-dir $(BUILD)/mypy $(filter guards/%,$(SHIPPED_PYTHON))
 
 lint-javascript:
 	biome=$$($(FETCH_BIOME)) && "$$biome" check --error-on-warnings $(BIOME_OPTIONS)
