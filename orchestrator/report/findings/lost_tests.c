@@ -3,6 +3,7 @@
 
 #include <sys/param.h>
 
+#include "base/text.h"
 #include "orchestrator/report/findings/change.h"
 
 enum kind { VANISHED, SKIPPING, KINDS };
@@ -25,6 +26,17 @@ static ptrdiff_t last_complete(const struct track *track, ptrdiff_t run)
     return run;
 }
 
+/* A file that does not load is listed as one failed test, until its own tests take that place. */
+static bool is_replaced(const struct strings *ids, const char *now, size_t file)
+{
+    size_t length = strlen(ids->items[file]);
+    for (size_t test = WHOLE_CELL + 1; test < ids->count; test++)
+        if (now[test] != MARK_NONE && text_starts_with(ids->items[test], ids->items[file]) &&
+            text_starts_with(ids->items[test] + length, "::"))
+            return true;
+    return false;
+}
+
 /* Goes back from the track's last whole list of tests. `losses` has KINDS for each run. */
 static void find_losses(struct report *report, struct track *track, struct loss *losses)
 {
@@ -44,6 +56,9 @@ static void find_losses(struct report *report, struct track *track, struct loss 
         for (size_t test = WHOLE_CELL + 1; test < count; test++) {
             bool vanished = now[test] == MARK_NONE && then[test] != MARK_NONE;
             if (!vanished && !(now[test] == MARK_SKIPPED && mark_is_verdict(then[test])))
+                continue;
+            if (vanished && then[test] == MARK_FAILED &&
+                is_replaced(&timeline->archive->tests, now, test))
                 continue;
             struct loss *loss = &losses[after * KINDS + (vanished ? VANISHED : SKIPPING)];
             loss->before = MAX(loss->before, before);

@@ -86,6 +86,12 @@ def test_a_failed_build_is_a_failure_and_its_tests_have_not_vanished(history):
     assert "--tests" not in report["new-failures"][0]["bisect"]
 
 
+def test_a_file_that_loads_again_has_not_vanished(history):
+    history.add(0, "a", [failed("py::a.py"), failed("py::b.py")], verdict="failed")
+    history.add(1, "a", [passed("py::a.py::test_it")])
+    assert [entry["tests"] for entry in history.report()["vanished"]] == [["py::b.py"]]
+
+
 def test_a_red_cell_always_has_an_entry(history):
     history.add(0, "a", [passed("t")], verdict="failed")
     assert history.report()["new-failures"][0]["cells"] == ["a"]
