@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "matrix/expr/coerce.h"
 #include "matrix/project/choose.h"
+#include "results/files.h"
 #include "runners/output/folder.h"
 
 const char *command_project_path(struct invocation *invocation, struct error *error)
@@ -88,6 +89,17 @@ bool command_choose_failed(struct invocation *invocation, struct project *projec
     return choose_remaining(arena, project).count || command_refuse_unfailed(invocation, error);
 }
 
+static bool failed_last_time(struct invocation *invocation, const struct project *project,
+                             const struct cell *cell)
+{
+    SCOPED_ARENA(scratch);
+    struct error ignored;
+    struct cell_results results = {0};
+    const char *folder = command_results_folder(invocation, project, cell, NULL, &ignored);
+    return folder && results_read(&scratch, folder, &results, &ignored) && results.count &&
+           failures_of_cell(&scratch, results.items[0], true).count;
+}
+
 const struct cell *command_load_cell(struct invocation *invocation, struct project *project,
                                      struct error *error)
 {
@@ -97,8 +109,11 @@ const struct cell *command_load_cell(struct invocation *invocation, struct proje
         !choose_only(arena, project, &options->only, error) ||
         (!options->cell && !command_choose_failed(invocation, project, error)))
         return NULL;
-    struct cells cells = choose_remaining(arena, project);
-    return choose_one(arena, project, &cells, options->cell, error);
+    struct cells cells = choose_remaining(arena, project), failed = {0};
+    array_each (cell, &cells)
+        if (options->failed && !options->cell && failed_last_time(invocation, project, cell))
+            array_push(arena, &failed, *cell);
+    return choose_one(arena, project, failed.count ? &failed : &cells, options->cell, error);
 }
 
 bool command_print_json(const struct value *document, struct error *error)

@@ -99,14 +99,17 @@ static void print_outcome(struct terminal *terminal, const struct init_request *
                        path, path);
         return;
     }
-    terminal_print(terminal, STYLE_PLAIN,
-                   "\nNext:\n"
-                   "- Check the runners and devices in %s. gridci plan shows its %zu cell%s.\n"
-                   "- Try what can run on this machine with gridci run.\n"
-                   "- %s in .github/actions/gridci-prepare/action.yml.\n"
-                   "- Push, and make the job '" CONTRACT_JOB_VERDICT "' a required check.\n",
-                   outcome->project.path, cells, text_plural(cells),
-                   request->from ? "Check the steps" : "Put what a runner must install");
+    terminal_print(
+        terminal, STYLE_PLAIN,
+        "\nNext:\n"
+        "- Check the runners and devices in %s. gridci plan shows its %zu cell%s.\n"
+        "- %s in " PREPARE_FILE ".\n"
+        "  That action, Prepare, runs only on GitHub. Steps that compile your code belong\n"
+        "  under `build` in the project file, so that they run here too.\n"
+        "- Install what the tests need on this machine, and try them with gridci run.\n"
+        "- Push, and make the job '" CONTRACT_JOB_VERDICT "' a required check.\n",
+        outcome->project.path, cells, text_plural(cells),
+        request->from ? "Check the steps" : "Put what a runner must install");
 }
 
 static bool check_options(const struct options *options, struct error *error)

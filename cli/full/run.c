@@ -48,6 +48,7 @@ static bool report(struct invocation *invocation, const struct project *project,
                                       .failures_shown = true,
                                       .terminal = &invocation->terminal};
     grid_print(cells, &invocation->terminal);
+    test_warn_of_prepare(invocation, cells->items->cell);
     if (!report_publish(run, &publication, error)) {
         /* The tests' verdict matters more than the page about them. */
         if (invocation->status == STATUS_PASSED)

@@ -147,6 +147,10 @@ static bool plan_run(struct invocation *invocation, struct cell *cell,
     const struct cell *chosen = project ? command_load_cell(invocation, project, error) : NULL;
     if (project && !chosen)
         return false;
+    const char *unused = project ? NULL : project_find(arena);
+    if (unused)
+        terminal_print(&invocation->terminal, STYLE_DIM,
+                       "%s is not used for a command, unless you add --config or --cell\n", unused);
     *cell = project ? *chosen : cell_without_project(arena, &options->settings);
     if (options->name)
         rename_cell(arena, cell, options->name);
@@ -176,6 +180,27 @@ static bool plan_run(struct invocation *invocation, struct cell *cell,
     if (run_options->out && options->sequence && !options->out)
         run_options->out = arena_format(arena, "%s+sequence", run_options->out);
     return run_options->out != NULL;
+}
+
+void test_warn_of_prepare(struct invocation *invocation, const struct cell *cell)
+{
+    SCOPED_ARENA(scratch);
+    SCOPED_BUFFER(prepare);
+    SCOPED_BUFFER(keys);
+    const char *root = cell->folder;
+    while (strlen(root) > 1 && !file_exists(path_join(&scratch, root, ".git")))
+        root = path_folder(&scratch, root);
+    if (environment_is_github_actions() ||
+        !file_read(path_join(&scratch, root, PREPARE_FILE), SIZE_MAX, &prepare, &(struct error){0}))
+        return;
+    array_each (member, &cell->matrix->members)
+        if (strstr(buffer_text(&prepare), arena_format(&scratch, "(inputs.cell).%s", member->key)))
+            buffer_join(&keys, ", ", member->key);
+    if (keys.length)
+        terminal_print(&invocation->terminal, STYLE_YELLOW,
+                       "The Prepare action runs only on GitHub. This tested what is installed "
+                       "here, whatever the matrix says for: %s\n",
+                       buffer_text(&keys));
 }
 
 bool test_print_result(struct arena *arena, const char *out, struct error *error)
@@ -232,6 +257,8 @@ static bool run(struct invocation *invocation, struct error *error)
         result.signal ? STATUS_SIGNAL + result.signal : (int)cell_result_status(&result);
     if (options->list)
         return print_list(invocation, &result, error);
+    if (run_options.project)
+        test_warn_of_prepare(invocation, &cell);
     return !options->json || test_print_result(arena, run_options.out, error);
 }
 

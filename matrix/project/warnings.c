@@ -76,7 +76,10 @@ void warn_about_same_name(struct warnings *warnings, struct value *names, const 
         return;
     names->exact_keys = true;
     if (value_get(names, name))
-        warn_at(warnings, at, "two cells are named '%s', so their results look alike", name);
+        warn_at(warnings, at,
+                "two cells are named '%s', so their results look alike; put the matrix values that "
+                "differ in `name`",
+                name);
     else
         value_put(warnings->arena, names, name, &value_null);
 }

@@ -100,7 +100,12 @@ static void carry_triggers(struct importer *importer)
     if (same)
         value_put(importer->arena, importer->settings, "paths-ignore", ignored);
     importer_omit_others(importer, pulls, same ? "paths-ignore" : "", "on.pull_request");
-    importer_omit_others(importer, value_get(on, "push"), "", "on.push");
+    const struct values *branches = value_get_items(value_get(on, "push"), "branches");
+    bool is_default = branches->count == 1 &&
+                      text_equal(importer->request->branch,
+                                 arena_format(importer->arena, "\"%s\"",
+                                              coerce_text(importer->arena, branches->items[0])));
+    importer_omit_others(importer, value_get(on, "push"), is_default ? "branches" : "", "on.push");
     array_each (event, &importer->workflow->events)
         if (text_index(*event, own_events) < 0)
             importer_omit(importer, (value_get(on, *event) ?: on)->at, "the event %s", *event);

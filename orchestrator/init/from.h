@@ -8,6 +8,7 @@ struct from_request {
     const char *job;     /* its id; NULL for the one that tests the most cells */
     const char *root;    /* the repository's, absolute */
     const char *project; /* the project file's path from there */
+    const char *branch;  /* whose pushes the new workflow tests, in quotes */
 };
 
 /* Something that was not carried over. */

@@ -77,6 +77,6 @@ void carry_prepare(struct importer *importer, const struct value *env)
         return;
     value_put_text(arena, importer->placeholders, "STEPS", yaml_text(arena, steps));
     array_push(arena, &importer->outcome->findings,
-               arena_format(arena, "%zu step%s before the tests, now in Prepare", count,
+               arena_format(arena, "%zu step%s before the tests, now in the Prepare action", count,
                             text_plural(count)));
 }

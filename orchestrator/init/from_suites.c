@@ -201,7 +201,10 @@ static void add_script(struct importer *importer, struct value *suites,
     add_suite(importer, suites, step, kind);
     if (step->runs_tests)
         array_push(arena, &importer->outcome->findings,
-                   arena_format(arena, "%s, kept as a script, which counts as one test", owner));
+                   arena_format(arena,
+                                "%s, kept as a script, which counts as one test; for a result per "
+                                "test, make it a `pytest`, `ctest`, `gtest` or `catch2` suite",
+                                owner));
 }
 
 /* The job's variables that the project file can hold, except those that Prepare may change. */

@@ -50,7 +50,8 @@ static const char *import_project(struct init *init, const char *name, struct er
             return NULL;
         }
     }
-    struct from_request request = {init->request->from, init->request->job, init->root, name};
+    struct from_request request = {init->request->from, init->request->job, init->root, name,
+                                   value_get_text(init->placeholders, "BRANCH", "")};
     struct from_outcome imported;
     if (!from_workflow(init->arena, &request, &imported, error))
         return NULL;

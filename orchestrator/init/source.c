@@ -23,6 +23,10 @@ static bool check(const char *source, struct error *error)
         return error_set(error, STATUS_USAGE,
                          "the workflows build gridci, and this copy does not know where it came "
                          "from; give --source URL@REF, its git repository and a tag or commit");
+    if (text_ends_with(source, "@REF") || strstr(source, "/OWNER/"))
+        return error_set(error, STATUS_USAGE,
+                         "--source: put in the repository that you got gridci from, and a tag or "
+                         "commit for REF");
     const char *ref = strrchr(source, '@');
     /* An @ before the path ends a user's name or a token, as in https://TOKEN@host/repository. */
     const char *scheme_end = strstr(source, "://");

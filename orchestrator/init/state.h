@@ -3,9 +3,8 @@
 
 #include "base/data/json.h"
 #include "base/path.h"
+#include "matrix/project/project.h"
 #include "orchestrator/init/files.h"
-
-#define PREPARE_FILE ".github/actions/gridci-prepare/action.yml"
 
 enum { GENERATED_FILES = 4 };
 

@@ -5,6 +5,7 @@ import subprocess
 
 import pytest
 from manual import example
+from planning import SOURCE
 
 pytestmark = pytest.mark.plain_only
 
@@ -12,7 +13,8 @@ PAGE = "docs/start.md"
 
 
 def follow(project, words, starting="gridci"):
-    lines = [line for line in example(PAGE, "sh", words).splitlines() if line.startswith(starting)]
+    text = example(PAGE, "sh", words).replace("URL@REF", SOURCE)
+    lines = [line for line in text.splitlines() if line.startswith(starting)]
     return [project.gridci(*shlex.split(line)[1:]).stdout for line in lines]
 
 

@@ -182,3 +182,8 @@ def test_with_no_source_it_uses_the_builds_remote_or_writes_nothing(project):
     else:
         assert (process.returncode, list(project.folder.iterdir())) == (2, [])
         assert "--source" in process.stderr
+
+
+def test_the_manuals_placeholder_is_no_source(project):
+    assert "for REF" in project.refuses("init", "--source", "https://localhost/OWNER/gridci@REF")
+    assert not list(project.folder.iterdir())

@@ -300,3 +300,11 @@ def test_a_job_that_may_fail_gives_optional_cells_and_a_computed_runner_its_devi
         ("cpu", False),
         ("cpu", True),
     ]
+
+
+@pytest.mark.parametrize(("branches", "listed"), [("[main]", False), ("[main, next]", True)])
+def test_branches_are_listed_only_if_they_change(project, branches, listed):
+    jobs = "jobs: {a: {runs-on: x, steps: [{run: pytest}]}}"
+    project.write("ci.yml", f"on: {{push: {{branches: {branches}}}}}\n{jobs}")
+    output = project.gridci("init", "--from", "ci.yml", "--source", SOURCE).stdout
+    assert ("branches of on.push" in output) == listed

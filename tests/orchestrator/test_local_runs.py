@@ -83,6 +83,30 @@ def test_failed_runs_only_what_failed_last_time(grid):
     assert "no test failed last time" in grid.refuses("run", "--failed")
 
 
+def test_failed_finds_the_one_cell_that_failed(grid):
+    grid.write("b.sh", "false")
+    grid.gridci("run", status=1)
+    grid.write("b.sh", "true")
+    result = grid.json("test", "--failed")
+    assert (result["cell"], [test["id"] for test in result["tests"]]) == (
+        {"name": "b", "matrix": {"n": "b"}},
+        ["own"],
+    )
+
+
+@pytest.mark.parametrize("command", [["run"], ["test", "--cell", "a"]])
+def test_a_matrix_key_that_prepare_acts_on_is_named(grid, command):
+    commit(grid)
+    assert "Prepare" not in grid.gridci(*command).stdout
+    grid.write(".github/actions/gridci-prepare/action.yml", "v: ${{ fromJSON(inputs.cell).n }}")
+    assert "whatever the matrix says for: n\n" in grid.gridci(*command).stdout
+
+
+def test_a_command_says_that_it_leaves_the_project_file_out(grid):
+    assert "gridci.yml is not used" in grid.gridci("test", "--", "true").stdout
+    assert "is not used" not in grid.gridci("test", "--cell", "a", "--", "true").stdout
+
+
 def test_changed_runs_the_cells_that_are_needed_even_if_that_is_none(grid):
     commit(grid)
     assert verdicts(grid, "--changed", "HEAD") == {}

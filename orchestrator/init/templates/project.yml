@@ -32,7 +32,8 @@ runs-on: ${{ matrix.runner }}
 #end
 
 # A cell whose device is missing or broken fails as the machine's fault, and is tried elsewhere.
-# The devices are cpu, cuda, hip, xpu, opencl, tpu and metal; auto is any but the CPU.
+# The devices are cpu, cuda, hip, xpu, opencl, tpu and metal. auto picks an accelerator; with
+# none, it uses the CPU on your machine and fails on GitHub.
 device: @DEVICE@
 timeout: 10m # for one attempt of one test
 cell-timeout: 2h # for all of a cell's tests; its job gets an hour more
