@@ -72,9 +72,10 @@ static bool warm_up(struct comparison *comparison, struct error *error)
     struct tests tests = measure(run->arena, comparison, old, NULL);
     measures_list_old(measures, &tests);
     struct strings ids = measures_old_tests(run->arena, measures);
-    if (!ids.count)
+    /* Even with nothing to compare, the cell's own run must not get the old side's program. */
+    if (!ids.count && !separation_old_built_outside(&comparison->separation, old))
         return true;
-    tests = measure(run->arena, comparison, new, &ids);
+    tests = measure(run->arena, comparison, new, ids.count ? &ids : NULL);
     measures_list_new(measures, &tests, run->cell);
     return separation_end_trace(&comparison->separation, old, new, error);
 }

@@ -1,22 +1,16 @@
 #include "runners/compare/separation.h"
 
-#include <ctype.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 
 #include "base/file.h"
 #include "base/glob.h"
-#include "base/os.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "device/backend.h"
-
-#ifdef __APPLE__
-#define st_ctim st_ctimespec
-#endif
+#include "runners/compare/origin.h"
 
 #define FILE_CLOCK_TICK 0.02
-enum { LARGEST_TRACE = 64 << 20, SHORTEST_DIGEST = 24 };
+enum { LARGEST_TRACE = 64 << 20 };
 
 static const char sitecustomize[] = {
 #include "runners/compare/sitecustomize.py.bytes"
@@ -36,6 +30,7 @@ static void move_variables(const struct separation *separation, struct side *old
 void separation_before_old(struct separation *separation, struct side *old)
 {
     struct run *run = old->parent;
+    separation->started_at.tv_sec = time(NULL);
     for (const char *const *mask = backend_masks; *mask; mask++)
         environment_set(run->arena, &old->environment, *mask,
                         environment_get(&run->environment, *mask));
@@ -126,11 +121,15 @@ static int compare_paths(const void *a, const void *b)
     return strcmp(*(const char *const *)a, *(const char *const *)b);
 }
 
+#define PROGRAM_MARK "initialize program: "
+static const char *const all_files[] = {"calling init: ", PROGRAM_MARK, "import: ", NULL};
+static const char *const programs[] = {PROGRAM_MARK, NULL};
+
 /* The file that a line of the trace names, or NULL. A relative path is in the side's own folder. */
-static const char *path_in(struct arena *arena, const struct side *side, const char *line)
+static const char *path_in(struct arena *arena, const struct side *side, const char *line,
+                           const char *const *marks)
 {
-    static const char *const marks[] = {"calling init: ", "initialize program: ", "import: "};
-    for (size_t i = 0; i < COUNT_OF(marks); i++) {
+    for (size_t i = 0; marks[i]; i++) {
         const char *name = strstr(line, marks[i]);
         if (!name)
             continue;
@@ -143,7 +142,8 @@ static const char *path_in(struct arena *arena, const struct side *side, const c
 
 /* Sorted, and without links. */
 static struct strings read_trace(struct arena *arena, const struct separation *separation,
-                                 const struct side *side, const char *pattern)
+                                 const struct side *side, const char *pattern,
+                                 const char *const *marks)
 {
     struct strings traces = {0}, paths = {0};
     glob_paths(arena, separation->folder, pattern, false, &traces);
@@ -154,7 +154,7 @@ static struct strings read_trace(struct arena *arena, const struct separation *s
                   &(struct error){0});
         struct strings lines = text_split(&scratch, buffer_text(&text), "\n");
         array_each (line, &lines) {
-            const char *path = path_in(&scratch, side, *line);
+            const char *path = path_in(&scratch, side, *line, marks);
             if (path && file_exists(path) && !file_is_folder(path))
                 array_push(arena, &paths, arena_string(arena, path_resolve(&scratch, path)));
         }
@@ -164,78 +164,86 @@ static struct strings read_trace(struct arena *arena, const struct separation *s
     return paths;
 }
 
-/* A virtual environment holds what the project depends on, wherever it lies. */
-static bool is_of_checkout(struct arena *arena, const char *path, const char *root)
+static bool holds(const struct strings *sorted, const char *path)
 {
-    for (const char *folder = path; path_is_within(folder, root) && !text_equal(folder, root);
-         folder = path_folder(arena, folder))
-        if (file_exists(path_join(arena, folder, "pyvenv.cfg")) ||
-            file_exists(path_join(arena, folder, "conda-meta")))
-            return false;
-    return path_is_within(path, root) && !text_equal(path, path_resolve(arena, os_program()));
+    return sorted->count &&
+           bsearch(&path, sorted->items, sorted->count, sizeof path, compare_paths);
 }
 
-static bool has_digest(const char *path)
+/* Those that the old side ran, and that are neither its own nor installed tools. */
+static struct strings outside_programs(struct arena *arena, const struct separation *separation,
+                                       const struct side *old)
 {
-    size_t length = 0;
-    for (; *path && length < SHORTEST_DIGEST; path++)
-        length = isalnum((unsigned char)*path) ? length + 1 : 0;
-    return length == SHORTEST_DIGEST;
+    struct strings all = read_trace(arena, separation, old, "old.*", programs), outside = {0};
+    array_each (path, &all)
+        if (!path_is_within(*path, separation->roots.old) && !origin_has_digest(*path) &&
+            !origin_is_tool(arena, *path, &old->environment))
+            array_push(arena, &outside, *path);
+    return outside;
 }
 
-static bool was_written_since(const char *path, struct timespec moment)
+bool separation_old_built_outside(const struct separation *separation, const struct side *old)
 {
-    struct stat status;
-    if (stat(path, &status) != 0)
-        return false;
-    return status.st_ctim.tv_sec != moment.tv_sec ? status.st_ctim.tv_sec > moment.tv_sec
-                                                  : status.st_ctim.tv_nsec > moment.tv_nsec;
-}
-
-/* Whether it is a package in site-packages that has the name of one of the project's. */
-static bool is_installed_copy(struct arena *arena, const char *path, const struct cell *cell,
-                              const char *root)
-{
-    static const char *const places[] = {".", "src", "python", "lib"};
-    const char *packages = strstr(path, "-packages/");
-    const char *below = packages ? packages + strlen("-packages/") : NULL;
-    for (size_t i = 0; below && i < COUNT_OF(places); i++)
-        if (file_exists(arena_format(arena, "%s/%s/%s", root, places[i], below)) ||
-            file_exists(arena_format(arena, "%s/%s/%s", cell->folder, places[i], below)))
+    SCOPED_ARENA(scratch);
+    struct strings paths = outside_programs(&scratch, separation, old);
+    array_each (path, &paths)
+        if (origin_is_since(*path, separation->started_at))
             return true;
     return false;
 }
 
-static bool refuse(struct error *error, const char *path, const char *why)
+/* What the old side has written looks up to date to the user's next build. */
+static bool refuse(const struct separation *separation, struct error *error, const char *path,
+                   const char *why)
 {
-    return error_set(
-        error, STATUS_USAGE,
-        "both sides would run %s, %s; have `setup` build or install the project within "
-        "its own folder",
-        path, why);
+    bool may_be_old = origin_is_since(path, separation->started_at) &&
+                      !path_is_within(path, separation->roots.old) &&
+                      !path_is_within(path, separation->roots.new);
+    return error_set(error, STATUS_USAGE,
+                     "both sides would run %s, %s; have `setup` build or install the project "
+                     "within its own folder%s",
+                     path, why,
+                     may_be_old ? ". That file may now hold the old commit's code: delete it and "
+                                  "what was built with it, and build again"
+                                : "");
 }
 
 bool separation_end_trace(struct separation *separation, struct side *old, struct side *new,
                           struct error *error)
 {
     SCOPED_ARENA(scratch);
+    const struct roots *roots = &separation->roots;
     trace_as(separation, old, NULL);
     trace_as(separation, new, NULL);
-    struct strings olds = read_trace(&scratch, separation, old, "old.*");
-    struct strings news = read_trace(&scratch, separation, new, "new.*");
+    struct strings olds = read_trace(&scratch, separation, old, "old.*", all_files);
+    struct strings news = read_trace(&scratch, separation, new, "new.*", all_files);
     array_each (path, &news)
-        if (is_of_checkout(&scratch, *path, separation->roots.old))
-            return refuse(error, *path, "which is the old side's");
+        if (origin_is_checkout(&scratch, *path, roots->old))
+            return refuse(separation, error, *path, "which is the old side's");
+    bool ran_own_code = false;
     array_each (path, &olds) {
-        if (is_of_checkout(&scratch, *path, separation->roots.new))
-            return refuse(error, *path, "which is the new side's");
-        if (!news.count || !bsearch(path, news.items, news.count, sizeof *path, compare_paths))
+        ran_own_code |= path_is_within(*path, roots->old);
+        if (origin_is_checkout(&scratch, *path, roots->new))
+            return refuse(separation, error, *path, "which is the new side's");
+        if (!holds(&news, *path))
             continue;
-        if (was_written_since(*path, separation->split_at) && !has_digest(*path))
-            return refuse(error, *path, "which one of them has just written");
-        if (is_installed_copy(&scratch, *path, new->cell, separation->roots.new))
-            return refuse(error, *path, "which is an installed copy of the project's");
+        if (origin_is_since(*path, separation->split_at) && !origin_has_digest(*path))
+            return refuse(separation, error, *path, "which one of them has just written");
+        if (origin_is_installed_copy(&scratch, *path, new->cell, roots->new))
+            return refuse(separation, error, *path, "which is an installed copy of the project's");
+        if (!path_is_within(*path, roots->new) &&
+            (origin_is_cmake_build(&scratch, *path, roots->new) ||
+             origin_is_cmake_build(&scratch, *path, roots->old)))
+            return refuse(separation, error, *path, "which is built from only one of them");
     }
+    if (ran_own_code)
+        return true;
+    struct strings outside = outside_programs(&scratch, separation, old);
+    array_each (path, &outside)
+        if (holds(&news, *path))
+            return refuse(separation, error, *path,
+                          "and the old side no program of its own (if that is only a tool, put "
+                          "it on PATH)");
     return true;
 }
 
@@ -253,12 +261,12 @@ bool separation_confine(struct separation *separation, struct side *old, bool tr
 const char *separation_find_foreign(const struct separation *separation, const struct side *old)
 {
     struct arena *arena = old->parent->arena;
-    struct strings paths = read_trace(arena, separation, old, "old.*");
+    struct strings paths = read_trace(arena, separation, old, "old.*", all_files);
     array_each (path, &paths)
-        if (is_of_checkout(arena, *path, separation->roots.new) ||
-            (is_installed_copy(arena, *path, old->cell, separation->roots.old) &&
+        if (origin_is_checkout(arena, *path, separation->roots.new) ||
+            (origin_is_installed_copy(arena, *path, old->cell, separation->roots.old) &&
              !path_is_within(*path, separation->roots.old) &&
-             !was_written_since(*path, separation->split_at)))
+             !origin_is_since(*path, separation->split_at)))
             return *path;
     return NULL;
 }

@@ -12,7 +12,8 @@
 
 struct separation {
     struct roots roots;
-    const char *folder;       /* for the traces and sitecustomize.py */
+    const char *folder;         /* for the traces and sitecustomize.py */
+    struct timespec started_at; /* before the old side was set up */
     struct timespec split_at; /* when the old side had been set up, and the new one had not begun */
 };
 
@@ -21,6 +22,9 @@ void separation_before_old(struct separation *separation, struct side *old);
 void separation_before_new(struct separation *separation, struct side *old);
 bool separation_begin_trace(struct separation *separation, struct side *old, struct side *new,
                             struct error *error);
+
+/* After the old side's warm-up: whether it ran a new program that lies outside its checkout. */
+bool separation_old_built_outside(const struct separation *separation, const struct side *old);
 
 /* Call it when both have run. It is a usage error if they shared one of the project's files. */
 bool separation_end_trace(struct separation *separation, struct side *old, struct side *new,

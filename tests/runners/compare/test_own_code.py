@@ -1,11 +1,13 @@
 """Each side runs its own code, or the comparison is refused."""
 
 import json
+import os
+import shutil
 import subprocess
 import sys
 
 import pytest
-from comparing import findings
+from comparing import findings, two_versions
 from planning import commit
 
 WORSE = {"time": (1.1, "worse")}
@@ -126,3 +128,49 @@ def test_a_cache_that_goes_by_content_may_be_shared(project, shared):
     build = f"[ -e {cached} ] || cc main.c -L. -ltime -o {cached}"
     native_project(project, LIBRARY, f"{build}; LD_LIBRARY_PATH=. {cached}")
     assert findings(project.test("--against", "HEAD")) == WORSE
+
+
+@pytest.mark.parametrize("old_side_fails", [False, True])
+def test_a_build_folder_outside_the_checkout_is_refused_every_time(project, shared, old_side_fails):
+    build = f"[ -e {shared}/main ] || cc main.c library.c -o {shared}/main"
+    check = "grep -q 110 library.c" if old_side_fails else "true"
+    native_project(project, "true", f"{build}; {shared}/main; {check}")
+    [problem] = project.test("--against", "HEAD", status=2).problems
+    assert f"{shared}/main" in problem and "may now hold the old commit's code" in problem
+    if not old_side_fails:
+        assert f"{shared}/main" in project.test("--against", "HEAD", status=2).problems[0]
+
+
+def test_a_program_that_only_the_old_setup_has_built_is_refused(project, shared):
+    build = f"[ -e {shared}/main ] || cc main.c library.c -o {shared}/main"
+    native_project(project, build, f"{shared}/main")
+    assert "delete it" in project.test("--against", "HEAD", status=2).problems[0]
+
+
+def test_a_build_folder_that_links_out_of_the_checkout_is_refused(project, shared):
+    native_project(project, "true", "true")
+    (project / "build").symlink_to(shared)
+    subprocess.run(["cc", "main.c", "library.c", "-obuild/main"], cwd=project.folder, check=True)
+    run = project.test("--against", "HEAD", "--", project / "build/main", status=2)
+    assert "no program of its own" in run.problems[0]
+
+
+def test_a_library_in_the_users_cmake_folder_is_refused(project, shared):
+    native_project(project, LIBRARY, f"LD_LIBRARY_PATH={shared} ./main")
+    build = ["cc", "-shared", "-fPIC", "library.c", "-o", shared / "libtime.so"]
+    subprocess.run(build, cwd=project.folder, check=True)
+    cache = "# CMake\nCMAKE_HOME_DIRECTORY:INTERNAL=%s\n"
+    (shared / "CMakeCache.txt").write_text(cache % project.folder)
+    assert "libtime.so, which is built" in project.test("--against", "HEAD", status=2).problems[0]
+    (shared / "CMakeCache.txt").write_text(cache % "/a/dependency")
+    assert findings(project.test("--against", "HEAD")) == {"time": (1, "unclear")}
+
+
+@pytest.mark.parametrize("place", ["on-path", "prefix/bin"])
+def test_an_installed_interpreter_may_run_each_sides_scripts(project, shared, place):
+    for folder in (place, "prefix/lib"):
+        (shared / folder).mkdir(parents=True)
+    shell = shutil.copy("/bin/sh", shared / place / "shell")
+    two_versions(project, suites={"bench": f"{shell} bench"})
+    env = {"PATH": f"{shared}/on-path:{os.environ['PATH']}"}
+    assert findings(project.test("--against", "HEAD", env=env)) == WORSE

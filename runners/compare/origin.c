@@ -1,0 +1,99 @@
+#include "runners/compare/origin.h"
+
+#include <ctype.h>
+#include <sys/stat.h>
+
+#include "base/file.h"
+#include "base/os.h"
+#include "base/path.h"
+#include "base/text.h"
+
+#ifdef __APPLE__
+#define st_ctim st_ctimespec
+#endif
+
+enum { SHORTEST_DIGEST = 24, LARGEST_CMAKE_CACHE = 16 << 20 };
+
+/* The nearest folder with a file of this name, or NULL. `path` must lie within `root`. */
+static const char *find_above(struct arena *arena, const char *path, const char *root,
+                              const char *name)
+{
+    for (const char *folder = path; strlen(folder) > strlen(root);
+         folder = path_folder(arena, folder))
+        if (file_exists(path_join(arena, folder, name)))
+            return folder;
+    return NULL;
+}
+
+static bool is_in_environment(struct arena *arena, const char *path, const char *root)
+{
+    return find_above(arena, path, root, "pyvenv.cfg") ||
+           find_above(arena, path, root, "conda-meta");
+}
+
+bool origin_is_checkout(struct arena *arena, const char *path, const char *root)
+{
+    return path_is_within(path, root) && !is_in_environment(arena, path, root) &&
+           !text_equal(path, path_resolve(arena, os_program()));
+}
+
+bool origin_is_cmake_build(struct arena *arena, const char *path, const char *root)
+{
+    static const char key[] = "\nCMAKE_HOME_DIRECTORY:INTERNAL=";
+    const char *folder = find_above(arena, path, "/", "CMakeCache.txt");
+    if (!folder || is_in_environment(arena, path, folder))
+        return false;
+    SCOPED_BUFFER(cache);
+    file_read(path_join(arena, folder, "CMakeCache.txt"), LARGEST_CMAKE_CACHE, &cache,
+              &(struct error){0});
+    const char *source = strstr(buffer_text(&cache), key);
+    if (!source)
+        return false;
+    source += strlen(key);
+    return path_is_within(path_resolve(arena, arena_copy(arena, source, strcspn(source, "\n"))),
+                          root);
+}
+
+bool origin_is_tool(struct arena *arena, const char *path, const struct environment *environment)
+{
+    static const char *const system[] = {"/usr", "/bin", "/sbin", "/lib", "/opt", "/snap"};
+    for (size_t i = 0; i < COUNT_OF(system); i++)
+        if (path_is_within(path, system[i]))
+            return true;
+    const char *folder = path_folder(arena, path);
+    const char *on_path = environment_find_program(arena, environment, "/", strrchr(path, '/') + 1);
+    return (on_path && text_equal(path, path_resolve(arena, on_path))) ||
+           (text_ends_with(folder, "/bin") && file_exists(path_join(arena, folder, "../lib"))) ||
+           text_equal(folder, path_folder(arena, path_resolve(arena, os_program()))) ||
+           strstr(path, "-packages/") || is_in_environment(arena, path, "/");
+}
+
+bool origin_has_digest(const char *path)
+{
+    size_t length = 0;
+    for (; *path && length < SHORTEST_DIGEST; path++)
+        length = isalnum((unsigned char)*path) ? length + 1 : 0;
+    return length == SHORTEST_DIGEST;
+}
+
+bool origin_is_since(const char *path, struct timespec moment)
+{
+    struct stat status;
+    if (stat(path, &status) != 0)
+        return false;
+    return status.st_ctim.tv_sec != moment.tv_sec ? status.st_ctim.tv_sec > moment.tv_sec
+                                                  : status.st_ctim.tv_nsec > moment.tv_nsec;
+}
+
+bool origin_is_installed_copy(struct arena *arena, const char *path, const struct cell *cell,
+                              const char *root)
+{
+    static const char *const places[] = {".", "src", "python", "lib"};
+    const char *packages = strstr(path, "-packages/");
+    const char *below = packages ? packages + strlen("-packages/") : NULL;
+    for (size_t i = 0; below && i < COUNT_OF(places); i++)
+        if (file_exists(arena_format(arena, "%s/%s/%s", root, places[i], below)) ||
+            file_exists(arena_format(arena, "%s/%s/%s", cell->folder, places[i], below)))
+            return true;
+    return false;
+}
