@@ -115,6 +115,7 @@ def test_pytest_benchmark_gives_metrics_in_a_suite_and_in_its_file(project):
     run = project.test("--", "/usr/bin/pytest", "--benchmark-json=saved.json")
     assert metrics(run.tests["pytest::test_sum.py::test_sum"]) == {"time": (500_000, "us")}
     assert "metrics" not in run.tests["pytest::test_sum.py::test_plain"]
+    assert "Median" in run.output and run.output.count("Computing stats") <= 1
     tests = imported(project, "saved.json")
     assert metrics(tests["test_sum.py::test_sum"]) == {"time": (500_000, "us")}
     run = project.test("--", "/usr/bin/pytest", "--benchmark-disable")

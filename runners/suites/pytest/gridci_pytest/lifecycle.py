@@ -107,7 +107,9 @@ class Lifecycle:
         has_limit = 0 < config.option.maxfail <= session.testsfailed
         was_stopped = bool(session.shouldstop or session.shouldfail) and not has_limit
         yield
-        text = summary.getvalue().strip("\n")[-LONGEST_SUMMARY:]
+        # A terminal shows only what follows the last carriage return, as in a line of progress.
+        lines = (line.rstrip("\r").rpartition("\r")[2] for line in summary.getvalue().split("\n"))
+        text = "\n".join(lines).strip("\n")[-LONGEST_SUMMARY:]
         if isinstance(self._role, Runner) and not self._role.collection.is_finished:
             self._explain_early_end(self._role, text)
             return
