@@ -86,6 +86,7 @@ struct test_details {
     int line;              /* or 0 */
     bool expected_failure; /* so although it is skipped, it ran */
     struct metrics metrics;
+    const char *benchmark_error;    /* of the first of its benchmarks that had one; not stored */
     const struct value *properties; /* a map of strings that it recorded, or NULL */
 };
 

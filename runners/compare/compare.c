@@ -36,6 +36,9 @@ static struct tests measure(struct arena *arena, struct comparison *comparison, 
                             const struct strings *ids)
 {
     struct side_result result = side_measure(arena, side, ids);
+    if (side == &comparison->new && !result.problem.message)
+        result.problem =
+            (struct problem){BLAME_CODE, measures_gated_error(&result.tests, side->cell)};
     keep_problem(comparison, side, &result);
     return result.tests;
 }

@@ -9,8 +9,7 @@
 
 static bool is_gated(const struct measure *measure)
 {
-    return measure->on_new && measure->settings->regressions == POLICY_FAIL &&
-           !measure->settings->quarantine;
+    return measure->on_new && measures_are_gated(measure->settings);
 }
 
 /* In a shard, a test that the old side lacks may be in another of its shards, so it is left out. */
@@ -37,6 +36,14 @@ static void record(struct comparison *comparison)
                                   .value = measures_to_value(&comparison->measures, summary)});
 }
 
+/* A time says it more plainly than the rate that follows from it. */
+static bool outranks(const struct measure *measure, const struct measure *other)
+{
+    return measure->metric.higher_is_better != other->metric.higher_is_better
+               ? other->metric.higher_is_better
+               : measure->paired.change > other->paired.change;
+}
+
 static void check_regressions(struct comparison *comparison)
 {
     struct run *run = comparison->run;
@@ -47,7 +54,7 @@ static void check_regressions(struct comparison *comparison)
         if (!is_gated(measure) || !paired_is_regression(&measure->paired))
             continue;
         count++;
-        worst = !worst || measure->paired.change > worst->paired.change ? measure : worst;
+        worst = !worst || outranks(measure, worst) ? measure : worst;
     }
     if (worst)
         run_problem(run, BLAME_CODE, NULL,
@@ -69,9 +76,11 @@ static void report_gap(struct run *run, bool refuses, struct problem problem)
 static void check_old_side(struct comparison *comparison)
 {
     struct run *run = comparison->run;
-    bool paired = false, measured = false, gated = false;
+    bool paired = false, measured = false, gated = false, negative = false;
     array_each (measure, &comparison->measures.all) {
-        paired |= measure_is_paired(*measure);
+        bool is_negative = (*measure)->given_up && !(*measure)->paired.changes.count;
+        paired |= measure_is_paired(*measure) && !is_negative;
+        negative |= measure_is_paired(*measure) && is_negative;
         measured |= (*measure)->on_new;
         gated |= is_gated(*measure);
     }
@@ -89,10 +98,12 @@ static void check_old_side(struct comparison *comparison)
                                                   : "");
         report_gap(run, !paired && (gated || (asked && (measured || alone))), problem);
     } else if (!paired && cell_result_decide(run->result) == CELL_PASSED) {
-        problem.message =
-            arena_format(run->arena, "nothing to compare with %s: no test gives a metric%s",
-                         comparison->name, comparison->measures.all.count ? " on both sides" : "");
-        report_gap(run, asked && alone, problem);
+        problem.message = arena_format(
+            run->arena, "nothing to compare with %s: no test gives a metric%s", comparison->name,
+            negative                         ? " of 0 or more on both sides"
+            : comparison->measures.all.count ? " on both sides"
+                                             : "");
+        report_gap(run, (asked && alone) || (negative && gated && !run->cell->shard), problem);
     }
 }
 
@@ -100,6 +111,9 @@ static void check_old_side(struct comparison *comparison)
 static void check_new_side(struct comparison *comparison)
 {
     struct run *run = comparison->run;
+    const char *error = measures_gated_error(&run->result->tests, run->cell);
+    if (error)
+        run_problem(run, BLAME_CODE, NULL, "regressions is 'fail', and %s", error);
     struct problem problem = comparison->new_problem;
     if (!problem.message || cell_result_decide(run->result) != CELL_PASSED)
         return;
@@ -113,6 +127,7 @@ static void check_rounds(struct comparison *comparison)
     const struct measures *measures = &comparison->measures;
     size_t unjudged = 0, open = 0;
     bool gated = false;
+    const struct measure *suspect = NULL;
     array_each (entry, &measures->all) {
         const struct measure *measure = *entry;
         if (!measure_is_paired(measure) || measure->given_up || measure->paired.settled)
@@ -120,6 +135,9 @@ static void check_rounds(struct comparison *comparison)
         open += measure->paired.finding == PAIRED_UNCLEAR;
         unjudged += isnan(measure->paired.low) != 0;
         gated |= isnan(measure->paired.low) && is_gated(measure);
+        if (is_gated(measure) && paired_is_suspect(&measure->paired) &&
+            (!suspect || outranks(measure, suspect)))
+            suspect = measure;
     }
     const char *budget = duration_text(run->arena, run->cell->settings.budget);
     if (unjudged)
@@ -130,7 +148,16 @@ static void check_rounds(struct comparison *comparison)
                                         "did not fit in the budget of %s",
                                         unjudged, unjudged == 1 ? " was" : "s were",
                                         measures->fewest_rounds, budget)});
-    else if (open)
+    if (suspect)
+        report_gap(
+            run, true,
+            (struct problem){.message = arena_format(
+                                 run->arena,
+                                 "%s, %s looks worse (%s), but the budget of %s ended before "
+                                 "that was certain; raise --budget, or choose fewer --tests",
+                                 suspect->test, suspect->metric.name,
+                                 comparison_percent(run->arena, measure_ratio(suspect)), budget)});
+    else if (open && !unjudged)
         run_note(run,
                  "the budget of %s ended before %zu metric%s known to within the threshold; "
                  "a larger --budget, or fewer --tests, narrows the intervals",

@@ -57,6 +57,16 @@ void measures_list_new(struct measures *measures, const struct tests *tests,
     }
 }
 
+const char *measures_gated_error(const struct tests *tests, const struct cell *cell)
+{
+    SCOPED_ARENA(scratch);
+    array_each (test, tests)
+        if ((*test)->details.benchmark_error &&
+            measures_are_gated(settings_of(&scratch, cell, *test)))
+            return (*test)->details.benchmark_error;
+    return NULL;
+}
+
 /* A test's metrics are adjacent, so only the last id can be a duplicate. */
 static void add_id(struct arena *arena, struct strings *ids, const char *id)
 {

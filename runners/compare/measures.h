@@ -27,6 +27,14 @@ void measures_list_old(struct measures *measures, const struct tests *tests);
 void measures_list_new(struct measures *measures, const struct tests *tests,
                        const struct cell *cell);
 
+static inline bool measures_are_gated(const struct settings *settings)
+{
+    return settings->regressions == POLICY_FAIL && !settings->quarantine;
+}
+
+/* The first error that a benchmark of a gated test reported, though its program passed; or NULL. */
+const char *measures_gated_error(const struct tests *tests, const struct cell *cell);
+
 /* The ids of the tests that the old side has metrics of, and of those that need another round. */
 struct strings measures_old_tests(struct arena *arena, const struct measures *measures);
 struct strings measures_open_tests(struct arena *arena, const struct measures *measures);

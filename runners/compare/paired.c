@@ -7,6 +7,9 @@
 /* Two builds of one source differ by up to about this, as they lie differently in memory. */
 #define LEAST_CHANGE 0.01
 
+/* So far beyond the threshold, the median of unchanged code rarely strays. */
+#define SUSPECT_MARGIN 0.1
+
 const char *const paired_finding_names[] = {
     [PAIRED_UNCLEAR] = "unclear", [PAIRED_BETTER] = "better", [PAIRED_WORSE] = "worse"};
 
@@ -98,4 +101,10 @@ size_t paired_judge(struct paired *const *metrics, size_t count)
 bool paired_is_regression(const struct paired *metric)
 {
     return metric->finding == PAIRED_WORSE && metric->change > log1p(metric->threshold);
+}
+
+bool paired_is_suspect(const struct paired *metric)
+{
+    return metric->finding == PAIRED_UNCLEAR && !isnan(metric->low) &&
+           metric->change > log1p(metric->threshold + SUSPECT_MARGIN);
 }

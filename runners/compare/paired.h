@@ -50,3 +50,6 @@ size_t paired_judge(struct paired *const *metrics, size_t count);
 
 /* Whether it is worse, and by more than its threshold. */
 bool paired_is_regression(const struct paired *metric);
+
+/* Whether its change is far beyond the threshold, though its interval still holds zero. */
+bool paired_is_suspect(const struct paired *metric);

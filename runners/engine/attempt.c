@@ -162,14 +162,12 @@ static struct test_details details_of(struct job *job, const struct ending *endi
     struct suite_run *suite = job->suite;
     struct test_details details = {.expected_failure = ending->expected_failure};
     if (ending->metrics || (worker->folder && worker->feeding != FEED_STREAM))
-        details.metrics =
-            metrics_read(suite->record->run,
-                         ending->metrics ?: path_join(&scratch, worker->folder, METRICS_FILE),
-                         job->test->id, ending->attempt.outcome == OUTCOME_PASSED);
+        metrics_read(suite->record->run,
+                     ending->metrics ?: path_join(&scratch, worker->folder, METRICS_FILE),
+                     job->test->id, ending->attempt.outcome == OUTCOME_PASSED, &details);
     if (!details.metrics.count && worker->folder && worker->feeding == FEED_ONE)
-        details.metrics = metrics_read(suite->record->run,
-                                       path_join(&scratch, worker->folder, GOOGLE_BENCHMARK_FILE),
-                                       job->test->id, ending->attempt.outcome == OUTCOME_PASSED);
+        metrics_read(suite->record->run, path_join(&scratch, worker->folder, GOOGLE_BENCHMARK_FILE),
+                     job->test->id, ending->attempt.outcome == OUTCOME_PASSED, &details);
     if (!ending->properties)
         return details;
     struct value *properties = value_map(&scratch);

@@ -71,6 +71,17 @@ struct comparison_rows comparison_rows(struct arena *arena, const struct value *
     return rows;
 }
 
+const char *comparison_unjudged(struct arena *arena, const struct value *comparison)
+{
+    const struct value *summary = value_get(comparison, "comparison");
+    size_t count =
+        value_get_items(summary, "only-old")->count + value_get_items(summary, "only-new")->count;
+    array_each (entry, value_get_items(comparison, "against"))
+        count += is(*entry, "unclear") && isnan(value_get_number(*entry, "low", NAN)) &&
+                 isnan(value_get_number(*entry, "high", NAN));
+    return count ? arena_format(arena, "; %zu metric%s not judged", count, text_plural(count)) : "";
+}
+
 const char *comparison_headline(struct arena *arena, const struct value *comparison)
 {
     static const char *const findings[] = {"worse", "better", "unclear"};
@@ -95,9 +106,10 @@ const char *comparison_headline(struct arena *arena, const struct value *compari
     double rounds = value_get_number(summary, "rounds", 0);
     if (!counts.length)
         return arena_format(arena, "against %s: no metric was compared", name);
-    return arena_format(
-        arena, "against %s, %.0f round%s in %s: %s", name, rounds, rounds == 1 ? "" : "s",
-        duration_text(arena, value_get_number(summary, "seconds", 0)), counts.bytes);
+    return arena_format(arena, "against %s, %.0f round%s in %s: %s%s", name, rounds,
+                        rounds == 1 ? "" : "s",
+                        duration_text(arena, value_get_number(summary, "seconds", 0)), counts.bytes,
+                        comparison_unjudged(arena, comparison));
 }
 
 void comparison_print(const struct value *comparison, bool whole, struct terminal *terminal)

@@ -17,6 +17,9 @@ struct comparison_rows ARRAY_OF(struct comparison_row);
 /* One for each metric: the worse first, then the better, those of one side, and the rest. */
 struct comparison_rows comparison_rows(struct arena *arena, const struct value *comparison);
 
+/* Such as "; 2 metrics not judged": those of one side, or without an interval. Or else "". */
+const char *comparison_unjudged(struct arena *arena, const struct value *comparison);
+
 /* Such as "against main (1a2b3c4), 8 rounds in 9s: 1 worse, 2 unclear; geometric mean 1.012". */
 const char *comparison_headline(struct arena *arena, const struct value *comparison);
 

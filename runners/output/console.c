@@ -240,8 +240,9 @@ static void show_verdict(struct run *run)
     terminal_print(terminal, console_verdict_style(result->state), "%s",
                    result->state == CELL_MACHINE ? "the machine failed"
                                                  : cell_state_names[result->state]);
-    terminal_print(terminal, STYLE_PLAIN, " in %s: %s; results in %s\n",
+    terminal_print(terminal, STYLE_PLAIN, " in %s: %s%s; results in %s\n",
                    duration_text(&scratch, result->job.seconds), tally_text(&scratch, &tally),
+                   comparison_unjudged(&scratch, result->comparison),
                    path_to_display(run->folder->path));
 }
 

@@ -62,7 +62,7 @@ void metrics_print(const struct test *test, struct terminal *terminal)
 
 /* Names each metric after its benchmark. Returns the documents that no benchmark tool wrote. */
 static struct strings take_benchmarks(struct run *run, struct arena *scratch, const char *text,
-                                      const char *id, struct metrics *metrics)
+                                      const char *id, struct test_details *details)
 {
     struct benchmarks benchmarks = {0};
     struct strings others = {0};
@@ -70,12 +70,16 @@ static struct strings take_benchmarks(struct run *run, struct arena *scratch, co
     if (!benchmarks_read(scratch, text, "its benchmarks' file", &benchmarks, &others, &error))
         run_note(run, "%s: metrics were left out: %s", id, error.message);
     array_each (benchmark, &benchmarks.list) {
-        if (benchmark->error)
-            run_note(run, "%s: %s reported an error: %s", id, benchmark->name, benchmark->error);
+        if (benchmark->error) {
+            const char *message = arena_format(run->arena, "%s: %s reported an error: %s", id,
+                                               benchmark->name, benchmark->error);
+            run_note(run, "%s", message);
+            details->benchmark_error = details->benchmark_error ?: message;
+        }
         array_each (metric, &benchmark->metrics) {
             metric->name = arena_format(run->arena, "%s %s", benchmark->name, metric->name);
             metric->unit = arena_string(run->arena, metric->unit);
-            array_push(run->arena, metrics, *metric);
+            array_push(run->arena, &details->metrics, *metric);
         }
     }
     return others;
@@ -92,14 +96,14 @@ static bool read_text(const char *path, struct buffer *text, struct error *error
     return document_read_text(path, text, error);
 }
 
-struct metrics metrics_read(struct run *run, const char *path, const char *id, bool keep)
+void metrics_read(struct run *run, const char *path, const char *id, bool keep,
+                  struct test_details *details)
 {
     SCOPED_ARENA(scratch);
     SCOPED_BUFFER(text);
     struct error error;
-    struct metrics metrics = {0};
     if (!file_exists(path))
-        return metrics;
+        return;
     if (keep && !read_text(path, &text, &error)) {
         run_note(run, "%s: its metrics were left out: %s", id, error.message);
         buffer_truncate(&text, 0);
@@ -108,12 +112,12 @@ struct metrics metrics_read(struct run *run, const char *path, const char *id, b
 
     size_t refused = 0;
     bool is_from_tool = benchmarks_are_in(buffer_text(&text));
-    struct strings lines = is_from_tool ? take_benchmarks(run, &scratch, text.bytes, id, &metrics)
+    struct strings lines = is_from_tool ? take_benchmarks(run, &scratch, text.bytes, id, details)
                                         : text_split(&scratch, buffer_text(&text), "\r\n");
     array_each (line, &lines) {
         struct metric metric;
         if (read_metric(run->arena, *line, &metric))
-            array_push(run->arena, &metrics, metric);
+            array_push(run->arena, &details->metrics, metric);
         else if (*text_trim(&scratch, *line))
             refused++;
     }
@@ -122,5 +126,4 @@ struct metrics metrics_read(struct run *run, const char *path, const char *id, b
                  "%s: %zu line%s of its metrics %s left out; each must be like "
                  "{\"name\": \"time\", \"value\": 1.5, \"unit\": \"us\", \"better\": \"lower\"}",
                  id, refused, text_plural(refused), refused == 1 ? "was" : "were");
-    return metrics;
 }

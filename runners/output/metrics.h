@@ -17,6 +17,8 @@ const char *metrics_text(struct arena *arena, const struct metric *metric);
 void metrics_print(const struct test *test, struct terminal *terminal);
 
 /*
- * Reads and removes the file of the test `id`, if there is one. Without `keep` it only removes it.
+ * Adds the file of the test `id` to `details`, if there is one, and removes it. Without `keep` it
+ * only removes it.
  */
-struct metrics metrics_read(struct run *run, const char *path, const char *id, bool keep);
+void metrics_read(struct run *run, const char *path, const char *id, bool keep,
+                  struct test_details *details);

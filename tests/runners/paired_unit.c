@@ -80,7 +80,8 @@ static struct outcome compare(const struct machine *machine, size_t count, doubl
         settled = true;
         for (size_t i = 0; i < count; i++) {
             double truth = i ? 0 : log(slowdown);
-            outcome.alarm |= truth == 0 && metrics[i]->finding != PAIRED_UNCLEAR;
+            outcome.alarm |= truth == 0 && (metrics[i]->finding != PAIRED_UNCLEAR ||
+                                            paired_is_suspect(metrics[i]));
             outcome.missed |= metrics[i]->low > truth || metrics[i]->high < truth;
             settled &= metrics[i]->settled;
         }

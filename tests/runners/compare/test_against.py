@@ -101,6 +101,53 @@ def test_a_budget_too_small_to_judge_passes_no_gate(project):
     assert "that takes 6 rounds" in run.problems[0]
 
 
+def test_a_large_change_that_is_still_uncertain_passes_no_gate(project):
+    """The new side is twice as slow but for every fourth round, which no ten rounds can settle."""
+    noisy = "echo >>count; [ $(($(wc -l <count) % 4)) = 0 ] && echo time 50 us || cat numbers"
+    # From the tenth round on, a round outlasts the budget.
+    late = "[ $(wc -l <count) != 11 ] || sleep 3"
+    bench = f"grep -q 100 numbers && exec ./bench; ({noisy}) >now; ./bench now; {late}"
+    two_versions(project, new="time 200 us", suites={"bench": bench}, regressions="fail")
+    run = project.test("--against", "HEAD", "--budget", "3s", status=2)
+    assert findings(run) == {"time": (2, "unclear")}
+    assert "time looks worse (+100.0%)" in run.problems[0] and "--budget" in run.problems[0]
+
+
+def test_negative_metrics_alone_pass_no_gate(project):
+    two_versions(project, "gain -1 dB", "gain -9 dB", against="HEAD")
+    assert "nothing to compare" in project.test().result["notes"][0]
+    assert "0 or more" in project.test("--regressions", "fail", status=2).problems[0]
+
+
+def test_a_fixed_benchmark_passes_and_is_counted_as_not_judged(project):
+    suites = {"bench": "./bench same", "fixed": "grep -q 110 numbers && ./bench"}
+    project.write("same", "time 1 s\n")
+    two_versions(project, suites=suites, regressions="fail")
+    assert "2 passed; 1 metric not judged; results in" in project.test("--against", "HEAD").output
+
+
+def test_a_benchmark_that_reports_an_error_fails_the_gate_until_it_is_fixed(project):
+    def write(**keys):
+        entries = [{"name": "A", "real_time": 1}, {"name": "B", "real_time": 1, **keys}]
+        project.write("report", json.dumps({"context": {}, "benchmarks": entries}))
+
+    write()
+    two_versions(project, suites={"bench": 'cp report "$BENCHMARK_OUT"'}, regressions="fail")
+    write(error_occurred=True, error_message="wrong sum")
+    [problem] = project.test("--against", "HEAD", status=1).problems
+    assert "bench: B reported an error: wrong sum" in problem
+    project.test("--against", "HEAD", "--regressions", "allow")
+    commit(project)
+    write()
+    project.test("--against", "HEAD")
+
+
+def test_the_gate_names_a_time_before_a_rate(project):
+    two_versions(project, "rate 9 B/s higher\ntime 1 s", "rate 2 B/s higher\ntime 4 s")
+    run = project.test("--against", "HEAD", "--regressions", "fail", status=1)
+    assert "bench, time +300.0%" in run.problems[0]
+
+
 def test_the_old_side_is_set_up_by_its_own_project_file(project):
     setup = "echo 'time %d us' >built"
     two_versions(project, suites={"bench": "./bench built"}, setup=[{"run": setup % 10}])
