@@ -17,7 +17,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length)
         struct demands demands = demands_of(&arena, *entry);
         struct demands taken = slots_take(&arena, &pool, 0, &demands);
         entry_set_variables(&arena, *entry, &environment, &error);
-        resources_announce(&arena, &taken, &environment);
+        resources_set_variables(&arena, &taken, &environment);
     }
     return 0;
 }
