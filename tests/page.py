@@ -11,7 +11,9 @@ class Page:
 
     def load(self, path, **screen):
         self.chromium.load(self.browser, path, **screen)
-        self.browser.execute_cdp_cmd("Page.resetNavigationHistory", {})  # a full one drops steps
+        # A full history drops steps. Chromium refuses to clear it until the new page is drawn.
+        self.wait()
+        self.browser.execute_cdp_cmd("Page.resetNavigationHistory", {})
 
     def show(self, history, **screen):
         text = history.show("--format", "html")
