@@ -147,10 +147,6 @@ static bool plan_run(struct invocation *invocation, struct cell *cell,
     const struct cell *chosen = project ? command_load_cell(invocation, project, error) : NULL;
     if (project && !chosen)
         return false;
-    const char *unused = project ? NULL : project_find(arena);
-    if (unused)
-        terminal_print(&invocation->terminal, STYLE_DIM,
-                       "%s is not used for a command, unless you add --config or --cell\n", unused);
     *cell = project ? *chosen : cell_without_project(arena, &options->settings);
     if (options->name)
         rename_cell(arena, cell, options->name);
@@ -249,8 +245,13 @@ static bool run(struct invocation *invocation, struct error *error)
         return run_in_container(invocation, error);
     if (options->list)
         invocation->terminal = terminal_open(STDERR_FILENO);
-    if (!plan_run(invocation, &cell, &run_options, error) ||
-        !guardian_start(arena, &supervisor, error) ||
+    if (!plan_run(invocation, &cell, &run_options, error))
+        return false;
+    const char *unused = run_options.project ? NULL : project_find(arena);
+    if (unused)
+        terminal_print(&invocation->terminal, STYLE_DIM,
+                       "%s is not used for a command, unless you add --config or --cell\n", unused);
+    if (!guardian_start(arena, &supervisor, error) ||
         !compare_run_cell(arena, &supervisor, &cell, &run_options, &result, error))
         return false;
     invocation->status =
