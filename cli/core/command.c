@@ -133,10 +133,11 @@ struct strings command_options_to_record(struct invocation *invocation,
     struct strings words = {0};
     const struct value *contexts = project ? project->source->contexts : NULL;
     const char *event = value_get_text(value_get(contexts, "github"), "event_name", "");
-    if (*event && project->audit.uses_github && !text_equal(event, "workflow_dispatch"))
+    const struct value *inputs = project ? value_get(project->root, "inputs") : NULL;
+    if (project && *event && project->audit.uses_github && !text_equal(event, "workflow_dispatch"))
         options_add_word(arena, &words, "--event", event);
     array_each (input, &(value_get(contexts, "inputs") ?: &value_null)->members) {
-        const struct value *declared = value_get(value_get(project->root, "inputs"), input->key);
+        const struct value *declared = value_get(inputs, input->key);
         if (!coerce_equal(input->value, value_get(declared, "default") ?: &value_null))
             options_add_word(
                 arena, &words, "-f",
