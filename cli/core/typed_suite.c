@@ -25,10 +25,12 @@ static bool recognise(struct invocation *invocation, struct suite *suite, struct
         return true;
     }
     if (options->as && text_index(options->as, names.items) >= 0)
-        return error_set(error, STATUS_USAGE, "%s cannot be run as %s",
-                         options->after_dashes.items[0], options->as);
-    return error_choice(error, (struct position){.file = "--as"}, "kind",
-                        options->as ? options->as : "", names.items);
+        error_set(error, STATUS_USAGE, "%s cannot be run as %s", options->after_dashes.items[0],
+                  options->as);
+    else
+        error_choice(error, (struct position){.file = "--as"}, "kind", options->as ?: "",
+                     names.items);
+    return false;
 }
 
 /* It takes the name too, so that overrides match. */

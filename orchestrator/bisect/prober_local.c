@@ -194,7 +194,7 @@ static bool try_once(struct arena *arena, const struct local_prober *local, stru
     if (folder && !run_separated(local, folder, run, error))
         return false;
     const char *missing = folder ? find_missing_file(arena, local, folder) : NULL;
-    if (missing && cell_result_status(run->results.items[0]) == STATUS_FAILED) {
+    if (missing && matrix_run_status(run) == STATUS_FAILED) {
         *run = (struct matrix_run){.arena = arena};
         matrix_run_add_loss(run, "", NULL, NULL, CELL_FAILED,
                             arena_format(arena, "it has no %s", missing), NULL);

@@ -22,7 +22,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length)
     struct dispatch_record record = {&arena};
     struct github_site site = {"http://127.0.0.1", .repository = "acme/kernels"};
     if (dispatch_record_resume_run(&record, root, &site, 7, "")) {
-        dispatch_record_add(&record, &record.dispatches.items[0]->cells, record.order.commit);
+        dispatch_record_add(&record, &record.dispatches.items[0]->cells, record.spec.commit);
         if (!dispatch_record_save(&record, &error))
             abort();
         dispatch_record_close(&record);
