@@ -53,7 +53,7 @@ bool checkout_open(struct arena *arena, const char *folder, struct checkout *che
     if (LAZY(git_repository_open)(&checkout->repository, checkout->root) != 0) {
         if (!trusted)
             LAZY(git_error_set_str)
-            (GIT_ERROR_CONFIG, "it is another user's, and git's safe.directory does not name it");
+        (GIT_ERROR_CONFIG, "it is another user's, and git's safe.directory does not name it");
         return checkout_fail(error);
     }
     return !LAZY(git_repository_is_bare)(checkout->repository) ||
