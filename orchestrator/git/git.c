@@ -51,9 +51,9 @@ bool checkout_open(struct arena *arena, const char *folder, struct checkout *che
     LAZY(git_libgit2_opts)(GIT_OPT_SET_OWNER_VALIDATION, !trusted);
 #endif
     if (LAZY(git_repository_open)(&checkout->repository, checkout->root) != 0) {
+        const char *distrust = "it is another user's, and git's safe.directory does not name it";
         if (!trusted)
-            LAZY(git_error_set_str)
-        (GIT_ERROR_CONFIG, "it is another user's, and git's safe.directory does not name it");
+            LAZY(git_error_set_str)(GIT_ERROR_CONFIG, distrust);
         return checkout_fail(error);
     }
     return !LAZY(git_repository_is_bare)(checkout->repository) ||
