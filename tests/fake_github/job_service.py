@@ -59,6 +59,11 @@ class Handler(BaseHTTPRequestHandler):
 
     do_GET = do_POST = do_PUT = do_PATCH = do_DELETE = do_OPTIONS = serve
 
+    def end_headers(self):
+        """Otherwise the runner may reuse the connection, and stops uploading when that fails."""
+        self.send_header("Connection", "close")
+        super().end_headers()
+
     def read_body(self):
         if self.headers.get("Transfer-Encoding") != "chunked":
             return self.rfile.read(int(self.headers.get("Content-Length", 0)))
