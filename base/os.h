@@ -7,6 +7,10 @@
 
 #include "base/array.h"
 
+#ifdef __APPLE__
+#define st_ctim st_ctimespec
+#endif
+
 /* The path by which this program can be executed again. */
 const char *os_program(void);
 

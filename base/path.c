@@ -23,6 +23,12 @@ const char *path_folder(struct arena *arena, const char *path)
     return slash == path ? "/" : arena_copy(arena, path, (size_t)(slash - path));
 }
 
+const char *path_name(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
 const char *path_absolute(struct arena *arena, const char *path)
 {
     char current[PATH_MAX];
@@ -58,6 +64,16 @@ const char *path_resolve(struct arena *arena, const char *path)
 {
     char resolved[PATH_MAX];
     return realpath(path, resolved) ? arena_string(arena, resolved) : path;
+}
+
+const char *path_find_above(struct arena *arena, const char *folder, const char *name)
+{
+    while (access(path_join(arena, folder, name), F_OK) != 0) {
+        if (strlen(folder) == 1)
+            return NULL;
+        folder = path_folder(arena, folder);
+    }
+    return folder;
 }
 
 const char *path_to_display(const char *path)

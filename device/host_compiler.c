@@ -45,7 +45,7 @@ bool host_compiler_command(struct arena *arena, enum language language, struct s
     command->items[0] = path;
 
     /* An error inside one of our macros would otherwise print pages of their expansion. */
-    const char *name = strrchr(real, '/');
+    const char *name = path_name(real);
     if (strstr(name, "clang"))
         array_push(arena, command, "-fmacro-backtrace-limit=1");
     else if (strstr(name, "gcc") || strstr(name, "g++"))

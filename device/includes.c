@@ -26,8 +26,7 @@ static void add_file(struct scan *scan, const char *folder, const char *spelling
     if (!file_exists(path) || file_is_folder(path) ||
         !realpath(path_folder(scan->arena, path), real))
         return;
-    const char *slash = strrchr(path, '/');
-    path = path_join(scan->arena, real, slash ? slash + 1 : path);
+    path = path_join(scan->arena, real, path_name(path));
     array_each (file, &scan->found->files)
         if (text_equal(file->path, path) && text_equal(file->spelling, spelling))
             return;

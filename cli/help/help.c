@@ -1,6 +1,7 @@
 #include "cli/help/help.h"
 
 #include "base/data/json.h"
+#include "base/path.h"
 #include "base/terminal/table.h"
 #include "base/text.h"
 #include "cli/help/manual.h"
@@ -8,12 +9,6 @@
 #include "matrix/project/schema.h"
 
 enum { WIDEST_PLACEHOLDER = 12 };
-
-static const char *program_name(const struct invocation *invocation)
-{
-    const char *slash = strrchr(invocation->program, '/');
-    return slash ? slash + 1 : invocation->program;
-}
 
 void help_print_overview(struct invocation *invocation)
 {
@@ -24,7 +19,7 @@ void help_print_overview(struct invocation *invocation)
         table_add(&table, STYLE_BOLD, (*command)->name);
         table_add(&table, STYLE_PLAIN, (*command)->summary);
     }
-    const char *name = program_name(invocation);
+    const char *name = path_name(invocation->program);
     terminal_print(terminal, STYLE_PLAIN,
                    "Runs a GPU project's tests across a matrix of back ends.\n\n"
                    "usage: %s COMMAND [OPTION...]\n\n",
@@ -53,7 +48,7 @@ void help_print_command(struct invocation *invocation, const struct cli_command 
 {
     struct arena *arena = invocation->arena;
     struct terminal *terminal = &invocation->terminal;
-    const char *name = program_name(invocation);
+    const char *name = path_name(invocation->program);
     terminal_print(terminal, STYLE_PLAIN, "%s\n\nusage: %s %s [OPTION...]%s%s\n\nexamples:\n",
                    command->summary, name, command->name, *command->operands ? " " : "",
                    command->operands);

@@ -3,6 +3,7 @@
 #include <sys/param.h>
 
 #include "base/data/json.h"
+#include "base/path.h"
 #include "base/text.h"
 #include "base/unicode.h"
 #include "matrix/expr/coerce.h"
@@ -241,12 +242,11 @@ void sheet_print_sentence(struct terminal *terminal, enum style style, const cha
 
 void details_add(struct table *table, const char *label, const char *text, struct position at)
 {
-    const char *file = at.line && strrchr(at.file, '/') ? strrchr(at.file, '/') + 1 : at.file;
     table_start_row(table);
     table_add(table, STYLE_DIM,
-              at.line ? arena_format(table->arena, "%s:%d", file, at.line)
-              : file  ? file
-                      : "");
+              at.line   ? arena_format(table->arena, "%s:%d", path_name(at.file), at.line)
+              : at.file ? at.file
+                        : "");
     table_add(table, STYLE_PLAIN, label);
     table_add(table, STYLE_PLAIN, text);
 }

@@ -48,7 +48,7 @@ const char *hip_identify(struct arena *arena, const struct kernel_source *source
         strcpy(real, "/unknown");
     hash_add_text(hash, real);
     source_hash_headers(hash, headers);
-    return arena_format(arena, "hiprtc in %s", strrchr(real, '/') + 1);
+    return arena_format(arena, "hiprtc in %s", path_name(real));
 }
 
 /* The header in clang's "'mma.h' file not found", or "". */

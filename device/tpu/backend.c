@@ -80,8 +80,7 @@ const char *tpu_node(struct arena *arena, const char *bus)
     if (own.count)
         return path_join(arena, "/dev", own.items[0]);
     const char *group = sysfs_link(arena, folder, "iommu_group");
-    const char *number = group ? strrchr(group, '/') : NULL;
-    return number ? arena_format(arena, "/dev/vfio%s", number) : NULL;
+    return group ? path_join(arena, "/dev/vfio", path_name(group)) : NULL;
 }
 
 /* Each process is made a slice of its own, laid out as a host's chips are. */

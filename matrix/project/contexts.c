@@ -102,15 +102,6 @@ static const struct value *apply_set(struct arena *arena, const struct value *gi
                : NULL;
 }
 
-/* The repository's root, or else the project's own folder. */
-static const char *find_workspace(struct arena *arena, const char *own)
-{
-    for (const char *folder = own; strlen(folder) > 1; folder = path_folder(arena, folder))
-        if (file_exists(path_join(arena, folder, ".git")))
-            return folder;
-    return own;
-}
-
 static const struct value *make_github(struct arena *arena, const char *folder,
                                        const struct trigger *trigger, struct error *error)
 {
@@ -122,7 +113,8 @@ static const struct value *make_github(struct arena *arena, const char *folder,
                        : environment_is_github_actions() && !read_job(arena, github, error))
         return NULL;
     if (!value_get(github, "workspace"))
-        value_put_text(arena, github, "workspace", find_workspace(arena, folder));
+        value_put_text(arena, github, "workspace",
+                       path_find_above(arena, folder, ".git") ?: folder);
     if (ref)
         contexts_put_ref(
             arena, github,

@@ -31,7 +31,7 @@ const char *project_name(struct arena *arena, const char *path)
 {
     if (!path || !text_ends_with(path, "." PROJECT_FILE))
         return NULL;
-    const char *file = strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
+    const char *file = path_name(path);
     size_t length = strlen(file) - strlen("." PROJECT_FILE);
     return length ? arena_copy(arena, file, length) : NULL;
 }

@@ -31,11 +31,6 @@ static bool start(struct prober *prober, struct probe *probe, const char *folder
     return true;
 }
 
-static const char *file_name(const char *path)
-{
-    return strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
-}
-
 /* A commit from before the project had the file is tested by today's. */
 static bool provide_project_file(struct arena *arena, const struct local_runs *runs,
                                  const char *folder, struct error *error)
@@ -45,7 +40,7 @@ static bool provide_project_file(struct arena *arena, const struct local_runs *r
         return false;
     if (!runs->project_file)
         return true;
-    const char *path = path_join(arena, folder, file_name(runs->project_file));
+    const char *path = path_join(arena, folder, path_name(runs->project_file));
     return file_exists(path) || (file_read(runs->project_file, SIZE_MAX, &text, error) &&
                                  file_write(path, buffer_text(&text), text.length, error));
 }
@@ -85,7 +80,7 @@ static struct strings cell_command(struct arena *arena, const struct local_probe
     struct strings words = {0};
     array_push(arena, &words, os_program());
     array_push(arena, &words, "test");
-    add_option(arena, &words, "--config", file_name(runs->project_file ?: ""));
+    add_option(arena, &words, "--config", path_name(runs->project_file ?: ""));
     add_option(arena, &words, "--cell", local->question->cell);
     add_option(arena, &words, "--event", runs->event);
     array_each (input, &runs->inputs)

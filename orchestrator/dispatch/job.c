@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "base/path.h"
 #include "base/text.h"
 #include "orchestrator/github/contract.h"
 #include "orchestrator/github/listing.h"
@@ -37,10 +38,9 @@ static const char *keep(struct arena *arena, const struct value *json, const cha
 
 struct remote_job remote_job_read(struct arena *arena, const struct value *json, int attempt)
 {
-    const char *check_run = strrchr(value_get_text(json, "check_run_url", ""), '/');
     struct remote_job job = {
         .id = github_number(json, "id"),
-        .check_run = check_run ? strtoll(check_run + 1, NULL, 10) : 0,
+        .check_run = strtoll(path_name(value_get_text(json, "check_run_url", "")), NULL, 10),
         .attempt = github_attempt(json) ?: attempt,
         .name = keep(arena, json, "name"),
         .status = keep(arena, json, "status"),

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "base/path.h"
 #include "base/text.h"
 #include "orchestrator/dispatch/poll.h"
 #include "orchestrator/dispatch/source.h"
@@ -92,8 +93,7 @@ static bool aim_at_checkout(struct arena *arena, const char *folder, struct targ
 static const char *workflow_of(struct arena *arena, const struct value *run)
 {
     const char *path = value_get_text(run, "path", "");
-    path = arena_copy(arena, path, strcspn(path, "@"));
-    return strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
+    return path_name(arena_copy(arena, path, strcspn(path, "@")));
 }
 
 /* 0 for one that is no answer. A dispatch may have tested a few cells only, or another commit. */
@@ -192,8 +192,6 @@ const struct value *locate_run(struct follower *follower, const struct run_query
     bool aimed = number  ? aim_at_pull_request(follower, number, &target, error)
                  : *name ? aim_at_ref(follower, name, &target, error)
                          : aim_at_checkout(arena, query->folder, &target, error);
-    const char *workflow = query->workflow;
-    if (workflow && strrchr(workflow, '/'))
-        workflow = strrchr(workflow, '/') + 1;
+    const char *workflow = query->workflow ? path_name(query->workflow) : NULL;
     return aimed ? find_run_of(follower, &target, workflow, error) : NULL;
 }

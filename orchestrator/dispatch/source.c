@@ -2,6 +2,7 @@
 
 #include "base/data/document.h"
 #include "base/file.h"
+#include "base/path.h"
 #include "base/text.h"
 #include "orchestrator/git/git.h"
 #include "orchestrator/github/base64.h"
@@ -121,7 +122,7 @@ static const struct value *fetch_as_listed(struct reader *reader, struct error *
     struct strings names = {0};
     array_each (workflow, &workflows) {
         const char *path = value_get_text(*workflow, "path", "");
-        const char *file = (strrchr(path, '/') ?: "/") + 1;
+        const char *file = path_name(path);
         if (text_equal(file, name))
             return fetch_from(reader, arena_copy(arena, path, strlen(path) - strlen(file)), error);
         array_push(arena, &names, file);

@@ -3,6 +3,7 @@
 #include <ctype.h>
 
 #include "base/data/json.h"
+#include "base/path.h"
 #include "base/text.h"
 #include "matrix/expr/inputs.h"
 #include "matrix/workflow/trigger.h"
@@ -104,13 +105,12 @@ static bool choose_inputs(struct arena *arena, const struct spec_request *reques
 bool spec_prepare(struct github *github, struct arena *arena, const struct spec_request *request,
                   struct terminal *terminal, struct dispatch_spec *spec, struct error *error)
 {
-    const char *slash = request->workflow ? strrchr(request->workflow, '/') : NULL;
     struct value *inputs = inputs_parse(arena, &request->fields, error);
     if (!inputs)
         return false;
     struct source source = {
         .folder = request->folder,
-        .name = slash ? slash + 1 : request->workflow ?: CONTRACT_WORKFLOW,
+        .name = path_name(request->workflow ?: CONTRACT_WORKFLOW),
         .ref = request->ref,
         .tests_another = *spec_other_commit(inputs),
     };

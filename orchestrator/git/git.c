@@ -22,10 +22,8 @@ bool checkout_fail(struct error *error)
 static const char *find_root(struct arena *arena, const char *folder)
 {
     char real[PATH_MAX];
-    const char *root = realpath(folder, real) ? arena_string(arena, real) : NULL;
-    while (root && !file_exists(path_join(arena, root, ".git")))
-        root = text_equal(root, "/") ? NULL : path_folder(arena, root);
-    return root;
+    return realpath(folder, real) ? path_find_above(arena, arena_string(arena, real), ".git")
+                                  : NULL;
 }
 
 static uid_t owner_of(const char *path)

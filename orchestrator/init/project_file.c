@@ -4,6 +4,7 @@
 
 #include "base/data/document.h"
 #include "base/file.h"
+#include "base/path.h"
 #include "base/text.h"
 #include "orchestrator/init/detect.h"
 #include "orchestrator/init/placeholders.h"
@@ -27,7 +28,7 @@ static const char *name_project(const struct init *init, struct error *error)
                                                                         : PROJECT_FILE;
     char folder[PATH_MAX];
     const char *prefix = path_join(arena, init->root, "");
-    const char *file = strrchr(config, '/') ? strrchr(config, '/') + 1 : config;
+    const char *file = path_name(config);
     const char *path =
         realpath(path_folder(arena, config), folder) ? path_join(arena, folder, file) : "";
     if (!text_starts_with(path, prefix))

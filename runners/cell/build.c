@@ -54,7 +54,7 @@ static bool write_lists(struct run *run, const struct strings *outputs, const ch
         const char *path = path_join(arena, run->cell->folder, *output);
         const char *parent = path_resolve(arena, path_folder(arena, path));
         path = text_ends_with(path, "/..") ? path_resolve(arena, path)
-                                           : path_join(arena, parent, strrchr(path, '/') + 1);
+                                           : path_join(arena, parent, path_name(path));
         if (!path_is_within(path, root) || text_equal(path, root))
             return error_set(error, STATUS_FAILED, "its output %s is not within %s", *output, root);
         buffer_format(&list, ".%s%c", path + strlen(root), '\0');

@@ -24,10 +24,9 @@ enum { DAYS_KEPT = 7 };
 static const char *find_root(struct arena *arena, const char *folder)
 {
     const char *workspace = path_resolve(arena, getenv("GITHUB_WORKSPACE") ?: "");
-    for (const char *root = folder; strlen(root) > 1; root = path_folder(arena, root))
-        if (file_exists(path_join(arena, root, ".git")) || text_equal(root, workspace))
-            return root;
-    return folder;
+    const char *root = path_find_above(arena, folder, ".git");
+    bool is_nearer = strlen(workspace) > strlen(root ?: "/") && path_is_within(folder, workspace);
+    return is_nearer ? workspace : root ?: folder;
 }
 
 static int take_lock(const char *path)
@@ -174,7 +173,7 @@ static struct cell *cell_of_project(struct arena *arena, const struct roots *roo
     array_append(arena, &options.trigger.set, &project->options.trigger.set);
     array_push(arena, &options.trigger.set, arena_format(arena, "github.workspace=%s", roots->old));
 
-    const char *name = strrchr(path_absolute(arena, project->path), '/') + 1;
+    const char *name = path_name(path_absolute(arena, project->path));
     return cell_of_file(arena, path_join(arena, folder, name), &options, new)
                ?: cell_of_file(arena, project->path, &options, new);
 }

@@ -8,27 +8,13 @@
 #include "base/path.h"
 #include "base/text.h"
 
-#ifdef __APPLE__
-#define st_ctim st_ctimespec
-#endif
-
 enum { SHORTEST_DIGEST = 24, LARGEST_CMAKE_CACHE = 16 << 20 };
 
-/* The nearest folder with a file of this name, or NULL. `path` must lie within `root`. */
-static const char *find_above(struct arena *arena, const char *path, const char *root,
-                              const char *name)
-{
-    for (const char *folder = path; strlen(folder) > strlen(root);
-         folder = path_folder(arena, folder))
-        if (file_exists(path_join(arena, folder, name)))
-            return folder;
-    return NULL;
-}
-
+/* Whether it is in an environment of venv or conda that lies below `root`. */
 static bool is_in_environment(struct arena *arena, const char *path, const char *root)
 {
-    return find_above(arena, path, root, "pyvenv.cfg") ||
-           find_above(arena, path, root, "conda-meta");
+    return strlen(path_find_above(arena, path, "pyvenv.cfg") ?: "") > strlen(root) ||
+           strlen(path_find_above(arena, path, "conda-meta") ?: "") > strlen(root);
 }
 
 bool origin_is_checkout(struct arena *arena, const char *path, const char *root)
@@ -40,7 +26,7 @@ bool origin_is_checkout(struct arena *arena, const char *path, const char *root)
 bool origin_is_cmake_build(struct arena *arena, const char *path, const char *root)
 {
     static const char key[] = "\nCMAKE_HOME_DIRECTORY:INTERNAL=";
-    const char *folder = find_above(arena, path, "/", "CMakeCache.txt");
+    const char *folder = path_find_above(arena, path, "CMakeCache.txt");
     if (!folder || is_in_environment(arena, path, folder))
         return false;
     SCOPED_BUFFER(cache);
@@ -61,7 +47,7 @@ bool origin_is_tool(struct arena *arena, const char *path, const struct environm
         if (path_is_within(path, system[i]))
             return true;
     const char *folder = path_folder(arena, path);
-    const char *on_path = environment_find_program(arena, environment, "/", strrchr(path, '/') + 1);
+    const char *on_path = environment_find_program(arena, environment, "/", path_name(path));
     return (on_path && text_equal(path, path_resolve(arena, on_path))) ||
            (text_ends_with(folder, "/bin") && file_exists(path_join(arena, folder, "../lib"))) ||
            text_equal(folder, path_folder(arena, path_resolve(arena, os_program()))) ||

@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 
 #include "base/file.h"
+#include "base/path.h"
 #include "runners/output/state.h"
 
 /* A new folder gets this old modification time, which any change to its entries updates. */
@@ -45,7 +46,7 @@ bool run_folder_is_untouched(const char *folder)
 void run_remove_folder(struct run *run, const char *folder)
 {
     if (run_folder_is_untouched(folder))
-        array_push(run->arena, &run->unused_folders, strtoul(strrchr(folder, '/') + 1, NULL, 10));
+        array_push(run->arena, &run->unused_folders, strtoul(path_name(folder), NULL, 10));
     else
         file_remove_tree(folder);
 }

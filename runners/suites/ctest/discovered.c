@@ -5,6 +5,7 @@
 
 #include "base/data/json.h"
 #include "base/file.h"
+#include "base/path.h"
 #include "base/text.h"
 #include "runners/suites/native/gtest_report.h"
 
@@ -33,19 +34,14 @@ struct scan {
     unsigned last_signatures;
 };
 
-static const char *base_name(const char *path)
-{
-    return strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
-}
-
 /*
  * The index of the first NAME=VALUE after `env` or `cmake -E env`. `end` gets that of the program.
  */
 static size_t find_assignments(const struct strings *command, size_t *end)
 {
     const char *const *words = command->items;
-    size_t start = text_equal(base_name(words[0]), "env");
-    if (command->count > 3 && text_equal(base_name(words[0]), "cmake") &&
+    size_t start = text_equal(path_name(words[0]), "env");
+    if (command->count > 3 && text_equal(path_name(words[0]), "cmake") &&
         text_equal(words[1], "-E") && text_equal(words[2], "env"))
         start = 3;
     for (*end = start; start && words[*end] && *words[*end] != '-' && strchr(words[*end], '=');)
@@ -174,7 +170,7 @@ static void find_wrapper(struct scan *scan, struct entry *entry)
         if (*path != '/' || !(signatures_of(scan, path) & (SIGNATURE_GTEST | SIGNATURE_CATCH2)))
             continue;
         SCOPED_ARENA(scratch);
-        entry->wrapper = base_name(entry->command.items[program]);
+        entry->wrapper = path_name(entry->command.items[program]);
         count_reason(scan,
                      arena_format(&scratch, "gridci does not know the wrapper %s", entry->wrapper));
         return;
@@ -208,7 +204,7 @@ static struct group *add_group(struct scan *scan, const struct entry *entry,
     struct group *group = arena_new(arena, struct group);
     struct error error;
     *environment = environment_copy(arena, &scan->suite->environment);
-    *group = (struct group){{call->framework, base_name(call->path), call->path,
+    *group = (struct group){{call->framework, path_name(call->path), call->path,
                              scan->suite->suite->wrapper, entry->folder, environment},
                             arena_string(scan->scratch, key)};
     if (!entry_set_variables(arena, entry, environment, &error))

@@ -50,7 +50,7 @@ void gtest_report_want(struct arena *arena, struct native_case *native, const ch
     record->numbered = colon && (!colon[1] || text_ends_with(colon, "/"));
     const char *path = record->json ? "test_detail.json" : "test_detail.xml";
     if (record->numbered)
-        path = arena_format(arena, "%s%s", colon + 1, strrchr(program->path, '/') + 1);
+        path = arena_format(arena, "%s%s", colon + 1, path_name(program->path));
     else if (colon)
         path = colon + 1;
     record->path = path_join(arena, program->folder, path);

@@ -1,4 +1,5 @@
 /* Recognises a command line that runs pytest. */
+#include "base/path.h"
 #include "base/text.h"
 #include "runners/suites/pytest/session.h"
 
@@ -9,22 +10,16 @@ static const char *const launchers[] = {"env", "nice", "xvfb-run", "uvx", NULL};
 static const char *const project_managers[] = {"uv",     "poetry", "pdm", "pixi",
                                                "pipenv", "hatch",  NULL};
 
-static const char *name_of(const char *program)
-{
-    const char *slash = strrchr(program, '/');
-    return slash ? slash + 1 : program;
-}
-
 static bool is_python(const char *program)
 {
-    const char *name = name_of(program);
+    const char *name = path_name(program);
     return text_starts_with(name, "python") || text_starts_with(name, "pypy");
 }
 
 /* How many of the words make up `pytest` or `python [OPTION...] -m pytest`; 0 for anything else. */
 static size_t measure_call(const char *const *words)
 {
-    if (text_index(name_of(words[0]), pytests) >= 0)
+    if (text_index(path_name(words[0]), pytests) >= 0)
         return 1;
     if (!is_python(words[0]))
         return 0;
@@ -57,7 +52,7 @@ static bool takes_value(const char *option)
 /* How many of the words name a launcher, with its own options; 0 for any other program. */
 static size_t measure_launcher(const char *const *words)
 {
-    const char *name = name_of(words[0]);
+    const char *name = path_name(words[0]);
     bool is_manager =
         text_index(name, project_managers) >= 0 && words[1] && text_equal(words[1], "run");
     if (!is_manager && text_index(name, launchers) < 0)

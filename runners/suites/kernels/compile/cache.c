@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 
 #include "base/file.h"
+#include "base/os.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "base/version.h"
@@ -32,10 +33,6 @@ static void make_checksum(const char *key, const char *bytes, size_t length,
     hash_add(&hash, bytes, length);
     hash_finish(&hash, checksum);
 }
-
-#ifdef __APPLE__
-#define st_ctim st_ctimespec
-#endif
 
 /* A file with the same stamp need not be read. One that is missing has the stamp of zeros. */
 static const char *stamp_of(struct arena *arena, const char *path, struct timespec *changed)
