@@ -25,7 +25,7 @@ COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) -fvisibility=hidden $(CPPFLAGS) $(CFLAGS
 LINK = $(CC) $(CFLAGS) $(LDFLAGS) -rdynamic
 
 # In the order that they may include one another.
-FOLDERS := base results $(addprefix matrix/,expr project workflow) device guards healthcheck \
+FOLDERS := base results $(addprefix matrix/,expr project choice workflow) device guards healthcheck \
     $(addprefix runners/,output memory engine suites cell compare) \
     $(addprefix orchestrator/,lazy git github history report dispatch local bisect agent init) cli
 LAYERS := $(sort $(foreach folder,$(FOLDERS),$(firstword $(subst /, ,$(folder)))))

@@ -5,8 +5,8 @@
 #include "base/path.h"
 #include "base/process/environment.h"
 #include "base/text.h"
+#include "matrix/choice/choose.h"
 #include "matrix/expr/coerce.h"
-#include "matrix/project/choose.h"
 #include "results/files.h"
 #include "runners/output/folder.h"
 

@@ -14,8 +14,8 @@
 #include "base/text.h"
 #include "cli/core/attached.h"
 #include "cli/core/request.h"
+#include "matrix/choice/choose.h"
 #include "matrix/expr/field.h"
-#include "matrix/project/choose.h"
 
 #define RUNNER "gridci-runner"
 #define RUNNER_INSIDE "/.gridci/" RUNNER

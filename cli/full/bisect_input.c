@@ -4,8 +4,8 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "cli/core/request.h"
+#include "matrix/choice/choose.h"
 #include "matrix/expr/field.h"
-#include "matrix/project/choose.h"
 #include "orchestrator/history/history.h"
 
 enum { MOST_ATTEMPTS = 100000 };

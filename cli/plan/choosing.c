@@ -3,8 +3,8 @@
 #include <unistd.h>
 
 #include "base/text.h"
-#include "matrix/project/changes.h"
-#include "matrix/project/choose.h"
+#include "matrix/choice/changes.h"
+#include "matrix/choice/choose.h"
 #include "orchestrator/git/git.h"
 
 static void say(const char *label, const char *text)

@@ -7,7 +7,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "cli/plan/plan.h"
-#include "matrix/project/choose.h"
+#include "matrix/choice/choose.h"
 #include "orchestrator/git/git.h"
 #include "orchestrator/github/contract.h"
 #include "orchestrator/github/entries.h"

@@ -4,8 +4,8 @@
 #include "cli/plan/choosing.h"
 #include "cli/plan/plan.h"
 #include "cli/plan/sheet.h"
+#include "matrix/choice/choose.h"
 #include "matrix/project/build.h"
-#include "matrix/project/choose.h"
 #include "orchestrator/init/features.h"
 
 static struct value *builds_to_value(struct arena *arena, const struct cells *cells)

@@ -6,7 +6,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "cli/runner/test.h"
-#include "matrix/project/choose.h"
+#include "matrix/choice/choose.h"
 #include "results/files.h"
 #include "results/json.h"
 #include "results/run.h"

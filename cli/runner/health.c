@@ -7,7 +7,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "cli/core/command.h"
-#include "matrix/project/choose.h"
+#include "matrix/choice/choose.h"
 #include "runners/cell/project_checks.h"
 #include "runners/output/run.h"
 

@@ -2,8 +2,8 @@
 
 #include "base/data/json.h"
 #include "base/text.h"
-#include "matrix/project/choose.h"
-#include "matrix/project/only.h"
+#include "matrix/choice/choose.h"
+#include "matrix/choice/only.h"
 #include "results/run.h"
 
 struct selection {

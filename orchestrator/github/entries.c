@@ -1,6 +1,6 @@
 #include "orchestrator/github/entries.h"
 
-#include "matrix/project/choose.h"
+#include "matrix/choice/choose.h"
 #include "orchestrator/github/contract.h"
 
 /* Where a cell runs if its project does not say. */

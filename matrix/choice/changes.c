@@ -1,4 +1,4 @@
-#include "matrix/project/changes.h"
+#include "matrix/choice/changes.h"
 
 #include "base/buffer.h"
 #include "base/data/document.h"

@@ -1,4 +1,4 @@
-#include "matrix/project/only.h"
+#include "matrix/choice/only.h"
 
 #include <ctype.h>
 

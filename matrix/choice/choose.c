@@ -1,9 +1,9 @@
-#include "matrix/project/choose.h"
+#include "matrix/choice/choose.h"
 
 #include "base/data/json.h"
 #include "base/text.h"
+#include "matrix/choice/only.h"
 #include "matrix/expr/field.h"
-#include "matrix/project/only.h"
 #include "results/run.h"
 
 void choose_enabled(struct arena *arena, struct project *project)
