@@ -1,4 +1,4 @@
-"""The part of the guards that runs at the start of each Python process."""
+"""Runs at the start of each Python process, under the guards or compute-sanitizer."""
 
 from __future__ import annotations
 

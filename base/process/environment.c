@@ -56,6 +56,14 @@ void environment_set(struct arena *arena, struct environment *environment, const
         array_push(arena, entries, arena_format(arena, "%s=%s", name, value));
 }
 
+void environment_prepend(struct arena *arena, struct environment *environment, const char *name,
+                         const char *folder)
+{
+    const char *others = environment_get(environment, name);
+    environment_set(arena, environment, name,
+                    others && *others ? arena_format(arena, "%s:%s", folder, others) : folder);
+}
+
 void environment_set_all(struct arena *arena, struct environment *environment,
                          const struct value *variables)
 {

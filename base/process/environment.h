@@ -20,6 +20,10 @@ const char *environment_get(const struct environment *environment, const char *n
 void environment_set(struct arena *arena, struct environment *environment, const char *name,
                      const char *value);
 
+/* Puts a folder at the front of a search path, such as PATH. */
+void environment_prepend(struct arena *arena, struct environment *environment, const char *name,
+                         const char *folder);
+
 /* Sets each member of a map of strings, which may be NULL. */
 void environment_set_all(struct arena *arena, struct environment *environment,
                          const struct value *variables);

@@ -69,11 +69,8 @@ static bool read_variables(struct arena *arena, const char *text, struct environ
 static void read_path(struct arena *arena, const char *text, struct environment *environment)
 {
     struct strings folders = text_split(arena, text, "\n");
-    array_each (folder, &folders) {
-        const char *path = environment_get(environment, "PATH");
-        environment_set(arena, environment, "PATH",
-                        path && *path ? arena_format(arena, "%s:%s", *folder, path) : *folder);
-    }
+    array_each (folder, &folders)
+        environment_prepend(arena, environment, "PATH", *folder);
 }
 
 bool exports_read(struct arena *arena, const char *folder, struct environment *environment,

@@ -26,7 +26,8 @@ static bool asks_for_guards(const struct suite_run *suite, const struct settings
 
 bool memory_is_checked(const struct suite_run *suite, const struct settings *settings)
 {
-    return suite->sanitized || (suite->record->memory.library && asks_for_guards(suite, settings));
+    return suite->sanitized ||
+           (suite->record->memory.has_guards && asks_for_guards(suite, settings));
 }
 
 static bool is_on_cuda(struct suite_run *suite)
@@ -36,28 +37,36 @@ static bool is_on_cuda(struct suite_run *suite)
     return (health ? health->kind : kind) == DEVICE_CUDA;
 }
 
-static void prepare_sanitizer(struct suite_run *suite)
-{
-    bool applies = is_on_cuda(suite);
-    const char *path = sanitizer_find(suite->arena, &suite->environment, suite->suite->folder);
-    suite->record->memory.sanitizer = applies ? path : NULL;
-    suite->sanitized = applies && path;
-    if (!suite->sanitized)
-        suite_note(suite, "suite '%s' runs without %s: compute-sanitizer is %s", suite->suite->name,
-                   tool_of(suite), applies ? "not installed" : "only for cuda");
-}
-
-/* Returns why not, or NULL. */
-static const char *install_guards(struct suite_run *suite)
+/* These three return why not, or NULL. */
+static const char *install_pools(struct suite_run *suite)
 {
     struct error error;
-    if (suite->sanitized)
-        return "compute-sanitizer takes their place";
-    if (!is_on_cuda(suite))
-        return "they are only for cuda";
     const char *folder = suite_make_folder(suite, suite->arena, &error);
-    if (!folder)
+    if (!folder || !pools_install(folder, &error))
         return arena_string(suite->arena, error.message);
+    suite->record->memory.folder = folder;
+    return NULL;
+}
+
+static const char *install_sanitizer(struct suite_run *suite)
+{
+    const char *path = sanitizer_find(suite->arena, &suite->environment, suite->suite->folder);
+    const char *why_not = !is_on_cuda(suite) ? "compute-sanitizer is only for cuda"
+                          : !path            ? "compute-sanitizer is not installed"
+                                             : install_pools(suite);
+    suite->sanitized = !why_not;
+    suite->record->memory.sanitizer = why_not ? NULL : path;
+    return why_not;
+}
+
+static const char *install_guards(struct suite_run *suite)
+{
+    const char *why_not = suite->sanitized     ? "compute-sanitizer takes their place"
+                          : !is_on_cuda(suite) ? "they are only for cuda"
+                                               : install_pools(suite);
+    if (why_not)
+        return why_not;
+    const char *folder = suite->record->memory.folder;
     const char *words[] = {os_program(), GUARDS_INSTALL_COMMAND, folder, NULL};
     struct helper helper = {"guards",
                             .command = {words, &suite->environment, suite->suite->folder}};
@@ -66,7 +75,7 @@ static const char *install_guards(struct suite_run *suite)
         return text_starts_with(helper.output, ERROR_START)
                    ? text_trim(suite->arena, helper.output + strlen(ERROR_START))
                    : attempt_reason(&helper.attempt);
-    suite->record->memory.library = folder;
+    suite->record->memory.has_guards = true;
     return NULL;
 }
 
@@ -75,8 +84,12 @@ void memory_prepare(struct suite_run *suite)
     struct memory_checks *memory = &suite->record->memory;
     if (suite->only_listing || suite_is_over(suite))
         return;
-    if (suite->settings->sanitize != SANITIZE_OFF && !memory->is_sanitizer_prepared)
-        prepare_sanitizer(suite);
+    bool wants_sanitizer = suite->settings->sanitize != SANITIZE_OFF;
+    const char *why_not =
+        wants_sanitizer && !memory->is_sanitizer_prepared ? install_sanitizer(suite) : NULL;
+    if (why_not)
+        suite_note(suite, "suite '%s' runs without %s: %s", suite->suite->name, tool_of(suite),
+                   why_not);
     memory->is_sanitizer_prepared = true;
     memory->mode = GUARDS_ON;
 
@@ -86,7 +99,7 @@ void memory_prepare(struct suite_run *suite)
     if (!is_wanted || memory->are_guards_prepared)
         return;
     memory->are_guards_prepared = true;
-    const char *why_not = install_guards(suite);
+    why_not = install_guards(suite);
     if (why_not)
         suite_note(suite, "suite '%s' runs without guards: %s", suite->suite->name, why_not);
 }
@@ -98,11 +111,11 @@ const char *const *memory_wrap(struct process *process, const char *const *argum
     process->guard_mode = process->queue.profile->is_checked ? memory->mode : GUARDS_OFF;
     if (process->guard_mode == GUARDS_OFF)
         return arguments;
-    pools_turn_off(&worker->arena, &worker->environment);
+    pools_turn_off(&worker->arena, &worker->environment, memory->folder);
     if (memory->sanitizer)
         return sanitizer_wrap(&worker->arena, memory->sanitizer, tool_of(worker->suite), arguments)
             .items;
-    guards_set_variables(&worker->arena, &worker->environment, memory->library, worker->folder,
+    guards_set_variables(&worker->arena, &worker->environment, memory->folder, worker->folder,
                          process->guard_mode);
     return arguments;
 }
@@ -221,13 +234,13 @@ void memory_finish(struct suite_run *suite)
     array_each (job, &suite->jobs)
         has_trouble = has_trouble || ((*job)->record->unlisted && (*job)->record->early_result &&
                                       job_is_red(*job));
-    if (has_trouble && (memory->library || suite->sanitized))
+    if (has_trouble && (memory->has_guards || suite->sanitized))
         suite_note(suite,
                    "suite '%s' failed outside its tests; if only %s cause%s that, a pool or IPC "
                    "may be needed there",
                    suite->suite->name, suite->sanitized ? "compute-sanitizer" : "the guards",
                    suite->sanitized ? "s" : "");
-    if (memory->library)
+    if (memory->has_guards)
         suite_note(suite, "suite '%s': guards covered %s", suite->suite->name,
                    guards_describe_coverage(&scratch, &memory->sums));
 }

@@ -9,8 +9,9 @@
 struct memory_checks {
     bool is_sanitizer_prepared, are_guards_prepared;
     const char *sanitizer; /* its path, or NULL */
-    const char *library;   /* the folder of the guards, or NULL */
-    enum guard_mode mode;  /* for the guarded processes that start now */
+    const char *folder;    /* that holds what either needs; NULL if neither is in use */
+    bool has_guards;
+    enum guard_mode mode; /* for the guarded processes that start now */
     struct guard_report sums;
 };
 

@@ -15,10 +15,6 @@ static const char library[] = {
 #include "libguards.so.bytes"
 };
 
-static const char python_part[] = {
-#include "guards/sitecustomize.py.bytes"
-};
-
 static bool link_to(const char *target, const char *link, struct error *error)
 {
     return symlink(target, link) == 0 || error_system(error, "cannot make %s", link);
@@ -41,24 +37,13 @@ bool guards_install_main(const char *const *arguments, struct error *error)
                    path_join(&scratch, folder, GUARDS_DRIVER_LINK), error) &&
            link_to(DRIVER, path_join(&scratch, folder, "libcuda.so"), error) &&
            file_write(path, library, sizeof library - 1, error) &&
-           file_write(path_join(&scratch, folder, "sitecustomize.py"), python_part,
-                      sizeof python_part - 1, error) &&
            (dlopen(path, RTLD_NOW) || error_set(error, STATUS_MACHINE, "%s", dlerror()));
-}
-
-static void put_first(struct arena *arena, struct environment *environment, const char *name,
-                      const char *folder)
-{
-    const char *others = environment_get(environment, name);
-    environment_set(arena, environment, name,
-                    others && *others ? arena_format(arena, "%s:%s", folder, others) : folder);
 }
 
 void guards_set_variables(struct arena *arena, struct environment *environment,
                           const char *installed, const char *folder, enum guard_mode mode)
 {
-    put_first(arena, environment, "LD_LIBRARY_PATH", installed);
-    put_first(arena, environment, "PYTHONPATH", installed);
+    environment_prepend(arena, environment, "LD_LIBRARY_PATH", installed);
     environment_set(arena, environment, GUARDS_MODE_VARIABLE, arena_format(arena, "%d", mode));
     environment_set(arena, environment, GUARDS_FOLDER_VARIABLE, folder);
 }

@@ -41,14 +41,17 @@ def test_a_finding_fails_the_case_that_it_came_in(project, gtest_program):
     assert run.message("gtest::A.b") == f"racecheck: {RACE.lstrip('= ')} and Read access"
 
 
-def test_a_finding_fails_its_python_test_and_the_pool_is_off(project):
+def test_a_finding_fails_its_python_test_and_the_pools_are_off(project):
+    project.write(
+        "cupy.py", "class cuda: malloc_async = 'no pool'; given = []; set_allocator = given.append"
+    )
     project.write(
         "test_a.py",
         f"""
-        import os
+        import os, cupy
         def test_a(): assert os.environ["PYTORCH_NO_CUDA_MEMORY_CACHING"]
         def test_b(): os.write(9, b"{RACE}\\n{MORE}\\n")
-        def test_c(): pass
+        def test_c(): assert cupy.cuda.given == ["no pool"]
         """,
     )
     run = project.test(*CUDA, "--", sys.executable, "-m", "pytest", "--junitxml=j.xml", status=1)
