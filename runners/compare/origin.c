@@ -4,11 +4,12 @@
 #include <sys/stat.h>
 
 #include "base/file.h"
+#include "base/glob.h"
 #include "base/os.h"
 #include "base/path.h"
 #include "base/text.h"
 
-enum { SHORTEST_DIGEST = 24, LARGEST_CMAKE_CACHE = 16 << 20 };
+enum { SHORTEST_DIGEST = 24, LARGEST_CMAKE_FILE = 16 << 20 };
 
 /* Whether it is in an environment of venv or conda that lies below `root`. */
 static bool is_in_environment(struct arena *arena, const char *path, const char *root)
@@ -30,7 +31,7 @@ bool origin_is_cmake_build(struct arena *arena, const char *path, const char *ro
     if (!folder || is_in_environment(arena, path, folder))
         return false;
     SCOPED_BUFFER(cache);
-    file_read(path_join(arena, folder, "CMakeCache.txt"), LARGEST_CMAKE_CACHE, &cache,
+    file_read(path_join(arena, folder, "CMakeCache.txt"), LARGEST_CMAKE_FILE, &cache,
               &(struct error){0});
     const char *source = strstr(buffer_text(&cache), key);
     if (!source)
@@ -38,6 +39,20 @@ bool origin_is_cmake_build(struct arena *arena, const char *path, const char *ro
     source += strlen(key);
     return path_is_within(path_resolve(arena, arena_copy(arena, source, strcspn(source, "\n"))),
                           root);
+}
+
+struct strings origin_list_installed(struct arena *arena, const char *root)
+{
+    struct strings manifests = {0}, paths = {0};
+    glob_paths(arena, root, "**/install_manifest*.txt", false, &manifests);
+    array_each (manifest, &manifests) {
+        SCOPED_BUFFER(text);
+        file_read(path_join(arena, root, *manifest), LARGEST_CMAKE_FILE, &text, &(struct error){0});
+        struct strings lines = text_split(arena, buffer_text(&text), "\n");
+        array_each (line, &lines)
+            array_push(arena, &paths, path_resolve(arena, *line));
+    }
+    return paths;
 }
 
 bool origin_is_tool(struct arena *arena, const char *path, const struct environment *environment)

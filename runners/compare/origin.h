@@ -12,13 +12,15 @@ bool origin_is_checkout(struct arena *arena, const char *path, const char *root)
 /* Whether it is in a folder where CMake builds that checkout. */
 bool origin_is_cmake_build(struct arena *arena, const char *path, const char *root);
 
-/* Whether a program is installed: in the system, on PATH, in a prefix or environment, or with us.
- */
+/* Whether a program is installed: in the system, a prefix or an environment, on PATH, or here. */
 bool origin_is_tool(struct arena *arena, const char *path, const struct environment *environment);
 
 /* Whether it is a package in site-packages that has the name of one of the project's. */
 bool origin_is_installed_copy(struct arena *arena, const char *path, const struct cell *cell,
                               const char *root);
+
+/* The files that `cmake --install` has installed from build folders in that checkout. */
+struct strings origin_list_installed(struct arena *arena, const char *root);
 
 /* A digest in its path marks a cache that goes by content. */
 bool origin_has_digest(const char *path);

@@ -48,18 +48,11 @@ void separation_before_new(struct separation *separation, struct side *old)
     loop_pause(old->parent->loop, FILE_CLOCK_TICK);
 }
 
-static const char *prepend_path(struct arena *arena, const char *folder, const char *others)
-{
-    return others && *others ? arena_format(arena, "%s:%s", folder, others) : folder;
-}
-
 /* A suite may have a PYTHONPATH of its own, which replaces the side's. */
 static void add_to_python_path(const struct separation *separation, struct side *side)
 {
     struct arena *arena = side->parent->arena;
-    environment_set(
-        arena, &side->environment, "PYTHONPATH",
-        prepend_path(arena, separation->folder, environment_get(&side->environment, "PYTHONPATH")));
+    environment_prepend(arena, &side->environment, "PYTHONPATH", separation->folder);
     struct cell *cell = cell_copy(arena, side->cell);
     array_each (suite, &cell->suites) {
         const char *own = value_get_text(suite->settings.env, "PYTHONPATH", NULL);
@@ -67,7 +60,8 @@ static void add_to_python_path(const struct separation *separation, struct side 
             continue;
         struct value *variables = value_copy(arena, suite->settings.env);
         value_put_text(arena, variables, "PYTHONPATH",
-                       prepend_path(arena, separation->folder, own));
+                       *own ? arena_format(arena, "%s:%s", separation->folder, own)
+                            : separation->folder);
         suite->settings.env = variables;
     }
     side->cell = cell;
@@ -90,9 +84,7 @@ static void begin(const struct separation *separation, struct side *side, const 
     environment_set(arena, &side->environment, "GRIDCI_OWN_ROOT", own);
     /* Within a bisection there is a third checkout, the user's. */
     if (other)
-        environment_set(
-            arena, &side->environment, "GRIDCI_OTHER_ROOTS",
-            prepend_path(arena, other, environment_get(&side->environment, "GRIDCI_OTHER_ROOTS")));
+        environment_prepend(arena, &side->environment, "GRIDCI_OTHER_ROOTS", other);
     add_to_python_path(separation, side);
     trace_as(separation, side, name);
 }
@@ -220,6 +212,7 @@ bool separation_end_trace(struct separation *separation, struct side *old, struc
     array_each (path, &news)
         if (origin_is_checkout(&scratch, *path, roots->old))
             return refuse(separation, error, *path, "which is the old side's");
+    struct strings installed = origin_list_installed(&scratch, roots->new);
     bool ran_own_code = false;
     array_each (path, &olds) {
         ran_own_code |= path_is_within(*path, roots->old);
@@ -231,6 +224,8 @@ bool separation_end_trace(struct separation *separation, struct side *old, struc
             return refuse(separation, error, *path, "which one of them has just written");
         if (origin_is_installed_copy(&scratch, *path, new->cell, roots->new))
             return refuse(separation, error, *path, "which is an installed copy of the project's");
+        if (text_index(*path, installed.items) >= 0)
+            return refuse(separation, error, *path, "which CMake has installed from your checkout");
         if (!path_is_within(*path, roots->new) &&
             (origin_is_cmake_build(&scratch, *path, roots->new) ||
              origin_is_cmake_build(&scratch, *path, roots->old)))
@@ -262,11 +257,14 @@ const char *separation_find_foreign(const struct separation *separation, const s
 {
     struct arena *arena = old->parent->arena;
     struct strings paths = read_trace(arena, separation, old, "old.*", all_files);
-    array_each (path, &paths)
+    struct strings installed = origin_list_installed(arena, separation->roots.new);
+    array_each (path, &paths) {
+        bool is_copy = origin_is_installed_copy(arena, *path, old->cell, separation->roots.old) ||
+                       text_index(*path, installed.items) >= 0;
         if (origin_is_checkout(arena, *path, separation->roots.new) ||
-            (origin_is_installed_copy(arena, *path, old->cell, separation->roots.old) &&
-             !path_is_within(*path, separation->roots.old) &&
+            (is_copy && !path_is_within(*path, separation->roots.old) &&
              !origin_is_since(*path, separation->split_at)))
             return *path;
+    }
     return NULL;
 }

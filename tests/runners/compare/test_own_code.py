@@ -166,6 +166,15 @@ def test_a_library_in_the_users_cmake_folder_is_refused(project, shared):
     assert findings(project.test("--against", "HEAD")) == {"time": (1, "unclear")}
 
 
+def test_a_copy_that_cmake_has_installed_earlier_is_refused(project, shared):
+    native_project(project, LIBRARY, f"LD_LIBRARY_PATH={shared} ./main")
+    build = ["cc", "-shared", "-fPIC", "library.c", "-o", shared / "libtime.so"]
+    subprocess.run(build, cwd=project.folder, check=True)
+    project.write("build/release/install_manifest.txt", f"{shared}/time.h\n{shared}/libtime.so")
+    [problem] = project.test("--against", "HEAD", status=2).problems
+    assert "libtime.so, which CMake has installed" in problem
+
+
 @pytest.mark.parametrize("place", ["on-path", "prefix/bin"])
 def test_an_installed_interpreter_may_run_each_sides_scripts(project, shared, place):
     for folder in (place, "prefix/lib"):
