@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "cli/core/command.h"
+#include "matrix/project/prepare.h"
 #include "orchestrator/github/contract.h"
 
 /* The Makefile says where this copy was cloned from. */

@@ -9,6 +9,7 @@
 #include "cli/core/container.h"
 #include "cli/core/typed_suite.h"
 #include "matrix/expr/field.h"
+#include "matrix/project/prepare.h"
 #include "results/files.h"
 #include "results/run.h"
 #include "runners/compare/compare.h"
@@ -181,22 +182,14 @@ static bool plan_run(struct invocation *invocation, struct cell *cell,
 void test_warn_of_prepare(struct invocation *invocation, const struct cell *cell)
 {
     SCOPED_ARENA(scratch);
-    SCOPED_BUFFER(prepare);
-    SCOPED_BUFFER(keys);
-    const char *root = cell->folder;
-    while (strlen(root) > 1 && !file_exists(path_join(&scratch, root, ".git")))
-        root = path_folder(&scratch, root);
-    if (environment_is_github_actions() ||
-        !file_read(path_join(&scratch, root, PREPARE_FILE), SIZE_MAX, &prepare, &(struct error){0}))
+    if (environment_is_github_actions())
         return;
-    array_each (member, &cell->matrix->members)
-        if (strstr(buffer_text(&prepare), arena_format(&scratch, "(inputs.cell).%s", member->key)))
-            buffer_join(&keys, ", ", member->key);
-    if (keys.length)
+    struct strings keys = value_keys(&scratch, prepare_read_values(&scratch, cell));
+    if (keys.count)
         terminal_print(&invocation->terminal, STYLE_YELLOW,
                        "The Prepare action runs only on GitHub. This tested what is installed "
                        "here, whatever the matrix says for: %s\n",
-                       buffer_text(&keys));
+                       text_join(&scratch, &keys, ", "));
 }
 
 bool test_print_result(struct arena *arena, const char *out, struct error *error)

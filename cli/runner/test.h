@@ -16,8 +16,8 @@ bool test_read_repeats(struct invocation *invocation, struct run_options *run_op
 /* For --failed-step. */
 struct steps test_failing_steps(struct arena *arena, const struct cell *cell, const char *name);
 
-/* For --json: the result in that folder. */
 /* Outside a job, names the cell's matrix keys that the Prepare action would have acted on. */
 void test_warn_of_prepare(struct invocation *invocation, const struct cell *cell);
 
+/* For --json: the result in that folder. */
 bool test_print_result(struct arena *arena, const char *out, struct error *error);

@@ -6,7 +6,6 @@
 #include "matrix/project/contexts.h"
 #include "matrix/project/warnings.h"
 
-#define PREPARE_FILE ".github/actions/gridci-prepare/action.yml" /* from the repository's root */
 #define PROJECT_FILE "gridci.yml"
 
 enum { PROJECT_CELL_LIMIT = 4096 }; /* with their shards */

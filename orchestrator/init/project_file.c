@@ -6,6 +6,7 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "matrix/project/prepare.h"
 #include "orchestrator/init/detect.h"
 #include "orchestrator/init/placeholders.h"
 #include "orchestrator/init/state.h"
@@ -60,6 +61,7 @@ static const char *import_project(struct init *init, const char *name, struct er
         array_push(init->arena, &init->outcome->findings, *finding);
     init->outcome->omissions = imported.omissions;
     init->prepare = imported.prepare;
+    init->saved.checkout |= imported.checkout;
     return imported.project;
 }
 

@@ -5,6 +5,7 @@
 
 #include "base/file.h"
 #include "base/process/child.h"
+#include "orchestrator/local/duplicates.h"
 #include "results/files.h"
 #include "runners/compare/compare.h"
 #include "runners/output/folder.h"
@@ -107,11 +108,12 @@ bool local_run(struct arena *arena, struct supervisor *supervisor, struct local_
     bool ran = false;
     bool stopped = false;
     bool nothing_failed = false;
+    duplicates_leave_out(arena, cells);
     for (struct local_cell **next = in_order_of_builds(arena, cells); next && *next; next++) {
         struct local_cell *local = *next;
         error->cause = 0;
-        if (stopped) {
-            local->reason = "--fail-fast";
+        if (stopped || local->reason) {
+            local->reason = local->reason ?: "--fail-fast";
             if (!folder_forget(local->options.out, error))
                 return false;
         } else if (!run_if_possible(arena, supervisor, local, error)) {

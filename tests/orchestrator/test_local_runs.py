@@ -7,6 +7,8 @@ import pytest
 from harness import Run, eventually
 from planning import commit
 
+PREPARE = ".github/actions/gridci-prepare/action.yml"
+
 
 @pytest.fixture
 def grid(project):
@@ -98,8 +100,41 @@ def test_failed_finds_the_one_cell_that_failed(grid):
 def test_a_matrix_key_that_prepare_acts_on_is_named(grid, command):
     commit(grid)
     assert "Prepare" not in grid.gridci(*command).stdout
-    grid.write(".github/actions/gridci-prepare/action.yml", "v: ${{ fromJSON(inputs.cell).n }}")
+    grid.write(PREPARE, "v: ${{ fromJSON(inputs.cell).name }}")
+    assert "Prepare" not in grid.gridci(*command).stdout
+    grid.write(PREPARE, "v: ${{ fromJSON(inputs.cell).n }}")
     assert "whatever the matrix says for: n\n" in grid.gridci(*command).stdout
+
+
+@pytest.mark.parametrize("key", ["prepare", "runs-on", "container"])
+def test_cells_that_only_their_jobs_tell_apart_pass_once(project, key):
+    used = {key: "${{ matrix.n }}"} if key != "prepare" else {}
+    if not used:
+        project.write(PREPARE, "v: ${{ fromJSON(inputs.cell).n }}")
+    keys = {"matrix": {"n": ["a", "b"]}, "name": "${{ matrix.n }}", "health": False, **used}
+    project.configure({"one": "true"}, **keys)
+    a, b = project.json("run")["cells"]
+    assert (a["verdict"], b["verdict"]) == ("passed", "not-run")
+    assert b["reason"] == "on this machine it would only repeat a"
+    assert verdicts(project, "--only", "n=b") == {"b": "passed"}
+
+
+@pytest.mark.parametrize(
+    "keys",
+    [
+        {"env": {"N": "${{ matrix.n }}"}},
+        {"setup": [{"run": "echo ${{ matrix.n }}"}]},
+        {"activate": "export N=${{ matrix.n }}"},
+        {"build": {"name": "${{ matrix.n }}", "steps": [{"run": "touch x"}], "outputs": ["x"]}},
+        {"platforms": [{"if": "matrix.n == 'b'", "reruns": 1}]},
+        {"overrides": [{"tests": "one", "if": "matrix.n == 'b'", "timeout": "1m"}]},
+    ],
+    ids=lambda keys: next(iter(keys)),
+)
+def test_cells_that_differ_on_this_machine_too_all_run(project, keys):
+    same = {"name": "${{ matrix.n }}", "runs-on": "${{ matrix.n }}", "health": False}
+    project.configure({"one": "true"}, matrix={"n": ["a", "b"]}, **same, **keys)
+    assert verdicts(project) == {"a": "passed", "b": "passed"}
 
 
 def test_a_command_says_that_it_leaves_the_project_file_out(grid):
