@@ -20,6 +20,7 @@ struct omissions ARRAY_OF(struct omission);
 
 struct from_outcome {
     const char *project, *prepare; /* the text of the two files */
+    unsigned checkout;             /* the WITH_ flags of generated.h */
     struct strings findings;
     struct omissions omissions; /* in the order of the workflow */
 };

@@ -1,6 +1,9 @@
 /* The steps before a job's tests, as those of a composite action. */
+#include <strings.h>
+
 #include "base/data/yaml_write.h"
 #include "base/text.h"
+#include "orchestrator/init/generated.h"
 #include "orchestrator/init/importer.h"
 
 /* What GitHub runs a script with when no shell is named; `shell: bash` would add pipefail. */
@@ -10,6 +13,24 @@ static bool checks_out_this_repository(const struct value *step)
 {
     return text_starts_with(value_get_text(step, "uses", ""), "actions/checkout@") &&
            !value_get(value_get(step, "with"), "repository");
+}
+
+static bool differs_from(const struct value *value, const char *usual)
+{
+    return value && value->text && strcasecmp(value->text, usual) != 0;
+}
+
+/* Where only some cells or some commits are asked for, all cells get all of them. */
+static void carry_checkout(struct importer *importer, const struct value *with)
+{
+    if (differs_from(value_get(with, "fetch-depth"), "1") ||
+        differs_from(value_get(with, "fetch-tags"), "false"))
+        importer->outcome->checkout |= WITH_HISTORY;
+    if (differs_from(value_get(with, "lfs"), "false"))
+        importer->outcome->checkout |= WITH_LFS;
+    importer_omit_others(importer, with,
+                         "submodules fetch-depth fetch-tags lfs persist-credentials",
+                         "the checkout");
 }
 
 /* NULL if the step would mean something else without a part that cannot be carried. */
@@ -67,8 +88,7 @@ void carry_prepare(struct importer *importer, const struct value *env)
     for (size_t i = 0; i < importer->first_test; i++) {
         const struct value *step = importer->job->steps.items[i];
         if (checks_out_this_repository(step))
-            importer_omit_others(importer, value_get(step, "with"),
-                                 "submodules persist-credentials", "the checkout");
+            carry_checkout(importer, value_get(step, "with"));
         else if ((step = carry_step(importer, step)))
             value_append(arena, steps, step);
     }

@@ -14,6 +14,9 @@
 
 enum { CHECKSUM_LENGTH = 16 };
 
+/* In the order of the WITH_ flags. */
+static const char *const checkout_inputs[] = {SUBMODULES, "fetch-depth: 0", "lfs: true", NULL};
+
 /* The first release wrote no checksums. These are of its files, after strip_options. */
 static const char *const unsigned_checksums[] = {
     "7bd1f75cfa63ecf7", /* the test workflow */
@@ -71,6 +74,15 @@ static const char *config_in(struct arena *arena, const char *line)
     return words.count ? words.items[0] : NULL;
 }
 
+const char *generated_checkout_inputs(struct arena *arena, unsigned checkout)
+{
+    struct strings lines = {0};
+    for (size_t i = 0; checkout_inputs[i]; i++)
+        if (checkout >> i & 1)
+            array_push(arena, &lines, checkout_inputs[i]);
+    return lines.count ? text_join(arena, &lines, "\n") : NULL;
+}
+
 void generated_read_options(struct arena *arena, const char *text, struct saved_options *saved)
 {
     struct strings lines = lines_of(arena, text);
@@ -80,7 +92,8 @@ void generated_read_options(struct arena *arena, const char *text, struct saved_
         saved->config = saved->config ?: config_in(arena, *line);
         saved->static_cells |= after(*line, "GRIDCI_CHOSEN:") != NULL;
         saved->pages |= after(*line, "uses: actions/deploy-pages@") != NULL;
-        saved->submodules |= after(*line, SUBMODULES) != NULL;
+        int input = text_index(after(*line, ""), checkout_inputs);
+        saved->checkout |= input < 0 ? 0 : 1U << input;
     }
 }
 

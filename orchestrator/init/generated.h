@@ -4,12 +4,19 @@
 #include "base/arena.h"
 #include "base/error.h"
 
+/* What the cells check out besides one commit's files. */
+enum { WITH_SUBMODULES = 1, WITH_HISTORY = 2, WITH_LFS = 4 };
+
+/* Those flags as inputs of actions/checkout, one on each line; NULL for none. */
+const char *generated_checkout_inputs(struct arena *arena, unsigned checkout);
+
 /* What an update keeps. Each text is NULL if the files do not have it. */
 struct saved_options {
     const char *source;   /* URL@REF */
     const char *config;   /* from the repository's root */
     const char *branches; /* what stands between the brackets, as YAML */
-    bool static_cells, pages, submodules;
+    unsigned checkout;    /* WITH_ flags */
+    bool static_cells, pages;
 };
 
 /* Adds the options that one file shows to those found so far. */

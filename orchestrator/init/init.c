@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "matrix/project/prepare.h"
 #include "orchestrator/git/git.h"
 #include "orchestrator/init/features.h"
 #include "orchestrator/init/named_workflows.h"
@@ -140,8 +141,10 @@ static bool add_own_files(struct init *init, bool updating, struct project *proj
     if ((request->static_cells || init->saved.static_cells) &&
         !static_cells_fill(arena, project, init->placeholders, error))
         return false;
-    if (init->saved.submodules || file_exists(path_join(arena, init->root, ".gitmodules")))
-        value_put_text(arena, init->placeholders, "SUBMODULES", "submodules: recursive");
+    if (file_exists(path_join(arena, init->root, ".gitmodules")))
+        init->saved.checkout |= WITH_SUBMODULES;
+    value_put_text(arena, init->placeholders, "CHECKOUT",
+                   generated_checkout_inputs(arena, init->saved.checkout));
     value_put_text(arena, init->placeholders, "PAGES",
                    request->pages || init->saved.pages ? "yes" : NULL);
     features_fill(arena, project, init->placeholders);

@@ -18,9 +18,8 @@ struct init {
     const char *prepare; /* the action's text, unless it comes from the template */
     struct init_outcome *outcome;
 
-    /* Only in an update. */
-    const char *earlier[GENERATED_FILES]; /* the text of each existing file */
-    struct saved_options saved;
+    const char *earlier[GENERATED_FILES]; /* in an update, the text of each existing file */
+    struct saved_options saved;           /* from those, or from the workflow of --from */
 };
 
 static inline const char *init_quoted(struct arena *arena, const char *text)

@@ -33,7 +33,7 @@ WORKFLOW = """
         defaults: {run: {working-directory: sub}}
         steps:
           - uses: actions/checkout@v6
-            with: {lfs: true}
+            with: {sparse-checkout: src}
           - uses: acme/python@v1
             if: matrix.backend != 'matrix.backend' && github.event.matrix
             with: {version: "${{ matrix.py }}", token: "${{ secrets.GITHUB_TOKEN }}"}
@@ -108,7 +108,7 @@ def test_what_is_not_carried_over_is_listed_by_line(project):
         (7, "job 'lint', which runs tests too"),
         (13, "secrets.PASSWORD"),
         (15, "services"),
-        (23, "lfs"),
+        (23, "sparse-checkout"),
         (28, "secrets.TOKEN"),
         (35, "make clean"),
     ]
@@ -308,3 +308,25 @@ def test_branches_are_listed_only_if_they_change(project, branches, listed):
     project.write("ci.yml", f"on: {{push: {{branches: {branches}}}}}\n{jobs}")
     output = project.gridci("init", "--from", "ci.yml", "--source", SOURCE).stdout
     assert ("branches of on.push" in output) == listed
+
+
+@pytest.mark.parametrize(
+    "given, carried",
+    [
+        ({"fetch-depth": 1, "lfs": False}, {}),
+        ({"fetch-depth": 0}, {"fetch-depth": 0}),
+        ({"fetch-tags": True}, {"fetch-depth": 0}),
+        ({"fetch-depth": 50, "lfs": "${{ matrix.lfs }}"}, {"fetch-depth": 0, "lfs": True}),
+    ],
+)
+def test_cells_check_out_what_the_job_did_also_after_an_update(project, given, carried):
+    def inputs():
+        checkout = load(project, ".github/workflows/gridci-test.yml")["jobs"]["cells"]["steps"][0]
+        return {key: it for key, it in checkout["with"].items() if key in ("fetch-depth", "lfs")}
+
+    omitted = carry_steps(
+        project, {"uses": "actions/checkout@v6", "with": given}, {"run": "pytest"}
+    )
+    assert inputs() == carried and not [what for what in omitted if "checkout" in what]
+    project.gridci("init", "--update")
+    assert inputs() == carried

@@ -18,7 +18,7 @@ builds:
     - uses: actions/checkout@v6
       with:
         ref: ${{ inputs.commit }}
-        @SUBMODULES@
+        @CHECKOUT@
         persist-credentials: false
     - uses: ./.github/actions/gridci
       with:

@@ -160,7 +160,7 @@ jobs:
         @IF_CHOSEN@
         with:
           ref: ${{ inputs.commit }}
-          @SUBMODULES@
+          @CHECKOUT@
           persist-credentials: false
       - uses: ./.github/actions/gridci
         @IF_CHOSEN@
@@ -191,7 +191,7 @@ jobs:
         with:
           ref: ${{ steps.health.outputs.against }}
           path: .gridci/against
-          @SUBMODULES@
+          @CHECKOUT@
           persist-credentials: false
       - name: Test
         id: test
