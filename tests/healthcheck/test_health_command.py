@@ -6,7 +6,7 @@ import signal
 
 import pytest
 from harness import Run, eventually
-from mocks import GIB, Machine, Nvidia, health
+from mocks import GIB, Clock, Machine, Nvidia, health
 
 MIB = 1 << 20
 
@@ -180,8 +180,9 @@ def test_the_level_is_a_setting_too(project):
 
 
 def test_a_burn_lasts_a_quarter_of_a_short_deadline(project):
-    [burn] = health(project, "--device", "cpu", "--level", "deep", "--timeout", 6).named("burn")
-    assert burn["status"] == "pass" and burn["seconds"] >= 1.5
+    Clock(project, stopped=True)  # so the deadline never comes, though the probe knows of it
+    [burn] = health(project, "--device", "cpu", "--level", "deep", "--timeout", 2).named("burn")
+    assert burn["status"] == "pass" and 0.5 <= burn["seconds"] < 10  # its usual length
 
 
 def test_devices_are_checked_at_once_and_a_signal_ends_it_all(project):

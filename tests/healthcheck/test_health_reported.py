@@ -1,9 +1,11 @@
 """Misses and false alarms that people have reported of other health checks, each with its link."""
 
+import json
 import sys
 
 import pytest
-from mocks import GIB, Amd, Apple, Intel, Nvidia, health
+from harness import eventually
+from mocks import GIB, Amd, Apple, Clock, Intel, Nvidia, Report, health
 
 
 def test_a_runner_that_is_down_to_three_of_four_fails(project):
@@ -113,9 +115,15 @@ def test_a_contained_error_costs_one_retry_and_leaves_no_mark(project):
 
 def test_a_runtime_that_hangs_fails_at_the_deadline(project):
     """https://github.com/pytorch/pytorch/issues/94026"""
-    Amd(project).set(hang="init")
-    report = health(project, "--device", "hip", "--timeout", 2, status=3)
-    assert report.detail("probe") == "timed out after 2s, during 'devices'"
+    machine = Amd(project)
+    machine.set(hang="init")
+    clock = Clock(project)
+    with project.start("health", "--json", "--device", "hip", "--timeout", "5m") as process:
+        assert eventually(machine.hangs)
+        clock.set(skip=300)
+        report = Report(json.loads(process.communicate()[0]))
+    assert process.returncode == 3
+    assert report.detail("probe") == "timed out after 5m, during 'devices'"
 
 
 @pytest.mark.parametrize("device, env", [("cuda", {}), ("auto", {"GITHUB_ACTIONS": "true"})])

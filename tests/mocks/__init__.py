@@ -13,6 +13,7 @@ import hashlib
 import os
 import re
 import shlex
+import shutil
 import subprocess
 import time
 from pathlib import Path
@@ -139,6 +140,10 @@ class Machine(Properties):
     def seen(self):
         return sorted((self.folder / "seen").read_text().splitlines())
 
+    def hangs(self):
+        """Whether a call has reached the place that the property `hang` names."""
+        return any(line.startswith("hang") for line in self.log())
+
     def largest_allocation(self):
         return max(int(line.split()[2]) for line in self.log() if line.startswith("allocate"))
 
@@ -234,6 +239,26 @@ class Apple(Machine):
         super().__init__(project, 1, name=name, memory=16 * GIB)
         framework = "-Wl,-soname,/System/Library/Frameworks/Metal.framework/Metal"
         self.preload(self.install("Metal", "metal.c", framework))
+
+
+class Clock(Properties):
+    """gridci's clock, for tests of deadlines that hold on a machine of any speed.
+
+    What gridci runs can call `elapse SECONDS`, which returns once they have passed for gridci, or
+    write the number to the file $SKIP, which does not wait. So a deadline can be too long for
+    anything to reach by being slow, and the test that is to hang says when it has got that far.
+    A stopped clock moves in no other way, not even for the grace before a SIGKILL.
+    Make it after any Machine.
+    """
+
+    def __init__(self, project, stopped=False):
+        super().__init__(project.folder.with_name(f"{project.folder.name}-clock"))
+        self.set(stopped=int(stopped))
+        self.library = shutil.copy(compile_library(project, "clock.c"), self.folder)
+        shutil.copy(HERE / "elapse", self.folder)
+        variables = project.variables
+        variables["LD_PRELOAD"] = f"{variables.get('LD_PRELOAD', '')} {self.library}".strip()
+        variables.update(PATH=f"{self.folder}:{variables['PATH']}", SKIP=str(self.folder / "skip"))
 
 
 class Report:

@@ -77,8 +77,11 @@ static inline void state_reach(int device, const char *place)
     char text[TEXT_SIZE];
     if (state_text(text, device, "crash") && strcmp(text, place) == 0)
         abort();
-    while (state_text(text, device, "hang") && strcmp(text, place) == 0)
+    for (int i = 0; state_text(text, device, "hang") && strcmp(text, place) == 0; i++) {
+        if (i == 0)
+            state_log("hang", device, 0);
         usleep(10000);
+    }
 }
 
 /*

@@ -1,6 +1,7 @@
 """Outcomes, deadlines and reruns."""
 
 import pytest
+from mocks import Clock
 
 # Fails until it has been run that many times.
 FAILS_FIRST = 'echo x >> count; n=$(wc -l < count); echo "attempt $n"; test "$n" -gt {}'
@@ -40,10 +41,12 @@ def test_exit_77_skips_with_the_last_line_as_its_reason(project):
 
 
 def test_a_timeout_names_what_was_still_running(project):
-    project.configure({"slow": "sleep 300; true"}, timeout="1s")
+    Clock(project)
+    script = "sleep 300 & until grep -q sleep /proc/$!/comm; do :; done; echo 300 >$SKIP; wait"
+    project.configure({"slow": script}, timeout="5m")
     run = project.test(status=1)
     assert run.outcomes("slow") == ["timeout"]
-    assert run.message("slow") == "timed out after 1s; still running: sleep"
+    assert run.message("slow") == "timed out after 5m; still running: sleep"
 
 
 def test_a_test_that_passes_on_a_rerun_is_flaky_and_keeps_each_log(project):
@@ -61,8 +64,9 @@ def test_reruns_run_out(project):
 
 
 def test_crashes_and_timeouts_use_the_same_reruns(project):
-    script = "echo >> n; case $(wc -l < n) in 1) kill -SEGV $$;; 2) sleep 300;; esac"
-    project.configure({"shaky": script}, reruns=2, timeout="2s")
+    Clock(project)
+    script = "echo >> n; case $(wc -l < n) in 1) kill -SEGV $$;; 2) elapse 300; sleep 300;; esac"
+    project.configure({"shaky": script}, reruns=2, timeout="5m")
     assert project.test().outcomes("shaky") == ["crashed", "timeout", "passed"]
 
 

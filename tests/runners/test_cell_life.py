@@ -6,6 +6,7 @@ import signal
 
 import pytest
 from harness import Run, eventually
+from mocks import Clock
 from native_programs import configure_cmake
 
 TEARDOWN = [{"run": "echo one $WORD >>torn"}, {"run": "echo two >>torn"}]
@@ -17,10 +18,11 @@ TEARDOWN = [{"run": "echo one $WORD >>torn"}, {"run": "echo two >>torn"}]
         ("true", {}, 0),
         ("false", {}, 1),
         ("true", {"checks": [{"run": "false"}]}, 3),
-        ("sleep 100", {"cell_timeout": "2s"}, 1),
+        ("elapse 300; sleep 300", {"cell_timeout": "5m"}, 1),
     ],
 )
 def test_teardown_runs_however_the_cell_went(project, suite, keys, status):
+    Clock(project)
     project.configure({"t": suite}, activate="export WORD=w", teardown=TEARDOWN, **keys)
     project.test(status=status)
     assert (project / "torn").read_text() == "one w\ntwo\n"

@@ -3,7 +3,7 @@
 import sys
 
 import pytest
-from mocks import GIB, Nvidia
+from mocks import GIB, Clock, Nvidia
 
 
 def opened(machine):
@@ -207,7 +207,8 @@ def test_a_file_that_cannot_be_collected_without_its_device_is_excused(project):
 
 def test_a_broken_device_that_runs_the_cell_out_of_time_is_the_machines(project):
     machine = Nvidia(project)
-    hangs = f"{machine[0].command(wrong_answers=1)}; sleep 600"
-    project.configure({"a": hangs}, device="cuda", cell_timeout=5)
+    Clock(project)
+    hangs = f"{machine[0].command(wrong_answers=1)}; elapse 300; sleep 600"
+    project.configure({"a": hangs}, device="cuda", cell_timeout="5m")
     run = project.test(status=3)
     assert "cell-timeout" in run.problems[0] and "wrong answer" in run.problems[1]

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 from harness import Run, events, eventually, is_gone
+from mocks import Clock
 
 DETACHES = "setsid env -i sh -c 'echo $$ > pid; exec sleep 300' & until test -s pid; do :; done"
 
@@ -20,14 +21,16 @@ def start_hanging(project, script="echo $$ > pid; exec sleep 300", **options):
 @pytest.mark.parametrize(
     "script",
     [
-        "trap '' TERM; echo $$ > pid; while :; do sleep 1; done",
-        "echo $$ > pid; kill -STOP $$",
-        DETACHES + "; sleep 300",
+        "trap '' TERM; echo $$ > pid; elapse 300; while :; do sleep 1; done",
+        "echo $$ > pid; (until grep -q 'State:.T' /proc/$$/status; do :; done; elapse 300) &"
+        "kill -STOP $$",
+        DETACHES + "; elapse 300; sleep 300",
     ],
     ids=["ignores-sigterm", "stops-itself", "detaches"],
 )
 def test_a_stubborn_test_is_ended_at_its_deadline(project, script):
-    project.configure({"stubborn": script}, timeout="1s")
+    Clock(project)
+    project.configure({"stubborn": script}, timeout="5m")
     assert project.test(status=1).outcomes("stubborn") == ["timeout"]
     assert is_gone(project / "pid")
 
@@ -130,10 +133,10 @@ def test_tests_go_on_while_nobody_reads_the_output(project):
         assert len(process.communicate()[0]) > 1 << 16  # more than a pipe holds
 
 
-@pytest.mark.plain_only
 @pytest.mark.skipif(len(os.sched_getaffinity(0)) < 2, reason="needs two processors")
 def test_a_slow_serial_run_ends_with_the_setting_that_would_speed_it_up(project):
-    project.configure(dict.fromkeys("abcd", "sleep 5.1"))
-    assert (
-        "if its tests are safe to run in parallel, `workers: " in project.test().result["notes"][-1]
-    )
+    Clock(project, stopped=True)
+    project.configure(dict.fromkeys("ab", "elapse 60"))
+    (note,) = project.test().result["notes"]
+    assert "if its tests are safe to run in parallel, `workers: " in note
+    assert note.endswith("would save about 1m")

@@ -91,14 +91,24 @@ def test_one_of_four_goes_bad_midway_through_forty_jobs(host):
     assert up == f"healthy {gpus[slot].uuid} "
 
 
-@pytest.mark.parametrize("fault", [{"lost": 1}, {"hang": "launch"}])
-def test_an_idle_runner_is_withdrawn_when_its_device_goes_bad(host, fault):
+def test_an_idle_runner_is_withdrawn_when_its_device_is_lost(host):
     gpus = host.add_gpus(1)
-    host.start_agent(recheck="300ms", timeout="2s")
+    host.start_agent(recheck="300ms")
     host.wait(lambda: host.online)
-    gpus[0].set(**fault)
+    gpus[0].set(lost=1)
     host.wait_for(state="quarantined")
     assert host.github.runners == {}
+
+
+def test_and_when_a_check_of_it_hangs(host):
+    """The healthy checks must meet this deadline too: the agent's helpers take no mock clock."""
+    gpus = host.add_gpus(1)
+    host.start_agent(recheck="300ms", timeout="5s")
+    host.wait(lambda: host.online)
+    gpus[0].set(hang="launch")
+    host.wait_for(state="quarantined")
+    assert "timed out after 5s" in host.record()["reason"]
+    assert gpus.hangs() and host.github.runners == {}
 
 
 def test_an_idle_runner_is_stopped_even_if_github_is_out_of_reach(host):
@@ -119,8 +129,7 @@ def test_a_job_that_arrives_during_a_check_has_the_device_to_itself(host):
     host.start_agent(recheck="1s")
     host.wait(lambda: host.online)
     gpus[0].set(hang="launch")
-    opened = gpus.log().count("open 0")
-    host.wait(lambda: gpus.log().count("open 0") > opened)
+    host.wait(gpus.hangs)
     host.hold_job()
     gridci = {agent.pid for agent in host.agents}
     # The slot, and the helper and the probe that watch the job's devices.

@@ -8,6 +8,7 @@ import subprocess
 import pytest
 from fake_github.matrix import Matrix
 from fake_github.server import TOKEN, Reply, refusal
+from mocks import Clock
 
 
 @pytest.fixture
@@ -20,11 +21,17 @@ def host(github):
     return github.url.removeprefix("http://")
 
 
-@pytest.mark.parametrize("fault", [500, 502, "drop", "hang", Reply(200, b"<html>sign in</html>")])
+@pytest.mark.parametrize("fault", [500, 502, "drop", Reply(200, b"<html>sign in</html>")])
 def test_a_passing_fault_does_not_end_the_watch(user, github, run, fault):
     github.fail("/jobs", fault, times=2)
-    outcome = user.watch(run, "-v", env={"GRIDCI_HTTP_TIMEOUT": "300ms"})
-    assert "trying again in" in outcome.text
+    assert "trying again in" in user.watch(run, "-v").text
+
+
+def test_a_request_that_hangs_is_sent_again_at_its_deadline(user, github, run):
+    clock = Clock(user.project)
+    github.fail("/jobs", lambda _: clock.set(skip=20) or "hang", times=2)
+    outcome = user.watch(run, "-v", env={"GRIDCI_HTTP_TIMEOUT": "20s"})
+    assert outcome.text.count("trying again in") == 2
 
 
 def test_a_lasting_outage_exits_3_and_says_how_to_resume(user, github, run):
@@ -53,11 +60,11 @@ def test_a_server_that_was_never_there_is_soon_given_up_on(user):
     ],
 )
 def test_a_rate_limit_is_explained_and_waited_for(user, github, run, limit, wait):
-    github.skew = 86400
-    if limit:
-        github.fail("", limit)
-    else:
+    def exhaust(_):
         github.remaining, github.reset = 0, int(github.now()) + 1800
+
+    github.skew = 86400
+    github.fail("", limit or exhaust)
     with user.session("watch", run.id) as session:
         session.says("has reached a rate limit")
         session.process.terminate()
@@ -69,6 +76,8 @@ def test_a_rate_limit_is_explained_and_waited_for(user, github, run, limit, wait
 def test_it_goes_on_when_the_limit_is_reset(user, github, run):
     def exhaust(_):
         github.remaining, github.reset = 0, github.now() + 0.5
+        headers = {"x_ratelimit_remaining": 0, "x_ratelimit_reset": github.reset}
+        return refusal(403, "API rate limit exceeded", **headers)
 
     github.fail("/jobs", exhaust)
     user.watch(run)

@@ -6,7 +6,7 @@ import xml.etree.ElementTree as xml
 
 import pytest
 from harness import is_gone
-from mocks import Nvidia
+from mocks import Clock, Nvidia
 from native_programs import configure_cmake
 
 
@@ -317,8 +317,9 @@ def test_without_j_tests_run_in_turn_and_in_ctests_order(project):
 
 
 def test_after_timeout_repeats_only_timeouts(project):
+    Clock(project)
     body = add("wrong", "test -e w || { touch w; exit 1; }")
-    body += add("slow", "test -e s || { touch s; sleep 60; }", "TIMEOUT 1")
+    body += add("slow", "test -e s || { touch s; elapse 300; sleep 300; }", "TIMEOUT 300")
     run = run_build(project, body, "--repeat", "after-timeout:3", status=1)
     assert run.statuses == {"ctest::wrong": "failed", "ctest::slow": "flaky"}
 

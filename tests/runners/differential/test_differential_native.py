@@ -5,6 +5,7 @@ import re
 
 import pytest
 from differential import compare
+from mocks import Clock
 from native_programs import configure_cmake, install
 
 ACTIONS = ["", "", "", "print hello", "fail", "skip", "poison", "use", "use", ["poison", "fail"]]
@@ -137,6 +138,7 @@ def test_ctest(project, need, seed):
 
 @pytest.mark.parametrize("folder", ["b", "caf\udce9/b"])
 def test_ctest_entries_that_lean_on_how_ctest_runs_them(project, need, folder):
+    Clock(project, stopped=True)  # as `late` has only a second in which to print
     project.write("plain", "exit 0", mode=0o755)
     project.write(
         f"{folder}/CTestTestfile.cmake",
@@ -146,7 +148,7 @@ def test_ctest_entries_that_lean_on_how_ctest_runs_them(project, need, folder):
         add_test(no_shebang {project / "plain"})
         add_test(writes sh -c "touch $TMPDIR/left")
         add_test(reads sh -c "rm $TMPDIR/left")
-        add_test(starts sh -c "sleep 5 >/dev/null 2>&1 & echo $! >pid")
+        add_test(starts sh -c "sleep 300 >/dev/null 2>&1 & echo $! >pid")
         add_test(uses sh -c "sleep 0.1; kill `cat pid`")
         add_test(variable printenv CTEST_INTERACTIVE_DEBUG_MODE)
         """,

@@ -8,13 +8,14 @@ import sys
 import pytest
 from differential import compare
 from harness import eventually
+from mocks import Clock
 
 pytestmark = pytest.mark.plain_only
 
 PLUGINS = ["-pxdist.plugin", "-ppytest_timeout", "-ppytest_rerunfailures"]
 
 CONFTEST = """
-import json, os, pytest
+import json, os, pytest, signal, time
 statuses, opened, kept = {}, [], []
 
 def pytest_runtest_logreport(report):
@@ -27,6 +28,13 @@ def pytest_terminal_summary(terminalreporter):
     if "GRIDCI_WORKER" not in os.environ:
         terminalreporter.write_line("statuses " + json.dumps(statuses))
 
+def hang():
+    "Has the deadline of --timeout=300 pass now, whoever keeps the time."
+    if "GRIDCI_WORKER" in os.environ:
+        os.system("elapse 300")
+    else:
+        signal.setitimer(signal.ITIMER_REAL, 0.001)
+    time.sleep(600)
 def make(scope):
     @pytest.fixture(scope=scope, name=f"of_{scope}")
     def fixture():
@@ -157,7 +165,7 @@ def test_a_drawn_suite(project, seed):
             "",
         ),
         ("def test_a(): conftest.kept.append(1); assert len(conftest.kept) == 2", "--reruns=1"),
-        ("def test_a(): pass\n@pytest.mark.xfail\ndef test_b(): time.sleep(60)", "--timeout=1"),
+        ("def test_a(): pass\n@pytest.mark.xfail\ndef test_b(): conftest.hang()", "--timeout=300"),
         ("def test_a(request): request.session.shouldfail = 'enough'\ndef test_b(): pass", ""),
         ("def test_a(): import atexit; atexit.register(lambda: 1 / 0)", ""),
         ("def test_a(worker_id): assert worker_id == 'gw0'", "-n1"),
@@ -165,14 +173,14 @@ def test_a_drawn_suite(project, seed):
         ("def test_a(): pass\ndef test_b(): os._exit(1)\ndef test_c(): pass", "-n2"),
         (
             "def test_a(bad_module_teardown): conftest.kept.append(1)\n"
-            "@pytest.mark.xfail\ndef test_b(): time.sleep(60)\n"
+            "@pytest.mark.xfail\ndef test_b(): conftest.hang()\n"
             "def test_c(): assert conftest.kept\ndef test_d(): pass",
-            "--timeout=1",
+            "--timeout=300",
         ),
         (
-            "def test_a(): conftest.kept.append(1); time.sleep(60 * (len(conftest.kept) == 1))\n"
+            "def test_a(): conftest.kept.append(1); conftest.kept[1:] or conftest.hang()\n"
             "def test_b(): assert conftest.kept",
-            "--timeout=1 --reruns=1",
+            "--timeout=300 --reruns=1",
         ),
         (
             "@pytest.mark.flaky\ndef test_a(fail_once): fail_once(OSError)",
@@ -181,7 +189,8 @@ def test_a_drawn_suite(project, seed):
     ],
 )
 def test_a_written_suite(project, tests, options):
-    project.write("test_a.py", f"import conftest, os, pytest, time\n{tests}\n")
+    Clock(project, stopped=True)
+    project.write("test_a.py", f"import conftest, os, pytest\n{tests}\n")
     check(project, options.split())
 
 
@@ -198,10 +207,12 @@ def test_a_shared_fixtures_teardown_is_not_cleared_by_another_process(project):
 
 
 def test_gridcis_own_deadline_is_no_expected_failure(project):
+    Clock(project, stopped=True)
+    project.write("conftest.py", CONFTEST)
     project.write(
-        "test_a.py", "import pytest, time\n@pytest.mark.xfail\ndef test_a(): time.sleep(60)"
+        "test_a.py", "import conftest, pytest\n@pytest.mark.xfail\ndef test_a(): conftest.hang()"
     )
-    command = ["--device", "cpu", "--timeout", "1", "--", sys.executable, "-m", "pytest"]
+    command = ["--device", "cpu", "--timeout", "300", "--", sys.executable, "-m", "pytest"]
     assert project.test(*command, status=1).outcomes("pytest::test_a.py::test_a") == ["timeout"]
 
 
@@ -215,16 +226,17 @@ def test_an_odd_command_passes(project, before, after):
 
 
 def test_ctrl_c_lets_a_slow_teardown_end(project):
+    Clock(project, stopped=True)
     project.write(
         "test_a.py",
         """
-        import pytest, time
+        import os, pytest, time
         @pytest.fixture
         def server():
             yield
-            time.sleep(3)
+            os.system("elapse 29")
             open("down", "w")
-        def test_a(server): open("up", "w"), time.sleep(60)
+        def test_a(server): open("up", "w"), time.sleep(600)
         """,
     )
     with project.start("test", "--device", "cpu", "--", sys.executable, "-m", "pytest") as process:

@@ -6,6 +6,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
+from mocks import Clock
 
 SAMPLES = Path(__file__).parent / "samples"
 
@@ -113,12 +114,12 @@ def test_types_defines_and_folders_reach_the_kernel(project, kernels, device):
     assert list(project.test().statuses.values()) == ["passed", "passed"]
 
 
-@pytest.mark.integration
 def test_compiling_has_its_own_deadline(project, kernels):
-    slow = project.script("slow", 'case "$*" in *" -E "*) sleep 2.2;; esac\nexec c++ "$@"')
+    Clock(project, stopped=True)
+    slow = project.script("slow", 'case "$*" in *" -E "*) elapse 3;; esac\nexec c++ "$@"')
     assert kernels("scale_test.c", "--timeout", "2s", env={"CXX": str(slow)}).not_passed == {}
 
-    stuck = project.script("stuck", "exec sleep 600")
+    stuck = project.script("stuck", "elapse 1; exec sleep 600")
     run = kernels("scale_test.c", "--compile-timeout", "500ms", env={"CC": str(stuck)}, status=1)
     assert run.message("scale_test.c").startswith("preparing scale_test.c: timed out after 500ms")
 

@@ -3,7 +3,7 @@
 import os
 
 import pytest
-from mocks import Nvidia
+from mocks import Clock, Nvidia
 
 
 @pytest.mark.parametrize("cases, microseconds, is_shared", [(3000, 0, False), (12, 300_000, True)])
@@ -11,6 +11,7 @@ def test_only_slow_cases_get_more_than_one(project, kernels, cases, microseconds
     if len(os.sched_getaffinity(0)) < 2:
         pytest.skip("needs two processors")
     Nvidia(project)
+    Clock(project, stopped=not is_shared)  # quick cases stay quick on a busy machine
     project.write(
         "many_test.c",
         f"""

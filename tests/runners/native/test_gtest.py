@@ -1,6 +1,7 @@
 """GoogleTest programs: a bad case costs one case."""
 
 import pytest
+from mocks import Clock
 from native_programs import install, processes, write_cases
 
 
@@ -26,7 +27,7 @@ def test_each_bad_case_costs_only_itself(project, gtest_program):
         "A.first": "use",
         "A.poisons": ["poison", "fail"],
         "A.crashes": "crash",
-        "A.hangs": ["mutter last words", "warn so far", "sleep 60"],
+        "A.hangs": ["mutter last words", "warn so far", "shell elapse 300", "sleep 300"],
         "A.leaves": "exit 0",
         "A.skips": "skip",
         "A.DISABLED_off": "fail",
@@ -34,7 +35,8 @@ def test_each_bad_case_costs_only_itself(project, gtest_program):
         "A.last": "use",
     }
     install(project, gtest_program, cases)
-    overrides = [{"tests": "*hangs", "timeout": "1s"}]
+    Clock(project)
+    overrides = [{"tests": "*hangs", "timeout": "5m"}]
     project.configure([{"name": "g", "gtest": "unit"}], overrides=overrides)
     run = project.test(status=1)
     last = {name[3:]: run.outcomes(name)[-1] for name in run.not_passed}

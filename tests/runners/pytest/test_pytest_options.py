@@ -4,6 +4,7 @@ import sys
 
 import pytest
 from manual import example
+from mocks import Clock
 
 pytestmark = pytest.mark.plain_only
 
@@ -62,16 +63,17 @@ def test_gridcis_options_beat_pytests_and_a_marker_beats_both(project, run_pytes
 
 
 def test_a_timeout_can_leave_fixtures_out(project, run_pytest):
+    Clock(project, stopped=True)
     project.write(
         "test_a.py",
         """
-        import time, pytest
-        pytestmark = pytest.mark.timeout(0.3, func_only=True)
+        import os, time, pytest
+        pytestmark = pytest.mark.timeout(1, func_only=True)
         @pytest.fixture
-        def slow(): time.sleep(0.5)
-        def test_hangs(slow): time.sleep(600)
+        def slow(): os.system("elapse 2")
+        def test_hangs(slow): os.system("elapse 1"), time.sleep(600)
         @pytest.mark.timeout(-1)
-        def test_unlimited(): time.sleep(0.5)
+        def test_unlimited(): os.system("elapse 3600")
         """,
     )
     run = run_pytest(status=1)

@@ -4,6 +4,7 @@ import os
 import sys
 
 import pytest
+from mocks import Clock
 
 KINDS_OF_TEST = """
     import unittest
@@ -169,16 +170,16 @@ def test_the_stack_of_the_test_comes_before_those_of_other_threads(project, run_
 
 
 def test_a_timeout_shows_the_stack_and_the_children(project, run_pytest):
-    (project / "ptxas").symlink_to("/bin/sleep")
+    Clock(project)
+    project.script("ptxas", "echo 300 >$SKIP; kill -STOP $$")
     project.write(
         "test_a.py",
         """
-        import ctypes, subprocess, pytest
-        @pytest.mark.timeout(1.5)
+        import ctypes, pytest
+        @pytest.mark.timeout(300)
         def test_compiles():
             print("compiling")
-            subprocess.Popen(["./ptxas", "600"])
-            ctypes.PyDLL(None).sleep(600)  # holds the GIL
+            ctypes.PyDLL(None).system(b"exec ./ptxas")  # holds the GIL
         def test_next(): pass
         """,
     )
@@ -187,7 +188,7 @@ def test_a_timeout_shows_the_stack_and_the_children(project, run_pytest):
     assert run.not_passed == {name: "failed"}
     assert run.outcomes(name) == ["timeout"]
     assert run.message(name).endswith("still running: ptxas")
-    assert "line 6 in test_compiles" in run.log(name)
+    assert "line 5 in test_compiles" in run.log(name)
     assert "compiling" in run.log(name)
 
 
@@ -282,6 +283,7 @@ def test_listing_repeating_and_choosing(project, run_pytest):
 
 
 def test_a_test_that_is_out_of_time_unwinds_first(project, run_pytest, any_python):
+    Clock(project, stopped=True)
     project.write(
         "test_a.py",
         """
@@ -291,16 +293,17 @@ def test_a_test_that_is_out_of_time_unwinds_first(project, run_pytest, any_pytho
             os.mkdir("server")
             yield
             os.rmdir("server")
-        def hold_the_lock(seconds):
+        def hold_the_lock(hangs):
             os.mkdir("lock")
-            try: time.sleep(seconds)
+            try:
+                if hangs: os.system("elapse 1"), time.sleep(600)
             finally: os.rmdir("lock")
         @pytest.mark.timeout(1)
-        def test_hangs(server): hold_the_lock(600)
+        def test_hangs(server): hold_the_lock(True)
         @pytest.mark.xfail
         @pytest.mark.timeout(1)
-        def test_hangs_as_expected(server): hold_the_lock(600)
-        def test_next(server): hold_the_lock(0)
+        def test_hangs_as_expected(server): hold_the_lock(True)
+        def test_next(server): hold_the_lock(False)
         """,
     )
     run = run_pytest(plugins=["pytest_timeout"], status=1)

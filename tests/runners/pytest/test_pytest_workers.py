@@ -3,6 +3,7 @@
 import sys
 
 from harness import is_gone
+from mocks import Clock
 
 COUNTS_IMPORTS = """
     import os, pytest
@@ -210,16 +211,17 @@ def test_a_crash_as_python_exits_counts(project, run_pytest):
 
 
 def test_an_exit_hook_has_a_deadline(project, run_pytest):
+    Clock(project)
     project.write(
         "test_a.py",
         """
-        import atexit, time
-        def linger(): time.sleep(600)
+        import atexit, os, time
+        def linger(): os.system("elapse 300"), time.sleep(600)
         def test_a(): atexit.register(linger)
         """,
     )
-    run = run_pytest(options=["--compile-timeout", "5s"], status=1)
-    assert "timed out after 5s" in run.problems[0]
+    run = run_pytest(options=["--compile-timeout", "5m"], status=1)
+    assert "timed out after 5m" in run.problems[0]
     assert "in linger" in run.output
 
 
