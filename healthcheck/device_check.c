@@ -1,6 +1,5 @@
 #include "healthcheck/device_check.h"
 
-#include <math.h>
 #include <unistd.h>
 
 #include "base/clock.h"
@@ -26,6 +25,7 @@ bool device_check_begin(struct device_check *checker, const char *name)
 {
     checker->check = name;
     checker->began = clock_now();
+    checker->waiting_since = 0;
     if (health_checks_policy(checker->policies, name) == CHECK_POLICY_OFF) {
         send_check(checker, CHECK_NOT_CHECKED, NULL, "", false);
         return false;
@@ -78,9 +78,11 @@ void device_check_report_error(struct device_check *checker, const struct error 
             error->message);
 }
 
-bool device_check_wait(const struct device_check *checker, double seconds)
+bool device_check_wait(struct device_check *checker, double seconds)
 {
-    if (clock_now() - checker->began >= fmin(seconds, checker->time_limit))
+    double now = clock_now();
+    checker->waiting_since = checker->waiting_since ?: now;
+    if (now - checker->waiting_since >= seconds || now - checker->began >= checker->time_limit)
         return false;
     usleep(WAIT_MICROSECONDS);
     return true;

@@ -31,6 +31,7 @@ struct device_check {
 
     const char *check; /* the current one */
     double began;
+    double waiting_since; /* its first wait, or 0; clearing it starts the wait again */
 };
 
 /* Begins a check, to which the next reports belong. False if the project has turned it off. */
@@ -47,8 +48,8 @@ void device_check_report_transient(struct device_check *checker, enum check_stat
 /* Reports a failed call to the test kernels. */
 void device_check_report_error(struct device_check *checker, const struct error *error);
 
-/* Sleeps briefly in a polling loop. False once the check has taken `seconds`. */
-bool device_check_wait(const struct device_check *checker, double seconds);
+/* Sleeps briefly in a polling loop. False once `seconds` have passed since its first call. */
+bool device_check_wait(struct device_check *checker, double seconds);
 
 /* Such as "512 MiB" or "79.2 GiB". */
 const char *device_check_size(const struct device_check *checker, double bytes);

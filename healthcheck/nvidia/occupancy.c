@@ -1,7 +1,6 @@
 /* What else is using a device. Process ids mean nothing across containers, so none is looked at. */
 #include <sys/param.h>
 
-#include "base/clock.h"
 #include "healthcheck/nvidia/nvidia.h"
 
 enum {
@@ -77,13 +76,12 @@ static nvml_result wait_for_memory(struct device_check *checker, const struct nv
                                    struct nvml_memory *memory)
 {
     nvml_result result = NVML_OK;
-    double limit = WAIT_SECONDS;
     while (result == NVML_OK && status_of(checker, memory) != CHECK_PASS &&
-           device_check_wait(checker, limit)) {
+           device_check_wait(checker, WAIT_SECONDS)) {
         unsigned long long before = memory->used;
         result = read_memory(device, memory);
         if (memory->used < before)
-            limit = clock_now() - checker->began + WAIT_SECONDS;
+            checker->waiting_since = 0;
     }
     return result;
 }

@@ -86,6 +86,7 @@ def test_a_fault_is_reported_for_its_own_device(project, fault, name, status, wo
     [
         {"slowdowns": 0x117},
         {"slowdowns": 0x8, "slowdowns_times": 1},
+        {"slowdowns": 0x8, "slowdowns_times": 1, "slowdowns_milliseconds": 150},
         {"pcie_width": 8},
         {"corrected": 1000, "rows": 3},
         {"fabric": 3},

@@ -179,6 +179,7 @@ int nvmlDeviceGetFieldValues(void *card, int count, struct nvml_field *fields)
 /* Under its older name, which is all that drivers before 535 have. */
 int nvmlDeviceGetCurrentClocksThrottleReasons(void *card, unsigned long long *reasons)
 {
+    usleep(1000 * (unsigned)number(card, "slowdowns_milliseconds", 0));
     *reasons = (unsigned long long)state_fault(*(int *)card, "slowdowns");
     return result_of(card, "slowdowns");
 }
