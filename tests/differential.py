@@ -3,10 +3,8 @@
 import shutil
 import subprocess
 
-EXCEPTION_1 = "victim"  # of an earlier failure in its process
 
-
-def compare(project, command, read_statuses, options=()):
+def compare(project, command, read_statuses):
     """`read_statuses(process)` gives the bare run's, by the framework's names for its tests."""
     state = project / "state"  # what tests leave for each other, or for their reruns
     state.mkdir()
@@ -17,11 +15,12 @@ def compare(project, command, read_statuses, options=()):
     shutil.rmtree(state)
     state.mkdir()
 
-    run = project.test("--device", "cpu", "--health", "off", *options, "--", *command, status=None)
+    run = project.test("--device", "cpu", "--health", "off", "--", *command, status=None)
     ours = {}
     for name, test in run.tests.items():
         excuses = {attempt.get("excused") for attempt in test["attempts"]}
-        status = "failed" if EXCEPTION_1 in excuses else test["status"]
+        # gridci excuses the victim of an earlier failure in its process, which fails when bare.
+        status = "failed" if "victim" in excuses else test["status"]
         name = name.partition("::")[2]
         # A test that is disabled is known to be, even where the run stops before its turn.
         is_disabled = status == "skipped" and run.message(test["id"]) == "it is disabled"
@@ -29,7 +28,7 @@ def compare(project, command, read_statuses, options=()):
             ours[name] = "passed" if status == "flaky" else status
     both = f"{bare.stdout}\n{run.output}"
     assert ours == theirs, both
-    # Exception 4: a run that tested nothing is red.
+    # Unlike the frameworks, gridci fails a run that tested nothing.
     untested = any(
         problem.startswith("no test ran") or "has no tests" in problem for problem in run.problems
     )

@@ -1,5 +1,6 @@
 """Runs gridci as a user does, and reads what it leaves."""
 
+import ctypes
 import json
 import os
 import subprocess
@@ -118,6 +119,13 @@ def eventually(condition, seconds=30):
     while not condition() and time.monotonic() < deadline:
         time.sleep(0.01)
     return condition()
+
+
+def obey_permissions():
+    """A preexec_fn, without which root may write to any file."""
+    drop_capability, override_permissions = 24, 1  # PR_CAPBSET_DROP, CAP_DAC_OVERRIDE
+    if os.geteuid() == 0:
+        assert ctypes.CDLL(None).prctl(drop_capability, override_permissions, 0, 0, 0) == 0
 
 
 def is_gone(pid_file):

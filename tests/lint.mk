@@ -9,7 +9,7 @@ OTHER_SYSTEMS := $(filter-out $(SOURCES),$(wildcard base/os_*.c))
 TIDIED := $(filter-out examples/% bench/gpu/% $(OTHER_SYSTEMS) \
     $(shell grep -rl '<gridci\.h>' tests bench),$(filter %.c,$(FORMATTED)))
 SCRIPTS := $(shell grep -rlE '^\#(!/bin/sh| shellcheck shell)' .ci packaging scripts tests/fake_actions \
-    $(LAYERS))
+    tests/mocks $(LAYERS))
 SHIPPED_PYTHON := $(call find_files,$(LAYERS),-name '*.py') scripts/check-includes
 
 FETCH_RUFF := scripts/tool ruff ruff=0.16

@@ -5,7 +5,6 @@ from __future__ import annotations
 import datetime
 import json
 import sqlite3
-import subprocess
 from collections.abc import Mapping, Sequence
 from contextlib import closing
 from pathlib import Path
@@ -133,14 +132,3 @@ def raised(report):
     """The sections that have findings, but for those that only inform."""
     lists = {key for key, value in report.items() if isinstance(value, list) and value}
     return lists - {"cells", "speed-ups"}
-
-
-def git(project, *arguments):
-    identity = "-c", "user.name=Test", "-c", "user.email=test@example.invalid"
-    command = ["git", *identity, *arguments]
-    return subprocess.check_output(command, cwd=project.folder, text=True).strip()
-
-
-def commit(project, subject):
-    git(project, "commit", "-qa", "--allow-empty", "-m", subject)
-    return git(project, "rev-parse", "HEAD")

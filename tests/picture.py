@@ -9,8 +9,8 @@ import tempfile
 from pathlib import Path
 
 import browser as chromium
+from commits import Commits
 from harness import ROOT, Project
-from nights import commit, git
 
 # The commits before each run. BREAK is the one that changes a kernel.
 BREAK = "Tighten the loop's bound in add"
@@ -18,14 +18,13 @@ RUNS = [["Add the examples"], *[[]] * 10, ["Update the notes", BREAK, "Fix a typ
 
 
 def run_examples(project):
-    git(project, "init", "-q", "-b", "main")
-    git(project, "add", ".")
+    commits = Commits(project)
     for subjects in RUNS:
         for subject in subjects:
             if subject == BREAK:
                 kernel = project / "src/add.cu"
                 kernel.write_text(kernel.read_text().replace("i < n", "i < n - 1"))
-            commit(project, subject)
+            commits.commit(subject)
         project.gridci("run", "--only", "matrix.device != 'cuda'", status=None)
 
 

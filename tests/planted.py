@@ -2,7 +2,7 @@
 
 import random
 
-from nights import commit_of, failed, flaky, machine_fault, measured, passed, skipped, write_result
+from nights import failed, flaky, machine_fault, measured, passed, skipped, write_result
 
 NIGHTS = 60
 CELLS = [
@@ -40,7 +40,7 @@ def cell_tests(night, cell, planted, noise):
     return tests
 
 
-def write_nights(folder, planted, seed=1, commits=commit_of):
+def write_nights(folder, planted, seed=1):
     noise = random.Random(seed)
     for night in range(NIGHTS):
         for index, cell in enumerate(CELLS):
@@ -51,7 +51,6 @@ def write_nights(folder, planted, seed=1, commits=commit_of):
                 "matrix": cell,
                 "device": cell["gpu"].upper(),
                 "versions": {"driver": "580.65" if new_driver else "570.1", "torch": "2.11"},
-                "commit": commits(night),
             }
             if planted and index == 0 and night % 6 == 3:
                 fault = machine_fault("device 0 fell off the bus")

@@ -27,9 +27,10 @@ def test_each_way_to_fail_has_its_outcome(project, script, outcome, message):
     assert message in run.message("bad")
 
 
-def test_a_passing_test_may_print_words_of_a_fault(project):
+def test_a_passing_test_keeps_its_log_and_may_print_words_of_a_fault(project):
     project.configure({"good": "echo CUDA out of memory"})
-    assert project.test().outcomes("good") == ["passed"]
+    run = project.test()
+    assert (run.outcomes("good"), run.log("good")) == (["passed"], "CUDA out of memory\n")
 
 
 def test_exit_77_skips_with_the_last_line_as_its_reason(project):
@@ -54,8 +55,7 @@ def test_a_test_that_passes_on_a_rerun_is_flaky_and_keeps_each_log(project):
     run = project.test()
     assert run.statuses == {"shaky": "flaky"}
     assert run.outcomes("shaky") == ["failed", "failed", "passed"]
-    assert [run.log("shaky", n) for n in (0, 1)] == ["attempt 1\n", "attempt 2\n"]
-    assert "log" in run.tests["shaky"]["attempts"][2], "a run suite keeps what it printed"
+    assert [run.log("shaky", n) for n in range(3)] == [f"attempt {n}\n" for n in (1, 2, 3)]
 
 
 def test_reruns_run_out(project):

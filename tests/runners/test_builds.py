@@ -118,7 +118,8 @@ def test_outputs_keep_their_modes_and_links(project, tmp_path_factory):
 
 def test_outputs_that_did_not_arrive_are_the_machines_fault(project):
     configure(project, "touch made")
-    project.test("--cell", "a12", "--built", "nowhere", status=3)
+    (problem,) = project.test("--cell", "a12", "--built", "nowhere", status=3).problems
+    assert problem.startswith("build 'cuda12': cannot read nowhere/")
 
 
 def test_the_example_is_built_once_and_passes_in_a_shorter_and_a_longer_folder(

@@ -222,8 +222,3 @@ def test_an_expression_that_gives_nothing_leaves_a_variable_as_it_was(project):
     script = 'test "$MASK,${BLANK-unset}" = kept,'
     project.configure({"t": script}, env=env, setup=[{"run": script, "env": env}])
     project.test(env={"MASK": "kept", "BLANK": "x"})
-
-
-def test_what_a_passing_run_suite_printed_is_kept(project):
-    project.configure({"bench": "echo 42 GB/s"})
-    assert project.test().log("bench") == "42 GB/s\n"

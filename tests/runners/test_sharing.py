@@ -8,8 +8,10 @@ MEETS = "touch $$.here; until test $(ls *.here | wc -l) -ge 2; do sleep 0.01; do
 
 # Notes how many are running beside it, itself included. The first two wait for each other, so
 # none of these passes under a scheduler that runs one test at a time.
-COUNTS = 'mkdir -p on; touch on/$$; sleep 0.2; ls on | wc -l >> "${0##*/}.seen"; rm on/$$'
-MEETS_AND_COUNTS = COUNTS.replace("sleep 0.2", f"{MEETS}; sleep 0.2")
+COUNTS = f"""
+    mkdir -p on; touch on/$$; {MEETS}
+    sleep 0.2; ls on | wc -l >> "${{0##*/}}.seen"; rm on/$$
+"""
 
 
 def most_seen(project, pattern="*"):
@@ -18,12 +20,12 @@ def most_seen(project, pattern="*"):
 
 def counting(project, names, **keys):
     for name in names:
-        project.script(f"bin/{name}", MEETS_AND_COUNTS)
-    project.configure([{"name": "s", "programs": "bin/*"}], timeout="30s", **keys)
+        project.script(f"bin/{name}", COUNTS)
+    project.configure([{"name": "s", "programs": "bin/*"}], **keys)
 
 
 def test_neighbouring_run_suites_go_side_by_side_when_asked(project):
-    project.configure({"one": MEETS, "two": MEETS}, workers=2, timeout="30s")
+    project.configure({"one": MEETS, "two": MEETS}, workers=2)
     assert project.test().not_passed == {}
 
 
@@ -68,7 +70,7 @@ def greedy(words):
     "words", ["CUDA out of memory", "CUDA error: out of memory", "CUSOLVER_STATUS_ALLOC_FAILED"]
 )
 def test_running_out_of_memory_beside_others_is_retried_alone_and_does_not_count(project, words):
-    project.configure({"greedy": greedy(words), "other": MEETS}, workers=2, timeout="30s")
+    project.configure({"greedy": greedy(words), "other": MEETS}, workers=2)
     run = project.test()
     assert run.not_passed == {}
     assert run.outcomes("greedy") == ["out-of-memory", "passed"]
@@ -79,7 +81,7 @@ def test_running_out_of_memory_beside_others_is_retried_alone_and_does_not_count
 
 def test_a_tests_own_words_about_memory_earn_no_retry(project):
     suites = {"greedy": greedy("pool: out of memory, growing"), "other": MEETS}
-    project.configure(suites, workers=2, timeout="30s")
+    project.configure(suites, workers=2)
     assert project.test(status=1).outcomes("greedy") == ["failed"]
 
 
@@ -92,7 +94,7 @@ def test_nor_does_running_out_of_memory_with_nobody_else_there(project):
 
 def test_running_out_of_memory_alone_too_counts(project):
     suites = {"greedy": f"{MEETS}; echo CUDA out of memory; exit 1", "other": MEETS}
-    project.configure(suites, workers=2, timeout="30s")
+    project.configure(suites, workers=2)
     assert project.test(status=1).outcomes("greedy") == ["out-of-memory"] * 2
 
 

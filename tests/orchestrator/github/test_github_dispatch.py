@@ -150,7 +150,8 @@ def test_a_run_that_never_appears_is_not_sent_twice(user, github, matrix):
 
 def test_a_new_run_may_be_unknown_for_a_moment(user, github, matrix):
     github.fail(r"GET .*/runs/\d+", refusal(404, "Not Found"), times=3)
-    user.dispatch()
+    assert user.dispatch().cells == {"a100": ["passed"], "b200": ["passed"]}
+    assert sum(request.planted for request in github.requests) == 3
 
 
 def test_says_so_when_two_runs_could_be_its_own(user, github):

@@ -113,7 +113,6 @@ def test_measured_values_and_a_commands_output_come_back(user, matrix):
 
 @pytest.fixture
 def red_run(matrix, project):
-    tests = {"sum": "false", "unit::add": 'echo "$GPU" >>ran'}
     project.configure(
         [{"name": "sum", "run": "false"}, {"name": "unit", "programs": "add"}],
         matrix={"gpu": ["a100", "b200"]},
@@ -121,7 +120,7 @@ def red_run(matrix, project):
         env={"GPU": "${{ matrix.gpu }}"},
         enabled=False,
     )
-    project.script("add", tests["unit::add"])
+    project.script("add", 'echo "$GPU" >>ran')
     options = ["--repeat", "2"]
     matrix.cells["b200"] = leaves("failed", seed=77, options=options)
     return matrix.start().finish()

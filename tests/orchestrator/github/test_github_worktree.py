@@ -8,7 +8,6 @@ import subprocess
 import pytest
 from fake_github.matrix import Matrix
 from fake_github.server import refusal
-from harness import eventually
 
 
 class Desk:
@@ -172,20 +171,30 @@ def test_a_public_repository_needs_a_yes(desk, user, github, project):
     assert len(user.runs) == 2
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGKILL])
-@pytest.mark.parametrize("next_call", ["dispatch", "watch"])
-def test_a_stop_cancels_the_run_and_deletes_the_branch(desk, user, number, next_call):
+def stop_a_dispatch(desk, user, number):
     desk.matrix.cells["b200"] = ["in_progress"]
-    before = desk.state()
     with user.session("dispatch", "--worktree") as session:
         session.says("Run ")
         session.process.send_signal(number)
         session.end(-number if number == signal.SIGKILL else 128 + number)
-    if number == signal.SIGKILL:
-        assert desk.state() != before
-        desk.matrix.cells["b200"] = ["passed"]
-        other = desk.matrix.start("push")
-        user.dispatch() if next_call == "dispatch" else user.watch(other)
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
+def test_a_stop_cancels_the_run_and_deletes_the_branch(desk, user, number):
+    before = desk.state()
+    stop_a_dispatch(desk, user, number)
+    assert desk.state() == before
+    assert user.runs[0].conclusion == "cancelled"
+
+
+@pytest.mark.parametrize("next_call", ["dispatch", "watch"])
+def test_after_a_sigkill_the_next_call_cleans_up(desk, user, next_call):
+    before = desk.state()
+    stop_a_dispatch(desk, user, signal.SIGKILL)
+    assert desk.state() != before
+    desk.matrix.cells["b200"] = ["passed"]
+    other = desk.matrix.start("push")
+    user.dispatch() if next_call == "dispatch" else user.watch(other)
     assert desk.state() == before
     assert user.runs[0].conclusion == "cancelled"
 
@@ -224,7 +233,7 @@ def test_a_branch_that_cannot_be_deleted_is_named_and_tried_again(desk, user, gi
     assert "is still on origin" in user.dispatch("--worktree").text
     desk.there("config", "receive.denyDeletes", "false")
     user.dispatch()
-    assert eventually(lambda: list(github.read_branches()) == ["main"])
+    assert list(github.read_branches()) == ["main"]
 
 
 def test_it_pushes_to_the_repository_that_it_has_asked_about_and_no_other(desk, user, project):

@@ -4,8 +4,9 @@ import os
 import subprocess
 
 import pytest
+from commits import Commits
 from manual import example
-from nights import commit, commit_of, failed, flaky, git, machine_fault, passed, raised, skipped
+from nights import commit_of, failed, flaky, machine_fault, passed, raised, skipped
 
 
 def test_new_still_failing_and_fixed(history):
@@ -161,14 +162,13 @@ def test_the_commits_between_and_a_bisect_line_that_finds_the_culprit(history, n
     need("git")
     project.configure({"it's": "test ! -s flag"}, matrix={"gpu": ["a b"]}, name="${{ matrix.gpu }}")
     project.write("flag", "")
-    git(project, "init", "-q")
-    git(project, "add", ".")
-    commit(project, "Start")
+    commits = Commits(project)
+    commits.commit("Start")
     assert project.gridci("run").stdout.endswith("Report: .gridci/report/report.html\n")
-    commit(project, "Harmless")
+    commits.commit("Harmless")
     project.write("flag", "set")
-    culprit = commit(project, "Break it")
-    commit(project, "Harmless too")
+    culprit = commits.commit("Break it")
+    commits.commit("Harmless too")
     project.gridci("run", status=1)
 
     (entry,) = history.report()["new-failures"]
@@ -184,9 +184,8 @@ def test_a_test_that_is_broken_and_fixed_in_the_checkout_is_not_flaky(history, n
     need("git")
     project.configure({"t": "test ! -s flag"})
     project.write("flag", "")
-    git(project, "init", "-q")
-    git(project, "add", ".")
-    commit(project, "Start")
+    commits = Commits(project)
+    commits.commit("Start")
     project.gridci("run")
     project.write("flag", "set")
     assert "none, but files were edited" in project.gridci("run", status=1).stdout

@@ -5,6 +5,7 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
+from harness import obey_permissions
 from nights import failed, passed, raised
 
 
@@ -25,7 +26,7 @@ def test_a_pull_request_reads_the_first_schema_and_leaves_it_so(history):
 def test_a_history_of_the_first_schema_opens_whole(history, mode):
     write_first_schema(history.project / "old.db")
     (history.project / "old.db").chmod(mode)
-    report = history.report("--db", "old.db")
+    report = history.report("--db", "old.db", preexec_fn=obey_permissions)
     assert raised(report) == {"new-failures", "flaky", "vanished", "runners", "changes"}
     assert report["new-failures"][0]["log"] == "expected 4, got 5"
     assert report["speed-ups"][0]["speed-up"] == 2

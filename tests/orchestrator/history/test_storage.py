@@ -10,7 +10,7 @@ import zlib
 from contextlib import closing
 
 import pytest
-from harness import eventually
+from harness import eventually, obey_permissions
 from nights import failed, passed, write_result
 
 DATABASE = ".gridci/history.db"
@@ -112,7 +112,11 @@ def test_a_history_that_cannot_be_written_can_be_read(history):
     report = history.report()
     for path in DATABASE, ".gridci":
         (history.project / path).chmod(0o555)
-    assert history.project.json("report") == report
+    assert history.project.json("report", preexec_fn=obey_permissions) == report
+    history.add(1, "a", [passed("t")])
+    assert "readonly" in history.project.refuses(
+        "report", "--import", "in", preexec_fn=obey_permissions
+    )
     (history.project / ".gridci").chmod(0o755)
 
 

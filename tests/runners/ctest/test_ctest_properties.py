@@ -163,7 +163,8 @@ def meet(name, other, properties=""):
 
 def test_tests_that_may_overlap_do(project):
     body = meet("a", "b", "RESOURCE_LOCK x RESOURCE_GROUPS gpus:50")
-    run_build(project, body + meet("b", "a", "RESOURCE_LOCK y RESOURCE_GROUPS gpus:50"), "-j2")
+    body += meet("b", "a", "RESOURCE_LOCK y RESOURCE_GROUPS gpus:50")
+    assert run_build(project, body, "-j2").statuses == {"ctest::a": "passed", "ctest::b": "passed"}
 
 
 def test_a_device_has_a_hundred_slots(project):

@@ -1,6 +1,7 @@
 """From a kernel's file to its binary: languages, headers, errors and deadlines."""
 
 import os
+import re
 import shutil
 import subprocess
 from pathlib import Path
@@ -54,7 +55,7 @@ def test_an_error_in_a_test_file_is_at_its_line(project, kernels):
 
 def test_a_missing_file_or_kernel_fails(project, kernels):
     project.write("scale.cu", "__global__ void misspelled() {}")
-    assert "scale" in kernels("scale_test.c", status=1).log("scales")
+    assert re.search(r"error: .*\bscale\b", kernels("scale_test.c", status=1).log("scales"))
     use_source(project, "absent.ptx")
     assert kernels("scale_test.c", status=1).message("scales") == "absent.ptx does not exist"
 

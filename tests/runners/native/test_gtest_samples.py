@@ -46,4 +46,3 @@ def test_every_case_has_the_status_that_googletest_gives_it(project, need):
         }
         status = int("failed" in expected.values())
         assert project.test("--device", "cpu", "--", *command, status=status).statuses == expected
-        print(*command, len(expected), "cases")

@@ -24,7 +24,7 @@ def on_screen(project, until, **variables):
 
 def configure_waiting(project):
     suites = {"quick": "true", "waits": "until test -e go; do sleep 0.01; done"}
-    project.configure(suites, workers=1, timeout="30s")
+    project.configure(suites, workers=1)
 
 
 def test_a_screen_has_colour_and_a_live_line(project):

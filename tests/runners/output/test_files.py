@@ -4,10 +4,10 @@ import json
 import os
 import resource
 import signal
-import subprocess
 
 import pytest
 from harness import events, eventually
+from planning import commit
 
 SHAKY = "test -e mark || { touch mark; echo unlucky; exit 1; }"
 
@@ -20,13 +20,11 @@ def test_json_is_the_result_alone(project):
     assert result["health"]["verdict"] != "unhealthy" and "gridci" in result["versions"]
 
 
-def test_the_result_names_the_commit_and_the_runner(project, need):
-    git = [need("git"), "-C", project.folder, "-c", "user.name=t", "-c", "user.email=t@t.invalid"]
-    subprocess.run([*git, "init", "-q"], check=True)
-    subprocess.run([*git, "commit", "-q", "--allow-empty", "-m", "Start"], check=True)
+def test_the_result_names_the_commit_and_the_runner(project):
+    head = commit(project)
     project.configure({"t": "true"})
     result = project.test(env={"RUNNER_NAME": "box-7", "GITHUB_SHA": "0" * 40}).result
-    assert result["commit"] == subprocess.check_output([*git, "rev-parse", "HEAD"]).decode().strip()
+    assert result["commit"] == head
     assert result["runner"] == "box-7"
 
 

@@ -113,7 +113,8 @@ def test_subtests_of_the_plugin(project, run_pytest):
 
 def test_an_expected_failure_is_no_forbidden_skip(project, run_pytest):
     project.write("test_a.py", "import pytest\ndef test_a(): pytest.xfail()\ndef test_b(): pass\n")
-    run_pytest(options=["--skips", "fail"])
+    run = run_pytest(options=["--skips", "fail"])
+    assert list(run.statuses.values()) == ["skipped", "passed"]
 
 
 def test_a_test_that_ends_its_process_costs_one_test(project, run_pytest, any_python):

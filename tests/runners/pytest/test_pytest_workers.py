@@ -140,11 +140,14 @@ def test_a_new_worker_takes_the_number_of_one_that_has_gone(project, run_pytest)
         """
         import os, pytest
         @pytest.mark.parametrize("i", range(4))
-        def test_a(i): raise ValueError(os.environ["PYTEST_XDIST_WORKER"])
+        def test_a(i):
+            print(os.environ["PYTEST_XDIST_WORKER"], file=open("workers", "a"), flush=True)
+            os.abort()
         """,
     )
-    run = run_pytest("-n2", status=1)
-    assert {run.message(test) for test in run.tests} <= {"ValueError: gw0", "ValueError: gw1"}
+    run_pytest("-n2", status=1)
+    workers = lines(project, "workers")
+    assert len(workers) >= 4 and set(workers) <= {"gw0", "gw1"}
 
 
 def test_a_tests_own_fork_does_not_answer_for_it(project, run_pytest):
