@@ -30,7 +30,7 @@ def state(project):
     return local, (project / ".git/index").read_bytes()
 
 
-def go_round(user, remote, work=lambda session: None):
+def fail_then_fix(user, remote, work=lambda session: None):
     """`work` runs the jobs until the session ends, where no runner does so by itself."""
     project = user.project
 

@@ -6,7 +6,7 @@ from maintainer import CHECK, conclusions, job, result
 
 pytestmark = [pytest.mark.integration, pytest.mark.e2e]
 
-SICK = {"MODEL": "no such processor"}
+UNHEALTHY = {"MODEL": "no such processor"}
 CELLS = {"name": "${{ matrix.gpu }}", "runs_on": "${{ matrix.gpu }}", "model": "${{ env.MODEL }}"}
 
 # The program is reached through a link, and knows its data by an absolute path.
@@ -18,7 +18,7 @@ MAKE = """
 
 
 def test_one_build_feeds_two_cells_and_a_retry(maintainer, project, hub):
-    hub.machines.variables["host"] = [SICK]
+    hub.machines.variables["host"] = [UNHEALTHY]
     project.configure(
         {"unit": "out/link"},
         matrix={"include": [{"gpu": "host"}, {"gpu": "boxed", "image": "bare"}]},

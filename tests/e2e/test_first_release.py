@@ -28,7 +28,9 @@ def early_adopter(maintainer, project):
     return maintainer
 
 
-def test_a_pull_request_is_red_on_a_sick_machine_and_green_after_its_retry(early_adopter, hub):
+def test_a_pull_request_is_red_on_an_unhealthy_machine_and_green_after_its_retry(
+    early_adopter, hub
+):
     hub.machines.variables["gpu"] = [{"MODEL": "no such processor"}]
     run = early_adopter.propose("code")
     early_adopter.settle()

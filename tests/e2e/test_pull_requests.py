@@ -38,7 +38,7 @@ def test_from_init_to_a_green_pull_request(maintainer, project, real_source):
     ],
     ids=["artifact", "context"],
 )
-def test_that_scenario_fails_on_a_broken_workflow(
+def test_a_broken_workflow_fails_the_green_scenario(
     maintainer, project, file, sound, broken, symptom
 ):
     project.write("Makefile", "test:\n\ttest -e added\n")

@@ -9,7 +9,7 @@ from maintainer import CHECK, conclusions, job
 pytestmark = [pytest.mark.integration, pytest.mark.e2e]
 
 # The environments of machines that fail their health check, fail in the Test step, and hang there.
-SICK = {"MODEL": "no such processor"}
+UNHEALTHY = {"MODEL": "no such processor"}
 FAULTING = {"DRIVER": "false"}
 HANGING = {"DRIVER": "touch /shared/hanging; sleep 900"}
 
@@ -34,7 +34,7 @@ def tries(run, name):
 
 
 def test_a_fault_that_strikes_twice_is_retried_until_the_check_is_green(maintainer):
-    adopt(maintainer, sound=[], unlucky=[SICK, FAULTING])
+    adopt(maintainer, sound=[], unlucky=[UNHEALTHY, FAULTING])
     run = maintainer.propose("code")
     maintainer.settle()
     assert tries(run, "unlucky") == [["Check the machine"], ["Test", "Machine fault"], "success"]
@@ -55,7 +55,7 @@ def test_a_lost_runner_is_retried_until_the_check_is_green(maintainer, hub):
 
 @pytest.mark.long
 def test_beside_a_failed_cell_each_broken_one_is_retried_and_the_check_stays_red(maintainer):
-    adopt(maintainer, wrong=[], first=[SICK], second=[FAULTING])
+    adopt(maintainer, wrong=[], first=[UNHEALTHY], second=[FAULTING])
     run = maintainer.propose("wrong.bug")
     maintainer.settle()
     assert tries(run, "wrong") == [["Test"]]
@@ -67,7 +67,7 @@ def test_beside_a_failed_cell_each_broken_one_is_retried_and_the_check_stays_red
 
 @pytest.mark.long
 def test_retries_end_at_machine_retries(maintainer):
-    adopt(maintainer, doomed=[SICK] * 4)
+    adopt(maintainer, doomed=[UNHEALTHY] * 4)
     run = maintainer.propose("code")
     maintainer.settle()
     assert (tries(run, "doomed"), run.conclusion) == ([["Check the machine"]] * 3, "failure")
@@ -75,7 +75,7 @@ def test_retries_end_at_machine_retries(maintainer):
 
 def test_dispatch_sends_a_broken_cell_again_and_ends_with_the_report(maintainer, project, hub):
     project.write("wrong.bug", "")
-    adopt(maintainer, wrong=[], unlucky=[SICK], unasked=[])
+    adopt(maintainer, wrong=[], unlucky=[UNHEALTHY], unasked=[])
     outcome = User(project, hub).dispatch(
         *("--only", "gpu=wrong|unlucky", "--out", "out", "--poll", "200ms"), status=1
     )

@@ -1,7 +1,7 @@
 """A kernel that is broken and fixed without a commit, on the real runner."""
 
 import pytest
-from daily_loop import go_round, write_project
+from daily_loop import fail_then_fix, write_project
 from fake_github.user import User
 from planning import git
 
@@ -14,7 +14,7 @@ def test_red_then_green_from_the_working_tree(maintainer, project, hub):
     git(project.folder, "remote", "add", "origin", hub.repository)
     git(project.folder, "fetch", "--quiet")
     hub.bare = hub.repository
-    go_round(User(project, hub), hub.repository)
+    fail_then_fix(User(project, hub), hub.repository)
     ends = [run.conclusion for run in maintainer.runs_of("gridci")[:3]]
     assert ends == ["failure", "success", "success"]
     assert "--failed-in" in maintainer.runs_of("gridci")[0].jobs[-1].summary

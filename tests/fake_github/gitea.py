@@ -123,7 +123,7 @@ def serve(program):
 
 
 class Runner:
-    """Runs `run` steps as they are, and stands in for the checkout and artifact actions."""
+    """Runs `run` steps as they are, and mocks the checkout and artifact actions."""
 
     def __init__(self, gitea, name, labels, variables):
         self.gitea, self.variables = gitea, {**variables, "RUNNER_NAME": name}

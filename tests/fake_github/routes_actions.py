@@ -199,4 +199,4 @@ def storage(github, request):
         return Reply(200, find_artifact(github, request.path.rpartition("/")[2]).content)
 
     github.storage_requests.append(request)
-    return github.spoil(request, serve)
+    return github.inject_fault(request, serve)

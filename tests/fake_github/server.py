@@ -182,7 +182,7 @@ class FakeGitHub:
             return [request for request in self.requests if re.search(pattern, str(request))]
 
     def fail(self, pattern, how, times=1, after=0):
-        """Spoils `times` matching requests, having let `after` of them pass. `how` is one of:
+        """Fails `times` matching requests, having let `after` of them pass. `how` is one of:
 
         a status or a Reply    given in place of acting
         "drop", "hang"         no action, and the connection is closed, or left open
@@ -214,7 +214,7 @@ class FakeGitHub:
             return self.random.choice([500, 502, 503, "drop", "lose", "lose-500", limited])
         return None
 
-    def spoil(self, request, act):
+    def inject_fault(self, request, act):
         """What act(request) replies, unless a fault is due."""
         with self.lock:
             fault = self.fault_for(request)
@@ -229,7 +229,7 @@ class FakeGitHub:
     def answer(self, request):
         self.requests.append(request)
         try:
-            request.reply = self.spoil(request, self.meter)
+            request.reply = self.inject_fault(request, self.meter)
         except Exception as error:
             self.errors.append(f"{request}: {error!r}")
             raise

@@ -146,7 +146,7 @@ def configure_with(project, **keys):
         "env.GITHUB_HEAD_REF",
     ],
 )
-def test_anyones_text_is_refused_in_a_command_whatever_the_event(project, source):
+def test_untrusted_text_is_refused_in_a_command_whatever_the_event(project, source):
     configure_with(project, suites={"a": f"echo ${{{{ {source} }}}}"})
     assert "cannot be pasted into run" in project.refuses("plan")
 
@@ -164,7 +164,7 @@ def test_anyones_text_is_refused_in_a_command_whatever_the_event(project, source
         """fromJSON('{"all": 1}')[inputs.kernels]""",
     ],
 )
-def test_what_such_text_only_decides_may_be_pasted(project, source):
+def test_what_untrusted_text_only_decides_may_be_pasted(project, source):
     configure_with(project, suites={"a": f"echo ${{{{ {source} }}}}"})
     assert "run: echo" in project.gridci("plan", "--verbose").stdout
 
@@ -189,6 +189,6 @@ TEXT = "${{ env.TITLE }}"
     ],
     ids=str,
 )
-def test_it_is_refused_in_whatever_leads_to_a_command(project, keys):
+def test_untrusted_text_is_refused_in_whatever_leads_to_a_command(project, keys):
     configure_with(project, **keys)
     assert "cannot be pasted into" in project.refuses("plan")

@@ -124,7 +124,7 @@ def test_a_damaged_plan_is_never_taken_for_an_empty_one(project, text):
 
 
 @pytest.mark.plain_only
-def test_a_sick_machine_stops_a_cell_before_its_steps_and_a_later_attempt_turns_the_check(project):
+def test_an_unhealthy_machine_runs_no_step_and_a_later_attempt_passes_the_check(project):
     project.configure({"a": "touch ran"}, name="a", device="cpu", model="${{ env.MODEL }}")
     init(project)
     commit(project)

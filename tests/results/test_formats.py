@@ -11,7 +11,7 @@ def test_a_result_of_the_first_release_reads_back_unchanged(project):
     assert project.replay(SAMPLES / "result_1.json") == stored
 
 
-def test_and_its_journal_gives_the_same_tests_steps_and_verdict(project):
+def test_a_journal_of_the_first_release_gives_the_same_tests_steps_and_verdict(project):
     stored = json.loads((SAMPLES / "result_1.json").read_text())
     replayed = project.replay(SAMPLES / "events_1.jsonl")
     assert {test["status"] for test in stored["tests"]} == {"passed", "flaky", "failed", "skipped"}

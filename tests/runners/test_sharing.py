@@ -29,7 +29,7 @@ def test_neighbouring_run_suites_go_side_by_side_when_asked(project):
     assert project.test().not_passed == {}
 
 
-def test_and_otherwise_in_turn(project):
+def test_run_suites_go_in_turn_by_default(project):
     project.configure({"build": "sleep 0.2; touch built", "use": "test -e built"})
     assert project.test().not_passed == {}
 
@@ -85,7 +85,7 @@ def test_a_tests_own_words_about_memory_earn_no_retry(project):
     assert project.test(status=1).outcomes("greedy") == ["failed"]
 
 
-def test_nor_does_running_out_of_memory_with_nobody_else_there(project):
+def test_running_out_of_memory_with_no_other_test_earns_no_retry(project):
     project.configure(
         {"greedy": "test -e tried && exit; touch tried; echo CUDA out of memory; exit 1"}
     )

@@ -100,7 +100,7 @@ def test_an_idle_runner_is_withdrawn_when_its_device_is_lost(host):
     assert host.github.runners == {}
 
 
-def test_and_when_a_check_of_it_hangs(host):
+def test_an_idle_runner_is_withdrawn_when_its_check_hangs(host):
     """The healthy checks must meet this deadline too: the agent's helpers take no mock clock."""
     gpus = host.add_gpus(1)
     host.start_agent(recheck="300ms", timeout="5s")

@@ -38,7 +38,9 @@ def run_hook(host, name):
     return hook.returncode, output
 
 
-def test_a_sick_device_fails_the_first_hook_and_earns_a_warning_from_the_second(host, gpus, runner):
+def test_an_unhealthy_device_fails_the_first_hook_and_earns_a_warning_from_the_second(
+    host, gpus, runner
+):
     install(host)
     assert run_hook(host, "started") == (0, "This runner's devices are healthy.\n")
     gpus[1].set(wrong_answers=1)
@@ -89,7 +91,7 @@ def test_hooks_need_a_runner(host):
     assert list(host.shared.iterdir()) == []
 
 
-def test_the_label_is_on_only_while_the_devices_are_well(host, gpus, runner):
+def test_the_label_is_on_only_while_the_devices_are_healthy(host, gpus, runner):
     host.github.fail("(POST|DELETE) .*labels", 502, times=2)
     host.start_agent(gate_label=LABEL, recheck="200ms")
     host.wait(lambda: runner.labels == ["self-hosted", LABEL])

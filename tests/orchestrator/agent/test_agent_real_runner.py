@@ -61,7 +61,7 @@ def test_a_job_sees_its_slots_device_and_not_the_token(host, gpus):
     assert TOKEN not in seen and "JITCONFIG" not in seen
 
 
-def test_the_hooks_stop_a_job_on_a_sick_device_and_no_other_follows_it(host, gpus):
+def test_the_hooks_stop_a_job_on_an_unhealthy_device_and_no_other_follows_it(host, gpus):
     runner = host.register_runner()
     host.order("hooks", "--runner-dir", "runner", "--device", "cuda", "--timeout", "1m")
     host.start_agent(gate_label="gpu-ok", recheck="1h")
@@ -71,15 +71,17 @@ def test_the_hooks_stop_a_job_on_a_sick_device_and_no_other_follows_it(host, gpu
         env={"PATH": "/usr/bin:/bin", "HOME": host.shared, **host.job_variables},
         stdout=subprocess.DEVNULL,
     )
-    well = host.run_job("$WORK", labels=["gpu-ok"])
+    healthy = host.run_job("$WORK", labels=["gpu-ok"])
     hooks = "Set up runner", "Complete runner"
-    assert [well.steps[name] for name in (*hooks, "Test")] == ["succeeded"] * 3
+    assert [healthy.steps[name] for name in (*hooks, "Test")] == ["succeeded"] * 3
 
     gpus[1].set(wrong_answers=1)
-    sick, spared = (host.service.queue("$WORK", ["gpu-ok"]) for _ in range(2))
-    host.wait(lambda: sick.conclusion)
-    assert (sick.steps["Set up runner"], sick.steps["Test"]) == ("failed", "skipped")
-    assert any("failed its health check: compute" in note["message"] for note in sick.annotations)
+    unhealthy, spared = (host.service.queue("$WORK", ["gpu-ok"]) for _ in range(2))
+    host.wait(lambda: unhealthy.conclusion)
+    assert (unhealthy.steps["Set up runner"], unhealthy.steps["Test"]) == ("failed", "skipped")
+    assert any(
+        "failed its health check: compute" in note["message"] for note in unhealthy.annotations
+    )
     assert "gpu-ok" not in runner.labels and spared.runner is None
 
     gpus[1].heal()

@@ -104,7 +104,7 @@ def test_a_deleted_run_does_not_hold_up_the_same_dispatch(user, github):
     assert f"run {gone} is gone" in user.dispatch().text
 
 
-def test_nor_does_a_run_that_has_twice_failed_to_appear(user, github, matrix):
+def test_a_run_that_twice_failed_to_appear_does_not_hold_up_the_same_dispatch(user, github, matrix):
     github.fail(POST, Reply(204))
     github.fail("GET .*/runs$", lambda _: setattr(github, "skew", github.skew + 5), times=200)
     user.fails("dispatch", status=3)

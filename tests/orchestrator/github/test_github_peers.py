@@ -26,7 +26,7 @@ PROJECT = """
     device: cpu
     env: {GPU: "${{ matrix.gpu }}"}
     setup:
-      - {name: driver, run: test "$RUNNER_NAME" != sick, blame: machine}
+      - {name: driver, run: test "$RUNNER_NAME" != unhealthy, blame: machine}
     suites:
       - {name: smoke, run: "true"}
       - {name: sum, run: test "$GPU" != wrong}
@@ -56,7 +56,7 @@ def test_every_test_of_the_mock_agrees_with_githubs_description(description, bui
     assert process.returncode == 0, process.stdout
 
 
-def test_that_check_finds_a_wrong_request_and_a_wrong_reply(description, user, github):
+def test_the_description_check_finds_a_wrong_request_and_a_wrong_reply(description, user, github):
     from fake_github import openapi
 
     Matrix(github, {"b200": "passed"})
@@ -89,7 +89,7 @@ def adopt(user, server):
 
 
 def work(runners, session):
-    """Runs jobs until gridci ends, and gives them. The runner called sick takes only one."""
+    """Runs jobs until gridci ends, and gives them. The runner called unhealthy takes only one."""
     jobs = []
     while session.process.poll() is None:
         job = next(filter(None, (runner.work_once() for runner in runners)), None)
@@ -97,7 +97,7 @@ def work(runners, session):
             time.sleep(0.05)
             continue
         jobs.append(job)
-        if job.runner.variables["RUNNER_NAME"] == "sick":
+        if job.runner.variables["RUNNER_NAME"] == "unhealthy":
             runners.remove(job.runner)
     print(*(job.log for job in jobs), session.text)
     return jobs
@@ -121,7 +121,7 @@ def test_red_then_green_from_the_working_tree_on_a_real_gitea(project, server):
         assert "gridci" in [job.name for job in work(runners, session)]
         assert session.end().document["run"]["commit"] == user.git("rev-parse", "HEAD")
 
-    daily_loop.go_round(user, server.bare, lambda session: work(runners, session))
+    daily_loop.fail_then_fix(user, server.bare, lambda session: work(runners, session))
     runs = server.actions("runs")["workflow_runs"]
     assert {run["event"] for run in runs if run.get("head_branch") != "main"} == {
         "workflow_dispatch"
@@ -132,8 +132,8 @@ def test_from_init_to_the_report_on_a_real_gitea(project, server):
     user = User(project, None)
     labels = {
         "hosted": ["ubuntu-latest"],
-        "sick": ["unlucky"],
-        "well": ["good", "wrong", "unlucky"],
+        "unhealthy": ["unlucky"],
+        "healthy": ["good", "wrong", "unlucky"],
     }
     runners = [gitea.Runner(server, *each, project.variables) for each in labels.items()]
     project.write("gridci.yml", PROJECT)

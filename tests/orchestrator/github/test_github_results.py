@@ -177,7 +177,7 @@ def leaving_as_same(word, *verdicts):
     return work
 
 
-def test_nor_is_a_job_with_no_plan(user, github):
+def test_a_job_with_no_plan_is_not_passed_by_another_with_its_name(user, github):
     jobs = [
         Job("a", leaving_as_same("a", "failed")),
         Job("b", leaving_as_same("b", "machine", "passed")),

@@ -50,7 +50,7 @@ def test_the_report_names_each_planted_event_and_nothing_else(history):
 
 
 @pytest.mark.parametrize("seed", [1, 2, 3])
-def test_it_raises_nothing_on_the_same_nights_without_them(history, seed):
+def test_nights_with_nothing_planted_raise_nothing(history, seed):
     write_nights(history.project / "in", planted=False, seed=seed)
     report = history.report()
     assert report["verdict"] == "passed" and raised(report) == set()

@@ -28,7 +28,7 @@ def test_a_local_run_keeps_both_in_its_history_and_its_junit(project):
     assert (junit.get("tests"), junit.get("failures")) == ("2", "1")
 
 
-def test_they_are_one_run_and_keep_their_titles_when_one_runs_alone(history):
+def test_both_are_one_run_and_keep_their_titles_when_one_runs_alone(history):
     history.add(0, "a", [passed("t")], matrix=OLD)
     history.add(0, "a", [passed("t")], matrix=NEW, minute=1)
     assert verdicts(history.report()) == {"a [py=3.11]": "passed", "a [py=3.12]": "passed"}

@@ -137,7 +137,7 @@ def test_ctest(project, need, seed):
 
 
 @pytest.mark.parametrize("folder", ["b", "caf\udce9/b"])
-def test_ctest_entries_that_lean_on_how_ctest_runs_them(project, need, folder):
+def test_ctest_entries_that_depend_on_how_ctest_runs_them(project, need, folder):
     Clock(project, stopped=True)  # as `late` has only a second in which to print
     project.write("plain", "exit 0", mode=0o755)
     project.write(

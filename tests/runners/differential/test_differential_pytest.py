@@ -142,7 +142,7 @@ def draw_file(draw, kinds, prefix):
     return "\n".join(lines) + "\n"
 
 
-def test_a_drawn_suite(project, seed):
+def test_a_random_suite(project, seed):
     draw = random.Random(seed)
     parallel = draw.random() < 0.3
     kinds = ON_THEIR_OWN + ([] if parallel else WITH_STATE * 2)
@@ -188,7 +188,7 @@ def test_a_drawn_suite(project, seed):
         ),
     ],
 )
-def test_a_written_suite(project, tests, options):
+def test_a_suite_from_the_table(project, tests, options):
     Clock(project, stopped=True)
     project.write("test_a.py", f"import conftest, os, pytest\n{tests}\n")
     check(project, options.split())

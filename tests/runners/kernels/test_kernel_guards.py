@@ -2,7 +2,7 @@
 
 import pytest
 
-BREACHES = {
+BAD_ACCESSES = {
     "stores[n=15,at=-1]": ("failed", "store writes 1 element before the start of y, up to y[-1]"),
     "stores[n=16,at=-1]": ("failed", "store writes 1 element before the start of y, up to y[-1]"),
     "stores[n=15,at=15]": ("failed", "store writes 1 element past the end of y, from y[15] on"),
@@ -16,18 +16,18 @@ BREACHES = {
 }
 
 
-@pytest.mark.parametrize("case", BREACHES)
-def test_a_breach_is_named(sample, device, case):
+@pytest.mark.parametrize("case", BAD_ACCESSES)
+def test_a_bad_access_is_named(sample, device, case):
     run = sample("guards_test.c", device, status=1)
-    outcome, words = BREACHES[case]
+    outcome, words = BAD_ACCESSES[case]
     assert run.outcomes(case)[-1] == outcome
     assert words in run.message(case)
 
 
-def test_the_cases_between_them_pass(sample, device):
+def test_the_cases_without_a_bad_access_pass(sample, device):
     run = sample("guards_test.c", device, status=1)
-    assert set(run.not_passed) == set(BREACHES)
-    assert len(run.tests) == len(BREACHES) + 3
+    assert set(run.not_passed) == set(BAD_ACCESSES)
+    assert len(run.tests) == len(BAD_ACCESSES) + 3
 
 
 def test_guards_can_be_turned_off(kernels, device):

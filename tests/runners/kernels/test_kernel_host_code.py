@@ -56,7 +56,7 @@ def with_body(project, kernels, body, env):
         ("__shared__ float tile[12289];", "failed", "scale.cu does not compile"),
     ],
 )
-def test_what_cpu_lacks_is_skipped_and_a_slip_fails(project, kernels, body, status, message):
+def test_what_cpu_lacks_is_skipped_and_a_mistake_fails(project, kernels, body, status, message):
     run = with_body(project, kernels, body, NO_NVCC)
     assert run.statuses["scales"] == status
     assert message in run.message("scales")

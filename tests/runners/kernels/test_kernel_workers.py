@@ -44,11 +44,11 @@ def test_the_worker_that_starts_beside_the_search_for_devices_is_used(project, f
 
 
 @pytest.mark.parametrize("fault", [{"crash": "init"}, {"init_error": 803}])
-def test_a_driver_that_fails_that_worker_is_only_the_machines_fault(project, failing, fault):
+def test_a_driver_that_fails_the_early_worker_is_only_the_machines_fault(project, failing, fault):
     Nvidia(project).set(**fault)
     assert [problem["blame"] for problem in failing(status=3).result["problems"]] == ["machine"]
 
 
-def test_that_worker_is_dropped_where_the_device_is_another(project, kernels):
+def test_the_early_worker_is_dropped_if_another_kind_of_device_is_chosen(project, kernels):
     Nvidia(project, count=0)
     assert kernels("scale_test.c", device="auto").statuses == {"scales": "passed"}

@@ -42,7 +42,7 @@ def test_other_plugins_options_become_settings(project, run_pytest, any_python, 
     check_reruns(run_pytest(*LINE.split(), "--strict-markers", plugins=plugins, status=1))
 
 
-def test_so_do_those_in_addopts(project, run_pytest):
+def test_options_in_addopts_become_settings(project, run_pytest):
     project.write("pytest.ini", f"[pytest]\naddopts = {LINE} --strict-config\ntimeout = 5\n")
     project.write("test_a.py", FLAKY)
     check_reruns(run_pytest(status=1))
@@ -217,7 +217,7 @@ def test_a_filter_on_reruns_holds_and_they_stay_in_the_process(project, run_pyte
     assert list(run.statuses.values()) == ["failed", "flaky"]
 
 
-def test_without_its_plugin_such_a_filter_is_refused(project):
+def test_a_filter_on_reruns_is_refused_without_its_plugin(project):
     project.write("test_a.py", ONCE)
     command = [sys.executable, "-m", "pytest", "--reruns=1", "--only-rerun=MemoryError"]
     assert "--only-rerun" in project.gridci("test", "--", *command, status=2).stdout

@@ -87,7 +87,7 @@ def test_ids_that_differ_in_each_process_outlast_a_crash(project, run_pytest):
     assert list(run_pytest(status=1).statuses.values()) == ["failed", "passed", "passed"]
 
 
-def test_but_workers_must_agree_on_them_as_under_xdist(project, run_pytest):
+def test_parallel_workers_must_agree_on_ids_as_under_xdist(project, run_pytest):
     project.write("test_a.py", RANDOM_IDS)
     (project / "crashed").mkdir()
     assert "collected different tests" in run_pytest("-n2", status=1).problems[0]

@@ -30,7 +30,7 @@ inline std::vector<Script> read_scripts()
     return scripts;
 }
 
-// Stands in for a CUDA context that a fault has ruined.
+// A mock of a CUDA context that a fault has poisoned.
 inline bool poisoned;
 
 inline void log_run(const std::string &name)
