@@ -131,9 +131,9 @@ static bool remove_at(int parent, const char *name)
 
     /* Tests leave read-only folders behind, as Go's module cache is. */
     struct stat status;
-    if (fstatat(parent, name, &status, AT_SYMLINK_NOFOLLOW) != 0 || !S_ISDIR(status.st_mode))
+    if (fstatat(parent, name, &status, AT_SYMLINK_NOFOLLOW) != 0 || !S_ISDIR(status.st_mode) ||
+        (fchmodat(parent, name, S_IRWXU, 0) != 0 && errno != EPERM)) /* another's may be open */
         return false;
-    fchmodat(parent, name, S_IRWXU, 0);
     int folder = openat(parent, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
     DIR *entries = folder < 0 ? NULL : fdopendir(folder);
     if (!entries) {
