@@ -85,8 +85,7 @@ struct choice {
     size_t count;
 };
 
-/* Numbers the suspects alike where the chosen commits, but for one slot's, give the same results.
- */
+/* Groups the suspects that the chosen commits, but for the slot `without`, cannot tell apart. */
 static size_t *group_suspects(struct arena *arena, const struct choice *choice, size_t without,
                               size_t *groups)
 {

@@ -31,7 +31,10 @@ const char *probe_test_failure(struct arena *arena, const struct probe_test *tes
     return arena_format(arena, "%s: %s", test->id, test->message ?: "failed");
 }
 
-/* A failure takes no time if it was known before the test could start. */
+/*
+ * These two go by the message, since on a runner each commit's own version of gridci writes the
+ * result. A failure takes no time if it was known before the test could start.
+ */
 static bool was_unstarted(const struct attempt *failure)
 {
     return failure->seconds == 0 || strstr(attempt_reason(failure), " does not compile");

@@ -157,9 +157,9 @@ def test_a_workflow_without_options_serves_with_one_attempt(fleet, commits, proj
 
 
 def test_options_of_test_reach_the_cells_and_a_local_branch_is_no_obstacle(fleet, commits, project):
-    project.configure({"hang": "test ! -e bug || sleep 300"}, health=False, **CELLS)
+    project.configure({"skip": "test ! -e bug || exit 77", "pass": "true"}, health=False, **CELLS)
     commits.plant(2, culprit=1)
     fleet.push()
     commits.git("checkout", "--quiet", "-b", "unpushed")
-    answer = fleet.bisect("--timeout", "1s", "--repeat", 1)
-    assert answer["first-bad"] == commits[1] and "hang: timed out after 1s" in answer["text"]
+    answer = fleet.bisect("--skips", "fail", "--repeat", 1)
+    assert answer["first-bad"] == commits[1] and "skips is 'fail'" in answer["text"]

@@ -6,6 +6,7 @@ import signal
 import pytest
 from comparing import findings, two_versions
 from harness import Run, eventually
+from mocks import Clock
 from planning import commit
 
 
@@ -104,11 +105,11 @@ def test_a_budget_too_small_to_judge_passes_no_gate(project):
 def test_a_large_change_that_is_still_uncertain_passes_no_gate(project):
     """The new side is twice as slow but for every fourth round, which no ten rounds can settle."""
     noisy = "echo >>count; [ $(($(wc -l <count) % 4)) = 0 ] && echo time 50 us || cat numbers"
-    # From the tenth round on, a round outlasts the budget.
-    late = "[ $(wc -l <count) != 11 ] || sleep 3"
+    Clock(project)
+    late = "[ $(wc -l <count) != 11 ] || elapse 300"  # the tenth round outlasts the budget
     bench = f"grep -q 100 numbers && exec ./bench; ({noisy}) >now; ./bench now; {late}"
     two_versions(project, new="time 200 us", suites={"bench": bench}, regressions="fail")
-    run = project.test("--against", "HEAD", "--budget", "3s", status=2)
+    run = project.test("--against", "HEAD", "--budget", "5m", status=2)
     assert findings(run) == {"time": (2, "unclear")}
     assert "time looks worse (+100.0%)" in run.problems[0] and "--budget" in run.problems[0]
 
