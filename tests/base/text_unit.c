@@ -4,7 +4,7 @@
 #include "base/unicode.h"
 #include "tests/unit.h"
 
-UNIT(shell_words_heed_quotes_and_backslashes)
+UNIT(shell_words_honour_quotes_and_backslashes)
 {
     SCOPED_ARENA(arena);
     struct strings words = {0};
@@ -87,7 +87,7 @@ UNIT(wide_characters_take_two_columns_and_are_never_split)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(shell_words_heed_quotes_and_backslashes),
+        cmocka_unit_test(shell_words_honour_quotes_and_backslashes),
         cmocka_unit_test(a_quoted_word_reads_back_as_itself),
         cmocka_unit_test(only_a_close_word_is_suggested),
         cmocka_unit_test(a_slug_is_one_harmless_file_name),

@@ -25,7 +25,7 @@ UNIT(keys_ignore_case_and_keep_their_first_place_and_spelling)
     assert_string_equal(json_text(&arena, map), "{\"Gpü\":3,\"os\":2}");
 }
 
-UNIT(exact_keys_heed_case)
+UNIT(exact_keys_are_case_sensitive)
 {
     SCOPED_ARENA(arena);
     struct value *map = value_map(&arena);
@@ -121,7 +121,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(keys_ignore_case_and_keep_their_first_place_and_spelling),
-        cmocka_unit_test(exact_keys_heed_case),
+        cmocka_unit_test(exact_keys_are_case_sensitive),
         cmocka_unit_test(a_copy_changes_without_its_original),
         cmocka_unit_test(readers_fall_back_on_what_is_missing_or_of_another_type),
         cmocka_unit_test(any_tree_is_written_as_valid_json),

@@ -14,7 +14,7 @@ def test_takes_an_expression_as_it_is_pasted(project):
     assert project.json("eval", "${{ 1 }} and ${{ 2 }}") == "1 and 2"
 
 
-def test_sees_the_environment_whose_names_heed_case(project):
+def test_sees_the_environment_whose_names_are_case_sensitive(project):
     assert project.json("eval", "env.Gpu", env={"Gpu": "a", "GPU": "b"}) == "a"
 
 

@@ -1,5 +1,5 @@
 /*
- * A mock for libOpenCL.so.1 with Intel's driver, which heeds ZE_AFFINITY_MASK. It has the
+ * A mock for libOpenCL.so.1 with Intel's driver, which honours ZE_AFFINITY_MASK. It has the
  * properties of state.h and silicon.h, and `name`, `memory`, and `type` as CL_DEVICE_TYPE.
  */
 #include "device/opencl/api.h"

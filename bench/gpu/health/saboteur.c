@@ -25,14 +25,14 @@ CUresult cuModuleLoadData(CUmodule *module, const void *image)
     const char *store = strstr(image, "st.global.v2.u32");
     bool is_tensor = strstr(image, "mma.sync") != NULL;
     int count = 0;
-    char *spoiled = NULL;
+    char *faulty = NULL;
     cuDeviceGetAttribute(&count, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, 0);
     if (store && is_asked(is_tensor ? "tensor-core" : "multiprocessor") &&
-        asprintf(&spoiled, "%.*s setp.eq.u32 %%more, %%unit, %d; @%%more xor.b32 %%x, %%x, 1; %s",
+        asprintf(&faulty, "%.*s setp.eq.u32 %%more, %%unit, %d; @%%more xor.b32 %%x, %%x, 1; %s",
                  (int)(store - (const char *)image), (const char *)image, count - 1, store) < 0)
         return CUDA_ERROR_OUT_OF_MEMORY;
-    CUresult result = REAL(cuModuleLoadData)(module, spoiled ? spoiled : image);
-    free(spoiled);
+    CUresult result = REAL(cuModuleLoadData)(module, faulty ? faulty : image);
+    free(faulty);
     return result;
 }
 

@@ -1,4 +1,4 @@
-# The action.yml of each mock, with the real one's defaults. It has only the inputs that it heeds, so
+# The action.yml of each mock, with the real one's defaults. It has only the inputs that it uses, so
 # the runner warns of any other.
 actions/checkout:
   inputs:
