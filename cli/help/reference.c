@@ -31,23 +31,16 @@ static const char *command_names(struct arena *arena, unsigned bits)
     return (bits & every_command()) == every_command() ? "all" : buffer_keep(&names, arena);
 }
 
-static void add_command(struct arena *arena, struct buffer *page, const struct cli_command *command)
-{
-    buffer_format(page, "## %s\n\n%s.\n\n```sh\n", command->name, command->summary);
-    struct strings examples = text_split(arena, command->examples, "\n");
-    array_each (example, &examples)
-        buffer_format(page, "gridci %s\n", *example);
-    buffer_add_text(page, "```\n\n");
-}
-
 void reference_write_commands(struct arena *arena, struct buffer *page)
 {
-    buffer_add_text(page, NOTICE "# Commands and options\n\n`gridci COMMAND --help` lists one "
-                                 "command's options. Most [settings](settings.md) are options "
-                                 "too.\n\n");
+    buffer_add_text(page, NOTICE "# Commands and options\n\n`gridci COMMAND --help` has one "
+                                 "command's options, with examples. Most [settings](settings.md) "
+                                 "are options too.\n\n| Command | Purpose |\n|---|---|\n");
     for (const struct cli_command *const *command = commands; *command; command++)
-        add_command(arena, page, *command);
-    buffer_add_text(page, "## Options\n\n| Option | Commands | Meaning |\n|---|---|---|\n");
+        buffer_format(page, "| `%s%s%s` | %s |\n", (*command)->name,
+                      *(*command)->operands ? " " : "", table_cell(arena, (*command)->operands),
+                      (*command)->summary);
+    buffer_add_text(page, "\n| Option | Commands | Meaning |\n|---|---|---|\n");
     struct option_list options = options_of(arena, every_command());
     array_each (option, &options)
         if (option->type != OPTION_SETTING)

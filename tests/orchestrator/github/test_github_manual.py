@@ -24,7 +24,7 @@ def test_each_dispatch_starts_what_it_says(user, github):
     github.branches["v2"] = "2" * 40
     cells = {"matrix": {"gpu": ["a100", "b200"]}, "name": "${{ matrix.gpu }}"}
     user.project.configure({"smoke": "true"}, **cells)
-    tested = [list(user.dispatch(*call).cells) for call in calls("gridci dispatch")]
+    tested = [list(user.dispatch(*call).cells) for call in calls("--workflow")]
     assert tested == [["a100", "b200"], ["b200"], []]
     assert (user.runs[2].branch, user.runs[2].inputs) == ("v2", {"size": "large"})
 

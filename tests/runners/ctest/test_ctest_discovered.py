@@ -186,9 +186,9 @@ def test_a_catch2_case_that_exits_has_failed(
 
 
 def test_the_manuals_examples(project, gtest_program):
-    page = "docs/googletest-catch2-ctest.md"
+    page = "docs/suites.md"
     body = (
-        example(page.replace("/", "/reference/"), "cmake", "add_test")
+        example("docs/reference/googletest-catch2-ctest.md", "cmake", "add_test")
         + "set_tests_properties(half PROPERTIES LABELS gpu)"
     )
     configure_cmake(project, body)
@@ -197,5 +197,5 @@ def test_the_manuals_examples(project, gtest_program):
     direct, through = (shlex.split(line)[2:] for line in example(page, "sh", "ctest").splitlines())
     assert project.test(*direct).statuses == {"gtest::Gemm.Odd": "passed"}
     assert project.test(*through).statuses == {"ctest::half": "passed"}
-    project.write("gridci.yml", example(page, "yaml", "suites"))
+    project.write("gridci.yml", example(page, "yaml", "gtest:"))
     assert set(project.test().tests) == {"unit::Gemm.Odd", "unit::Scan.Odd", "cmake::half"}

@@ -169,9 +169,9 @@ def test_the_manuals_examples(project):
     project.write("tests/test_a.py", "def test_a(): pass\n")
     project.script("bin/pytest", f'exec {sys.executable} -m pytest "$@"')
     project.script("bin/uv", 'shift; exec "$@"')
-    project.write("gridci.yml", example("docs/pytest.md", "yaml", "suites:"))
+    project.write("gridci.yml", example("docs/suites.md", "yaml", "pytest:"))
     project.variables["PATH"] = f"{project / 'bin'}:{project.variables['PATH']}"
-    words = example("docs/pytest.md", "sh", "--reruns").split()
+    words = example("docs/suites.md", "sh", "--reruns").split()
     assert project.test(*words[2:]).statuses == {"pytest::tests/test_a.py::test_a": "passed"}
     assert project.test().statuses == {"py::tests/test_a.py::test_a": "passed"}
 
