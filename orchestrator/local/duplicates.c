@@ -33,6 +33,7 @@ static void add_suite(struct digest *digest, const struct suite *suite)
                                      &suite->command,  &suite->include,   &suite->flags,
                                      &suite->libraries};
     hash_add_text(&digest->hash, suite->name);
+    hash_add_text(&digest->hash, suite->kind);
     hash_add_text(&digest->hash, suite->folder);
     add_step(digest, &suite->activate);
     add_value(digest, settings_to_value(digest->arena, &suite->settings));
