@@ -52,10 +52,13 @@ static struct check try_check(const struct project_checks *checks, const struct 
     struct check check = {step->name, -1, CHECK_PASS, "the project's own check passed",
                           .seconds = clock_now() - started};
     if (failure) {
-        /* A check that blames the code does not fail the machine's health. */
-        check.status = step->blame == BLAME_MACHINE ? CHECK_FAIL : CHECK_WARN;
+        /* A failure that may be the code's, or for want of set-up, does not fail the machine. */
+        bool lacks_setup = checks->cell->setup.count || checks->cell->build;
+        check.status = step->blame == BLAME_MACHINE && !lacks_setup ? CHECK_FAIL : CHECK_WARN;
         check.detail = failure;
-        check.advice = "it is the project's own check; run it by hand for more";
+        check.advice = lacks_setup
+                           ? "it may need the project's set-up; gridci test runs it after that"
+                           : "it is the project's own check; run it by hand for more";
     }
     return check;
 }

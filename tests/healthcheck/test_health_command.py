@@ -129,6 +129,14 @@ def test_checks_wait_for_a_setup_that_has_not_been_run(project):
     assert "activate failed" in health(project).named("jit", "not-checked")[0]["detail"]
 
 
+def test_a_check_that_may_need_the_setup_does_not_fail_the_machine(project):
+    keys = {"setup": [{"run": "touch ready"}], "checks": [{"name": "jit", "run": "test -e ready"}]}
+    project.configure({}, **keys)
+    assert "may need the project's set-up" in health(project).named("jit", "warn")[0]["advice"]
+    project.configure({}, health_checks={"jit": "fail"}, **keys)
+    assert health(project, status=3).troubles == {("jit", None): "fail"}
+
+
 def configure_matrix(project):
     project.configure(
         {"a": "touch ran"},
