@@ -62,6 +62,22 @@ def test_what_cpu_lacks_is_skipped_and_a_mistake_fails(project, kernels, body, s
     assert message in run.message("scales")
 
 
+def test_a_kernel_that_cpu_cannot_run_hides_no_other_of_its_file(project, kernels):
+    bodies = {"unsupported": "sinpif(1)", "right": "2", "wrong": "3"}
+    kernel = "__global__ void %s(float *y) { *y = %s; }\n"
+    test = """GC_TEST(%s, GC_KERNEL(k, "three.cu", "%s")) {
+        gc_buffer *y = gc_output(gc_f32, 1);
+        gc_launch(k, gc_grid(1), gc_block(1), y);
+        y->expected[0] = 2;
+        gc_check(y);
+    }\n"""
+    project.write("three.cu", "".join(kernel % each for each in bodies.items()))
+    tests = "".join(test % (name, name) for name in bodies)
+    project.write("three_test.c", "#include <gridci.h>\n" + tests)
+    run = kernels("three_test.c", status=1, env=NO_NVCC)
+    assert run.statuses == {"unsupported": "skipped", "right": "passed", "wrong": "failed"}
+
+
 def test_a_parameter_of_a_type_that_cpu_lacks_is_a_skip(project, kernels):
     project.write("scale.cu", "__global__ void scale(cudaTextureObject_t texture) {}")
     run = kernels("scale_test.c", status=1, env=NO_NVCC)

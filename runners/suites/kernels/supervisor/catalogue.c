@@ -102,15 +102,16 @@ static void on_module_message(struct helper *helper, const struct value *message
         suite_note(suite, "%s", note);
 }
 
-/* A file's plain kernels are all compiled in any case, so they share a module. Variants do not. */
-static struct module *find_module(struct suite_run *suite, const struct value *described)
+/* A file's plain kernels share a module, within their `group`. Variants do not. */
+static struct module *find_module(struct suite_run *suite, const struct value *described,
+                                  const char *group)
 {
     struct arena *arena = suite->arena;
     struct catalogue *catalogue = suite->state;
     const char *path = value_get_text(described, "path", "");
     const char *preamble = value_get_text(described, "preamble", "");
-    const char *key =
-        arena_format(arena, "%s\n%s\n%s", path, value_get_text(described, "variant", ""), preamble);
+    const char *key = arena_format(arena, "%s\n%s\n%s\n%s", group, path,
+                                   value_get_text(described, "variant", ""), preamble);
     double index = value_get_number(catalogue->module_index, key, -1);
     if (index >= 0)
         return catalogue->modules.items[(size_t)index]->owner;
@@ -130,13 +131,13 @@ static struct module *find_module(struct suite_run *suite, const struct value *d
     return module;
 }
 
-static void bind(struct suite_run *suite, struct kernel_uses *kernels)
+static void bind(struct suite_run *suite, struct kernel_uses *kernels, const char *group)
 {
     struct arena *arena = suite->arena;
     while (kernels->bound.count < kernels->described->items.count) {
         const struct value *described = kernels->described->items.items[kernels->bound.count];
         const char *entry = value_get_text(described, "entry", "");
-        struct module *module = find_module(suite, described);
+        struct module *module = find_module(suite, described, group);
         if (add_once(arena, &module->entries, entry))
             value_append(arena, module->described, described);
         array_push(arena, &kernels->bound,
@@ -193,9 +194,9 @@ static void add_case(struct suite_run *suite, struct kernel_case *kernel_case)
         return;
     }
     declare_needs(job, test);
-    bind(suite, kernel_case->kernels);
+    bind(suite, kernel_case->kernels, "");
     if (baseline_of(kernel_case))
-        bind(suite, baseline_of(kernel_case)->kernels);
+        bind(suite, baseline_of(kernel_case)->kernels, "");
 }
 
 static int compare_names(const void *a, const void *b)
@@ -246,6 +247,45 @@ static const struct attempt *worst_compile(const struct kernel_uses *kernels)
     return worst;
 }
 
+/* Whether a module was skipped that also has kernels which these cases do not use. */
+static bool is_skipped_with_others(const struct kernel_uses *kernels)
+{
+    array_each (use, &kernels->bound) {
+        size_t own = 0;
+        array_each (other, &kernels->bound)
+            own += other->module == use->module;
+        if (use->module->helper.attempt.outcome == OUTCOME_SKIPPED &&
+            own < use->module->entries.count)
+            return true;
+    }
+    return false;
+}
+
+static void bind_apart(struct suite_run *suite, const struct kernel_case *kernel_case)
+{
+    if (!kernel_case || !is_skipped_with_others(kernel_case->kernels))
+        return;
+    struct kernel_uses *kernels = kernel_case->kernels;
+    kernels->bound.count = 0;
+    bind(suite, kernels, json_text(suite->arena, kernels->described));
+}
+
+/* A kernel that the back end cannot run must not keep the others of its file from being tested. */
+static void compile_skipped_apart(struct suite_run *suite)
+{
+    struct helpers *modules = &((struct catalogue *)suite->state)->modules;
+    size_t compiled = modules->count;
+    array_each (job, &suite->jobs) {
+        if ((*job)->settled)
+            continue;
+        bind_apart(suite, (*job)->detail);
+        bind_apart(suite, baseline_of((*job)->detail));
+    }
+    if (modules->count > compiled)
+        helpers_run(suite, &(struct helpers){.items = modules->items + compiled,
+                                             .count = modules->count - compiled});
+}
+
 /* A case whose kernel did not compile, or cannot run here, needs no worker to say so. */
 static void settle_if_unbuilt(struct job *job)
 {
@@ -267,6 +307,7 @@ void catalogue_build(struct suite_run *suite)
         return;
 
     helpers_run(suite, &catalogue->modules);
+    compile_skipped_apart(suite);
     struct strings *compilers = &catalogue->compilers;
     if (compilers->count) {
         qsort(compilers->items, compilers->count, sizeof *compilers->items, compare_names);
