@@ -7,6 +7,7 @@
 #include "base/clock.h"
 #include "base/path.h"
 #include "base/process/descendants.h"
+#include "base/text.h"
 #include "runners/engine/memory.h"
 #include "runners/engine/shell.h"
 #include "runners/engine/visible.h"
@@ -48,6 +49,14 @@ static void deadline_passed(struct child *child)
     }
 }
 
+/* Google Benchmark exits 0 when its filter leaves nothing to run. */
+static bool matched_no_benchmark(struct arena *arena, struct capture *output)
+{
+    static const char complaint[] = "Failed to match any benchmarks";
+    return text_starts_with(buffer_text(&output->head), complaint) &&
+           text_starts_with(capture_last_line(output, arena), complaint);
+}
+
 /* A batch or stream reports each case itself. If it exits instead, even with 0, the case fails. */
 static struct ending judge_exit(struct process *process)
 {
@@ -72,6 +81,9 @@ static struct ending judge_exit(struct process *process)
     }
     if (kind_of(process)->judge)
         kind_of(process)->judge(worker, end, &ending);
+    else if (attempt->outcome == OUTCOME_PASSED &&
+             matched_no_benchmark(&worker->arena, &child->output))
+        *attempt = (struct attempt){OUTCOME_SKIPPED, .message = "no benchmark matches its filter"};
     return ending;
 }
 

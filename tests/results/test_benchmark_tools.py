@@ -77,6 +77,11 @@ def test_google_benchmark_gives_metrics_in_a_suite(project, google, options):
     assert run.result["notes"] == ["bench: Broken reported an error: no device"]
 
 
+def test_a_filter_that_matches_no_benchmark_has_tested_nothing(project, google):
+    run = project.test("--", google, "--benchmark_filter=mistyped", status=1)
+    assert list(run.statuses.values()) == ["skipped"]
+
+
 def test_one_test_may_append_several_files_and_lines(project, google):
     line = json.dumps({"name": "own", "value": 1, "better": "lower"})
     each = f"{google} --benchmark_format=json --benchmark_filter="
