@@ -128,8 +128,9 @@ static void compare(struct comparison *comparison)
     comparison->is_warm = warm_up(comparison, &error);
     if (comparison->is_warm)
         run_rounds(comparison);
-    end_step(run, started,
-             (struct problem){.message = comparison->is_warm ? NULL : "the sides are not apart"});
+    end_step(
+        run, started,
+        (struct problem){.message = comparison->is_warm ? NULL : "the sides would share code"});
     if (comparison->is_warm)
         return;
     error_wrap(&error, "cannot compare with %s", comparison->name);

@@ -1,6 +1,8 @@
 #include "runners/compare/origin.h"
 
 #include <ctype.h>
+#include <regex.h>
+#include <strings.h>
 #include <sys/stat.h>
 
 #include "base/file.h"
@@ -53,6 +55,34 @@ struct strings origin_list_installed(struct arena *arena, const char *root)
             array_push(arena, &paths, path_resolve(arena, *line));
     }
     return paths;
+}
+
+/* NULL if the checkout has no CMake project. */
+static const char *cmake_project_name(struct arena *arena, const char *root)
+{
+    SCOPED_BUFFER(text);
+    regex_t call;
+    regmatch_t found[2];
+    file_read(path_join(arena, root, "CMakeLists.txt"), LARGEST_CMAKE_FILE, &text,
+              &(struct error){0});
+    regcomp(&call, "^[ \t]*project[ \t]*\\([[:space:]\"]*([[:alnum:]_+-]+)",
+            REG_EXTENDED | REG_ICASE | REG_NEWLINE);
+    bool has_call = regexec(&call, buffer_text(&text), COUNT_OF(found), found, 0) == 0;
+    regfree(&call);
+    return has_call ? arena_copy(arena, text.bytes + found[1].rm_so,
+                                 (size_t)(found[1].rm_eo - found[1].rm_so))
+                    : NULL;
+}
+
+/* The compiler or Python may itself load the system's or the environment's copy, as of zstd. */
+bool origin_is_own_library(struct arena *arena, const char *path, const char *root)
+{
+    if (!text_starts_with(path_name(path), "lib") || text_starts_with(path, "/usr/lib") ||
+        text_starts_with(path, "/lib") || is_in_environment(arena, path, "/"))
+        return false;
+    const char *project = cmake_project_name(arena, root);
+    const char *name = arena_format(arena, "lib%s.so", project ?: "");
+    return project && strncasecmp(path_name(path), name, strlen(name)) == 0;
 }
 
 bool origin_is_tool(struct arena *arena, const char *path, const struct environment *environment)

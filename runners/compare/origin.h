@@ -22,6 +22,9 @@ bool origin_is_installed_copy(struct arena *arena, const char *path, const struc
 /* The files that `cmake --install` has installed from build folders in that checkout. */
 struct strings origin_list_installed(struct arena *arena, const char *root);
 
+/* Whether it is a library with the name of the checkout's CMake project, and not the system's. */
+bool origin_is_own_library(struct arena *arena, const char *path, const char *root);
+
 /* A digest in its path marks a cache that goes by content. */
 bool origin_has_digest(const char *path);
 

@@ -222,7 +222,8 @@ bool separation_end_trace(struct separation *separation, struct side *old, struc
             continue;
         if (origin_is_since(*path, separation->split_at) && !origin_has_digest(*path))
             return refuse(separation, error, *path, "which one of them has just written");
-        if (origin_is_installed_copy(&scratch, *path, new->cell, roots->new))
+        if (origin_is_installed_copy(&scratch, *path, new->cell, roots->new) ||
+            origin_is_own_library(&scratch, *path, roots->new))
             return refuse(separation, error, *path, "which is an installed copy of the project's");
         if (text_index(*path, installed.items) >= 0)
             return refuse(separation, error, *path, "which CMake has installed from your checkout");
@@ -260,6 +261,7 @@ const char *separation_find_foreign(const struct separation *separation, const s
     struct strings installed = origin_list_installed(arena, separation->roots.new);
     array_each (path, &paths) {
         bool is_copy = origin_is_installed_copy(arena, *path, old->cell, separation->roots.old) ||
+                       origin_is_own_library(arena, *path, separation->roots.old) ||
                        text_index(*path, installed.items) >= 0;
         if (origin_is_checkout(arena, *path, separation->roots.new) ||
             (is_copy && !path_is_within(*path, separation->roots.old) &&

@@ -173,6 +173,10 @@ def test_a_copy_that_cmake_has_installed_earlier_is_refused(project, shared):
     project.write("build/release/install_manifest.txt", f"{shared}/time.h\n{shared}/libtime.so")
     [problem] = project.test("--against", "HEAD", status=2).problems
     assert "libtime.so, which CMake has installed" in problem
+    shutil.rmtree(project / "build")
+    project.write("CMakeLists.txt", "# project(other)\nPROJECT(\n  Time VERSION 1)\n")
+    [problem] = project.test("--against", "HEAD", status=2).problems
+    assert "libtime.so, which is an installed copy" in problem
 
 
 @pytest.mark.parametrize("place", ["on-path", "prefix/bin"])
