@@ -11,6 +11,9 @@
 #define st_ctim st_ctimespec
 #endif
 
+/* "Linux" or "macOS". */
+const char *os_name(void);
+
 /* The path by which this program can be executed again. */
 const char *os_program(void);
 

@@ -8,6 +8,11 @@
 #include <sys/sysctl.h>
 #include <unistd.h>
 
+const char *os_name(void)
+{
+    return "macOS";
+}
+
 const char *os_program(void)
 {
     static char path[PATH_MAX], started_as[PATH_MAX];

@@ -25,6 +25,11 @@ static const char *read_start(const char *path, char *text, size_t size)
     return text;
 }
 
+const char *os_name(void)
+{
+    return "Linux";
+}
+
 const char *os_program(void)
 {
     static char path[PATH_MAX];

@@ -106,7 +106,7 @@ static void print_outcome(struct terminal *terminal, const struct init_request *
         "- Check the runners and devices in %s. gridci plan shows its %zu cell%s.\n"
         "- %s in " PREPARE_FILE ".\n"
         "  That action, Prepare, runs only on GitHub. Steps that compile your code belong\n"
-        "  under `build` in the project file, so that they run here too.\n"
+        "  under `setup` in the project file, so that they run here too.\n"
         "- Install what the tests need on this machine, and try them with gridci run.\n"
         "- Push, and make the job '" CONTRACT_JOB_VERDICT "' a required check.\n",
         outcome->project.path, cells, text_plural(cells),

@@ -48,3 +48,13 @@ bool placement_read(struct arena *arena, const struct value *runs_on, const stru
     return (!runs_on || read_runs_on(arena, runs_on, placement, error)) &&
            (!container || read_container(arena, container, placement, error));
 }
+
+const char *placement_other_system(const struct placement *placement)
+{
+    static const char *const systems[] = {"Windows", "macOS"};
+    array_each (label, &placement->labels)
+        for (size_t i = 0; i < COUNT_OF(systems); i++)
+            if (strcasestr(*label, systems[i]))
+                return systems[i];
+    return NULL;
+}

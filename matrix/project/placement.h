@@ -9,6 +9,9 @@ struct placement {
     const struct value *container; /* a map with at least `image`, or NULL */
 };
 
+/* "Windows" or "macOS", if a label says so; otherwise NULL. */
+const char *placement_other_system(const struct placement *placement);
+
 /* Both values are already evaluated, and either may be NULL. */
 bool placement_read(struct arena *arena, const struct value *runs_on, const struct value *container,
                     struct placement *placement, struct error *error);

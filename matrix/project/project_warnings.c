@@ -40,6 +40,17 @@ static struct values check_expressions(const struct cell_source *source, struct 
     return usage.matrix_keys;
 }
 
+static void warn_about_windows(const struct project *project, struct warnings *warnings)
+{
+    array_each (cell, &project->cells) {
+        if (!text_equal(placement_other_system(&cell->placement) ?: "", "Windows"))
+            continue;
+        warn_at(warnings, value_get(project->root, "runs-on")->at,
+                "'%s' is for Windows, where gridci does not run; exclude such cells", cell->name);
+        return;
+    }
+}
+
 void project_warn(const struct project *project, struct warnings *warnings)
 {
     struct arena *arena = warnings->arena;
@@ -57,6 +68,7 @@ void project_warn(const struct project *project, struct warnings *warnings)
         warn_about_same_name(warnings, names, cell->name, name_source->at);
     if (project->bare_matrix)
         return;
+    warn_about_windows(project, warnings);
 
     struct values keys = check_expressions(project->source, warnings);
     if (depends_on_event(value_get(project->root, "matrix")))

@@ -106,7 +106,7 @@ static void guess_devices(struct importer *importer, const struct cells *cells)
     size_t windows = 0;
     array_each (cell, cells) {
         array_push(arena, &combinations, {cell->matrix});
-        windows += strcasestr(text_join(arena, &cell->placement.labels, " "), "windows") != NULL;
+        windows += text_equal(placement_other_system(&cell->placement) ?: "", "Windows");
     }
     const struct value *runs_on = value_get(importer->job->written, "runs-on");
     if (windows)

@@ -1,7 +1,8 @@
-#include "orchestrator/local/duplicates.h"
+#include "orchestrator/local/exclusions.h"
 
 #include "base/data/json.h"
 #include "base/hash.h"
+#include "base/os.h"
 #include "base/text.h"
 #include "matrix/project/prepare.h"
 
@@ -77,19 +78,25 @@ static const char *digest_job(struct arena *arena, const struct cell *cell)
     return hash_finish_hex(&digest.hash, arena);
 }
 
-void duplicates_leave_out(struct arena *arena, struct local_cells *cells)
+void exclusions_apply(struct arena *arena, struct local_cells *cells)
 {
     SCOPED_ARENA(scratch);
-    struct strings works = {0}, jobs = {0};
+    struct strings works = {0}, jobs = {0}, names = {0};
     array_each (local, cells) {
         if (local->options.failed || local->options.failures)
             return; /* each cell has tests of its own to repeat */
+        const char *system = placement_other_system(&local->cell->placement);
+        if (system && !text_equal(system, os_name())) {
+            local->reason = arena_format(arena, "its runner has %s", system);
+            continue;
+        }
         const char *work = digest_work(&scratch, local), *job = digest_job(&scratch, local->cell);
         int first = text_index(work, works.items);
         if (first >= 0 && !text_equal(job, jobs.items[first]))
-            local->reason = arena_format(arena, "on this machine it would only repeat %s",
-                                         cells->items[first].cell->name);
+            local->reason =
+                arena_format(arena, "on this machine it would only repeat %s", names.items[first]);
         array_push(&scratch, &works, work);
         array_push(&scratch, &jobs, job);
+        array_push(&scratch, &names, local->cell->name);
     }
 }

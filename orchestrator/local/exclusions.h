@@ -6,5 +6,5 @@
 
 #include "orchestrator/local/local.h"
 
-/* Gives each such cell but the first a `reason` not to run. */
-void duplicates_leave_out(struct arena *arena, struct local_cells *cells);
+/* Gives a `reason` not to run to each such cell but the first, and to those for another system. */
+void exclusions_apply(struct arena *arena, struct local_cells *cells);

@@ -5,7 +5,7 @@
 
 #include "base/file.h"
 #include "base/process/child.h"
-#include "orchestrator/local/duplicates.h"
+#include "orchestrator/local/exclusions.h"
 #include "results/files.h"
 #include "runners/compare/compare.h"
 #include "runners/output/folder.h"
@@ -108,7 +108,7 @@ bool local_run(struct arena *arena, struct supervisor *supervisor, struct local_
     bool ran = false;
     bool stopped = false;
     bool nothing_failed = false;
-    duplicates_leave_out(arena, cells);
+    exclusions_apply(arena, cells);
     for (struct local_cell **next = in_order_of_builds(arena, cells); next && *next; next++) {
         struct local_cell *local = *next;
         error->cause = 0;

@@ -119,6 +119,19 @@ def test_cells_that_only_their_jobs_tell_apart_pass_once(project, key):
     assert verdicts(project, "--only", "n=b") == {"b": "passed"}
 
 
+def test_a_cell_for_another_system_does_not_pass_here(project):
+    systems = {"os": ["windows-latest", "macos-14", "ubuntu-latest"]}
+    keys = {"name": "${{ matrix.os }}", "runs-on": "${{ matrix.os }}", "health": False}
+    project.configure({"one": "true"}, matrix=systems, **keys)
+    assert [(cell["verdict"], cell["reason"]) for cell in project.json("run")["cells"][:2]] == [
+        ("not-run", "its runner has Windows"),
+        ("not-run", "its runner has macOS"),
+    ]
+    assert verdicts(project)["ubuntu-latest"] == "passed"
+    assert verdicts(project, "--only", "os=macos*", status=3) == {"macos-14": "not-run"}
+    assert "'windows-latest' is for Windows" in project.gridci("plan").stderr
+
+
 @pytest.mark.parametrize(
     "keys",
     [
