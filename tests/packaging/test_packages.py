@@ -68,7 +68,7 @@ def system(project):
     for tool in ("dirname", "env"):
         project.script(f"bin/{tool}", f'exec {shutil.which(tool)} "$@"')
     project.write(
-        "scripts/packages.txt", "dash /bin/sh all\nabsent libnosuch.a run\nother nosuch lint\n"
+        "scripts/packages.txt", "dash /bin/s[h] all\nabsent libnosuch.a run\nother nosuch lint\n"
     )
     shutil.copy(ROOT / "scripts/need", project / "scripts")
     return Project(project / "scripts/need", project.folder, PATH=str(project / "bin"))
