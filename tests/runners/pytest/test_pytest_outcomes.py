@@ -318,6 +318,19 @@ def test_recorded_properties_reach_gridcis_junit(project, run_pytest):
     assert run_pytest().junit.find(".//property").attrib == {"name": "tile", "value": "64"}
 
 
+def test_gridcis_temporary_folder_is_not_collected_where_it_lies_in_the_project(project):
+    project.write("test_a.py", "def test_a(): pass")
+    project.write(
+        "conftest.py",
+        """
+        import os, pathlib
+        pathlib.Path(os.environ["GRIDCI_WORKER"], "test_stray.py").write_text("def test_b(): pass")
+        """,
+    )
+    run = project.test("--", sys.executable, "-m", "pytest", env={"TMPDIR": str(project.folder)})
+    assert run.statuses == {"pytest::test_a.py::test_a": "passed"}
+
+
 def test_a_folder_whose_name_is_no_text(project):
     folder = project / os.fsdecode(b"caf\xe9")
     folder.mkdir()

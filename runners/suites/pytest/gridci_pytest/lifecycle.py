@@ -82,6 +82,9 @@ class Lifecycle:
         faulthandler.enable(self._stacks)
         peers.redirect_terminal(config, io.StringIO())
         peers.keep_temporary_files_in(config, folder)
+        # TMPDIR may be in the project, and gridci's folders come and go while pytest collects.
+        temporary = self._channel.own_folder.parent.resolve()
+        config.option.ignore = [*(config.option.ignore or []), str(temporary)]
         yield
         if isinstance(self._role, Runner):
             self._role.begin(config)
