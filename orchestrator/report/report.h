@@ -56,6 +56,7 @@ struct section {
     enum tone tone;
     const struct column *columns; /* NULL unless it is a table */
     bool truncated;               /* only its first rows are shown by default */
+    size_t failures;              /* if its findings are the causes of so many; or 0 */
     struct ARRAY_OF(struct finding *) findings;
 };
 

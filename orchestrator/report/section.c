@@ -31,6 +31,15 @@ void finding_add_fact(struct report *report, struct finding *finding, struct fac
     array_push(report->arena, &finding->facts, fact);
 }
 
+const char *section_size_text(struct arena *arena, const struct section *section)
+{
+    size_t count = section->findings.count;
+    if (section->failures <= count)
+        return arena_format(arena, "%zu", count);
+    return arena_format(arena, "%zu, from %zu cause%s", section->failures, count,
+                        text_plural(count));
+}
+
 struct ranked {
     double number;
     size_t place;

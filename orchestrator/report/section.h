@@ -8,6 +8,9 @@ struct section *section_add(struct report *report, struct section description);
 struct finding *finding_add(struct report *report, struct section *section, struct link link);
 void finding_add_fact(struct report *report, struct finding *finding, struct fact fact);
 
+/* For its heading, such as "2" or "5, from 2 causes". */
+const char *section_size_text(struct arena *arena, const struct section *section);
+
 /* Sorts stably, highest first: by the number at `key` in their data, or with NULL by weight. */
 void section_sort(struct section *section, const char *key);
 

@@ -208,6 +208,7 @@ void find_failures(struct report *report)
             extent_add(report->arena, &extent, failure->track, failure->test);
         }
         describe(report, sections[first->kind], first, before, &extent);
+        sections[first->kind]->failures += extent.tests.count;
     }
     for (int kind = 0; kind < FAILURE_KINDS; kind++)
         section_sort(sections[kind], "count");

@@ -3,6 +3,7 @@
 #include <sys/param.h>
 
 #include "base/terminal/table.h"
+#include "orchestrator/report/section.h"
 
 static const size_t most_findings[] = {
     [REPORT_BRIEF] = 3, [REPORT_USUAL] = 10, [REPORT_FULL] = SIZE_MAX};
@@ -53,11 +54,12 @@ static void print_finding(const struct finding *finding, bool with_log, struct t
 static void print_section(const struct section *section, enum report_detail detail,
                           struct terminal *terminal)
 {
+    SCOPED_ARENA(scratch);
     size_t total = section->findings.count;
     bool whole = section->tone == TONE_PLAIN && !section->truncated;
     size_t count = whole ? total : MIN(total, most_findings[detail]);
     terminal_print(terminal, styles[section->tone], "\n%s", section->title);
-    terminal_print(terminal, STYLE_DIM, " (%zu)\n", total);
+    terminal_print(terminal, STYLE_DIM, " (%s)\n", section_size_text(&scratch, section));
     if (section->columns)
         print_table(section, count, terminal);
     for (size_t i = 0; !section->columns && i < count; i++) {

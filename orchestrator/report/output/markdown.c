@@ -3,6 +3,7 @@
 #include <ctype.h>
 
 #include "base/unicode.h"
+#include "orchestrator/report/section.h"
 
 /* GitHub's limits are 65,536 characters and 1 MiB. */
 enum { LARGEST_PART = 65000, LARGEST_SUMMARY = 1000 << 10 };
@@ -89,10 +90,10 @@ static void add_block(struct writer *writer, const struct buffer *block)
     buffer_add_text(&writer->part, buffer_text(block));
 }
 
-static void start_section(struct writer *writer, const char *title, size_t count)
+static void start_section(struct writer *writer, const char *title, const char *size)
 {
     buffer_truncate(&writer->header, 0);
-    buffer_format(&writer->header, "\n### %s (%zu)\n\n", title, count);
+    buffer_format(&writer->header, "\n### %s (%s)\n\n", title, size);
     writer->header_written = false;
 }
 
@@ -166,7 +167,7 @@ static void add_findings(struct writer *writer, const struct section *section)
     if (count <= FINDINGS_IN_FULL)
         return;
     start_section(writer, arena_format(writer->arena, "%s: the rest", section->title),
-                  count - FINDINGS_IN_FULL);
+                  arena_format(writer->arena, "%zu", count - FINDINGS_IN_FULL));
     buffer_add_text(&writer->header, "| what | in all | such as |\n|---|---|---|\n");
     for (size_t i = FINDINGS_IN_FULL; i < count; i++) {
         const struct finding *finding = section->findings.items[i];
@@ -213,7 +214,7 @@ struct strings markdown_parts(const struct report *report)
     add_heading(report, &writer.part);
     array_each (entry, &report->sections) {
         const struct section *section = *entry;
-        start_section(&writer, section->title, section->findings.count);
+        start_section(&writer, section->title, section_size_text(report->arena, section));
         (section->columns ? add_table : add_findings)(&writer, section);
     }
     end_part(&writer);

@@ -32,6 +32,8 @@ def test_one_error_in_300_tests_on_5_cells_is_one_entry(history):
     (entry,) = history.report()["new-failures"]
     assert (len(entry["tests"]), len(entry["cells"]), entry["count"]) == (300, 5, 1500)
     assert "300 tests on 5 cells" in history.show()
+    for shown in history.show(), history.show("--format", "markdown"):
+        assert "1500 new failures" in shown and "New failures (1500, from 1 cause)" in shown
 
 
 def test_other_words_or_another_code_are_another_cause_and_the_widest_comes_first(history):
