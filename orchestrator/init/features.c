@@ -10,6 +10,7 @@
 #include "matrix/expr/field.h"
 #include "orchestrator/init/generated.h"
 #include "orchestrator/init/placeholders.h"
+#include "orchestrator/init/static_cells.h"
 
 static const char build_jobs_template[] = {
 #include "orchestrator/init/templates/build_jobs.yml.bytes"
@@ -119,6 +120,15 @@ static void check_inputs(const struct value *inputs, const struct workflow_file 
     }
 }
 
+static void check_static_cells(const struct project *project, const struct workflow_file *file,
+                               struct warnings *warnings)
+{
+    const char *name = static_cells_find_missing(warnings->arena, project, file->text);
+    if (name)
+        warn_outdated(warnings, file, (struct position){project->path},
+                      arena_format(warnings->arena, "the cell '%s' as it is now", name));
+}
+
 void features_warn(const struct project *project, struct warnings *warnings)
 {
     struct arena *arena = warnings->arena;
@@ -127,8 +137,10 @@ void features_warn(const struct project *project, struct warnings *warnings)
     const struct value *inputs = value_get(project->source->root, "inputs");
     struct strings labels = project_labels(arena, project);
     struct workflow_file file;
-    if (!(build || optional || inputs || labels.count) || !find_workflow(arena, project, &file))
+    if (!find_workflow(arena, project, &file))
         return;
+    if (file.saved.static_cells)
+        check_static_cells(project, &file, warnings);
     if (build && !file.saved.static_cells && !strstr(file.text, "gridci-runner build"))
         warn_outdated(warnings, &file, build->at, "jobs for builds, so each cell makes its own");
     if (optional && !strstr(file.text, "matrix.gridci.optional"))

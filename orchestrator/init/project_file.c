@@ -78,10 +78,14 @@ static const char *detect_project(const struct init *init, const char *name)
     return placeholders_fill(arena, project_template, init->placeholders);
 }
 
+struct project_options init_project_options(const char *name)
+{
+    return (struct project_options){.trigger.event = name ? "workflow_dispatch" : "pull_request"};
+}
+
 bool init_add_project(struct init *init, struct project *project, struct error *error)
 {
-    const struct project_options options = {.trigger.event =
-                                                init->name ? "workflow_dispatch" : "pull_request"};
+    const struct project_options options = init_project_options(init->name);
     struct arena *arena = init->arena;
     const char *name = name_project(init, error);
     if (!name)

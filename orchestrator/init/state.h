@@ -1,4 +1,4 @@
-/* What init.c and project_file.c share. */
+/* What the parts of init share. */
 #pragma once
 
 #include "base/data/json.h"
@@ -31,6 +31,9 @@ static inline const char *init_path(const struct init *init, const char *name)
 {
     return path_to_display(path_join(init->arena, init->root, name));
 }
+
+/* How a project file is read for its workflows. `name` is that of --name, or NULL. */
+struct project_options init_project_options(const char *name);
 
 /* Loads the project file, which it first generates if need be, and fills in its path. */
 bool init_add_project(struct init *init, struct project *project, struct error *error);

@@ -4,6 +4,7 @@
 
 #include "base/data/json.h"
 #include "orchestrator/github/entries.h"
+#include "orchestrator/init/state.h"
 
 /* Gitea fills in each label of `runs-on` as text, so a list must be taken apart. */
 static const char *static_runs_on(struct arena *arena, const struct cells *cells)
@@ -41,4 +42,20 @@ bool static_cells_fill(struct arena *arena, const struct project *project,
         if (cell->placement.container)
             value_put_text(arena, placeholders, "CONTAINER", "yes");
     return true;
+}
+
+const char *static_cells_find_missing(struct arena *arena, const struct project *project,
+                                      const char *workflow)
+{
+    /* The cells may depend on the event, so they are read as init reads them. */
+    struct project_options options = init_project_options(project_name(arena, project->path));
+    struct project *written = arena_new(arena, struct project);
+    struct error error;
+    if (!project_load(arena, project->path, &options, written, &error))
+        return NULL;
+    const struct value *entries = entries_list(arena, written, &written->cells, &error);
+    for (size_t i = 0; entries && i < entries->items.count; i++)
+        if (!strstr(workflow, json_text(arena, entries->items.items[i])))
+            return written->cells.items[i].name;
+    return NULL;
 }

@@ -46,6 +46,21 @@ def test_plan_says_what_the_workflow_lacks_until_it_is_updated(project):
     assert inputs["size"] == FEATURES["inputs"]["size"] and "nonce" in inputs
 
 
+@pytest.mark.parametrize(
+    "change, cell", [({"matrix": {"gpu": ["a", "b", "c"]}}, "c"), ({"runs-on": "new"}, "a")]
+)
+def test_plan_names_a_cell_that_a_static_workflow_has_out_of_date(project, change, cell):
+    keys = {"matrix": {"gpu": ["a", "b"]}, "runs-on": "${{ github.event_name }}"}
+    project.configure({"a": "x"}, **keys)
+    init(project, "--static")
+    assert project.json("plan", "--event", "push", "--only", "gpu=b")["warnings"] == []
+    project.configure({"a": "x"}, **keys | change)
+    [warning] = project.json("plan")["warnings"]
+    assert f"the cell 'test ({cell})' as it is now; run gridci init --update" in warning
+    project.gridci("init", "--update")
+    assert project.json("plan")["warnings"] == []
+
+
 @pytest.mark.parametrize("label, tests", [(None, True), ("ci: it's #b", True), ("docs", False)])
 def test_only_the_projects_labels_start_cells_and_cancel_a_run(featured, label, tests):
     event = {"action": "labeled" if label else "opened", "label": {"name": label}}
