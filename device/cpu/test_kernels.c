@@ -49,9 +49,9 @@ static bool launch(enum test_kernel kernel, unsigned blocks, struct test_kernel_
 {
     (void)blocks;
     (void)error;
-    (kernel == TEST_KERNEL_SWEEP ? health_sweep : health_mix)(
-        pointer(arguments.words), pointer(arguments.report), arguments.count, arguments.seed,
-        arguments.step, 0, 1);
+    (kernel == TEST_KERNEL_SWEEP ? rig_sweep : rig_mix)(pointer(arguments.words),
+                                                        pointer(arguments.report), arguments.count,
+                                                        arguments.seed, arguments.step, 0, 1);
     return true;
 }
 

@@ -51,7 +51,7 @@ typedef double wide;
  * address that reaches another's cell shows. A word that differs leaves its index and the bits in
  * `report`.
  */
-KERNEL(health_sweep)
+KERNEL(rig_sweep)
 {
     for (u64 i = THREAD; i < count; i += THREADS) {
         u64 pattern = (seed + i) * 0x9E3779B97F4A7C15UL;
@@ -71,7 +71,7 @@ KERNEL(health_sweep)
  * and small enough to be exact, so any difference at all is a fault. The word's upper half is for
  * the number of the multiprocessor, which only PTX can tell.
  */
-KERNEL(health_mix)
+KERNEL(rig_mix)
 {
     for (u64 i = THREAD; i < count; i += THREADS) {
         u32 x = (u32)seed + (u32)i % 256;

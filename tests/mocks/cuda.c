@@ -229,7 +229,7 @@ int cuModuleLoadDataEx(void **module, const void *image, unsigned count, int *op
 int cuModuleGetFunction(void **function, void *module, const char *name)
 {
     *function = (void *)name;
-    return strncmp(name, "health_", 7) == 0 && strstr(module, name) ? CUDA_OK : NOT_SUPPORTED;
+    return strncmp(name, "rig_", 4) == 0 && strstr(module, name) ? CUDA_OK : NOT_SUPPORTED;
 }
 
 int cuLaunchKernel(void *function, unsigned grid_x, unsigned grid_y, unsigned grid_z,

@@ -46,7 +46,7 @@ static inline size_t silicon_release(void *address)
 
 static inline void silicon_sweep(int device, u64 *words, u64 *report, u64 count, u64 seed, u32 step)
 {
-    health_sweep(words, report, MIN(count, SWEPT_WORDS), seed, step, 0, 1);
+    rig_sweep(words, report, MIN(count, SWEPT_WORDS), seed, step, 0, 1);
     if (count <= FAULTY_WORD)
         return;
     long long stuck = state_number(device, "stuck_bit", 0);
@@ -83,17 +83,17 @@ static inline void silicon_launch(int device, const char *kernel, void *const *a
     state_reach(device, "launch");
     if (state_number(device, "returns_zeros", 0))
         return;
-    if (strcmp(kernel, "health_sweep") == 0) {
+    if (strcmp(kernel, "rig_sweep") == 0) {
         silicon_sweep(device, words, *(u64 **)arguments[1], count, seed, step);
         return;
     }
 
-    bool is_tensor = strcmp(kernel, "health_tensor") == 0;
+    bool is_tensor = strcmp(kernel, "rig_tensor") == 0;
     u64 block[BLOCK]; /* every block has the same answers */
     if (is_tensor)
         silicon_tensor(block, BLOCK, (u32)seed, step);
     else
-        health_mix(block, NULL, BLOCK, seed, step, 0, 1);
+        rig_mix(block, NULL, BLOCK, seed, step, 0, 1);
     bool is_wrong = state_fault(device, is_tensor ? "bad_tensor_cores" : "wrong_answers") ||
                     (!is_tensor && step >= state_number(device, "wrong_from_rounds", INT_MAX));
     u64 units = (u64)state_number(device, "working_multiprocessors", MULTIPROCESSORS);
