@@ -7,7 +7,7 @@
 #include "base/text.h"
 #include "matrix/choice/choose.h"
 #include "matrix/expr/coerce.h"
-#include "results/files.h"
+#include "runners/engine/last_failures.h"
 #include "runners/output/folder.h"
 
 const char *command_project_path(struct invocation *invocation, struct error *error)
@@ -94,10 +94,8 @@ static bool failed_last_time(struct invocation *invocation, const struct project
 {
     SCOPED_ARENA(scratch);
     struct error ignored;
-    struct cell_results results = {0};
     const char *folder = command_results_folder(invocation, project, cell, NULL, &ignored);
-    return folder && results_read(&scratch, folder, &results, &ignored) && results.count &&
-           failures_of_cell(&scratch, results.items[0], true).count;
+    return folder && last_failures_read(&scratch, folder).ids.count;
 }
 
 const struct cell *command_load_cell(struct invocation *invocation, struct project *project,

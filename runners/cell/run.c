@@ -18,6 +18,7 @@
 #include "runners/cell/suites.h"
 #include "runners/engine/blame.h"
 #include "runners/engine/engine.h"
+#include "runners/engine/last_failures.h"
 #include "runners/engine/selection.h"
 #include "runners/output/console.h"
 #include "runners/output/folder.h"
@@ -208,6 +209,7 @@ bool run_cell(struct arena *arena, struct supervisor *supervisor, const struct c
     run_emit(&run, &(struct event){EVENT_CELL_ENDED, .signal = run.loop->stop_signal, untested});
 
     /* The results come first, as the last lines may have to wait for their reader. */
+    last_failures_save(&run);
     bool saved = folder_close(&run, error);
     console_close(&run);
     selection_close(&run);

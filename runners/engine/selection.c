@@ -7,7 +7,7 @@
 #include "base/glob.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "results/formats.h"
+#include "runners/engine/last_failures.h"
 #include "runners/engine/packing/partition.h"
 #include "runners/engine/timings.h"
 #include "runners/output/folder.h"
@@ -54,15 +54,14 @@ static const struct timings *last_run(struct run *run)
 static bool find_failed(struct run *run, struct error *error)
 {
     struct selection *selection = run->selection;
-    struct cell_result last = {0};
-    if (selection->last_journal.length)
-        format_read_journal(run->arena, &selection->last_journal, "the last run", &last, error);
-    selection->failed = failures_of_cell(run->arena, &last, true);
+    struct last_failures last = last_failures_read(run->arena, run->options->out);
+    selection->failed = last.ids;
     selection->seed = last.seed;
     if (selection->failed.count)
         return true;
     error_set(error, STATUS_USAGE, "--failed: %s in %s",
-              last.tests.count ? "no test failed last time" : "there is no earlier run",
+              selection->last_journal.length ? "no test failed last time"
+                                             : "there is no earlier run",
               path_to_display(run->options->out));
     error->cause = RUN_NOTHING_FAILED;
     return false;

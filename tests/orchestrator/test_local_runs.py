@@ -89,6 +89,7 @@ def test_failed_finds_the_one_cell_that_failed(grid):
     grid.write("b.sh", "false")
     grid.gridci("run", status=1)
     grid.write("b.sh", "true")
+    grid.gridci("run", "--tests", "same")
     result = grid.json("test", "--failed")
     assert (result["cell"], [test["id"] for test in result["tests"]]) == (
         {"name": "b", "matrix": {"n": "b"}},

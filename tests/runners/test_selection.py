@@ -43,6 +43,25 @@ def test_failed_runs_what_failed_last_time(project):
     assert "no test failed last time" in project.refuses("test", "--failed", "--out", "out")
 
 
+def test_failed_keeps_a_failure_until_it_has_run_again(project):
+    bodies = {name: f"test -e {name}-fixed" for name in "abc"} | {"d": "true"}
+    programs(project, bodies, setup=[{"run": "test ! -e typo"}])
+    seed = project.test(status=1).result["seed"]
+    project.write("a-fixed", "")
+    project.test("--tests", "*a", "--tests", "*d")
+    project.write("typo", "")
+    assert not project.test("--failed", status=1).tests
+    (project / "typo").unlink()
+    again = project.test("--failed", "--fail-fast", "--workers", 1, status=1)
+    assert (names(again), again.result["seed"]) == (["b", "c"], seed)
+    assert names(project.test("--failed", status=1)) == ["b", "c"]
+
+    project.write("b-fixed", "")
+    (project / "bin/c").unlink()
+    assert names(project.test("--failed")) == ["b"]
+    assert "no test failed last time" in project.refuses("test", "--failed", "--out", "out")
+
+
 def test_failed_repeats_all_of_a_shards_failures_and_those_in_quarantine(project):
     overrides = [{"tests": "*a", "quarantine": True}]
     programs(project, dict.fromkeys("abcd", "false"), overrides=overrides)
