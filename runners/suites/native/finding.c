@@ -81,6 +81,15 @@ static void read_place(struct arena *arena, const char *start, const char *end,
     finding->line = (int)number;
 }
 
+/* Older versions of GoogleTest leave no empty line between two failures. */
+static size_t length_before_next(const char *bytes, size_t length, const char *heading)
+{
+    const char *next = memmem(bytes, length, heading, strlen(heading));
+    while (next && next > bytes && *next != '\n')
+        next--;
+    return next ? (size_t)(next - bytes) : length;
+}
+
 static bool search(struct arena *arena, const char *bytes, size_t length, const char *heading,
                    struct finding *finding)
 {
@@ -88,10 +97,11 @@ static bool search(struct arena *arena, const char *bytes, size_t length, const 
     if (!at)
         return false;
     const char *after = at + strlen(heading);
-    const char *paragraph = read_paragraph(arena, after, (size_t)(bytes + length - after));
+    size_t rest = (size_t)(bytes + length - after);
     read_place(arena, bytes, at, finding);
-    finding->message = shorten(arena, paragraph);
-    finding->outcome = outcome_of_comparison(paragraph);
+    finding->message =
+        shorten(arena, read_paragraph(arena, after, length_before_next(after, rest, heading)));
+    finding->outcome = outcome_of_comparison(read_paragraph(arena, after, rest));
     return true;
 }
 

@@ -22,6 +22,11 @@ def test_healthy_cases_share_one_process_in_their_order(project, run_cases):
     assert processes(project) == [names]
 
 
+def test_a_message_is_that_of_the_first_assertion_that_failed(run_cases):
+    run = run_cases({"A.twice": ["status 1", "status 3"]}, status=1)
+    assert run.message("gtest::A.twice").endswith("Which is: 1 cudaSuccess Which is: 0")
+
+
 def test_each_bad_case_costs_only_itself(project, gtest_program):
     cases = {
         "A.first": "use",
