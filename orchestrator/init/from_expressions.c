@@ -31,7 +31,7 @@ static const char *const in_environment[] = {"github.actor",
                                              NULL};
 
 /* Were it empty outside Actions, a path that is built from it would start at the machine's root. */
-#define RUNNER_TEMP "(env.RUNNER_TEMP || format('{0}/.gridci/tmp', github.workspace))"
+#define RUNNER_FOLDER(variable) "(env." variable " || format('{0}/.gridci/tmp', github.workspace))"
 
 struct rewriter {
     struct importer *importer;
@@ -117,7 +117,9 @@ static const char *replace_property(struct rewriter *rewriter, const char *conte
     if (text_equal(context, "env"))
         return inline_variable(rewriter, value_get(rewriter->step_env, property));
     if (text_equal(path, "runner.temp"))
-        return RUNNER_TEMP;
+        return RUNNER_FOLDER("RUNNER_TEMP");
+    if (text_equal(path, "runner.workspace"))
+        return RUNNER_FOLDER("RUNNER_WORKSPACE");
     if (text_equal(path, "github.workspace") ||
         (rewriter->is_condition && text_equal(context, "github") &&
          text_index(path + strlen("github."), contexts_github_keys) >= 0))

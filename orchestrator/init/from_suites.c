@@ -131,6 +131,7 @@ static struct test_steps read_steps(struct importer *importer, const struct valu
             array_push(arena, &steps, step);
         } else if (tests) {
             /* Without these tests the cell must not be green. */
+            step.runs_tests = false;
             step.keys = value_map(arena);
             step.script = (struct script){
                 .text = "echo \"Carry this step over from the workflow by hand.\" && false"};

@@ -281,14 +281,17 @@ def test_a_test_steps_condition_sees_the_event(project):
         assert len(cell["suites"]) == count
 
 
-def test_the_runners_folders_are_within_the_repository_outside_actions(project):
+@pytest.mark.parametrize("folder", ["temp", "workspace"])
+def test_the_runners_folders_are_within_the_repository_outside_actions(project, folder):
     subprocess.run(["git", "init", "--quiet"], cwd=project.folder, check=True)
-    script = "echo ${{ github.workspace }}/a ${{ runner.temp }}/b >seen"
+    script = "echo ${{ github.workspace }}/a ${{ runner.FOLDER }}/b >seen".replace("FOLDER", folder)
     jobs = {"t": {"runs-on": "ubuntu-latest", "steps": [{"name": "Test", "run": script}]}}
     project.write("ci/w.yml", json.dumps({"on": "push", "jobs": jobs}))
     carry(project, "ci/w.yml", "--config", "ci/gridci.yml")
     project.test("--config", "ci/gridci.yml")
     assert (project / "seen").read_text() == f"{project.folder}/a {project.folder}/.gridci/tmp/b\n"
+    project.test("--config", "ci/gridci.yml", env={f"RUNNER_{folder.upper()}": "/work"})
+    assert (project / "seen").read_text() == f"{project.folder}/a /work/b\n"
 
 
 def test_a_job_that_may_fail_gives_optional_cells_and_a_computed_runner_its_device(project):
