@@ -8,6 +8,7 @@
 
 #define CMAKE_LISTS "CMakeLists.txt"
 #define ENABLES_CTEST "^[^#]*(enable_testing|include *\\( *CTest)"
+#define LOAD_TESTS "^def load_tests\\("
 
 /* A placeholder is filled by the first of its clues that is found. */
 struct clue {
@@ -31,6 +32,8 @@ static const struct clue clues[] = {
     {"PYTEST", "conftest.py", NULL, ".", "pytest tests"},
     {"PYTEST", "test_*.py", NULL, ".", "pytest tests"},
     {"PYTEST", "*/test*/test_*.py", NULL, ".", "pytest tests"},
+    {"UNITTEST", "tests/test_*.py", LOAD_TESTS, "tests/test_*.py", "tests that only unittest runs"},
+    {"UNITTEST", "test/test_*.py", LOAD_TESTS, "test/test_*.py", "tests that only unittest runs"},
     {"REQUIREMENTS", "requirements-dev.txt", NULL, " -r requirements-dev.txt"},
     {"REQUIREMENTS", "requirements.txt", NULL, " -r requirements.txt"},
     {"PACKAGE", "pyproject.toml", "^\\[project\\]", " -e ."},

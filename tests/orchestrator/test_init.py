@@ -118,6 +118,21 @@ def test_finds_the_kinds_of_test(project, files, suites):
     assert load(project, PREPARE)["runs"]["steps"]
 
 
+def test_a_doctest_that_only_load_tests_adds_is_run(project):
+    project.write("sums.py", '""">>> 1 + 1\n3\n"""')
+    project.write(
+        "tests/test_sums.py",
+        """
+        import doctest
+        def test_plain(): pass
+        def load_tests(loader, tests, pattern): return doctest.DocTestSuite("sums")
+        """,
+    )
+    init(project)
+    run = project.test(status=1)
+    assert run.not_passed == {"unittest": "failed"} and "1 + 1" in run.output
+
+
 @pytest.mark.plain_only
 def test_a_cmake_project_whose_tests_are_optional_runs_them(project, need):
     need("cmake")

@@ -68,6 +68,9 @@ suites: # each may have an `if`, and settings of its own
 #if PYTEST
   - {name: python, pytest: @PYTEST@} # pytest's arguments
 #end
+#if UNITTEST
+  - {name: unittest, run: python3 -m unittest @UNITTEST@} # pytest ignores load_tests
+#end
 #if CTEST
   - {name: cmake, ctest: @CTEST@} # the build folder, then ctest's arguments
 #else
