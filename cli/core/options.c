@@ -66,7 +66,7 @@ static const struct option table[] = {
     {"options", OPTION_TEXT, AT(sent), FOR_JOBS, "JSON", "in a job, what gridci dispatch sent"},
     {"fail-fast", OPTION_FLAG, AT(fail_fast), FOR_ANY_TESTS, NULL, "stop at the first failed test"},
     {"no-setup", OPTION_FLAG, AT(no_setup), FOR_TESTS | FOR_EXEC, NULL,
-     "skip set-up and teardown, and reuse what set-up exported"},
+     "skip set-up, with any compiling in it, and teardown; reuse its exports"},
     {"container", OPTION_FLAG, AT(container), FOR_TESTS | FOR_EXEC, NULL,
      "run in the cell's image, through docker or podman"},
     {"failed-step", OPTION_TEXT, AT(failed_step), FOR_TEST | FOR_BUILD, "NAME",
