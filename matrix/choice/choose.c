@@ -158,6 +158,23 @@ static struct cells cells_named(struct arena *arena, const struct cells *cells, 
     return named;
 }
 
+static const char *single_spaced(struct arena *arena, const char *text)
+{
+    struct strings words = text_split(arena, text, " ");
+    return text_join(arena, &words, " ");
+}
+
+/* An expression that gives nothing leaves spaces in a name, which its reader cannot see. */
+static const char *name_as_spaced(struct arena *arena, const struct cells *cells, const char *typed)
+{
+    array_each (cell, cells) {
+        const char *name = (cell->whole ?: cell)->name;
+        if (text_equal(single_spaced(arena, name), single_spaced(arena, typed)))
+            return name;
+    }
+    return typed;
+}
+
 const struct cell *choose_one(struct arena *arena, const struct project *project,
                               const struct cells *cells, const char *wanted, struct error *error)
 {
@@ -169,6 +186,8 @@ const struct cell *choose_one(struct arena *arena, const struct project *project
                    : refuse(cells, "choose one of these cells with --cell NAME:", error);
 
     struct cells named = cells_named(arena, cells, wanted);
+    if (!named.count)
+        named = cells_named(arena, cells, name_as_spaced(arena, cells, wanted));
     if (single_cell(&named))
         return single_cell(&named);
     /* toJSON(matrix) is null in a job without a matrix. */

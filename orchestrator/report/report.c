@@ -74,19 +74,22 @@ const char *report_headline(const struct report *report)
     SCOPED_BUFFER(cells);
     struct tally tests = {0};
     for (size_t i = 0; i < COUNT_OF(order); i++) {
-        size_t count = 0, optional = 0;
+        size_t count = 0, optional = 0, partial = 0;
         array_each (track, &timeline->tracks) {
             const struct square *square = &(*track)->squares[timeline->last];
             if (!square->worst || square->worst->state != order[i].state)
                 continue;
             count++;
             optional += square->worst->optional;
+            partial += !square->complete;
             tally_add(&tests, &square->tally);
         }
         if (count)
             buffer_join(&cells, ", ", arena_format(report->arena, "%zu %s", count, order[i].words));
         if (optional && order[i].state != CELL_PASSED)
             buffer_format(&cells, " (%zu optional)", optional);
+        if (partial && order[i].state == CELL_PASSED)
+            buffer_format(&cells, " (%zu partial)", partial);
     }
     if (!cells.length)
         return timeline->runs.items[timeline->last]->empty_on_purpose ? "The plan chose no cell."

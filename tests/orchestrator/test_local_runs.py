@@ -76,6 +76,12 @@ def test_fail_fast_leaves_the_later_cells(grid):
     assert verdicts(grid, "--fail-fast", status=1) == {"a": "passed", "b": "failed", "c": "not-run"}
 
 
+def test_a_cell_is_chosen_without_the_spaces_that_empty_values_leave_in_its_name(project):
+    name = "${{ matrix.cxx }} ${{ matrix.generator }} Debug ${{ matrix.fuzz }}"
+    project.configure({"own": "true"}, matrix={"cxx": ["gcc", "clang"]}, name=name, health=False)
+    assert project.json("test", "--cell", "clang Debug")["cell"]["matrix"] == {"cxx": "clang"}
+
+
 def test_failed_runs_only_what_failed_last_time(grid):
     grid.write("b.sh", "false")
     grid.gridci("run", status=1)
@@ -83,6 +89,13 @@ def test_failed_runs_only_what_failed_last_time(grid):
     cells = grid.json("run", "--failed")["cells"]
     assert [cell["tests"]["passed"] for cell in cells] == [0, 1, 0]
     assert "no test failed last time" in grid.refuses("run", "--failed")
+
+
+def test_the_report_does_not_pass_off_some_tests_as_all(grid):
+    grid.gridci("run", "--tests", "same")
+    assert "Cells: 3 passed (3 partial)." in grid.gridci("report").stdout
+    grid.gridci("run")
+    assert "Cells: 3 passed." in grid.gridci("report").stdout
 
 
 def test_failed_finds_the_one_cell_that_failed(grid):
