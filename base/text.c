@@ -87,6 +87,12 @@ char *text_join(struct arena *arena, const struct strings *pieces, const char *s
     return buffer_keep(&joined, arena);
 }
 
+char *text_single_spaced(struct arena *arena, const char *text, const char *blanks)
+{
+    struct strings words = text_split(arena, text, blanks);
+    return text_join(arena, &words, " ");
+}
+
 /* Adds one word to `word` and returns what follows it, or NULL for an open quote. */
 static const char *read_shell_word(const char *text, struct buffer *word)
 {

@@ -36,6 +36,9 @@ char *text_trim(struct arena *arena, const char *text);
 struct strings text_split(struct arena *arena, const char *text, const char *separators);
 char *text_join(struct arena *arena, const struct strings *pieces, const char *separator);
 
+/* The same words with one space between them, and none around. `blanks` are what parts them. */
+char *text_single_spaced(struct arena *arena, const char *text, const char *blanks);
+
 /* Splits into words as a shell does, with quotes and backslashes. False for an open quote. */
 bool text_shell_words(struct arena *arena, const char *text, struct strings *words);
 

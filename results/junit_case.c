@@ -48,8 +48,7 @@ static const char *message_of(struct arena *arena, const struct xml_element *fai
     if (!line || strchr(line, ' ') || !strchr(line, ':') ||
         !isdigit((unsigned char)line[strlen(line) - 1]))
         return line;
-    struct strings words = text_split(arena, text, " \t\r\n");
-    return junit_first_line(arena, text_join(arena, &words, " "));
+    return junit_first_line(arena, text_single_spaced(arena, text, " \t\r\n"));
 }
 
 /* The output of a rerun lies within its element; that of the first failure lies beside it. */

@@ -158,18 +158,13 @@ static struct cells cells_named(struct arena *arena, const struct cells *cells, 
     return named;
 }
 
-static const char *single_spaced(struct arena *arena, const char *text)
-{
-    struct strings words = text_split(arena, text, " ");
-    return text_join(arena, &words, " ");
-}
-
 /* An expression that gives nothing leaves spaces in a name, which its reader cannot see. */
 static const char *name_as_spaced(struct arena *arena, const struct cells *cells, const char *typed)
 {
+    const char *wanted = text_single_spaced(arena, typed, " ");
     array_each (cell, cells) {
         const char *name = (cell->whole ?: cell)->name;
-        if (text_equal(single_spaced(arena, name), single_spaced(arena, typed)))
+        if (text_equal(text_single_spaced(arena, name, " "), wanted))
             return name;
     }
     return typed;

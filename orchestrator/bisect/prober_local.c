@@ -108,8 +108,7 @@ static const char *refusal_of(struct arena *arena, const struct child *child)
     const char *message = strstr(buffer_text(&child->output.head), "gridci: ");
     if (!message)
         return spawn_describe_exit(arena, child->wait_status);
-    struct strings words = text_split(arena, message + strlen("gridci: "), " \n");
-    return text_join(arena, &words, " ");
+    return text_single_spaced(arena, message + strlen("gridci: "), " \n");
 }
 
 static bool run_test(const struct local_prober *local, const struct command *command,

@@ -122,8 +122,8 @@ bool helper_check(const struct helper *helper, struct error *error)
     if (attempt->outcome == OUTCOME_PASSED)
         return true;
     SCOPED_ARENA(scratch);
-    struct strings said = text_split(&scratch, helper->output, " \r\n");
+    const char *said = text_single_spaced(&scratch, helper->output, " \r\n");
     return error_set(error, attempt->outcome == OUTCOME_MACHINE ? STATUS_MACHINE : STATUS_FAILED,
                      "asking %s for its tests: %s%s%.500s", helper->name, attempt_reason(attempt),
-                     said.count ? ": " : "", text_join(&scratch, &said, " "));
+                     *said ? ": " : "", said);
 }

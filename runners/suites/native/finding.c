@@ -49,8 +49,7 @@ static char *read_paragraph(struct arena *arena, const char *bytes, size_t lengt
         if (end)
             buffer_truncate(&text, (size_t)(end - text.bytes));
     }
-    struct strings words = text_split(arena, text.bytes, " \t\n");
-    return text_join(arena, &words, " ");
+    return text_single_spaced(arena, text.bytes, " \t\n");
 }
 
 /* Between words, so that no part of a secret is left for secrets.h to miss. */
