@@ -33,6 +33,16 @@ bool os_kernel_log(struct arena *arena, double seconds, struct strings *lines);
 /* pipe(), with both ends closed on exec. */
 bool os_pipe(int ends[2]);
 
+/* Notes which of some files any process reads or executes. On macOS it notes none. */
+struct os_watch {
+    int descriptor;
+    struct strings paths; /* by the kernel's number for each, from 1 */
+};
+struct os_watch os_watch_files(struct arena *arena, const struct strings *paths);
+
+/* Returns those that were read. A zeroed or ended watch has none. */
+struct strings os_end_watch(struct arena *arena, struct os_watch *watch);
+
 /* Makes this process the parent of every descendant that loses its own. */
 void os_adopt_orphans(void);
 

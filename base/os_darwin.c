@@ -75,6 +75,16 @@ bool os_pipe(int ends[2])
            fcntl(ends[1], F_SETFD, FD_CLOEXEC) == 0;
 }
 
+struct os_watch os_watch_files(struct arena *arena, const struct strings *paths)
+{
+    return (struct os_watch){0};
+}
+
+struct strings os_end_watch(struct arena *arena, struct os_watch *watch)
+{
+    return (struct strings){0};
+}
+
 void os_adopt_orphans(void)
 {
 }

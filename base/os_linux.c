@@ -8,6 +8,7 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/auxv.h>
+#include <sys/inotify.h>
 #include <sys/param.h>
 #include <sys/prctl.h>
 #include <sys/random.h>
@@ -127,6 +128,32 @@ uint64_t os_random(void)
 bool os_pipe(int ends[2])
 {
     return pipe2(ends, O_CLOEXEC) == 0;
+}
+
+struct os_watch os_watch_files(struct arena *arena, const struct strings *paths)
+{
+    struct os_watch watch = {paths->count ? inotify_init1(IN_NONBLOCK | IN_CLOEXEC) : -1};
+    array_each (path, paths)
+        if (inotify_add_watch(watch.descriptor, *path, IN_CLOSE_NOWRITE | IN_ONESHOT) >
+            (int)watch.paths.count)
+            array_push(arena, &watch.paths, *path);
+    if (!watch.paths.count)
+        descriptor_close(&watch.descriptor);
+    return watch;
+}
+
+struct strings os_end_watch(struct arena *arena, struct os_watch *watch)
+{
+    struct strings paths = {0};
+    if (!watch->paths.count)
+        return paths;
+    struct inotify_event event; /* one about a file has no name after it */
+    while (read(watch->descriptor, &event, sizeof event) == sizeof event)
+        if (event.mask & IN_CLOSE_NOWRITE && (size_t)event.wd <= watch->paths.count)
+            array_push(arena, &paths, watch->paths.items[event.wd - 1]);
+    close(watch->descriptor);
+    *watch = (struct os_watch){0};
+    return paths;
 }
 
 void os_adopt_orphans(void)

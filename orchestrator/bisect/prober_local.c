@@ -154,14 +154,11 @@ static bool run_separated(const struct local_prober *local, const char *folder,
     environment_set(arena, &side.environment, "TMPDIR", local->runs.supervisor->scratch);
     /* A probe is not the result of the job that bisects. */
     environment_set(arena, &side.environment, "GITHUB_ACTIONS", NULL);
-    if (!run_test(
-            local,
-            &(struct command){probe_command(arena, local).items, &side.environment, folder, true},
-            run, error))
-        return false;
+    struct command command = {probe_command(arena, local).items, &side.environment, folder, true};
+    bool ran = run_test(local, &command, run, error);
     const char *foreign_file = separation_find_foreign(&separation, &side);
     local->probe->foreign_file = foreign_file ? arena_string(local->arena, foreign_file) : NULL;
-    return true;
+    return ran;
 }
 
 /* A word of the user's command that names a file of theirs, which the commit lacks; or NULL. */

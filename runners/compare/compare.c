@@ -73,6 +73,7 @@ static bool warm_up(struct comparison *comparison, struct error *error)
     if (!separation_begin_trace(&comparison->separation, old, new, error))
         return false;
     struct tests tests = measure(run->arena, comparison, old, NULL);
+    separation_after_old(&comparison->separation, old);
     measures_list_old(measures, &tests);
     struct strings ids = measures_old_tests(run->arena, measures);
     /* Even with nothing to compare, the cell's own run must not get the old side's program. */
@@ -191,10 +192,14 @@ bool compare_run_cell(struct arena *arena, struct supervisor *supervisor, const 
     comparison.name =
         comparison.commit.id ? arena_format(arena, "%.9s", comparison.commit.id) : ref;
     comparison.separation.roots = comparison.commit.roots;
+    comparison.separation.once_shared = comparison.commit.once_shared;
     struct run_options staged = *options;
     staged.before_stage = before_stage;
     staged.owner = &comparison;
     bool ran = opened && run_cell(arena, supervisor, cell, &staged, result, error);
+    os_end_watch(arena, &comparison.separation.watch);
+    if (comparison.separation.shared.count)
+        old_discard(arena, &comparison.commit, &comparison.separation.shared);
     descriptor_close(&comparison.commit.lock);
     return ran;
 }

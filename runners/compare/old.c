@@ -18,7 +18,7 @@
 
 #define LOCK ".lock"
 
-enum { DAYS_KEPT = 7 };
+enum { DAYS_KEPT = 7, LARGEST_LOCK = 16 << 20 };
 
 /* A job in a container without git has its files, but no repository. */
 static const char *find_root(struct arena *arena, const char *folder)
@@ -68,13 +68,27 @@ static const char *choose_place(struct arena *arena, const char *scratch, struct
     struct hash hash = hash_start();
     hash_add_text(&hash, old->roots.new);
     const char *name = hash_finish_hex(&hash, arena);
+    const char *lock = arena_format(arena, "%s/%.12s" LOCK, cache, name);
     if (*cache == '/' && !path_is_within(path_resolve(arena, base), old->roots.new) &&
         file_make_folders(cache, &(struct error){0}))
-        old->lock = take_lock(arena_format(arena, "%s/%.12s" LOCK, cache, name));
+        old->lock = take_lock(lock);
     if (old->lock < 0)
         return path_join(arena, path_resolve(arena, scratch), "against");
     remove_unused(cache);
+    SCOPED_BUFFER(text);
+    file_read(lock, LARGEST_LOCK, &text, &(struct error){0});
+    old->once_shared = text_split(arena, buffer_text(&text), "\n");
     return arena_format(arena, "%s/%.12s", path_resolve(arena, cache), name);
+}
+
+void old_discard(struct arena *arena, const struct old_commit *old, const struct strings *shared)
+{
+    if (old->lock < 0)
+        return;
+    file_remove_tree(old->roots.old);
+    const char *lines = text_join(arena, shared, "\n");
+    if (ftruncate(old->lock, 0) == 0)
+        descriptor_write(old->lock, lines, strlen(lines));
 }
 
 /* Paths that the old checkout lacks, such as the user's data or environment, are not moved. */

@@ -26,21 +26,35 @@ bool origin_is_checkout(struct arena *arena, const char *path, const char *root)
            !text_equal(path, path_resolve(arena, os_program()));
 }
 
-bool origin_is_cmake_build(struct arena *arena, const char *path, const char *root)
+/* The source folder of the CMake build that holds `path`, or NULL. */
+static const char *cmake_source_of(struct arena *arena, const char *path)
 {
     static const char key[] = "\nCMAKE_HOME_DIRECTORY:INTERNAL=";
     const char *folder = path_find_above(arena, path, "CMakeCache.txt");
     if (!folder || is_in_environment(arena, path, folder))
-        return false;
+        return NULL;
     SCOPED_BUFFER(cache);
     file_read(path_join(arena, folder, "CMakeCache.txt"), LARGEST_CMAKE_FILE, &cache,
               &(struct error){0});
     const char *source = strstr(buffer_text(&cache), key);
     if (!source)
-        return false;
+        return NULL;
     source += strlen(key);
-    return path_is_within(path_resolve(arena, arena_copy(arena, source, strcspn(source, "\n"))),
-                          root);
+    return path_resolve(arena, arena_copy(arena, source, strcspn(source, "\n")));
+}
+
+bool origin_is_cmake_build(struct arena *arena, const char *path, const char *root)
+{
+    const char *source = cmake_source_of(arena, path);
+    return source && path_is_within(source, root);
+}
+
+/* One that lies within the project's own CMake tree, or has a repository of its own. */
+static bool is_dependency(struct arena *arena, const char *source, const char *root)
+{
+    const char *outer = path_find_above(arena, path_folder(arena, source), "CMakeLists.txt");
+    return !path_is_within(source, root) || strlen(outer ?: "") >= strlen(root) ||
+           strlen(path_find_above(arena, source, ".git") ?: "") > strlen(root);
 }
 
 struct strings origin_list_installed(struct arena *arena, const char *root)
@@ -48,8 +62,12 @@ struct strings origin_list_installed(struct arena *arena, const char *root)
     struct strings manifests = {0}, paths = {0};
     glob_paths(arena, root, "**/install_manifest*.txt", false, &manifests);
     array_each (manifest, &manifests) {
+        const char *path = path_join(arena, root, *manifest);
+        const char *source = cmake_source_of(arena, path);
+        if (source && is_dependency(arena, source, root))
+            continue;
         SCOPED_BUFFER(text);
-        file_read(path_join(arena, root, *manifest), LARGEST_CMAKE_FILE, &text, &(struct error){0});
+        file_read(path, LARGEST_CMAKE_FILE, &text, &(struct error){0});
         struct strings lines = text_split(arena, buffer_text(&text), "\n");
         array_each (line, &lines)
             array_push(arena, &paths, path_resolve(arena, *line));

@@ -19,7 +19,7 @@ bool origin_is_tool(struct arena *arena, const char *path, const struct environm
 bool origin_is_installed_copy(struct arena *arena, const char *path, const struct cell *cell,
                               const char *root);
 
-/* The files that `cmake --install` has installed from build folders in that checkout. */
+/* The files that `cmake --install` has installed from that checkout, but not dependencies. */
 struct strings origin_list_installed(struct arena *arena, const char *root);
 
 /* Whether it is a library with the name of the checkout's CMake project, and not the system's. */

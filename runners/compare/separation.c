@@ -10,6 +10,9 @@
 #include "runners/compare/origin.h"
 
 #define FILE_CLOCK_TICK 0.02
+#define OTHER_ROOTS "GRIDCI_OTHER_ROOTS"
+/* Otherwise CMake takes the other side's file for up to date, if their times are within 1s. */
+#define INSTALL_ALWAYS "CMAKE_INSTALL_ALWAYS"
 enum { LARGEST_TRACE = 64 << 20 };
 
 static const char sitecustomize[] = {
@@ -27,10 +30,9 @@ static void move_variables(const struct separation *separation, struct side *old
                         old_variables(arena, &separation->roots, &old->environment));
 }
 
-void separation_before_old(struct separation *separation, struct side *old)
+static void redirect(struct separation *separation, struct side *old)
 {
     struct run *run = old->parent;
-    separation->started_at.tv_sec = time(NULL);
     for (const char *const *mask = backend_masks; *mask; mask++)
         environment_set(run->arena, &old->environment, *mask,
                         environment_get(&run->environment, *mask));
@@ -38,14 +40,61 @@ void separation_before_old(struct separation *separation, struct side *old)
         environment_set(
             run->arena, &old->environment, caches_by_name[i],
             arena_format(run->arena, "%s/.gridci/%s", old->cell->folder, caches_by_name[i]));
+    environment_set(run->arena, &old->environment, INSTALL_ALWAYS, "1");
     move_variables(separation, old);
+}
+
+/* A file that is written after this call has a later time than the one returned. */
+static struct timespec mark_time(struct run *run)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    loop_pause(run->loop, FILE_CLOCK_TICK);
+    return now;
+}
+
+/* Within a bisection there is a third checkout, the user's. */
+static void watch_installed(struct arena *arena, struct separation *separation)
+{
+    struct strings paths = {0}, roots = text_split(arena, getenv(OTHER_ROOTS) ?: "", ":");
+    array_push(arena, &roots, separation->roots.new);
+    array_each (root, &roots)
+        installed_add_from_cmake(arena, *root, &paths);
+    installed_add_replaced(arena, &separation->old_programs, &paths);
+    array_append(arena, &paths, &separation->once_shared);
+    separation->watch = os_watch_files(arena, &paths);
+}
+
+/* A set-up may build with what it has itself installed, and may run a program as a tool. */
+static void end_watch_of_setup(struct arena *arena, struct separation *separation,
+                               struct timespec began)
+{
+    struct strings read = os_end_watch(arena, &separation->watch);
+    array_each (path, &read)
+        if (file_exists(*path) && !origin_is_since(*path, began) && !file_is_program(*path))
+            array_push(arena, &separation->shared, *path);
+}
+
+void separation_before_old(struct separation *separation, struct side *old)
+{
+    separation->started_at = mark_time(old->parent);
+    redirect(separation, old);
+    watch_installed(old->parent->arena, separation);
 }
 
 void separation_before_new(struct separation *separation, struct side *old)
 {
+    struct run *run = old->parent;
+    struct arena *arena = run->arena;
+    end_watch_of_setup(arena, separation, separation->started_at);
     move_variables(separation, old); /* its set-up may have made more of the paths exist */
-    clock_gettime(CLOCK_REALTIME, &separation->split_at);
-    loop_pause(old->parent->loop, FILE_CLOCK_TICK);
+    separation->old_programs =
+        installed_on_path(arena, &old->environment, separation->started_at, separation->roots.old);
+    environment_set(arena, &run->environment, INSTALL_ALWAYS, "1");
+    separation->split_at = mark_time(run);
+    struct strings from_old = {0};
+    installed_add_from_cmake(arena, separation->roots.old, &from_old);
+    separation->watch = os_watch_files(arena, &from_old);
 }
 
 /* A suite may have a PYTHONPATH of its own, which replaces the side's. */
@@ -82,9 +131,8 @@ static void begin(const struct separation *separation, struct side *side, const 
 {
     struct arena *arena = side->parent->arena;
     environment_set(arena, &side->environment, "GRIDCI_OWN_ROOT", own);
-    /* Within a bisection there is a third checkout, the user's. */
     if (other)
-        environment_prepend(arena, &side->environment, "GRIDCI_OTHER_ROOTS", other);
+        environment_prepend(arena, &side->environment, OTHER_ROOTS, other);
     add_to_python_path(separation, side);
     trace_as(separation, side, name);
 }
@@ -100,12 +148,23 @@ bool separation_begin_trace(struct separation *separation, struct side *old, str
                             struct error *error)
 {
     struct run *run = old->parent;
+    end_watch_of_setup(run->arena, separation, separation->split_at);
     if (!(separation->folder = run_make_folder(run, run->arena, error)))
         return false;
     begin(separation, old, "old", separation->roots.old, separation->roots.new);
     /* The new side is not redirected, because the cell's own run will not be. */
     begin(separation, new, "new", separation->roots.new, NULL);
-    return write_sitecustomize(run->arena, separation, error);
+    if (!write_sitecustomize(run->arena, separation, error))
+        return false;
+    watch_installed(run->arena, separation);
+    return true;
+}
+
+void separation_after_old(struct separation *separation, struct side *old)
+{
+    struct arena *arena = old->parent->arena;
+    struct strings read = os_end_watch(arena, &separation->watch);
+    array_append(arena, &separation->shared, &read);
 }
 
 static int compare_paths(const void *a, const void *b)
@@ -192,7 +251,7 @@ static bool refuse(const struct separation *separation, struct error *error, con
                       !path_is_within(path, separation->roots.old) &&
                       !path_is_within(path, separation->roots.new);
     return error_set(error, STATUS_USAGE,
-                     "both sides would run %s, %s; have `setup` build or install the project "
+                     "both sides would use %s, %s; have `setup` build or install the project "
                      "within its own folder%s",
                      path, why,
                      may_be_old ? ". That file may now hold the old commit's code: delete it and "
@@ -232,6 +291,9 @@ bool separation_end_trace(struct separation *separation, struct side *old, struc
              origin_is_cmake_build(&scratch, *path, roots->old)))
             return refuse(separation, error, *path, "which is built from only one of them");
     }
+    if (separation->shared.count)
+        return refuse(separation, error, separation->shared.items[0],
+                      "which is installed from only one of them");
     if (ran_own_code)
         return true;
     struct strings outside = outside_programs(&scratch, separation, old);
@@ -247,17 +309,23 @@ bool separation_confine(struct separation *separation, struct side *old, bool tr
                         struct error *error)
 {
     old->parent->environment = old->environment;
-    separation_before_old(separation, old);
+    redirect(separation, old);
     begin(separation, old, traced ? "old" : NULL, separation->roots.old, separation->roots.new);
     clock_gettime(CLOCK_REALTIME, &separation->split_at);
-    return file_make_folders(separation->folder, error) &&
-           write_sitecustomize(old->parent->arena, separation, error);
+    if (!file_make_folders(separation->folder, error) ||
+        !write_sitecustomize(old->parent->arena, separation, error))
+        return false;
+    if (traced)
+        watch_installed(old->parent->arena, separation);
+    return true;
 }
 
-const char *separation_find_foreign(const struct separation *separation, const struct side *old)
+const char *separation_find_foreign(struct separation *separation, const struct side *old)
 {
     struct arena *arena = old->parent->arena;
     struct strings paths = read_trace(arena, separation, old, "old.*", all_files);
+    struct strings read = os_end_watch(arena, &separation->watch);
+    array_append(arena, &paths, &read);
     struct strings installed = origin_list_installed(arena, separation->roots.new);
     array_each (path, &paths) {
         bool is_copy = origin_is_installed_copy(arena, *path, old->cell, separation->roots.old) ||

@@ -294,6 +294,14 @@ def test_an_installed_copy_is_named_and_the_code_not_cleared(commits, project, o
     assert f"{site}/mathy/__init__.py" in message and "not the cause" not in message
 
 
+def test_an_installed_script_is_named_and_the_code_not_cleared(commits, project, outside):
+    commits.add(9, python_files)
+    (outside / "check.sh").write_text("exit 1")
+    project.write("build/install_manifest.txt", f"{outside}/check.sh")
+    words = "bisect", "--local", "--json", "--good", commits[6], "--", "sh", outside / "check.sh"
+    assert f"{outside}/check.sh" in project.refuses(*words)
+
+
 def test_a_file_that_git_lacks_does_not_clear_the_code(commits, project):
     commits.plant(2, culprit=2, setup=[{"run": ". ./untracked"}])
     project.write("untracked", "")

@@ -83,7 +83,7 @@ def test_a_copy_in_a_shared_environment_is_refused(project, shared, by_setup):
     python_project(project, shared, setup=[{"run": install}] if by_setup else [])
     subprocess.run(install, shell=True, cwd=project.folder, check=True)
     run = project.test("--against", "HEAD", status=2)
-    assert "both sides would run" in run.problems[0] and "site-packages/kernels" in run.problems[0]
+    assert "both sides would use" in run.problems[0] and "site-packages/kernels" in run.problems[0]
     assert "against" not in run.result
 
 
@@ -120,7 +120,7 @@ def test_a_shared_program_or_library_is_refused(project, shared, setup, command)
         return text.replace("SHARED", str(shared)).replace("PROJECT", str(project.folder))
 
     native_project(project, fill(setup), fill(command))
-    assert "both sides would run" in project.test("--against", "HEAD", status=2).problems[0]
+    assert "both sides would use" in project.test("--against", "HEAD", status=2).problems[0]
 
 
 def test_a_cache_that_goes_by_content_may_be_shared(project, shared):
@@ -177,6 +177,106 @@ def test_a_copy_that_cmake_has_installed_earlier_is_refused(project, shared):
     project.write("CMakeLists.txt", "# project(other)\nPROJECT(\n  Time VERSION 1)\n")
     [problem] = project.test("--against", "HEAD", status=2).problems
     assert "libtime.so, which is an installed copy" in problem
+
+
+ARCHIVE = "cc -c library.c -o library.so && ar rc SHARED/libtime.a library.so"
+SCRIPT = (
+    "printf '#!/bin/sh\\nexec ./main %s\\n' \"$(grep -o '1.0' library.c)\" >SHARED/tool"
+    " && chmod +x SHARED/tool"
+)
+HEADER = "cp library.c SHARED/time.h"
+OWN = "cc main.c library.c -o main"
+
+
+def compare_installed(project, shared, setup, command, status, earlier="true"):
+    """`earlier` is the user's own install, which CMake's manifest then lists."""
+    setup, command, earlier = (s.replace("SHARED", str(shared)) for s in (setup, command, earlier))
+    native_project(project, setup, command)
+    subprocess.run(earlier, shell=True, cwd=project.folder, check=True)
+    project.write("build/install_manifest.txt", "\n".join(map(str, shared.iterdir())))
+    env = {"PATH": f"{shared}:{os.environ['PATH']}"}
+    return project.test("--against", "HEAD", env=env, status=status)
+
+
+@pytest.mark.parametrize(
+    "earlier, setup, command, name",
+    [
+        (ARCHIVE, "cc main.c SHARED/libtime.a -o main", "./main", "libtime.a"),
+        (HEADER, "cc main.c -include SHARED/time.h -o main", "./main", "time.h"),
+        (HEADER, HEADER, "cc main.c -include SHARED/time.h -o main && ./main", "time.h"),
+        ("cc -static main.c library.c -o SHARED/tool", "true", "tool", "tool"),
+        ("true", "cc -static main.c library.c -o SHARED/tool", "tool", "tool"),
+        ("true", f"{OWN} && {SCRIPT}", "tool", "tool"),
+    ],
+    ids=["archive", "header", "header in a test", "static", "static by setup", "script by setup"],
+)
+def test_an_installed_file_that_no_loader_sees_is_refused(
+    project, shared, earlier, setup, command, name
+):
+    [problem] = compare_installed(project, shared, setup, command, 2, earlier).problems
+    assert f"{shared}/{name}, which is installed from only one" in problem
+
+
+@pytest.mark.parametrize(
+    "earlier, setup, command",
+    [
+        (ARCHIVE, OWN, "./main"),
+        (ARCHIVE, f"{ARCHIVE} && cc main.c SHARED/libtime.a -o main", "./main"),
+        (SCRIPT, f"{OWN} && GRIDCI_METRICS=/dev/null tool", "./main"),
+        ("true", f"{OWN} && echo 'exec ./main' >SHARED/tool && chmod +x SHARED/tool", "tool"),
+    ],
+    ids=["unused", "installed again before use", "tool of the set-up", "same launcher"],
+)
+def test_an_installed_file_that_holds_no_shared_code_is_allowed(
+    project, shared, earlier, setup, command
+):
+    assert findings(compare_installed(project, shared, setup, command, 0, earlier)) == WORSE
+
+
+LINK = "cc main.c SHARED/libtime.a -o main"
+MANIFEST = "mkdir -p build && echo SHARED/libtime.a >build/install_manifest.txt"
+
+
+@pytest.mark.parametrize(
+    "earlier, setup",
+    [
+        (ARCHIVE, f"[ -e main ] || {LINK}"),
+        (ARCHIVE, f"rm -rf build && {LINK}"),
+        ("true", f"[ -e SHARED/libtime.a ] || {{ {ARCHIVE} && {MANIFEST}; }}; {LINK}"),
+    ],
+    ids=["up to date", "manifest lost", "installed by the old side"],
+)
+def test_a_refusal_stands_when_the_run_is_repeated(project, shared, earlier, setup):
+    runs = [compare_installed(project, shared, setup, "./main", 2, earlier)]
+    runs += [project.test("--against", "HEAD", status=2) for _ in range(2)]
+    assert all("libtime.a, which is installed" in run.problems[0] for run in runs)
+
+
+def test_a_link_on_path_into_the_other_checkout_is_refused(project, shared):
+    setup = f'{OWN} && {SCRIPT.replace("SHARED/", "")} && ln -sf "$PWD/tool" SHARED/tool'
+    assert f"{shared}/tool" in compare_installed(project, shared, setup, "tool", 2).problems[0]
+
+
+@pytest.mark.parametrize("marker", ["CMakeLists.txt", "dependency/.git"])
+def test_a_dependency_that_cmake_has_installed_may_be_shared(project, shared, marker):
+    project.write("dependency/CMakeLists.txt", "")
+    (shared / "time.h").write_text("")
+    native_project(project, f"{OWN} -include {shared}/time.h", "./main")
+    project.write("build/install_manifest.txt", f"{shared}/time.h")
+    source = project / "dependency"
+    project.write("build/CMakeCache.txt", f"#\nCMAKE_HOME_DIRECTORY:INTERNAL={source}\n")
+    assert "time.h" in project.test("--against", "HEAD", status=2).problems[0]
+    project.write(marker, "")
+    fresh = {"XDG_CACHE_HOME": str(shared / "cache")}
+    assert findings(project.test("--against", "HEAD", env=fresh)) == WORSE
+
+
+def test_cmake_installs_each_sides_file_though_their_times_are_the_same(project, shared, need):
+    need("cmake")
+    project.write("install.cmake", f"file(INSTALL library.c DESTINATION {shared})")
+    install = "touch -d 2020-01-01 library.c && cmake -P install.cmake"
+    native_project(project, f"{install} && cc main.c {shared}/library.c -o main", "./main")
+    assert findings(project.test("--against", "HEAD")) == WORSE
 
 
 @pytest.mark.parametrize("place", ["on-path", "prefix/bin"])
