@@ -24,6 +24,7 @@ __attribute__((constructor)) static void take_over(void)
         return;
     setenv("CLOCK_IS_TAKEN", "1", 1);
     clock_gettime(CLOCK_MONOTONIC, &start);
+    start.tv_nsec = 0; /* or rounding may leave a skip just short of a deadline of that length */
     is_stopped = state_number(MACHINE, "stopped", 0);
     is_mocked = true;
 }
