@@ -77,11 +77,15 @@ bool os_pipe(int ends[2])
 
 struct os_watch os_watch_files(struct arena *arena, const struct strings *paths)
 {
+    (void)arena;
+    (void)paths;
     return (struct os_watch){0};
 }
 
 struct strings os_end_watch(struct arena *arena, struct os_watch *watch)
 {
+    (void)arena;
+    (void)watch;
     return (struct strings){0};
 }
 
