@@ -157,7 +157,9 @@ def test_catch2s_cases_run_warm_too(project, discover, catch2_prefix, catch2_pro
     cases = {f"case {i}, [of] many": "use" for i in range(30, 0, -1)}
     cases |= {"case 20, [of] many": ["poison", "fail"], "skips": "skip", "crashes": "crash"}
     include = f"include({catch2_prefix}/lib/cmake/Catch2/Catch.cmake)"
-    discover(cases, "TEST_SUFFIX .gpu", include, catch2_program, "catch_discover_tests")
+    # Each case that follows the poisoning one costs a process, so the order is fixed.
+    options = "TEST_SUFFIX .gpu EXTRA_ARGS --order decl"
+    discover(cases, options, include, catch2_program, "catch_discover_tests")
     result = run(project, "-j1", status=1)
     assert len(result.tests) == 32
     assert result.not_passed == {

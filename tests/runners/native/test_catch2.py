@@ -44,7 +44,9 @@ def test_each_bad_case_costs_only_itself(project, catch2_program, isolate):
     }
     install(project, catch2_program, cases)
     overrides = [{"tests": "*hangs*", "timeout": "300ms"}]
-    project.configure([{"name": "c", "catch2": "unit"}], overrides=overrides, isolate=isolate)
+    # Shuffled, "should fail" may follow "poisons" in one process, and then fails as it should.
+    suite = {"name": "c", "catch2": "unit", "args": "--order decl"}
+    project.configure([suite], overrides=overrides, isolate=isolate)
     run = project.test(status=1)
     assert len(run.tests) == len(cases) - 1
     assert {name[3:]: run.outcomes(name)[-1] for name in run.not_passed} == {
